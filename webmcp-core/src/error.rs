@@ -1,0 +1,225 @@
+//! Faults in what was submitted, as data.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use compact_str::{CompactString, ToCompactString};
+
+use crate::Locale;
+use crate::json::Object;
+use crate::locale::fill;
+use crate::value::Path;
+
+/// One fault in one field.
+///
+/// The message reads on from the field's name: `must be from 1 to 12`. Plain text converts into an
+/// error with the code `custom`.
+///
+/// ```
+/// # use webmcp_core::FieldError;
+/// let error = FieldError::new("sold_out", "only {left} seats left").with("left", 3).at("guests");
+/// assert_eq!(error.to_string(), "guests: only 3 seats left");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FieldError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    field: CompactString,
+    code: Cow<'static, str>,
+    template: Cow<'static, str>,
+    values: Vec<(&'static str, CompactString)>,
+    allowed: Vec<CompactString>,
+}
+
+impl FieldError {
+    /// An error with a stable code for programs and a message for people and agents.
+    pub fn new(code: impl Into<Cow<'static, str>>, message: impl Into<Cow<'static, str>>) -> Self {
+        Self(Box::new(Details {
+            field: CompactString::default(),
+            code: code.into(),
+            template: message.into(),
+            values: Vec::new(),
+            allowed: Vec::new(),
+        }))
+    }
+
+    /// Fills the placeholder `{name}` in the message, after translation.
+    #[must_use]
+    pub fn with(mut self, name: &'static str, value: impl fmt::Display) -> Self {
+        self.0.values.push((name, value.to_compact_string()));
+        self
+    }
+
+    /// Names the field, as the form does: `guests`, `address.zipCode`, `passengers[1].name`.
+    ///
+    /// A field's own check needs none. An error without a field is about the whole form.
+    #[must_use]
+    pub fn at(mut self, field: impl AsRef<str>) -> Self {
+        self.0.field = field.as_ref().into();
+        self
+    }
+
+    /// The field's path, which is empty for an error about the whole form.
+    pub fn field(&self) -> &str {
+        &self.0.field
+    }
+
+    /// The stable code, such as `required` or `range`.
+    pub fn code(&self) -> &str {
+        &self.0.code
+    }
+
+    /// The message, with its placeholders filled.
+    pub fn message(&self) -> Cow<'_, str> {
+        if self.0.values.is_empty() {
+            Cow::Borrowed(&self.0.template)
+        } else {
+            fill(&self.0.template, &self.0.values).into()
+        }
+    }
+
+    pub(crate) fn allowing(mut self, allowed: Vec<CompactString>) -> Self {
+        self.0.allowed = allowed;
+        self
+    }
+
+    /// Puts the error's own field, if it has one, beneath `path`.
+    pub(crate) fn under(mut self, path: &Path<'_>) -> Self {
+        self.0.field = match self.field() {
+            "" => path.to_compact_string(),
+            row if row.starts_with('[') => format!("{path}{row}").into(),
+            field => Path::Field(path, field).to_compact_string(),
+        };
+        self
+    }
+
+    pub(crate) fn write_json(&self, object: &mut Object<'_>) {
+        object.text("field", self.field()).text("code", self.code()).text("message", &self.message());
+        for (name, value) in self.0.values.iter().filter(|(name, _)| matches!(*name, "min" | "max")) {
+            // Up to fifteen digits survive a JavaScript number.
+            match value.parse::<serde_json::Number>() {
+                Ok(number) if value.len() <= 15 => object.value(name, &number),
+                _ => object.text(name, value),
+            };
+        }
+        if !self.0.allowed.is_empty() {
+            object.value("allowed", &self.0.allowed.iter().map(|value| &**value).collect::<Vec<_>>());
+        }
+    }
+}
+
+impl fmt::Display for FieldError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.field() {
+            "" => f.write_str(&self.message()),
+            field => write!(f, "{field}: {}", self.message()),
+        }
+    }
+}
+
+impl std::error::Error for FieldError {}
+
+impl From<&'static str> for FieldError {
+    fn from(message: &'static str) -> Self {
+        Self::new("custom", message)
+    }
+}
+
+impl From<String> for FieldError {
+    fn from(message: String) -> Self {
+        Self::new("custom", message)
+    }
+}
+
+/// The faults of a submission, which dereference to a slice. The first hundred are kept and the
+/// rest are counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Errors {
+    list: Vec<FieldError>,
+    omitted: usize,
+}
+
+impl Errors {
+    const KEPT: usize = 100;
+
+    /// No errors.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an error.
+    pub fn push(&mut self, error: impl Into<FieldError>) {
+        if self.is_full() {
+            self.omitted += 1;
+        } else {
+            self.list.push(error.into());
+        }
+    }
+
+    /// How many errors there were beyond those kept.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+
+    /// Adds an error that is only worth making if it will be kept.
+    pub(crate) fn push_with(&mut self, error: impl FnOnce() -> FieldError) {
+        if self.is_full() {
+            self.omitted += 1;
+        } else {
+            self.list.push(error());
+        }
+    }
+
+    pub(crate) fn append_under(&mut self, other: Errors, path: &Path<'_>) {
+        self.omitted += other.omitted;
+        self.extend(other.into_iter().map(|error| error.under(path)));
+    }
+
+    pub(crate) fn translate(&mut self, locale: Option<&Locale>) {
+        if let Some(locale) = locale {
+            self.list.iter_mut().for_each(|error| locale.rewrite(&mut error.0.template));
+        }
+    }
+
+    fn is_full(&self) -> bool {
+        self.list.len() >= Self::KEPT
+    }
+}
+
+impl std::ops::Deref for Errors {
+    type Target = [FieldError];
+
+    fn deref(&self) -> &[FieldError] {
+        &self.list
+    }
+}
+
+impl<E: Into<FieldError>> From<E> for Errors {
+    fn from(error: E) -> Self {
+        Self { list: vec![error.into()], omitted: 0 }
+    }
+}
+
+impl Extend<FieldError> for Errors {
+    fn extend<I: IntoIterator<Item = FieldError>>(&mut self, errors: I) {
+        errors.into_iter().for_each(|error| self.push(error));
+    }
+}
+
+impl FromIterator<FieldError> for Errors {
+    fn from_iter<I: IntoIterator<Item = FieldError>>(errors: I) -> Self {
+        let mut all = Self::new();
+        all.extend(errors);
+        all
+    }
+}
+
+impl IntoIterator for Errors {
+    type Item = FieldError;
+    type IntoIter = std::vec::IntoIter<FieldError>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.list.into_iter()
+    }
+}

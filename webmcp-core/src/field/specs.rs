@@ -1,0 +1,125 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use super::{Fields, Item, Spec};
+use crate::Locale;
+use crate::value::steps;
+
+/// The fields of a struct. A request that changes some of them copies only those.
+#[derive(Clone)]
+pub(crate) struct Specs {
+    list: Vec<Arc<Spec>>,
+    index: Arc<HashMap<&'static str, usize>>,
+}
+
+impl Specs {
+    pub(crate) fn of<T: Fields>() -> Self {
+        let mut specs = Vec::new();
+        T::describe_fields(&mut specs);
+        let mut index = HashMap::new();
+        for (position, spec) in specs.iter_mut().enumerate() {
+            if index.insert(spec.name, position).is_some() {
+                spec.mistakes.push("two fields have this name after flattening; rename one".into());
+            }
+        }
+        Self { list: specs.into_iter().map(Arc::new).collect(), index: Arc::new(index) }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub(crate) fn get(&self, position: usize) -> Option<&Spec> {
+        self.list.get(position).map(|spec| &**spec)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Spec> + Clone {
+        self.list.iter().map(|spec| &**spec)
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<(usize, &Spec)> {
+        let position = *self.index.get(name)?;
+        Some((position, &self.list[position]))
+    }
+
+    /// Fields mostly arrive in order, so looking from the last one on saves hashing the name.
+    pub(crate) fn find_from(&self, last: usize, name: &str) -> Option<(usize, &Spec)> {
+        let mut near = self.list.iter().enumerate().skip(last).take(3);
+        match near.find(|(_, spec)| spec.name == name) {
+            Some((position, spec)) => Some((position, spec)),
+            None => self.find(name),
+        }
+    }
+
+    /// The field at a path without row numbers, such as `passengers.meal`, for changing.
+    pub(crate) fn edit(&mut self, path: &str) -> Option<&mut Spec> {
+        let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+        let position = *self.index.get(name)?;
+        let spec = Self::own(&mut self.list[position]);
+        match (rest, spec) {
+            ("", spec) => Some(spec),
+            (rest, Spec { item: Item::Group(specs), .. }) => specs.edit(rest),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn edit_each(&mut self, mut edit: impl FnMut(&mut Spec)) {
+        self.list.iter_mut().for_each(|spec| edit(Self::own(spec)));
+    }
+
+    fn own(spec: &mut Arc<Spec>) -> &mut Spec {
+        let spec = Arc::make_mut(spec);
+        spec.html.0.take();
+        spec.schema.0.take();
+        spec
+    }
+
+    /// Visits every field, however deep, with its path.
+    pub(crate) fn walk(&self, visit: &mut dyn FnMut(&str, &Spec)) {
+        for spec in self.iter() {
+            visit(spec.name, spec);
+            if let Some(fields) = spec.fields() {
+                fields.walk(&mut |path, inner| visit(&format!("{}.{path}", spec.name), inner));
+            }
+        }
+    }
+
+    pub(crate) fn any(&self, test: fn(&Spec) -> bool) -> bool {
+        self.iter().any(|spec| test(spec) || spec.fields().is_some_and(|fields| fields.any(test)))
+    }
+
+    pub(crate) fn translate(&mut self, locale: &Locale) {
+        self.edit_each(|spec| {
+            for text in [&mut spec.label, &mut spec.help, &mut spec.placeholder] {
+                locale.rewrite(text);
+            }
+            for choice in spec.rules.choices.iter_mut().flat_map(Arc::make_mut) {
+                locale.rewrite(&mut choice.label);
+                locale.rewrite(&mut choice.help);
+            }
+            if let Item::Group(specs) = &mut spec.item {
+                specs.translate(locale);
+            }
+        });
+    }
+
+    /// What people call the control at a path: `Passengers 2, Name`.
+    pub(crate) fn label_of(&self, path: &str) -> Option<std::borrow::Cow<'_, str>> {
+        if let Some((_, spec)) = self.find(path) {
+            return (!spec.fixed).then_some((*spec.label).into());
+        }
+        let mut label = String::new();
+        let mut fields = Some(self);
+        for step in steps(path) {
+            if let Ok(row) = step.parse::<u32>() {
+                label += &format!(" {}", u64::from(row) + 1);
+            } else {
+                let (_, spec) = fields?.find(step)?;
+                label += if label.is_empty() { "" } else { ", " };
+                label += &spec.label;
+                fields = spec.fields();
+            }
+        }
+        (!label.is_empty()).then_some(label.into())
+    }
+}

@@ -1,0 +1,213 @@
+//! JSON that means the same to JavaScript and is safe wherever a page carries it.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use serde_json::value::RawValue;
+
+/// The largest integer that a JavaScript number holds exactly.
+pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
+
+/// Serialises an application's value, with integers beyond 2^53 as strings.
+pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Box<RawValue>> {
+    let mut out = Vec::with_capacity(256);
+    let formatter = ExactIntegers { in_string: false };
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, formatter))?;
+    serde_json::from_slice(&out)
+}
+
+struct ExactIntegers {
+    /// Integer map keys arrive already quoted.
+    in_string: bool,
+}
+
+impl Formatter for ExactIntegers {
+    fn begin_string<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.in_string = true;
+        out.write_all(b"\"")
+    }
+
+    fn end_string<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.in_string = false;
+        out.write_all(b"\"")
+    }
+
+    fn write_i64<W: Write + ?Sized>(&mut self, out: &mut W, value: i64) -> io::Result<()> {
+        self.write_i128(out, value.into())
+    }
+
+    fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, value: u64) -> io::Result<()> {
+        self.write_u128(out, value.into())
+    }
+
+    fn write_i128<W: Write + ?Sized>(&mut self, out: &mut W, value: i128) -> io::Result<()> {
+        let quote = self.quote(value.unsigned_abs());
+        write!(out, "{quote}{value}{quote}")
+    }
+
+    fn write_u128<W: Write + ?Sized>(&mut self, out: &mut W, value: u128) -> io::Result<()> {
+        let quote = self.quote(value);
+        write!(out, "{quote}{value}{quote}")
+    }
+}
+
+impl ExactIntegers {
+    fn quote(&self, magnitude: u128) -> &'static str {
+        if magnitude > MAX_SAFE_INTEGER && !self.in_string { "\"" } else { "" }
+    }
+}
+
+/// Whether a byte could end a script, a comment or a single-quoted attribute, or start an entity.
+fn is_markup(byte: u8) -> bool {
+    matches!(byte, b'<' | b'>' | b'&' | b'\'')
+}
+
+/// Appends finished JSON. Markup characters can only be inside its strings, where escapes are valid.
+fn push_inert(out: &mut String, json: &str) {
+    let mut rest = json;
+    while let Some(at) = rest.bytes().position(is_markup) {
+        out.push_str(&rest[..at]);
+        out.push_str(match rest.as_bytes()[at] {
+            b'<' => r"\u003c",
+            b'>' => r"\u003e",
+            b'&' => r"\u0026",
+            _ => r"\u0027",
+        });
+        rest = &rest[at + 1..];
+    }
+    out.push_str(rest);
+}
+
+pub(crate) fn push_string(out: &mut String, text: &str) {
+    let special = |byte| byte < 0x20 || byte == b'"' || byte == b'\\' || is_markup(byte);
+    if text.bytes().fold(false, |found, byte| found | special(byte)) {
+        push_value(out, text);
+    } else {
+        out.push('"');
+        out.push_str(text);
+        out.push('"');
+    }
+}
+
+pub(crate) fn push_value<T: Serialize + ?Sized>(out: &mut String, value: &T) {
+    match serde_json::to_string(value) {
+        Ok(json) => push_inert(out, &json),
+        Err(_) => out.push_str("null"),
+    }
+}
+
+pub(crate) fn push_array<T>(
+    out: &mut String,
+    items: impl IntoIterator<Item = T>,
+    mut push: impl FnMut(&mut String, T),
+) {
+    out.push('[');
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            out.push(',');
+        }
+        push(out, item);
+    }
+    out.push(']');
+}
+
+/// Writes an object's members in the order given, and closes it when dropped.
+///
+/// `serde_json::Map` keeps order only with a feature that would change the application's own JSON.
+pub struct Object<'a> {
+    out: &'a mut String,
+    empty: bool,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(out: &'a mut String) -> Self {
+        out.push('{');
+        Self { out, empty: true }
+    }
+
+    pub fn build(members: impl FnOnce(&mut Object<'_>)) -> String {
+        let mut out = String::with_capacity(256);
+        members(&mut Object::new(&mut out));
+        out
+    }
+
+    /// Starts a member. The caller writes its value, which must hold no markup characters.
+    pub fn key(&mut self, key: &str) -> &mut String {
+        if !std::mem::take(&mut self.empty) {
+            self.out.push(',');
+        }
+        push_string(self.out, key);
+        self.out.push(':');
+        self.out
+    }
+
+    pub fn object(&mut self, key: &str) -> Object<'_> {
+        Object::new(self.key(key))
+    }
+
+    pub fn text(&mut self, key: &str, text: &str) -> &mut Self {
+        push_string(self.key(key), text);
+        self
+    }
+
+    pub fn value<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> &mut Self {
+        push_value(self.key(key), value);
+        self
+    }
+
+    /// Adds the member unless there is no value.
+    pub fn some<T: Serialize>(&mut self, key: &str, value: Option<T>) -> &mut Self {
+        if let Some(value) = value {
+            self.value(key, &value);
+        }
+        self
+    }
+
+    /// Adds the member only if it is true.
+    pub fn flag(&mut self, key: &str, set: bool) -> &mut Self {
+        if set {
+            self.key(key).push_str("true");
+        }
+        self
+    }
+
+    /// Adds JSON that this module wrote earlier.
+    pub fn raw(&mut self, key: &str, json: &str) -> &mut Self {
+        self.key(key).push_str(json);
+        self
+    }
+}
+
+impl Drop for Object<'_> {
+    fn drop(&mut self) {
+        self.out.push('}');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+
+    #[test]
+    fn only_unsafe_integers_become_strings() {
+        let value = (9007199254740991u64, 9007199254740992u64, i64::MIN, BTreeMap::from([(u64::MAX, 1)]));
+        assert_eq!(
+            to_json(&value).unwrap().get(),
+            r#"[9007199254740991,"9007199254740992","-9223372036854775808",{"18446744073709551615":1}]"#
+        );
+    }
+
+    #[test]
+    fn markup_is_escaped_and_reads_back() {
+        let text = "</script><!-- 'a' & \"b\"\n";
+        let json = Object::build(|object| {
+            object.text(text, text).value("list", &[text]);
+        });
+        assert!(!json.bytes().any(is_markup));
+        let read: serde_json::Value = serde_json::from_str(&json).unwrap();
+        assert_eq!(read, serde_json::json!({ text: text, "list": [text] }));
+    }
+}

@@ -1,0 +1,74 @@
+//! Field types, validation, schemas, forms and the browser runtime behind `webmcp-axum`.
+//!
+//! Applications depend on `webmcp-axum`, which re-exports everything documented here. This crate
+//! knows nothing of HTTP.
+
+#![warn(missing_docs)]
+
+mod bundle;
+mod decode;
+mod descriptor;
+mod error;
+mod field;
+mod form;
+mod json;
+mod limits;
+mod locale;
+mod read;
+mod report;
+mod route;
+mod schema;
+mod set;
+mod setup;
+mod spelling;
+mod tool;
+mod value;
+
+pub mod manifest;
+
+pub use error::{Errors, FieldError};
+pub use field::{
+    Choice, Email, Field, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl,
+};
+pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
+pub use limits::Limits;
+pub use locale::Locale;
+pub use report::Status;
+pub use set::ToolSet;
+pub use setup::Setup;
+pub use tool::Tool;
+
+/// What a web framework needs to serve tools. Not public API.
+#[doc(hidden)]
+pub mod server {
+    pub use crate::bundle::{Asset, bundle, runtime_files, runtime_messages, stylesheet};
+    pub use crate::decode::{Decoded, Mode, canonical, decode, decode_erased};
+    pub use crate::form::{Draft, Loaded, Mount, Scope, Submitted};
+    pub use crate::json::{Object, to_json};
+    pub use crate::locale::{fill, translate};
+    pub use crate::read::{Echo, Reader, Refusal, Submission};
+    pub use crate::report::{Reason, Report};
+    pub use crate::route::{Route, encode_path};
+    pub use crate::set::Tree;
+    pub use crate::setup::Tailored;
+    pub use crate::tool::{Declaration, Info, Risk, catalogue};
+}
+
+/// What generated code refers to. Not public API.
+#[doc(hidden)]
+pub mod generated {
+    pub use core::option::Option::{self, None, Some};
+    pub use core::primitive::{bool, str};
+    pub use core::result::Result::{self, Err, Ok};
+    pub use std::string::String;
+    pub use std::vec::Vec;
+
+    pub use inventory;
+
+    pub use crate::decode::{Decoder, Slot};
+    pub use crate::field::{Bound, Class, Pattern, Spec, Widget, humanize};
+    pub use crate::schema::output_schema;
+    pub use crate::tool::{Declaration, Entry, Example, Info, Risk};
+    pub use crate::value::Value;
+    pub use crate::{Choice, Field, FieldError, Fields, Form, Kind, Rules, Scalar, Tool};
+}

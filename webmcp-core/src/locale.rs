@@ -1,0 +1,72 @@
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
+
+/// Translates labels, descriptions and messages for one request.
+///
+/// As in gettext, the key is the text as it was declared. Messages are looked up with their
+/// placeholders still in them, such as `must be from {min} to {max}`.
+///
+/// ```
+/// # use webmcp_core::Locale;
+/// let french = Locale::new(|text| match text {
+///     "is required" => Some("est obligatoire".into()),
+///     _ => None,
+/// });
+/// assert_eq!(french.translate("is required"), "est obligatoire");
+/// assert_eq!(french.translate("Send"), "Send");
+/// ```
+#[derive(Clone)]
+pub struct Locale(Arc<Lookup>);
+
+impl Locale {
+    /// Wraps a lookup, which returns `None` to leave a text as it is.
+    pub fn new(lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(lookup))
+    }
+
+    /// The translation of `text`, or `text` itself.
+    pub fn translate<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.lookup(text).map_or(Cow::Borrowed(text), Cow::Owned)
+    }
+
+    pub(crate) fn lookup(&self, text: &str) -> Option<String> {
+        // gettext answers the empty key with its catalogue's header.
+        if text.is_empty() { None } else { (self.0)(text) }
+    }
+
+    pub(crate) fn rewrite(&self, text: &mut Cow<'static, str>) {
+        if let Some(translation) = self.lookup(text) {
+            *text = translation.into();
+        }
+    }
+}
+
+impl fmt::Debug for Locale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Locale").finish_non_exhaustive()
+    }
+}
+
+pub fn translate<'a>(locale: Option<&Locale>, text: &'a str) -> Cow<'a, str> {
+    locale.map_or(Cow::Borrowed(text), |locale| locale.translate(text))
+}
+
+/// Replaces each `{name}` in one pass, so that braces in a value stay text.
+pub fn fill(template: &str, values: &[(&str, impl AsRef<str>)]) -> String {
+    let mut out = String::with_capacity(template.len() + 16);
+    let mut rest = template;
+    while let Some((before, after)) = rest.split_once('{') {
+        out.push_str(before);
+        let placeholder = after.split_once('}').and_then(|(name, tail)| {
+            let (_, value) = values.iter().find(|(known, _)| *known == name)?;
+            Some((value.as_ref(), tail))
+        });
+        let (text, tail) = placeholder.unwrap_or(("{", after));
+        out.push_str(text);
+        rest = tail;
+    }
+    out + rest
+}
