@@ -1,0 +1,90 @@
+//! Email addresses, web addresses and telephone numbers, which are checked and kept as written.
+
+use std::borrow::Cow;
+use std::net::Ipv6Addr;
+
+use super::{Misspelt, all_digits, is_any_of, misspelt};
+
+const NOT_EMAIL: Misspelt = misspelt("email", "must be one email address, such as name@example.com");
+const EMAIL_NOT_ASCII: Misspelt =
+    misspelt("email", "must be an email address in unaccented Latin letters, such as name@example.com");
+const NOT_WEB: Misspelt = misspelt("url", "must be a web address that starts with https:// or http://");
+const BAD_HOST: Misspelt =
+    misspelt("url", "must be a web address with a valid host and port, such as https://example.com");
+const URL_SPACE: Misspelt =
+    misspelt("url", "must be a web address without spaces or control characters; write a space as %20");
+const NOT_PHONE: Misspelt =
+    misspelt("phone", "must be a telephone number in digits, such as +44 20 7946 0123");
+
+/// The rule of HTML's `type="email"`.
+pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    let is_local = |byte: u8| byte.is_ascii_alphanumeric() || b".!#$%&'*+/=?^_`{|}~-".contains(&byte);
+    let is_label = |label: &str| {
+        (1..=63).contains(&label.len())
+            && !label.starts_with('-')
+            && !label.ends_with('-')
+            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
+    match text.split_once('@').ok_or(NOT_EMAIL)? {
+        ("", _) => Err(NOT_EMAIL),
+        (local, domain) if local.bytes().all(is_local) && domain.split('.').all(is_label) => Ok(text.into()),
+        _ if text.is_ascii() => Err(NOT_EMAIL),
+        _ => Err(EMAIL_NOT_ASCII),
+    }
+}
+
+/// An absolute `http` or `https` address.
+pub(crate) fn url(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    let (_, rest) =
+        text.split_once("://").filter(|(scheme, _)| is_any_of(scheme, &["https", "http"])).ok_or(NOT_WEB)?;
+    if rest.contains(|c: char| c.is_whitespace() || c.is_control()) {
+        return Err(URL_SPACE);
+    }
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
+    let address = authority.rsplit('@').next().unwrap_or_default();
+    let (host, port) = address.rsplit_once(':').filter(|_| !address.ends_with(']')).unwrap_or((address, ""));
+    let is_port = port.is_empty() || all_digits(port) && port.parse::<u16>().is_ok();
+    // Browsers read `\` as `/` and other parsers do not, so they would disagree about the host.
+    if is_host(host) && is_port && !authority.contains('\\') { Ok(text.into()) } else { Err(BAD_HOST) }
+}
+
+fn is_host(host: &str) -> bool {
+    if let Some(address) = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        return address.parse::<Ipv6Addr>().is_ok();
+    }
+    let host = host.strip_suffix('.').unwrap_or(host);
+    if host.rsplit('.').next().is_some_and(all_digits) {
+        return host.parse::<std::net::Ipv4Addr>().is_ok();
+    }
+    let is_letter = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_') || !c.is_ascii();
+    host.split('.').all(|label| !label.is_empty() && label.chars().all(is_letter))
+}
+
+/// Digits with an optional `+`, the usual separators and an optional extension.
+pub(crate) fn phone(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    let (number, extension) = text.split_at(text.find(['x', 'X', 'e', 'E', '#']).unwrap_or(text.len()));
+    let (mut digits, mut has_plus, mut in_brackets) = (0, false, false);
+    for c in number.chars() {
+        match c {
+            '0'..='9' => digits += 1,
+            '+' if digits == 0 && !has_plus => has_plus = true,
+            '(' if !in_brackets => in_brackets = true,
+            ')' if in_brackets => in_brackets = false,
+            ' ' | '\u{a0}' | '\u{202f}' | '.' | '/' | '-' | '\u{2010}'..='\u{2013}' if digits > 0 => {}
+            _ => return Err(NOT_PHONE),
+        }
+    }
+    // Fifteen digits at most, after a dialling prefix of up to five.
+    let is_number = (3..=20).contains(&digits) && !in_brackets;
+    if is_number && (extension.is_empty() || is_extension(extension)) {
+        Ok(text.into())
+    } else {
+        Err(NOT_PHONE)
+    }
+}
+
+fn is_extension(text: &str) -> bool {
+    let word = text.trim_end_matches(|c: char| c.is_ascii_digit());
+    (1..=8).contains(&(text.len() - word.len()))
+        && is_any_of(word.trim_end_matches(' '), &["x", "#", "ext", "ext.", "extension"])
+}

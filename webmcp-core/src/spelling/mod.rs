@@ -1,0 +1,71 @@
+//! Turns values as people and agents spell them into canonical text.
+//!
+//! A spelling with one meaning is accepted and any other is refused with its cause. Every reader
+//! takes trimmed text, works in linear time and returns canonical input borrowed.
+
+mod calendar;
+mod contact;
+mod number;
+
+use std::borrow::Cow;
+
+pub(crate) use calendar::{date, date_time, seconds, time};
+pub(crate) use contact::{email, phone, url};
+pub(crate) use number::{compare, decimal, integer, on_step};
+
+/// Why a text was refused. The message reads on from the field's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Misspelt {
+    pub(crate) code: &'static str,
+    pub(crate) message: &'static str,
+}
+
+const fn misspelt(code: &'static str, message: &'static str) -> Misspelt {
+    Misspelt { code, message }
+}
+
+const NOT_BOOLEAN: Misspelt = misspelt("boolean", "must be true or false");
+const NOT_COLOR: Misspelt = misspelt("color", "must be a colour written as #rrggbb, such as #1a73e8");
+
+pub(crate) fn boolean(text: &str) -> Result<bool, Misspelt> {
+    if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) {
+        Ok(true)
+    } else if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) {
+        Ok(false)
+    } else {
+        Err(NOT_BOOLEAN)
+    }
+}
+
+/// Canonical: `#rrggbb` in lower case, the only form that every colour control keeps.
+pub(crate) fn color(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    let hex = text.strip_prefix('#').unwrap_or(text);
+    let has_hash = hex.len() < text.len();
+    match hex.len() {
+        _ if !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) => Err(NOT_COLOR),
+        6 if has_hash && !hex.bytes().any(|byte| byte.is_ascii_uppercase()) => Ok(text.into()),
+        6 => Ok(format!("#{}", hex.to_ascii_lowercase()).into()),
+        3 if has_hash => {
+            let doubled = hex.chars().flat_map(|digit| [digit.to_ascii_lowercase(); 2]);
+            Ok(std::iter::once('#').chain(doubled).collect())
+        }
+        _ => Err(NOT_COLOR),
+    }
+}
+
+fn is_any_of(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// True of the empty text too.
+fn all_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Splits after the leading digits.
+fn split_digits(text: &str) -> (&str, &str) {
+    text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
+}
+
+#[cfg(test)]
+mod tests;
