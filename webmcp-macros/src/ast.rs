@@ -1,0 +1,244 @@
+//! What a declaration says, once its attributes are read.
+
+use proc_macro2::{Span, TokenStream};
+use syn::{Expr, ExprPath, Ident, LitStr, Path, Type};
+
+use crate::pattern::Translation;
+
+/// A string, and the tokens that an error about it points at.
+#[derive(Clone)]
+pub(crate) struct Text {
+    pub(crate) value: String,
+    pub(crate) span: Span,
+}
+
+impl From<LitStr> for Text {
+    fn from(literal: LitStr) -> Self {
+        Self { value: literal.value(), span: literal.span() }
+    }
+}
+
+/// An attribute's value, with the place of its key.
+pub(crate) struct Keyed<T> {
+    pub(crate) key: Span,
+    pub(crate) value: T,
+}
+
+/// An attribute without a value, and where it was written.
+pub(crate) type Flag = Option<Span>;
+
+/// The struct beneath `derive(Tool)` or `derive(Fields)`.
+pub(crate) struct Struct<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) krate: Option<Path>,
+    pub(crate) default: Option<Fallback>,
+    pub(crate) checks: Vec<ExprPath>,
+    pub(crate) fields: Vec<Field<'a>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tool {
+    pub(crate) name: Option<Text>,
+    pub(crate) title: Option<Text>,
+    pub(crate) description: Option<Text>,
+    /// In the order written. More than one is a mistake.
+    pub(crate) risks: Vec<Keyed<Risk>>,
+    pub(crate) post: Flag,
+    pub(crate) untrusted_output: Flag,
+    pub(crate) native: Flag,
+    pub(crate) script: Flag,
+    pub(crate) unlisted: Flag,
+    pub(crate) wait: Flag,
+    pub(crate) json_ld_data: Flag,
+    pub(crate) phrase: Option<Keyed<Text>>,
+    pub(crate) submit: Option<Text>,
+    pub(crate) output: Option<Type>,
+    pub(crate) view: Option<ExprPath>,
+    pub(crate) annotations: Vec<Annotation>,
+    pub(crate) examples: Vec<Example>,
+    /// Some attribute could not be read, so what seems to be missing may only be misspelt.
+    pub(crate) incomplete: bool,
+}
+
+impl Tool {
+    /// Conflicting words give none, so that nothing else is held against either of them.
+    pub(crate) fn risk(&self) -> Option<Risk> {
+        match &self.risks[..] {
+            [only] => Some(only.value),
+            _ => None,
+        }
+    }
+
+    /// The word that makes the tool run without asking the visitor.
+    pub(crate) fn runs_at_once(&self) -> Option<&'static str> {
+        self.risk().filter(|risk| *risk != Risk::Consequential).map(Risk::word)
+    }
+
+    /// The error for `field`, should it be human-only, if this tool cannot have such a field.
+    pub(crate) fn refusal_of_human_only(&self, field: &Ident) -> Option<String> {
+        let word = self.runs_at_once().or(self.native.map(|_| "native")).or(self.script.map(|_| "script"))?;
+        Some(format!(
+            "`{field}` is human-only, which a tool marked `{word}` cannot ask the visitor for; remove `{word}` or the field"
+        ))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Risk {
+    ReadOnly,
+    Autosubmit,
+    Consequential,
+}
+
+impl Risk {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::ReadOnly => "read_only",
+            Self::Autosubmit => "autosubmit",
+            Self::Consequential => "consequential",
+        }
+    }
+}
+
+pub(crate) struct Annotation {
+    pub(crate) key: Text,
+    pub(crate) json: String,
+}
+
+pub(crate) struct Example {
+    pub(crate) prompt: Text,
+    pub(crate) arguments: String,
+}
+
+/// Where `#[serde(default)]` takes its value from.
+pub(crate) enum Fallback {
+    Trait(Span),
+    Function(ExprPath),
+}
+
+pub(crate) struct Field<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) ty: &'a Type,
+    /// The name in forms and schemas.
+    pub(crate) name: Text,
+    pub(crate) role: Role,
+    pub(crate) default: Option<Fallback>,
+    pub(crate) attrs: FieldAttrs,
+    /// A mistake was reported for the field, so the checks that might follow on are left out.
+    pub(crate) faulty: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Named,
+    Flattened,
+    Skipped,
+}
+
+#[derive(Default)]
+pub(crate) struct FieldAttrs {
+    pub(crate) label: Option<Text>,
+    pub(crate) help: Option<Text>,
+    pub(crate) placeholder: Option<Text>,
+    pub(crate) autocomplete: Option<Text>,
+    pub(crate) widget: Option<Keyed<Widget>>,
+    pub(crate) length: Option<Keyed<Interval<Count>>>,
+    pub(crate) items: Option<Keyed<Interval<Count>>>,
+    pub(crate) range: Option<Keyed<Interval<Bound>>>,
+    pub(crate) step: Option<Bound>,
+    pub(crate) pattern: Option<Keyed<Pattern>>,
+    pub(crate) max_size: Option<Keyed<Count>>,
+    pub(crate) accept: Option<Keyed<Text>>,
+    pub(crate) ticked: Flag,
+    pub(crate) human_only: Flag,
+    pub(crate) fixed: Flag,
+    pub(crate) choices: Flag,
+    pub(crate) checks: Vec<Check>,
+}
+
+impl FieldAttrs {
+    /// Whether the attributes keep the field from agents. Its type can do so too.
+    pub(crate) fn is_human_only(&self) -> bool {
+        const SECRETS: [&str; 5] =
+            ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
+        let tokens =
+            self.autocomplete.as_ref().map(|text| text.value.to_ascii_lowercase()).unwrap_or_default();
+        self.human_only.is_some()
+            || self.widget.as_ref().is_some_and(|widget| widget.value == Widget::Password)
+            || tokens.split_whitespace().any(|token| SECRETS.contains(&token) || token.starts_with("cc-exp"))
+    }
+}
+
+/// Variants are named as the core crate's are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Widget {
+    Textarea,
+    Select,
+    Radios,
+    Checkboxes,
+    Number,
+    Range,
+    Color,
+    Search,
+    Password,
+}
+
+pub(crate) struct Interval<T> {
+    pub(crate) min: Option<T>,
+    pub(crate) max: Option<T>,
+}
+
+/// A number of characters, items or bytes.
+pub(crate) struct Count {
+    pub(crate) expr: Expr,
+    /// Known only for a literal.
+    pub(crate) value: Option<u64>,
+}
+
+/// One end of a `range`, or a `step`.
+pub(crate) struct Bound {
+    pub(crate) tokens: TokenStream,
+    pub(crate) value: BoundValue,
+}
+
+/// Literals are kept as text, so that no digit is lost to a float.
+pub(crate) enum BoundValue {
+    Integer { negative: bool, magnitude: u128 },
+    Fraction(String),
+    Moment(Moment, String),
+    Constant,
+}
+
+/// Variants are named as in the core crate's `Bound`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Moment {
+    Date,
+    Time,
+    DateTime,
+}
+
+pub(crate) struct Pattern {
+    pub(crate) source: String,
+    pub(crate) translation: Translation,
+}
+
+pub(crate) struct Check {
+    pub(crate) function: ExprPath,
+    pub(crate) siblings: Vec<Ident>,
+}
+
+/// The enum beneath `derive(Choice)`.
+pub(crate) struct Enum<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) krate: Option<Path>,
+    pub(crate) variants: Vec<Variant<'a>>,
+}
+
+pub(crate) struct Variant<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) value: Text,
+    pub(crate) label: Option<Text>,
+    pub(crate) help: Option<Text>,
+    /// Neither offered nor accepted.
+    pub(crate) skipped: bool,
+}

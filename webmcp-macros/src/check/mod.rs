@@ -1,0 +1,182 @@
+//! The mistakes that show without knowing any type. `expand::verdicts` has the others.
+
+mod rules;
+mod text;
+
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use crate::ast::{Enum, Field, Risk, Role, Struct, Tool};
+use crate::mistakes::{Mistakes, closest};
+use crate::parse::type_name;
+
+/// The annotations that other attributes set, and those attributes.
+const HINTS: [(&str, &str); 3] = [
+    ("readOnlyHint", "read_only"),
+    ("consequentialHint", "consequential"),
+    ("untrustedContentHint", "untrusted_output"),
+];
+
+pub(crate) fn tool(item: &mut Struct<'_>, tool: &Tool, mistakes: &mut Mistakes) {
+    wording(item.ident, tool, mistakes);
+    risk(tool, mistakes);
+    annotations(tool, mistakes);
+    fields(item, mistakes);
+    for field in item.fields.iter_mut().filter(|field| field.attrs.is_human_only()) {
+        if let Some(refusal) = tool.refusal_of_human_only(field.ident) {
+            mistakes.add(field.ident.span(), refusal);
+            field.faulty = true;
+        }
+    }
+}
+
+fn wording(ident: &Ident, tool: &Tool, mistakes: &mut Mistakes) {
+    match &tool.name {
+        Some(name) => text::tool_name(name, mistakes),
+        None if tool.incomplete => {}
+        None => text::tool_name(&type_name(ident, None), mistakes),
+    }
+    let missing = "agents choose a tool by its description; add a doc comment, or `description = \"…\"`";
+    match &tool.description {
+        Some(text) if text.value.trim().is_empty() => mistakes.add(text.span, missing),
+        Some(text) => text::prose("description", text, text::TOOL_DESCRIPTION, mistakes),
+        None if tool.incomplete => {}
+        None => mistakes.add(ident.span(), missing),
+    }
+    text::caption("title", tool.title.as_ref(), mistakes);
+    text::caption("button's text", tool.submit.as_ref(), mistakes);
+    match tool.phrase.as_ref().map(|phrase| &phrase.value) {
+        Some(phrase) if text::is_padded(phrase) => {
+            mistakes.add(phrase.span, "remove the space around the phrase")
+        }
+        phrase => text::caption("phrase", phrase, mistakes),
+    }
+    for example in &tool.examples {
+        text::prose("prompt", &example.prompt, text::TOOL_DESCRIPTION, mistakes);
+    }
+}
+
+fn risk(tool: &Tool, mistakes: &mut Mistakes) {
+    if let [first, second, ..] = &tool.risks[..] {
+        let (first, word) = (first.value.word(), second.value.word());
+        mistakes.add(
+            second.key,
+            format!("`{word}` contradicts `{first}`; one word sets the risk, so remove the other"),
+        );
+    }
+    let reads = tool.risks.iter().any(|risk| risk.value == Risk::ReadOnly);
+    if let Some(post) = tool.post.filter(|_| !reads && !tool.incomplete) {
+        mistakes.add(post, "a tool that writes is always sent by POST; remove `post`, or add `read_only`");
+    }
+    if let Some(word) = tool.runs_at_once() {
+        for (key, span) in [("wait", tool.wait), ("phrase", tool.phrase.as_ref().map(|phrase| phrase.key))] {
+            if let Some(span) = span {
+                let fault =
+                    format!("`{key}` is for a tool that the visitor confirms, and `{word}` runs at once");
+                mistakes.add(span, format!("{fault}; remove one of them"));
+            }
+        }
+    }
+    if let (Some(_), Some(script)) = (tool.native, tool.script) {
+        mistakes.add(
+            script,
+            "`native` leaves the tool to the browser, and `script` to the page's script; remove one of them",
+        );
+    }
+}
+
+fn annotations(tool: &Tool, mistakes: &mut Mistakes) {
+    for (index, annotation) in tool.annotations.iter().enumerate() {
+        let (key, span) = (&annotation.key.value, annotation.key.span);
+        if let Some((_, word)) = HINTS.iter().find(|(hint, _)| hint == key) {
+            mistakes.add(
+                span,
+                format!("`{key}` follows from the declaration; remove it, and use `{word}` to set it"),
+            );
+        } else if tool.annotations[..index].iter().any(|other| other.key.value == *key) {
+            mistakes.add(span, format!("`{key}` is given twice; remove one"));
+        }
+    }
+}
+
+pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
+    for index in 0..item.fields.len() {
+        let field = &item.fields[index];
+        if field.faulty {
+            continue;
+        }
+        let before = mistakes.count();
+        if field.role == Role::Named {
+            name(field, &item.fields[..index], mistakes);
+        }
+        text::caption("label", field.attrs.label.as_ref(), mistakes);
+        if let Some(help) = &field.attrs.help {
+            text::prose("description", help, text::IN_SCHEMA, mistakes);
+        }
+        rules::check(&field.attrs, mistakes);
+        for ident in field.attrs.checks.iter().flat_map(|check| &check.siblings) {
+            sibling(ident, field, &item.fields, mistakes);
+        }
+        item.fields[index].faulty = mistakes.count() > before;
+    }
+}
+
+fn name(field: &Field<'_>, earlier: &[Field<'_>], mistakes: &mut Mistakes) {
+    let name = &field.name;
+    match earlier.iter().find(|other| other.role == Role::Named && other.name.value == name.value) {
+        Some(Field { ident, .. }) => {
+            mistakes.add(
+                name.span,
+                format!("`{ident}` already has the name {:?}; rename one of them", name.value),
+            );
+        }
+        None => text::parameter_name(name, mistakes),
+    }
+}
+
+fn sibling(ident: &Ident, field: &Field<'_>, fields: &[Field<'_>], mistakes: &mut Mistakes) {
+    let message = match fields.iter().find(|other| other.ident.unraw() == ident.unraw()) {
+        Some(other) if other.ident == field.ident => {
+            format!("the check already gets `{ident}` as its first argument; list only other fields")
+        }
+        Some(other) if other.role == Role::Skipped => {
+            format!("`{ident}` is skipped, so it is never submitted; remove it from the check")
+        }
+        Some(_) => return,
+        None => {
+            let names: Vec<_> = fields.iter().map(|field| field.ident.to_string()).collect();
+            match closest(&ident.to_string(), names.iter().map(String::as_str)) {
+                Some(name) => format!("this struct has no field `{ident}`; did you mean `{name}`?"),
+                None => format!("this struct has no field `{ident}`; list other fields by their Rust names"),
+            }
+        }
+    };
+    mistakes.add(ident.span(), message);
+}
+
+pub(crate) fn choice(item: &Enum<'_>, mistakes: &mut Mistakes) {
+    let offered: Vec<_> = item.variants.iter().filter(|variant| !variant.skipped).collect();
+    for (index, variant) in offered.iter().enumerate() {
+        let value = &variant.value;
+        if value.value.is_empty() {
+            mistakes.add(
+                value.span,
+                "an empty value means that nothing was chosen; make the field an `Option` instead",
+            );
+        } else if text::is_padded(value) {
+            mistakes.add(
+                value.span,
+                "input is trimmed, so this could never be chosen; remove the space around it",
+            );
+        } else if let Some(other) = offered[..index].iter().find(|other| other.value.value == value.value) {
+            let fault = format!("`{}` already has the value {:?}", other.ident, value.value);
+            mistakes.add(value.span, format!("{fault}; rename one of them"));
+        } else {
+            text::prose("value", value, text::IN_SCHEMA, mistakes);
+        }
+        text::caption("label", variant.label.as_ref(), mistakes);
+        if let Some(help) = &variant.help {
+            text::prose("description", help, text::IN_SCHEMA, mistakes);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! The generated code. It describes and delegates; the logic is in the core crate.
+//!
+//! Throughout, `p` is the path of the hidden module that holds all that generated code names.
+
+mod choice;
+mod decode;
+mod fields;
+mod stub;
+mod tool;
+mod verdicts;
+
+use std::fmt::Debug;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{DeriveInput, Error, Ident, Path};
+
+use crate::ast::Text;
+use crate::mistakes::Mistakes;
+use crate::{check, parse};
+
+pub(crate) fn attribute(args: TokenStream, item: TokenStream) -> TokenStream {
+    if syn::parse2::<DeriveInput>(item.clone()).is_err() {
+        let message = "put `#[webmcp_tool]` on the struct of the tool's arguments, and give the handler an `Input` of it";
+        let error = Error::new(Span::call_site(), message).into_compile_error();
+        return quote!(#error #item);
+    }
+    let krate = krate(parse::krate(args.clone()).as_ref());
+    quote! {
+        #[derive(#krate::Tool)]
+        #[webmcp(#args)]
+        #item
+    }
+}
+
+pub(crate) fn tool(input: &DeriveInput) -> TokenStream {
+    let mut mistakes = Mistakes::default();
+    let (mut item, tool) = parse::tool(input, &mut mistakes);
+    check::tool(&mut item, &tool, &mut mistakes);
+
+    let p = &private(item.krate.as_ref());
+    let mut output = match mistakes.into_errors() {
+        Some(errors) => TokenStream::from_iter([errors, stub::fields(p, input), stub::tool(p, input, &tool)]),
+        None => TokenStream::from_iter([fields::expand(p, &item), tool::expand(p, &item, &tool)]),
+    };
+    output.extend(verdicts::expand(p, &item, Some(&tool)));
+    output
+}
+
+pub(crate) fn fields(input: &DeriveInput) -> TokenStream {
+    let mut mistakes = Mistakes::default();
+    let mut item = parse::fields(input, &mut mistakes);
+    check::fields(&mut item, &mut mistakes);
+
+    let p = &private(item.krate.as_ref());
+    let mut output = match mistakes.into_errors() {
+        Some(errors) => TokenStream::from_iter([errors, stub::fields(p, input)]),
+        None => fields::expand(p, &item),
+    };
+    output.extend(verdicts::expand(p, &item, None));
+    output
+}
+
+pub(crate) fn choice(input: &DeriveInput) -> TokenStream {
+    let mut mistakes = Mistakes::default();
+    let item = parse::choice(input, &mut mistakes);
+    check::choice(&item, &mut mistakes);
+
+    let p = &private(item.krate.as_ref());
+    match mistakes.into_errors() {
+        Some(errors) => TokenStream::from_iter([errors, stub::choice(p, input)]),
+        None => choice::expand(p, &item),
+    }
+}
+
+fn krate(path: Option<&Path>) -> TokenStream {
+    path.map_or_else(|| quote!(::webmcp_axum), Path::to_token_stream)
+}
+
+fn private(path: Option<&Path>) -> TokenStream {
+    let krate = krate(path);
+    quote!(#krate::__private)
+}
+
+/// Errors in code with this span point at `span`, while lints still see that it is generated.
+fn at(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+/// The variant of the same name in one of the core crate's enums.
+fn namesake(variant: impl Debug) -> Ident {
+    Ident::new(&format!("{variant:?}"), Span::call_site())
+}
+
+fn or_empty(text: Option<&Text>) -> &str {
+    text.map_or("", |text| &text.value)
+}
+
+fn label(p: &TokenStream, label: Option<&Text>, ident: &Ident) -> TokenStream {
+    let name = ident.unraw().to_string();
+    label.map_or_else(|| quote!(#p::humanize(#name)), |label| label.value.to_token_stream())
+}
+
+fn option(p: &TokenStream, value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(#p::None), |value| quote!(#p::Some(#value)))
+}

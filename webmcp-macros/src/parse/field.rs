@@ -1,0 +1,153 @@
+use syn::ext::IdentExt;
+use syn::{Attribute, Error, Expr, Ident, Result, Type};
+
+use super::args::{self, Arg, Vocabulary, ungroup};
+use super::serde::{self, Place};
+use super::{bounds, docs};
+use crate::ast::{Check, Field, FieldAttrs, Keyed, Pattern, Role, Text, Widget};
+use crate::case::Case;
+use crate::mistakes::Mistakes;
+use crate::pattern;
+
+const FIELD: Vocabulary = Vocabulary {
+    place: "on a field",
+    keys: &[
+        "length",
+        "range",
+        "step",
+        "pattern",
+        "items",
+        "ticked",
+        "check",
+        "widget",
+        "label",
+        "help",
+        "placeholder",
+        "autocomplete",
+        "human_only",
+        "fixed",
+        "choices",
+        "max_size",
+        "accept",
+    ],
+    advice: &[
+        (&["description"], "write a doc comment, or `help = \"…\"`"),
+        (&["title"], "write `label = \"…\"`"),
+        (&["min", "max"], "put it inside `range(…)`, `length(…)` or `items(…)`"),
+        (&["name", "rename"], "write `#[serde(rename = \"…\")]`"),
+        (&["default", "skip", "flatten"], "move it to `#[serde(…)]`"),
+        (
+            &["required", "optional"],
+            "a field is required unless it is an `Option` or has `#[serde(default)]`",
+        ),
+        (&["regex"], "write `pattern = \"…\"`"),
+        (&["custom", "validate"], "write `check = function`"),
+        (&["email", "url", "phone"], "give the field the type `Email`, `WebUrl` or `Phone`"),
+    ],
+};
+
+const WIDGETS: &[(&str, Widget)] = &[
+    ("textarea", Widget::Textarea),
+    ("select", Widget::Select),
+    ("radios", Widget::Radios),
+    ("checkboxes", Widget::Checkboxes),
+    ("number", Widget::Number),
+    ("range", Widget::Range),
+    ("color", Widget::Color),
+    ("search", Widget::Search),
+    ("password", Widget::Password),
+];
+
+pub(super) fn read<'a>(
+    ident: &'a Ident,
+    ty: &'a Type,
+    attributes: &[Attribute],
+    case: Option<Case>,
+    mistakes: &mut Mistakes,
+) -> Field<'a> {
+    let before = mistakes.count();
+    let serde = serde::read(attributes, Place::Field, mistakes);
+    let role = match (serde.skip, serde.flatten) {
+        (Some(_), _) => Role::Skipped,
+        (None, Some(_)) => Role::Flattened,
+        (None, None) => Role::Named,
+    };
+
+    let mut attrs = FieldAttrs::default();
+    FIELD.read(args::of("webmcp", attributes, mistakes), mistakes, |arg, mistakes| match (role, &*arg.key) {
+        (Role::Named, _) | (Role::Flattened, "check") => read_arg(&mut attrs, arg, mistakes),
+        (Role::Flattened, key) => Err(arg
+            .error(format!("`{key}` does nothing on a flattened field; move it to a field of that struct"))),
+        (Role::Skipped, key) => Err(arg.error(format!("`{key}` does nothing on a skipped field; remove it"))),
+    });
+    if attrs.help.is_none() && role == Role::Named {
+        attrs.help = mistakes.note(docs::read(attributes, "help")).flatten();
+    }
+
+    let name = serde.rename.unwrap_or_else(|| {
+        let value = case.unwrap_or(Case::Snake).of_field(&ident.unraw().to_string());
+        Text { value, span: ident.span() }
+    });
+    Field { ident, ty, name, role, default: serde.default, attrs, faulty: mistakes.count() > before }
+}
+
+fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Result<()> {
+    match arg.key.as_str() {
+        "length" => attrs.length = Some(bounds::interval(arg, bounds::count, mistakes)?),
+        "items" => attrs.items = Some(bounds::interval(arg, bounds::count, mistakes)?),
+        "range" => attrs.range = Some(bounds::interval(arg, bounds::bound, mistakes)?),
+        "step" => attrs.step = Some(bounds::bound(arg)?),
+        "max_size" => attrs.max_size = Some(arg.keyed(bounds::count(arg)?)),
+        "pattern" => attrs.pattern = Some(arg.keyed(translate(arg.text()?)?)),
+        "check" => attrs.checks.push(check(arg)?),
+        "widget" => {
+            let name = arg.text()?;
+            attrs.widget = Some(Keyed { key: name.span, value: args::one_of(&name, "widget", WIDGETS)? });
+        }
+        "label" => attrs.label = Some(arg.text()?),
+        "help" => attrs.help = Some(arg.text()?),
+        "placeholder" => attrs.placeholder = Some(arg.text()?),
+        "autocomplete" => attrs.autocomplete = Some(arg.text()?),
+        "accept" => attrs.accept = Some(arg.keyed(arg.text()?)),
+        "ticked" => attrs.ticked = arg.flag()?,
+        "human_only" => attrs.human_only = arg.flag()?,
+        "fixed" => attrs.fixed = arg.flag()?,
+        "choices" => {
+            let usage =
+                "write `choices` alone and give them in the tool's loader, or derive `Choice` on an enum";
+            attrs.choices = arg.flag().map_err(|_| arg.error(usage))?;
+        }
+        key => unreachable!("`{key}` is in the vocabulary"),
+    }
+    Ok(())
+}
+
+fn translate(source: Text) -> Result<Pattern> {
+    let translation =
+        pattern::translate(&source.value).map_err(|message| Error::new(source.span, message))?;
+    Ok(Pattern { source: source.value, translation })
+}
+
+fn check(arg: &Arg) -> Result<Check> {
+    let expr: Expr = arg.value("function")?;
+    let (function, siblings) = match ungroup(&expr) {
+        Expr::Call(call) => (ungroup(&call.func), call.args.iter().map(sibling).collect::<Result<_>>()?),
+        other => (other, Vec::new()),
+    };
+    match function {
+        Expr::Path(function) => Ok(Check { function: function.clone(), siblings }),
+        other => {
+            Err(Error::new_spanned(other, "write `check = function` or `check = function(other_field)`"))
+        }
+    }
+}
+
+fn sibling(expr: &Expr) -> Result<Ident> {
+    let ident = match ungroup(expr) {
+        Expr::Path(path) => path.path.get_ident(),
+        _ => None,
+    };
+    ident
+        .cloned()
+        .ok_or_else(|| Error::new_spanned(expr, "write the bare name of another field of this struct"))
+}

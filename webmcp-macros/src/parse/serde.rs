@@ -1,0 +1,109 @@
+//! serde's attributes: honoured, of no consequence to reading, or refused.
+
+use syn::{Attribute, LitStr, Result};
+
+use super::args::{self, Arg};
+use crate::ast::{Fallback, Flag, Keyed, Text};
+use crate::case::Case;
+use crate::mistakes::Mistakes;
+
+#[derive(Clone, Copy)]
+pub(super) enum Place {
+    Struct,
+    Enum,
+    Field,
+    Variant,
+}
+
+#[derive(Default)]
+pub(super) struct Serde {
+    pub(super) rename: Option<Text>,
+    pub(super) rename_all: Option<Keyed<Case>>,
+    pub(super) default: Option<Fallback>,
+    pub(super) skip: Flag,
+    pub(super) flatten: Flag,
+}
+
+const HARMLESS: &[&str] = &[
+    "borrow",
+    "bound",
+    "crate",
+    "deny_unknown_fields",
+    "expecting",
+    "getter",
+    "into",
+    "rename_all_fields",
+    "serialize_with",
+    "skip_serializing",
+    "skip_serializing_if",
+];
+
+pub(super) fn read(attrs: &[Attribute], place: Place, mistakes: &mut Mistakes) -> Serde {
+    let mut serde = Serde::default();
+    for arg in args::of("serde", attrs, mistakes) {
+        let result = serde.read(&arg, place, mistakes);
+        mistakes.note(result);
+    }
+    serde
+}
+
+impl Serde {
+    fn read(&mut self, arg: &Arg, place: Place, mistakes: &mut Mistakes) -> Result<()> {
+        match (arg.key.as_str(), place) {
+            ("rename", _) => self.rename = for_reading(arg, mistakes)?.or(self.rename.take()),
+            ("rename_all", _) => {
+                if let Some(rule) = for_reading(arg, mistakes)? {
+                    let value = args::one_of(&rule, "rule", Case::NAMES)?;
+                    self.rename_all = Some(Keyed { key: rule.span, value });
+                }
+            }
+            ("default", Place::Struct | Place::Field) => self.default = Some(fallback(arg)?),
+            ("skip" | "skip_deserializing", Place::Field | Place::Variant) => self.skip = arg.flag()?,
+            ("flatten", Place::Field) => self.flatten = arg.flag()?,
+            (key, _) if HARMLESS.contains(&key) => {}
+            (key, _) => {
+                let advice = advise(key, place);
+                return Err(arg.error(format!("a form cannot honour `#[serde({key})]` here; {advice}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn advise(key: &str, place: Place) -> &'static str {
+    match (key, place) {
+        ("with" | "deserialize_with", Place::Field) => {
+            "give the field a type that implements `Scalar`, or one wrapped in `ViaSerde`"
+        }
+        ("alias", Place::Field) => "a field has one name, so remove it or use `rename`",
+        ("from" | "try_from", Place::Struct) => "remove it, and validate with `#[webmcp(check = …)]`",
+        (_, Place::Enum | Place::Variant) => "remove it, or implement `Scalar` instead of deriving `Choice`",
+        _ => "remove it",
+    }
+}
+
+/// The value of `key = "…"` or of `key(deserialize = "…")`.
+fn for_reading(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Text>> {
+    if !arg.is_list() {
+        return arg.text().map(Some);
+    }
+    let mut text = None;
+    for side in arg.list("deserialize = \"…\"", mistakes)? {
+        match side.key.as_str() {
+            "deserialize" => text = Some(side.text()?),
+            "serialize" => {}
+            _ => return Err(side.error("write `serialize` or `deserialize`")),
+        }
+    }
+    Ok(text)
+}
+
+fn fallback(arg: &Arg) -> Result<Fallback> {
+    if arg.flag().is_ok() {
+        return Ok(Fallback::Trait(arg.span));
+    }
+    let path: LitStr = arg.value("\"function\"")?;
+    let function =
+        path.parse().map_err(|_| syn::Error::new(path.span(), "name a function that returns the default"));
+    function.map(Fallback::Function)
+}
