@@ -13,25 +13,125 @@ mod pattern;
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
 
-/// Declares a tool.
+/// Makes a struct a tool. Its form, schema, decoder and validator all follow from the declaration.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// /// Reserve a table at the bistro.
+/// #[webmcp_tool(name = "reserve_table", consequential)]
+/// struct Reserve {
+///     /// Name the booking is held under.
+///     #[webmcp(length(min = 2, max = 80))]
+///     name: String,
+///     /// Number of people.
+///     #[webmcp(range(min = 1, max = 12))]
+///     guests: u8,
+/// }
+/// ```
+///
+/// The doc comment is the description that agents read. A unit struct is a tool without arguments.
+/// Fields take the attributes listed under [`Fields`].
+///
+/// | Attribute | Meaning |
+/// |---|---|
+/// | `name = "…"` | The default is the struct's name in snake_case. |
+/// | `title = "…"` | A name for people. |
+/// | `description = "…"` | Replaces the doc comment. |
+/// | `read_only` | Changes nothing, and runs at once. Uses GET, or POST with `post`. |
+/// | `autosubmit` | A low-risk write that runs at once. Other writes wait for the visitor. |
+/// | `consequential` | A write that is hard to undo. |
+/// | `untrusted_output` | The result holds text that others wrote. |
+/// | `wait` | The call waits for the visitor instead of returning `awaiting_user`. |
+/// | `phrase = "…"` | Text that the visitor must type to confirm. |
+/// | `output = Type` | The type of the reply's data, with `Serialize` and `JsonSchema`. |
+/// | `json_ld_data` | Also puts the data in the HTML response's JSON-LD. |
+/// | `view = function` | A `fn(Form<'_, Self>) -> Markup` that renders the form. |
+/// | `submit = "…"` | The submit button's text. |
+/// | `native` | Leaves the form to the browser's own form tools, where it has them. |
+/// | `script` | The page's script implements the tool. |
+/// | `unlisted` | Keeps the descriptor out of the route's bundle. |
+/// | `annotations("x-key" = "value", …)` | Further annotations: strings, numbers or booleans. |
+/// | `example(prompt = "…", arguments = r#"{…}"#)` | A request and the call for it. Repeatable. |
+/// | `check = function` | A `fn(&Self) -> Result<(), impl Into<Errors>>`. Repeatable. |
+/// | `crate = path` | Where `webmcp_axum` is, if it is renamed or re-exported. |
 #[proc_macro_attribute]
 pub fn webmcp_tool(args: TokenStream, item: TokenStream) -> TokenStream {
     expand::attribute(args.into(), item.into()).into()
 }
 
-/// Declares a tool.
+/// What [`macro@webmcp_tool`] is short for. Its arguments go in `#[webmcp(…)]`.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// /// List today's dishes.
+/// #[derive(Tool)]
+/// #[webmcp(read_only)]
+/// struct ListDishes;
+/// ```
 #[proc_macro_derive(Tool, attributes(webmcp, serde))]
 pub fn derive_tool(input: TokenStream) -> TokenStream {
     expand::tool(&parse_macro_input!(input)).into()
 }
 
-/// Declares a group of fields.
+/// Makes a struct usable inside a tool: as a nested group, as a row of a list, or flattened.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// #[derive(Fields)]
+/// #[serde(rename_all = "camelCase")]
+/// struct Address {
+///     #[webmcp(length(max = 80), autocomplete = "street-address")]
+///     street: String,
+///     /// Five digits.
+///     #[webmcp(pattern = r"\d{5}")]
+///     zip_code: String,
+/// }
+/// ```
+///
+/// The struct itself takes `check` and `crate`, as a tool does. Its fields take these:
+///
+/// | Attribute | Meaning |
+/// |---|---|
+/// | `length(min = 2, max = 80)` | The code points of text. |
+/// | `pattern = r"…"` | An HTML pattern, without look-around or back-references. |
+/// | `range(min = 1, max = 12)` | Numbers, constants, or dates and times as `"2027-03-04"` and `"19:30"`. |
+/// | `step = 0.5` | For a time it counts seconds. |
+/// | `items(min = 1, max = 9)` | The number of items in a list. The other rules apply to each item. |
+/// | `ticked` | A `bool` that must be true. |
+/// | `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
+/// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
+/// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
+/// | `human_only` | Kept from agents. Implied by files, passwords and secret `autocomplete` tokens. |
+/// | `label`, `help`, `placeholder`, `autocomplete` | Strings. `help` replaces the doc comment. |
+/// | `widget = "…"` | `textarea`, `select`, `radios`, `checkboxes`, `number`, `range`, `color`, `search` or `password`. |
+///
+/// serde's `rename`, `rename_all`, `default`, `skip` and `flatten` are honoured, with or without
+/// `Deserialize`. Any other that changes how input is read is a compile error.
 #[proc_macro_derive(Fields, attributes(webmcp, serde))]
 pub fn derive_fields(input: TokenStream) -> TokenStream {
     expand::fields(&parse_macro_input!(input)).into()
 }
 
-/// Declares a choice.
+/// Makes an enum of unit variants a field type.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// #[derive(Choice)]
+/// enum Seating {
+///     Indoor,
+///     /// Heated in winter.
+///     #[webmcp(label = "On the terrace")]
+///     Terrace,
+/// }
+/// ```
+///
+/// A variant's value is its name in snake_case, unless serde's `rename` or `rename_all` gives another.
+/// Its doc comment, or `help = "…"`, explains it to people and agents. One with `#[serde(skip)]` is
+/// neither offered nor accepted.
 #[proc_macro_derive(Choice, attributes(webmcp, serde))]
 pub fn derive_choice(input: TokenStream) -> TokenStream {
     expand::choice(&parse_macro_input!(input)).into()
