@@ -1,0 +1,69 @@
+// Uses a page's tools as an agent does, through the browser's own WebMCP over the DevTools protocol.
+
+import assert from "node:assert/strict";
+
+import { eventually } from "./browser.js";
+
+/** The tools that the browser has now: name, description, `inputSchema`, `annotations`, and `backendNodeId` for a form. */
+export async function listTools(page) {
+  const session = await page.context().newCDPSession(page);
+  const tools = [];
+  session.once("WebMCP.toolsAdded", (event) => tools.push(...event.tools));
+  await session.send("WebMCP.enable");
+  await session.detach();
+  return tools;
+}
+
+export const toolNames = async (page) => (await listTools(page)).map(({ name }) => name).sort();
+
+/** Waits until the page has exactly these tools and `get_page_context`. */
+export const expectTools = (page, names) =>
+  eventually(async () => assert.deepEqual(await toolNames(page), [...names, "get_page_context"].sort()));
+
+/** Waits until the page has the tool, and returns it. */
+export const findTool = (page, name) =>
+  eventually(async () => {
+    const tool = (await listTools(page)).find((candidate) => candidate.name === name);
+    assert.ok(tool, `the page has no tool ${name}`);
+    return tool;
+  });
+
+/** Starts a call. Returns `result`, a promise of what the tool returns, and `cancel()`. */
+export async function startCall(page, name, input = {}) {
+  const { frameId } = await findTool(page, name);
+  const session = await page.context().newCDPSession(page);
+  const responses = [];
+  session.on("WebMCP.toolResponded", (response) => responses.push(response));
+  await session.send("WebMCP.enable");
+  const { invocationId } = await session.send("WebMCP.invokeTool", { frameId, toolName: name, input });
+
+  const result = eventually(() => {
+    const response = responses.find((candidate) => candidate.invocationId === invocationId);
+    assert.ok(response || page.isClosed(), `${name} did not answer`);
+    return response ?? { status: "Closed" };
+  }, 30_000).then(({ status, output, errorText }) => {
+    assert.equal(status, "Completed", `${name}: ${status} ${errorText ?? ""}`);
+    return typeof output === "string" ? JSON.parse(output) : output;
+  });
+  // A test that cancels a call has no use for its result.
+  result.catch(() => {});
+  return { result, cancel: () => session.send("WebMCP.cancelInvocation", { invocationId }) };
+}
+
+/** The tool's whole `CallToolResult`. */
+export const callTool = async (page, name, input) => (await startCall(page, name, input)).result;
+
+/** A call's `structuredContent`, with its `text`. */
+export const outcome = ({ structuredContent, content }) => ({ ...structuredContent, text: content[0].text });
+
+export const call = async (page, name, input) => outcome(await callTool(page, name, input));
+
+export const pageContext = async (page) => (await call(page, "get_page_context")).data;
+
+/** Waits until the context's `last_call` has this status, and returns it. */
+export const lastCall = (page, status) =>
+  eventually(async () => {
+    const { last_call } = await pageContext(page);
+    assert.equal(last_call?.status, status);
+    return last_call;
+  });

@@ -1,0 +1,115 @@
+// `get_page_context`, and the record of the last call that it reports.
+
+import { controls } from "./form.js";
+import { all, emit, page, parse } from "./page.js";
+import { pending } from "./pending.js";
+import { live } from "./registry.js";
+import { result, size, statusOf } from "./results.js";
+
+export const CONTEXT = "get_page_context";
+
+const STORAGE_KEY = "webmcp:last_call";
+
+/** Live values from page script. @type {Map<string, () => unknown>} */
+export const readers = new Map();
+
+/** @type {unknown} */
+let lastCall;
+
+/**
+ * @param {string} tool
+ * @param {string} text
+ * @param {Record<string, unknown>} outcome
+ */
+function remember(tool, text, outcome) {
+  // A long outcome would crowd the rest out of the context.
+  lastCall = {
+    tool,
+    ...(size(outcome) < 1000 ? outcome : { status: outcome.status, truncated: true }),
+    text: text.replace(/^(.{500}).+/su, "$1…"),
+    untrusted: live.get(tool)?.annotations?.untrustedContentHint,
+  };
+  try {
+    sessionStorage[STORAGE_KEY] = JSON.stringify(lastCall);
+  } catch {
+    // Storage is blocked, so the record lasts as long as the page.
+  }
+}
+
+function recall() {
+  try {
+    return JSON.parse(sessionStorage[STORAGE_KEY]);
+  } catch {
+    return lastCall;
+  }
+}
+
+/** Records the outcome of a submission that went around the runtime, once. */
+export function readOutcome() {
+  for (const script of all('script[data-webmcp-outcome=""]')) {
+    script.dataset.webmcpOutcome = "read";
+    const { name, text = "", "@context": _context, "@type": _type, ...outcome } = parse(script.textContent) ?? {};
+    remember(name, text, outcome);
+  }
+}
+
+/** @type {WeakSet<Result>} */
+const reported = new WeakSet();
+
+/**
+ * Tells the page and later agents how a call stands.
+ * @param {Tool} tool
+ * @param {Result} outcome
+ */
+export function report(tool, outcome) {
+  if (!reported.has(outcome)) {
+    const status = statusOf(outcome);
+    reported.add(outcome);
+    remember(tool.name, outcome.content[0].text, outcome.structuredContent);
+    if (status !== "awaiting_user") emit(status === "cancelled" ? status : "finished", tool, outcome);
+  }
+  return outcome;
+}
+
+/** @param {FormTool} tool */
+function progress(tool) {
+  const data = new FormData(tool.form);
+  /** @param {(control: Control) => unknown} test */
+  const names = (test) => [...new Set(controls(tool).flatMap((control) => (test(control) ? control.name : [])))];
+  return {
+    tool: tool.name,
+    filled: names(({ name }) => data.get(name)),
+    missing: names(({ validity }) => validity.valueMissing),
+    invalid: names(({ validity, ariaInvalid }) => ariaInvalid === "true" || !(validity.valid || validity.valueMissing)),
+  };
+}
+
+export async function pageContext() {
+  const { route, description, state, untrusted, pages } = page();
+  /** @type {Record<string, unknown>} */
+  const values = {};
+  for (const [key, read] of readers) {
+    try {
+      values[key] = parse(JSON.stringify(await read()));
+    } catch (error) {
+      reportError(error);
+    }
+  }
+  const text = JSON.stringify({
+    path: location.pathname,
+    route,
+    title: document.title,
+    description,
+    tools: [...live.keys()],
+    pending: [...pending.keys()],
+    last_call: recall(),
+    forms: [...live.values()]
+      .map((tool) => pending.get(tool.name)?.tool ?? tool)
+      .flatMap((tool) => (tool.form ? progress(/** @type {FormTool} */ (tool)) : [])),
+    untrusted,
+    state,
+    live: readers.size ? values : undefined,
+    pages,
+  });
+  return result("ok", text, { data: parse(text) });
+}

@@ -1,0 +1,89 @@
+// Puts the server's canonical values in a form.
+
+import { controls, copy, fieldOf, filledBy, read, renewId, typed } from "./form.js";
+import { lazy } from "./modules.js";
+import { all } from "./page.js";
+
+/** The events that filling fired, which must not set off a request. @type {WeakSet<Event>} */
+export const fillEvents = new WeakSet();
+
+/** Forms filled since the visitor last clicked or pressed a key. @type {Set<EventTarget>} */
+export const untouched = new Set();
+
+/**
+ * @param {Args} args
+ * @param {string} name
+ */
+const given = (args, name) =>
+  fieldOf(name)
+    .split(".")
+    .reduce((value, key) => (value === null ? value : value?.[key]), args) !== undefined;
+
+/**
+ * @param {Control} control
+ * @param {string[]} values
+ * @returns {boolean} whether a person who did this would have caused a `change` event
+ */
+function assign(control, values) {
+  const state = () => `${[...(control.options ?? [])].map((o) => o.selected)}${control.checked}${control.value}`;
+  const before = state();
+  if (control.options) for (const option of control.options) option.selected = values.includes(option.value);
+  else if (/checkbox|radio/.test(control.type)) control.checked = values.includes(control.value);
+  else if (values.length || control.type !== "hidden") control.value = values[0] ?? "";
+  return state() !== before && (control.checked || control.type !== "radio");
+}
+
+/**
+ * Fills the form, or leaves it as it is if it cannot hold one of the agent's values.
+ * @param {FormTool} tool
+ * @param {Answer} answer
+ * @param {Args} args
+ * @returns {string | boolean} the name of the value that does not fit, else whether anything changed
+ */
+export function fill(tool, { values = [], rows = [] }, args) {
+  const { form } = tool;
+  const visitors = typed(tool);
+  const wanted = new URLSearchParams(values);
+  /** @param {string} name */
+  const ours = (name) => given(args, name) || !visitors.has(fieldOf(name));
+  /** @param {HTMLFormElement} target */
+  const put = (target) => {
+    for (const [path, count] of rows) if (ours(path)) lazy.rows?.resize(target, path, count);
+    return controls(tool, target).filter((c) => ours(c.name) && assign(c, wanted.getAll(c.name)));
+  };
+
+  const trial = copy(form);
+  put(trial);
+  const held = new FormData(trial);
+  for (const [name, value] of values) {
+    const type = controls(tool, trial).find((control) => control.name === name)?.type;
+    // These controls respell what they are given.
+    const fits =
+      type === "color" || type === "datetime-local"
+        ? held.get(name)
+        : held.getAll(name).includes(value) || (type === "checkbox" && value === "false");
+    if (value && !fits && given(args, name)) return name;
+  }
+
+  const changed = put(form);
+  for (const [field, value] of read(tool)) if (ours(field)) filledBy(tool.marker).set(field, value);
+  for (const error of all(".webmcp-error,.webmcp-summary", form)) error.remove();
+  for (const control of controls(tool)) {
+    control.ariaInvalid = null;
+    control.toggleAttribute("data-webmcp-filled", given(args, control.name));
+  }
+  renewId(form);
+
+  untouched.add(form);
+  // `submit()` fires no event that could be cancelled.
+  Reflect.set(form, "submit", () => {});
+  for (const control of changed) {
+    for (const type of ["input", "change"]) {
+      const event = new Event(type, { bubbles: true });
+      fillEvents.add(event);
+      control.dispatchEvent(event);
+    }
+  }
+  Reflect.deleteProperty(form, "submit");
+  return changed.length > 0;
+}

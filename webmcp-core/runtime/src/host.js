@@ -1,0 +1,55 @@
+// Keeps the browser's list of tools equal to the page's.
+
+import { call } from "./call.js";
+
+/** @type {Map<string, {json: string, calls: number, remove(): void}>} */
+export const registered = new Map();
+
+export const modelContext = () => document.modelContext ?? navigator.modelContext;
+
+/**
+ * @param {Definition[]} definitions
+ * @param {() => void} idle called when a tool that could not be changed during its call is free
+ */
+export function publish(definitions, idle) {
+  const context = modelContext();
+  const wanted = definitions.map((definition) => JSON.stringify(definition));
+  for (const [name, entry] of registered) {
+    // Some hosts lose the result of a tool that goes away during its call.
+    if (!wanted.includes(entry.json) && !entry.calls) {
+      registered.delete(name);
+      entry.remove();
+    }
+  }
+
+  definitions.forEach(async (definition, index) => {
+    const { name } = definition;
+    if (!context || registered.has(name)) return;
+    const controller = new AbortController();
+    const entry = { json: wanted[index], calls: 0, remove: () => controller.abort() };
+    registered.set(name, entry);
+    try {
+      const accepted = context.registerTool(
+        {
+          ...definition,
+          // By name, because a host that cannot unregister keeps this function for good.
+          execute(args, options) {
+            entry.calls++;
+            return call(name, args, options?.signal).finally(() =>
+              setTimeout(() => {
+                entry.calls--;
+                idle();
+              }),
+            );
+          },
+        },
+        { signal: controller.signal },
+      );
+      // Hosts that know the signal and still have `unregisterTool` warn when it is used.
+      if (!accepted && !document.modelContext) controller.signal.onabort = () => context.unregisterTool?.(name);
+      await accepted;
+    } catch (error) {
+      if (!controller.signal.aborted) console.warn(`webmcp: ${name}`, error);
+    }
+  });
+}

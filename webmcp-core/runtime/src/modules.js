@@ -1,0 +1,45 @@
+// Loads code on the pages that need it.
+
+/**
+ * The sibling modules that have arrived.
+ * @type {{
+ *   bridge?: typeof import("./lazy/bridge.js"),
+ *   dialog?: typeof import("./lazy/dialog.js"),
+ *   htmx?: typeof import("./lazy/htmx.js"),
+ *   native?: typeof import("./lazy/native.js"),
+ *   repeated?: typeof import("./lazy/repeated.js"),
+ *   rows?: typeof import("./lazy/rows.js"),
+ *   script?: typeof import("./lazy/script.js"),
+ * }}
+ */
+export const lazy = {};
+
+const here = new URL(import.meta.url);
+
+/** @type {Map<string, Promise<unknown>>} */
+export const imports = new Map();
+
+/**
+ * Markup names bundles, and an import inherits the page's nonce, so no other address may be imported.
+ * @param {string} src
+ */
+export function isBundle(src) {
+  const url = new URL(src, location.href);
+  return url.origin === here.origin && /\/_webmcp\/[\w./-]+$/.test(url.pathname);
+}
+
+/**
+ * Imports a sibling module or a bundle, once.
+ * @param {string} name
+ * @param {() => void} loaded
+ */
+export function load(name, loaded, url = new URL(`${name}.js`, here)) {
+  if (imports.has(name)) return;
+  imports.set(
+    name,
+    import(url.href).then((module) => {
+      Object.assign(lazy, { [name]: module });
+      loaded();
+    }, console.warn),
+  );
+}

@@ -1,0 +1,73 @@
+// The entry point. It exports what the lazy modules share with it.
+
+import { CONTEXT, readers } from "./context.js";
+import { renewId } from "./form.js";
+import { modelContext } from "./host.js";
+import { lazy } from "./modules.js";
+import { on } from "./page.js";
+import { watchVisitor } from "./pending.js";
+import { descriptors, scan } from "./registry.js";
+import { address } from "./show.js";
+
+export { call } from "./call.js";
+export { report } from "./context.js";
+export { fillEvents } from "./fill.js";
+export { callFields, filledBy, mark, renewId } from "./form.js";
+export { modelContext, registered } from "./host.js";
+export { all, create, emit, on, t, timeout } from "./page.js";
+export { awaitVisitor, pending, pendingOn, submitted } from "./pending.js";
+export { definitions, tools } from "./registry.js";
+export { callHeaders, check, judge, send, unsent } from "./request.js";
+export { cancelled, failure, replaced, result, size } from "./results.js";
+export { show, showState, takeTurn } from "./show.js";
+export { lazy };
+
+/** From page script, by tool name. @type {Map<string, Implementation>} */
+export const implementations = new Map();
+
+/** @param {QueueItem} item */
+function push(item) {
+  try {
+    if (typeof item === "function") {
+      return item({
+        implement: (name, implementation) => void implementations.set(name, implementation),
+        context: (key, read) => void readers.set(key, read),
+      });
+    }
+    for (const tool of item.tools) {
+      descriptors.set(tool.name === CONTEXT ? CONTEXT : `${tool.name} ${tool.version}`, tool);
+    }
+    scan();
+  } catch (error) {
+    reportError(error);
+  }
+}
+
+/** An extension may bring the API at any time, and no event tells of it. */
+function awaitHost() {
+  setTimeout(() => (modelContext() ? scan() : awaitHost()), 500);
+}
+
+function start() {
+  const queue = globalThis.webmcp;
+  globalThis.webmcp = { push, started: true };
+
+  let shown = address();
+  new MutationObserver(() => {
+    shown = address();
+    scan();
+  }).observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["open", "hidden", "disabled", "toolname", "data-webmcp"],
+  });
+  // The runtime keeps no copies of the pages that it replaced.
+  on("popstate", ({ state }) => state?.webmcp && shown !== address() && location.reload());
+  on("pageshow", ({ persisted }) => (persisted ? renewId(document) : scan()));
+  on("turbo:submit-end", ({ target, detail }) => detail.fetchResponse && renewId(target));
+  watchVisitor();
+  awaitHost();
+  if (Array.isArray(queue)) queue.forEach(push);
+}
+
+if (!globalThis.webmcp?.started) start();

@@ -1,0 +1,104 @@
+// Shows the visitor what a submission by hand would have shown.
+
+import { isBundle } from "./modules.js";
+import { all, create, page, pageElement } from "./page.js";
+
+let turns = 0;
+
+/** For each part of the page, the turn whose answer it shows. @type {Map<unknown, number>} */
+const shown = new Map();
+
+/**
+ * Starts a turn. The function that it returns claims a part of the page, unless a later turn has.
+ * @returns {(part: unknown) => unknown}
+ */
+export function takeTurn() {
+  const turn = ++turns;
+  return (part) => turn >= (shown.get(part) ?? 0) && shown.set(part, turn);
+}
+
+export const address = () => location.pathname + location.search;
+
+/**
+ * Waits a task, so that the result reaches the agent first.
+ * @param {URL} url
+ */
+function navigate(url) {
+  // A `Location` header never runs script, but `assign` would.
+  if (url.protocol === "javascript:") return;
+  setTimeout(() => {
+    if (globalThis.Turbo) {
+      Turbo.cache.clear();
+      return Turbo.visit(url);
+    }
+    const onlyScrolls = url.hash && url.href.startsWith(`${location.origin}${address()}#`);
+    location.assign(url);
+    if (onlyScrolls) location.reload();
+  });
+}
+
+/** @param {Element} asset */
+const source = (asset) => asset.getAttribute("src") ?? asset.getAttribute("href") ?? asset.innerHTML;
+
+/**
+ * @param {string} html
+ * @param {string} [url]
+ */
+function showPage(html, url) {
+  const next = new DOMParser().parseFromString(html, "text/html");
+  const assets = "script:not([type*=json]),link[rel=stylesheet],style";
+  const present = all(assets).map(source);
+  const missing = all(assets, next).filter(
+    (asset) => !present.includes(source(asset)) && !isBundle(asset.getAttribute("src") ?? "/"),
+  );
+  if (url) {
+    if (missing.length || globalThis.Turbo) return navigate(new URL(url, location.href));
+    history.replaceState({ ...history.state, webmcp: true }, "");
+    if (url !== address()) history.pushState({ webmcp: true }, "", url);
+  }
+
+  // The element stays, because scripts listen on it.
+  const { body } = document;
+  for (const { name } of [...body.attributes]) body.removeAttribute(name);
+  for (const { name, value } of next.body.attributes) body.setAttribute(name, value);
+  for (const asset of missing) asset.remove();
+  document.title = next.title;
+  body.replaceChildren(...next.body.childNodes);
+  document.head.append(document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")));
+}
+
+/**
+ * Keeps the page's state in its element, so that history snapshots hold it too.
+ * @param {Answer} answer
+ * @param {(part: unknown) => unknown} claim
+ */
+export function showState({ state }, claim) {
+  if (state !== undefined && claim(showState)) {
+    pageElement()?.setAttribute("data-webmcp-page", JSON.stringify({ ...page(), state }));
+  }
+}
+
+/**
+ * @param {Tool} tool
+ * @param {Answer} answer
+ * @param {(part: unknown) => unknown} claim
+ */
+export function show({ form, url: action }, { show, html = "", url, redirect }, claim) {
+  if (redirect) return claim(document) && navigate(new URL(redirect, new URL(action, location.href)));
+  if (!show) return;
+  if (show === "page") {
+    if (claim(document)) showPage(html, url);
+  } else {
+    const { content } = create("template", { innerHTML: html });
+    if (show === "form") {
+      const next = content.getElementById(form?.getAttribute("id") ?? "");
+      if (next) form?.replaceChildren(...next.childNodes);
+    } else {
+      for (const element of [...content.children]) {
+        if (claim(`#${element.id}`)) document.getElementById(element.id)?.replaceWith(element);
+      }
+    }
+  }
+  globalThis.htmx?.process(document.body);
+  all(".webmcp-summary")[0]?.focus();
+}
