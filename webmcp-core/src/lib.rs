@@ -16,6 +16,7 @@ mod limits;
 mod locale;
 mod read;
 mod report;
+mod review;
 mod route;
 mod schema;
 mod set;
@@ -36,22 +37,24 @@ pub use locale::Locale;
 pub use report::Status;
 pub use set::ToolSet;
 pub use setup::Setup;
-pub use tool::Tool;
+pub use tool::{NoOutput, Tool};
 
 /// What a web framework needs to serve tools. Not public API.
 #[doc(hidden)]
 pub mod server {
-    pub use crate::bundle::{Asset, bundle, runtime_files, runtime_messages, stylesheet};
-    pub use crate::decode::{Decoded, Mode, canonical, decode, decode_erased};
-    pub use crate::form::{Draft, Loaded, Mount, Scope, Submitted};
+    pub use crate::bundle::{Asset, bundle, hash, runtime_files, runtime_messages, stylesheet};
+    pub use crate::decode::{Submitted, decode};
+    pub use crate::descriptor::{Descriptor, page_context};
+    pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
     pub use crate::json::{Object, to_json};
     pub use crate::locale::{fill, translate};
-    pub use crate::read::{Echo, Reader, Refusal, Submission};
+    pub use crate::read::{Reader, Refusal, Submission};
     pub use crate::report::{Reason, Report};
+    pub use crate::review::Review;
     pub use crate::route::{Route, encode_path};
     pub use crate::set::Tree;
     pub use crate::setup::Tailored;
-    pub use crate::tool::{Declaration, Info, Risk, catalogue};
+    pub use crate::tool::{Declaration, Example, Info, Risk, catalogue};
 }
 
 /// What generated code refers to. Not public API.
@@ -64,11 +67,12 @@ pub mod generated {
     pub use std::vec::Vec;
 
     pub use inventory;
+    pub use maud::Markup;
 
     pub use crate::decode::{Decoder, Slot};
     pub use crate::field::{Bound, Class, Pattern, Spec, Widget, humanize};
     pub use crate::schema::output_schema;
     pub use crate::tool::{Declaration, Entry, Example, Info, Risk};
     pub use crate::value::Value;
-    pub use crate::{Choice, Field, FieldError, Fields, Form, Kind, Rules, Scalar, Tool};
+    pub use crate::{Choice, Field, FieldError, Fields, Form, Kind, NoOutput, Rules, Scalar, Tool};
 }

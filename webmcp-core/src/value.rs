@@ -4,7 +4,7 @@ use std::fmt;
 
 use compact_str::CompactString;
 
-use crate::Upload;
+use crate::{Fields, Upload};
 
 /// A tree in the shape of the declaration. Checking makes its text canonical in place, so the same
 /// tree refills the form afterwards.
@@ -29,6 +29,12 @@ pub enum Value {
 }
 
 impl Value {
+    pub fn group(fields: &impl Fields) -> Self {
+        let mut values = Vec::new();
+        fields.encode_fields(&mut values);
+        Self::Group(values)
+    }
+
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Number(text) | Self::Exact(text) => Some(text),

@@ -4,6 +4,7 @@ mod class;
 mod contact;
 mod containers;
 mod external;
+mod meaning;
 mod rules;
 mod scalars;
 mod spec;

@@ -9,7 +9,6 @@ use compact_str::{CompactString, ToCompactString};
 
 use super::{Fields, Kind, Pattern, Rules, Specs};
 use crate::form::Template;
-use crate::json::MAX_SAFE_INTEGER;
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -228,52 +227,6 @@ impl Spec {
         match &self.item {
             Item::Group(specs) => Some(specs),
             _ => None,
-        }
-    }
-
-    /// Whether agents know of the field.
-    pub(crate) fn is_argument(&self) -> bool {
-        !self.human_only && !self.fixed
-    }
-
-    /// Whether the field is a lone checkbox, which sends nothing when unticked.
-    pub(crate) fn is_checkbox(&self) -> bool {
-        self.kind() == Some(Kind::Bool) && self.list.is_none() && !self.optional && self.widget.is_none()
-    }
-
-    /// Whether the field is a list whose items each have their own controls.
-    pub(crate) fn has_rows(&self) -> bool {
-        self.list.is_some() && self.rules.choices.is_none() && !matches!(self.item, Item::File)
-    }
-
-    /// Whether leaving the field empty is an error, when nothing is stored.
-    pub(crate) fn is_required(&self) -> bool {
-        if self.optional || self.default.is_some() {
-            return self.rules.ticked;
-        }
-        match (&self.list, &self.item) {
-            (Some(list), _) => list.min > Some(0),
-            (None, Item::Group(specs)) => specs.iter().any(|spec| spec.is_argument() && spec.is_required()),
-            (None, _) => self.rules.ticked || !self.is_checkbox(),
-        }
-    }
-
-    /// Whether the field is an integer that a JavaScript number could not always hold.
-    pub(crate) fn is_wide(&self) -> bool {
-        let wide = |bound: &Option<CompactString>| {
-            let magnitude = bound.as_ref().and_then(|bound| bound.trim_start_matches('-').parse::<u128>().ok());
-            magnitude.is_none_or(|magnitude| magnitude > MAX_SAFE_INTEGER)
-        };
-        matches!(self.item, Item::Scalar(Kind::Integer { .. })) && (wide(&self.rules.min) || wide(&self.rules.max))
-    }
-
-    /// What an omitted field takes, given what its group has for it. Secrets are never prefilled.
-    pub(crate) fn fallback<'a>(&'a self, inherited: &'a Value) -> Cow<'a, Value> {
-        match (&self.stored, inherited) {
-            _ if self.human_only && !self.fixed => Cow::Owned(Value::Absent),
-            (Some(stored), _) => Cow::Borrowed(stored),
-            (None, Value::Absent) => Cow::Owned(self.default.map_or(Value::Absent, |default| default())),
-            (None, inherited) => Cow::Borrowed(inherited),
         }
     }
 }

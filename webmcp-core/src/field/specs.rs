@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::{Fields, Item, Spec};
 use crate::Locale;
-use crate::value::steps;
+use crate::value::{Value, steps};
 
 /// The fields of a struct. A request that changes some of them copies only those.
 #[derive(Clone)]
@@ -86,6 +86,14 @@ impl Specs {
 
     pub(crate) fn any(&self, test: fn(&Spec) -> bool) -> bool {
         self.iter().any(|spec| test(spec) || spec.fields().is_some_and(|fields| fields.any(test)))
+    }
+
+    pub(crate) fn has_files(&self) -> bool {
+        self.any(|spec| matches!(spec.item, Item::File))
+    }
+
+    pub(crate) fn initial(&self, inherited: &Value) -> Value {
+        Value::Group(self.iter().enumerate().map(|(position, spec)| spec.initial(inherited.child(position))).collect())
     }
 
     pub(crate) fn translate(&mut self, locale: &Locale) {

@@ -1,0 +1,137 @@
+use std::borrow::Cow;
+use std::collections::HashSet;
+
+use super::{Decoder, Mode, check};
+use crate::field::Spec;
+use crate::value::{Path, Value};
+use crate::{Errors, FieldError, Fields, Upload};
+
+/// One field, or one item of a list, on its way to being a Rust value.
+pub struct Slot<'a> {
+    pub(super) spec: &'a Spec,
+    pub(super) value: &'a mut Value,
+    pub(super) inherited: Cow<'a, Value>,
+    pub(super) path: Path<'a>,
+    pub(super) errors: &'a mut Errors,
+    pub(super) mode: Mode,
+}
+
+impl Slot<'_> {
+    /// Puts the stored or default value in place of one that was not sent. Returns false if there
+    /// is nothing to decode, and the field's Rust default, if any, stands in.
+    pub(super) fn merge(&mut self) -> bool {
+        let spec = self.spec;
+        if spec.human_only && self.mode.dry_run && !spec.fixed {
+            *self.value = Value::Absent;
+            return spec.optional;
+        }
+        let is_group = spec.list.is_none() && spec.fields().is_some();
+        if is_group && !spec.fixed {
+            let is_stored = spec.stored.is_some() || *self.inherited != Value::Absent;
+            if self.value.is_empty() && !is_stored && !spec.optional && let Some(default) = spec.default {
+                *self.value = default();
+                return false;
+            }
+            let fallback = if *self.value == Value::Blank { Value::Absent } else { spec.fallback(&self.inherited).into_owned() };
+            self.inherited = Cow::Owned(fallback);
+            return true;
+        }
+        if !self.value.is_missing() {
+            return true;
+        }
+        let silent_when_empty = spec.list.is_some() || spec.is_checkbox();
+        if *self.value == Value::Absent && (spec.fixed || !(self.mode.whole && silent_when_empty)) {
+            *self.value = spec.fallback(&self.inherited).into_owned();
+        }
+        match spec.default {
+            Some(default) if self.value.is_missing() && !spec.optional && !silent_when_empty => {
+                *self.value = default();
+                !self.value.is_missing()
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether an optional field is `None`.
+    pub(crate) fn is_missing(&mut self) -> bool {
+        let inherits = self.spec.fields().is_some() && self.spec.list.is_none() && !self.mode.whole;
+        let is_missing = self.value.is_empty() && (!inherits || self.inherited.is_empty());
+        // Rows that the visitor added and left empty are an error, not nothing.
+        is_missing && !(self.spec.fields().is_some() && matches!(self.value, Value::List(rows) if !rows.is_empty()))
+    }
+
+    /// The canonical text, if it passes the rules.
+    pub(crate) fn scalar(&mut self) -> Option<&str> {
+        if *self.value == Value::Misshapen {
+            return None;
+        }
+        match check::scalar(self.spec, self.value) {
+            Ok(()) => self.spec.text_of(self.value),
+            Err(error) => {
+                self.fail(error);
+                None
+            }
+        }
+    }
+
+    pub(crate) fn file(&mut self) -> Option<Upload> {
+        if *self.value == Value::Misshapen {
+            return None;
+        }
+        check::file(self.spec, self.value).map_err(|error| self.fail(error)).ok()
+    }
+
+    pub fn group<T: Fields>(&mut self) -> Option<T> {
+        let specs = self.spec.fields().filter(|_| *self.value != Value::Misshapen)?;
+        T::decode_fields(&mut Decoder {
+            specs,
+            values: self.value.group_mut(specs.len()),
+            inherited: &self.inherited,
+            path: &self.path,
+            position: 0,
+            errors: self.errors,
+            mode: self.mode,
+        })
+    }
+
+    /// Decodes each item, and returns whether the list and all of them were valid.
+    pub(crate) fn each_item(&mut self, decode: &mut dyn FnMut(&mut Slot<'_>) -> Option<()>) -> bool {
+        let (spec, is_rows) = (self.spec, self.spec.fields().is_some());
+        let items = match self.value {
+            Value::Misshapen => return false,
+            Value::List(items) => items.as_mut_slice(),
+            Value::Absent | Value::Blank => &mut [],
+            single => std::slice::from_mut(single),
+        };
+        let (mut count, mut valid) = (0, true);
+        // Empty controls are skipped but keep their numbers, so that errors land beside the right one.
+        for (index, value) in items.iter_mut().enumerate().filter(|(_, item)| is_rows || !item.is_missing()) {
+            count += 1;
+            let path = if spec.has_rows() { Path::Row(&self.path, index) } else { self.path };
+            let inherited = Cow::Owned(Value::Absent);
+            valid &= decode(&mut Slot { spec, value, inherited, path, errors: self.errors, mode: self.mode }).is_some();
+        }
+        if valid && spec.rules.choices.is_some() && has_repeats(items) {
+            self.fail_repeated();
+            return false;
+        }
+        check::count(spec, count).map_err(|error| self.fail(error)).is_ok() && valid
+    }
+
+    pub(crate) fn fail(&mut self, error: FieldError) {
+        self.errors.push_with(|| error.under(&self.path));
+    }
+
+    pub(crate) fn fail_repeated(&mut self) {
+        self.fail(FieldError::new("unique", "must not have the same value twice"));
+    }
+}
+
+fn has_repeats(items: &[Value]) -> bool {
+    let mut texts = items.iter().filter_map(Value::text);
+    if items.len() <= 8 {
+        return texts.clone().enumerate().any(|(index, text)| texts.clone().take(index).any(|earlier| earlier == text));
+    }
+    let mut seen = HashSet::new();
+    !texts.all(|text| seen.insert(text))
+}

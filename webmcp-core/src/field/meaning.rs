@@ -1,0 +1,138 @@
+//! What follows from a field's description, for the decoder, the schema and the form alike.
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+
+use super::{Item, Kind, Spec, Widget};
+use crate::json::MAX_SAFE_INTEGER;
+use crate::spelling;
+use crate::value::Value;
+
+impl Spec {
+    /// Whether agents know of the field.
+    pub(crate) fn is_argument(&self) -> bool {
+        !self.human_only && !self.fixed
+    }
+
+    /// Whether the field is a lone checkbox, which sends nothing when unticked.
+    pub(crate) fn is_checkbox(&self) -> bool {
+        self.kind() == Some(Kind::Bool) && self.list.is_none() && !self.optional && self.widget.is_none() && !self.has_choices()
+    }
+
+    /// Whether the field is a list whose items each have their own controls.
+    pub(crate) fn has_rows(&self) -> bool {
+        self.list.is_some() && !self.has_choices() && !matches!(self.item, Item::File)
+    }
+
+    /// Whether leaving the field empty is an error, when nothing is stored.
+    pub(crate) fn is_required(&self) -> bool {
+        let has_default = self.default.is_some_and(|default| self.list.is_none() || !default().is_empty());
+        if self.optional || has_default {
+            return self.rules.ticked;
+        }
+        match (&self.list, &self.item) {
+            (Some(list), _) => list.min > Some(0),
+            (None, Item::Group(specs)) => specs.iter().any(|spec| spec.is_argument() && spec.is_required()),
+            (None, _) => self.rules.ticked || !self.is_checkbox(),
+        }
+    }
+
+    /// Whether the field is an integer that a JavaScript number could not always hold.
+    pub(crate) fn is_wide(&self) -> bool {
+        let wide = |bound: &Option<CompactString>| {
+            let magnitude = bound.as_ref().and_then(|bound| bound.trim_start_matches('-').parse::<u128>().ok());
+            magnitude.is_none_or(|magnitude| magnitude > MAX_SAFE_INTEGER)
+        };
+        matches!(self.item, Item::Scalar(Kind::Integer { .. })) && (wide(&self.rules.min) || wide(&self.rules.max))
+    }
+
+    /// What an omitted field takes, given what its group has for it. Secrets are never prefilled.
+    pub(crate) fn fallback<'a>(&'a self, inherited: &'a Value) -> Cow<'a, Value> {
+        match (&self.stored, inherited) {
+            _ if self.human_only && !self.fixed => Cow::Owned(Value::Absent),
+            (Some(stored), _) => Cow::Borrowed(stored),
+            (None, Value::Absent) => Cow::Owned(self.default.map_or(Value::Absent, |default| default())),
+            (None, inherited) => Cow::Borrowed(inherited),
+        }
+    }
+
+    /// Whether a browser may leave the field out of a submission altogether.
+    pub(crate) fn may_send_nothing(&self) -> bool {
+        let is_silent = self.fixed || self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
+        is_silent || self.fields().is_some_and(|specs| specs.iter().all(Self::may_send_nothing))
+    }
+
+    pub(crate) fn has_choices(&self) -> bool {
+        self.rules.choices.is_some() || self.loaded_choices
+    }
+
+    /// Whether the value is never sent back to the browser.
+    pub(crate) fn is_secret(&self) -> bool {
+        self.human_only && self.kind() != Some(Kind::Bool) && !self.has_choices()
+    }
+
+    /// The text that rules apply to.
+    pub(crate) fn text_of<'a>(&self, value: &'a Value) -> Option<&'a str> {
+        match value {
+            Value::Text(text) if self.widget != Some(Widget::Password) => Some(text.trim()),
+            other => other.text(),
+        }
+    }
+
+    /// The items of a list, without the controls that were left empty.
+    pub(crate) fn items_of<'a>(&self, value: &'a Value) -> impl Iterator<Item = &'a Value> + use<'a> {
+        let is_rows = self.fields().is_some();
+        value.items().iter().filter(move |item| is_rows || !item.is_missing())
+    }
+
+    /// Where steps are counted from, if not from zero: the minimum, unless that is just the type's.
+    pub(crate) fn step_base(&self) -> Option<&str> {
+        let min = self.rules.min.as_deref()?;
+        match self.kind()? {
+            Kind::Integer { min: least, .. } if least <= 0 && min.parse() == Ok(least) => None,
+            _ => Some(min),
+        }
+    }
+
+    pub(crate) fn steps_from_zero(&self) -> bool {
+        self.step_base().zip(self.rules.step.as_ref()).is_none_or(|(base, step)| spelling::on_step(base, "0", step))
+    }
+
+    /// Whether the control is `type="number"` or a slider. Chromium's form tools round every JSON
+    /// number that is not a 32-bit integer, so other fields are text.
+    pub(crate) fn is_number_control(&self) -> bool {
+        let fits = |bound: &Option<CompactString>| bound.as_ref().is_some_and(|bound| bound.parse::<i32>().is_ok());
+        let is_small = matches!(self.kind(), Some(Kind::Integer { .. })) && fits(&self.rules.min) && fits(&self.rules.max);
+        is_small || matches!(self.widget, Some(Widget::Number | Widget::Range))
+    }
+
+    /// What a form shows before anything is submitted.
+    pub(crate) fn initial(&self, inherited: &Value) -> Value {
+        let value = self.fallback(inherited);
+        match self.list {
+            Some(_) => Value::List(value.items().iter().map(|item| self.initial_item(item)).collect()),
+            // Defaults inside an empty optional group would make it present.
+            None if self.optional && value.is_missing() => Value::Absent,
+            None => self.initial_item(&value),
+        }
+    }
+
+    pub(crate) fn new_row(&self) -> Value {
+        match self.initial_item(&Value::Absent) {
+            Value::Absent => Value::Blank,
+            row => row,
+        }
+    }
+
+    fn initial_item(&self, value: &Value) -> Value {
+        match (&self.item, value.text()) {
+            (Item::Group(specs), _) => specs.initial(value),
+            // Each date and time library has its own way to write seconds.
+            (Item::Scalar(kind), Some(text)) if kind.has_clock() => {
+                kind.spell(text, false).map_or_else(|_| value.clone(), |text| Value::Exact(text.into()))
+            }
+            _ => value.clone(),
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! The markup of one field: its label, control, help and errors.
+
+use super::html::{Attributes, Tag, attribute, escape};
+use super::template::{Hole, Template};
+use crate::field::{Item, Kind, Spec, Widget};
+use crate::locale::translate;
+use crate::schema::{Audience, describe};
+use crate::{Choice, Locale};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Control {
+    Input,
+    Textarea,
+    Select,
+    Checkbox,
+    Radios,
+    Checkboxes,
+    File,
+}
+
+impl Control {
+    pub(super) fn of(spec: &Spec) -> Self {
+        match (spec.widget, &spec.item) {
+            (_, Item::File) => Self::File,
+            (Some(Widget::Radios), _) => Self::Radios,
+            (Some(Widget::Select), _) => Self::Select,
+            _ if spec.has_choices() && spec.list.is_some() => Self::Checkboxes,
+            _ if spec.is_checkbox() => Self::Checkbox,
+            _ if spec.has_choices() || spec.kind() == Some(Kind::Bool) => Self::Select,
+            (Some(Widget::Textarea), _) => Self::Textarea,
+            _ => Self::Input,
+        }
+    }
+
+    pub(super) fn is_group(self) -> bool {
+        matches!(self, Self::Radios | Self::Checkboxes)
+    }
+}
+
+impl Spec {
+    pub(super) fn input_type(&self) -> &'static str {
+        match (self.widget, self.kind().unwrap_or(Kind::Text)) {
+            (Some(Widget::Range), _) => "range",
+            (Some(Widget::Color), _) => "color",
+            (Some(Widget::Search), _) => "search",
+            (Some(Widget::Password), _) => "password",
+            _ if self.is_number_control() => "number",
+            (_, Kind::Email) => "email",
+            (_, Kind::Url) => "url",
+            (_, Kind::Phone) => "tel",
+            (_, Kind::Date) => "date",
+            (_, Kind::Time) => "time",
+            (_, Kind::DateTime) => "datetime-local",
+            _ => "text",
+        }
+    }
+}
+
+/// Everything about a field's markup that does not depend on its value.
+pub(super) struct Blueprint<'a> {
+    pub(super) spec: &'a Spec,
+    pub(super) control: Control,
+    pub(super) id: String,
+    pub(super) name: &'a str,
+    /// The number of a row in a list of plain values.
+    pub(super) number: Option<&'a str>,
+    pub(super) help: &'a str,
+    pub(super) required: bool,
+    /// The form has the attributes from which a browser makes a tool.
+    pub(super) declarative: bool,
+    pub(super) locale: Option<&'a Locale>,
+}
+
+impl Blueprint<'_> {
+    /// The default layout.
+    pub(super) fn whole(&self, out: &mut Template) {
+        let none = Attributes::NONE;
+        let (opening, closing) = match self.control {
+            Control::Radios | Control::Checkboxes => ("<fieldset class=\"webmcp-field\"", "</fieldset>"),
+            Control::Checkbox => ("<div class=\"webmcp-field webmcp-choice\">", "</div>"),
+            _ => ("<div class=\"webmcp-field\">", "</div>"),
+        };
+        out.text += opening;
+        if self.control.is_group() {
+            self.describe(&mut Tag::bare(&mut out.text)).end();
+            self.caption(Tag::open(&mut out.text, "legend", none), "legend");
+            self.help(out, none);
+            self.options(out, none);
+        } else if self.control == Control::Checkbox {
+            self.control(out, none);
+            self.label(out, none);
+            self.help(out, none);
+        } else {
+            self.label(out, none);
+            self.help(out, none);
+            self.control(out, none);
+        }
+        self.errors(out, none);
+        out.text += closing;
+    }
+
+    pub(super) fn label(&self, out: &mut Template, extra: &Attributes) {
+        if self.control.is_group() {
+            self.caption(Tag::open(&mut out.text, "span", extra), "span");
+        } else {
+            let mut tag = Tag::open(&mut out.text, "label", extra);
+            tag.set("for", &self.id);
+            self.caption(tag, "label");
+        }
+    }
+
+    pub(super) fn caption(&self, mut tag: Tag<'_>, name: &str) {
+        tag.end();
+        escape(tag.out, &self.spec.label);
+        if let Some(number) = self.number {
+            tag.out.extend([" <span data-webmcp-number>", number, "</span>"]);
+        }
+        tag.out.extend(["</", name, ">"]);
+    }
+
+    pub(super) fn help(&self, out: &mut Template, extra: &Attributes) {
+        if !self.help.is_empty() {
+            let id = format!("{}-help", self.id);
+            Tag::open(&mut out.text, "p", extra).class("webmcp-help").set("id", &id).around(self.help, "p");
+        }
+    }
+
+    pub(super) fn errors(&self, out: &mut Template, extra: &Attributes) {
+        let mut opening = String::new();
+        Tag::open(&mut opening, "p", extra).class("webmcp-error").set("id", &format!("{}-error", self.id)).end();
+        out.hole(Hole::Errors(opening));
+    }
+
+    pub(super) fn control(&self, out: &mut Template, extra: &Attributes) {
+        let spec = self.spec;
+        let name = match self.control {
+            Control::Radios | Control::Checkboxes => {
+                self.describe(Tag::open(&mut out.text, "fieldset", Attributes::NONE).set("aria-label", &self.spec.label)).end();
+                self.options(out, extra);
+                out.text += "</fieldset>";
+                return;
+            }
+            Control::Textarea => "textarea",
+            Control::Select => "select",
+            _ => "input",
+        };
+        let mut tag = Tag::open(&mut out.text, name, extra);
+        match self.control {
+            Control::Input => self.input_type(&mut tag),
+            Control::Checkbox => _ = tag.set("type", "checkbox").set("value", "true"),
+            Control::File => _ = tag.set("type", "file").text("accept", spec.rules.accept),
+            _ => {}
+        }
+        tag.set("id", &self.id).set("name", self.name).flag("required", self.required);
+        if matches!(self.control, Control::Input | Control::Textarea) {
+            tag.some("minlength", spec.rules.min_length).some("maxlength", spec.rules.max_length);
+            tag.text("placeholder", &spec.placeholder);
+        }
+        tag.flag("multiple", spec.list.is_some() && !spec.has_rows()).text("autocomplete", spec.autocomplete);
+        self.describe(tag.flag("data-webmcp-human", spec.human_only)).finish();
+        self.validity(out, "");
+        match self.control {
+            Control::Input if !spec.is_secret() => {
+                out.text += " value=\"";
+                out.hole(Hole::Value);
+                out.text += "\">";
+            }
+            Control::Textarea => {
+                // The parser drops one newline here, which would otherwise be the value's own.
+                out.text += ">\n";
+                out.hole(Hole::Value);
+                out.text += "</textarea>";
+            }
+            Control::Select => self.select_options(out),
+            Control::Checkbox => {
+                out.hole(Hole::Chosen("true".into(), " checked"));
+                out.text += ">";
+            }
+            _ => out.text += ">",
+        }
+    }
+
+    fn input_type(&self, tag: &mut Tag<'_>) {
+        let (spec, rules) = (self.spec, &self.spec.rules);
+        let kind = spec.kind().unwrap_or(Kind::Text);
+        let name = spec.input_type();
+        tag.set("type", name).some("pattern", rules.pattern.map(|pattern| pattern.html));
+        if kind.is_numeric() && name == "text" {
+            // Neither keypad has a minus sign.
+            let is_unsigned = rules.min.as_ref().is_some_and(|min| !min.starts_with('-'));
+            tag.some("inputmode", (is_unsigned || kind == Kind::Decimal).then_some(if kind == Kind::Decimal { "decimal" } else { "numeric" }));
+        } else if !kind.is_textual() {
+            // Browsers count steps from `min`, and the server does not from a signed type's own.
+            let min = rules.min.as_deref().filter(|min| rules.step.is_none() || spec.step_base().is_some() || *min == "0");
+            let any = (kind == Kind::Decimal || kind.has_clock()).then_some("any");
+            tag.some("min", min).some("max", rules.max.as_deref()).some("step", rules.step.as_deref().or(any));
+        }
+    }
+
+    fn describe<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
+        if self.declarative {
+            tag.set("toolparamtitle", &self.spec.label);
+            tag.set("toolparamdescription", &describe(self.spec, Audience::Form, self.locale));
+        }
+        tag
+    }
+
+    fn validity(&self, out: &mut Template, own_help: &str) {
+        let help = if self.help.is_empty() { String::new() } else { format!("{}-help", self.id) };
+        let described_by = format!("{own_help} {help}");
+        let (mut valid, mut invalid) = (String::new(), String::from(" aria-invalid=\"true\""));
+        Tag::bare(&mut valid).text("aria-describedby", described_by.trim());
+        attribute(&mut invalid, "aria-describedby", format!("{} {}-error", described_by.trim(), self.id).trim());
+        out.hole(Hole::Validity(valid, invalid));
+    }
+
+    /// The field's choices, after an empty one where the control needs a way to hold no value.
+    pub(super) fn choices(&self) -> Vec<Choice> {
+        let (spec, text) = (self.spec, |text| translate(self.locale, text).into_owned());
+        let empty = match self.control {
+            _ if spec.list.is_some() && !spec.has_rows() => None,
+            Control::Radios if spec.optional || !self.required && spec.default.is_none() => Some(text("None")),
+            Control::Select if spec.optional || spec.default.is_none() => Some(String::new()),
+            _ => None,
+        };
+        let empty = empty.map(|label| Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.to_string() }));
+        let listed = match &spec.rules.choices {
+            Some(choices) => choices.to_vec(),
+            None if spec.kind() == Some(Kind::Bool) => vec![Choice::new(true, text("Yes")), Choice::new(false, text("No"))],
+            None => Vec::new(),
+        };
+        empty.into_iter().chain(listed).collect()
+    }
+
+    fn select_options(&self, out: &mut Template) {
+        out.text += ">";
+        for choice in self.choices() {
+            Tag::open(&mut out.text, "option", Attributes::NONE).set("value", &choice.value).text("title", &choice.help);
+            out.hole(Hole::Chosen(choice.value, " selected"));
+            out.text += ">";
+            escape(&mut out.text, &choice.label);
+            out.text += "</option>";
+        }
+        out.text += "</select>";
+    }
+
+    fn options(&self, out: &mut Template, extra: &Attributes) {
+        for (index, choice) in self.choices().iter().enumerate() {
+            out.text += "<div class=\"webmcp-choice\">";
+            self.option_control(out, index, choice, extra);
+            self.option_label(out, index, choice, Attributes::NONE);
+            self.option_help(out, index, choice, Attributes::NONE);
+            out.text += "</div>";
+        }
+    }
+
+    /// The first option has the field's own id, so that the summary's link reaches it.
+    fn option_id(&self, index: usize) -> String {
+        if index == 0 { self.id.clone() } else { format!("{}-{index}", self.id) }
+    }
+
+    pub(super) fn option_control(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
+        let is_radio = self.control != Control::Checkboxes && self.spec.list.is_none() || self.spec.has_rows();
+        let mut tag = Tag::open(&mut out.text, "input", extra);
+        tag.set("type", if is_radio { "radio" } else { "checkbox" }).set("id", &self.option_id(index));
+        tag.set("name", self.name).set("value", &choice.value).flag("required", is_radio && self.required);
+        if index == 0 {
+            self.describe(&mut tag);
+        }
+        tag.flag("data-webmcp-human", self.spec.human_only).finish();
+        self.validity(out, &if choice.help.is_empty() { String::new() } else { format!("{}-{index}-help", self.id) });
+        out.hole(Hole::Chosen(choice.value.clone(), " checked"));
+        out.text += ">";
+    }
+
+    pub(super) fn option_label(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
+        Tag::open(&mut out.text, "label", extra).set("for", &self.option_id(index)).around(&choice.label, "label");
+    }
+
+    pub(super) fn option_help(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
+        if !choice.help.is_empty() {
+            let id = format!("{}-{index}-help", self.id);
+            Tag::open(&mut out.text, "p", extra).class("webmcp-help").set("id", &id).around(&choice.help, "p");
+        }
+    }
+}

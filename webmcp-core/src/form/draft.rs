@@ -1,0 +1,279 @@
+//! A form as the page configured it, and the steps from there to its markup.
+
+use std::borrow::Cow;
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+use maud::{Markup, Render};
+
+use super::html::{Attributes, Tag};
+use super::marker::{ID_LENGTH, push_submission_id};
+use super::{Layout, Loaded, Mount, Part, Scope, Theme};
+use crate::bundle::hash;
+use crate::decode::Submitted;
+use crate::field::Specs;
+use crate::locale::translate;
+use crate::read::Echo;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
+use crate::value::{Value, steps};
+use crate::{FieldError, Locale};
+
+type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
+
+#[derive(Clone)]
+pub(crate) struct Draft<'a> {
+    pub(super) tool: &'static Declaration,
+    pub(super) scope: &'a Scope,
+    pub(super) params: Vec<(&'static str, String)>,
+    pub(super) tailored: Option<Arc<Tailored>>,
+    pub(super) echo: Echo,
+    pub(super) attributes: Attributes,
+    pub(super) in_view: bool,
+}
+
+/// A draft's place in the request.
+pub(super) struct Placed<'a> {
+    pub(super) mount: &'a Mount,
+    pub(super) action: String,
+    pub(super) tailored: Option<Arc<Tailored>>,
+    pub(super) is_kept: bool,
+}
+
+/// What the fields of one form share while it is rendered.
+pub(super) struct Context<'a> {
+    pub(super) tool: &'static Declaration,
+    pub(super) scope: &'a Scope,
+    pub(super) specs: &'a Specs,
+    pub(super) id: &'a str,
+    pub(super) errors: &'a [FieldError],
+    pub(super) declarative: bool,
+    /// Nothing sets this form apart from the tool's others, so fields can use their cached markup.
+    pub(super) is_usual: bool,
+    pub(super) has_summary: Cell<bool>,
+    pub(super) has_phrase: Cell<bool>,
+    /// The optional fields that a custom layout did not place.
+    pub(super) left_out: RefCell<Vec<CompactString>>,
+}
+
+impl<'a> Draft<'a> {
+    pub(crate) fn new(tool: &'static Declaration, scope: &'a Scope) -> Self {
+        let (echo, attributes) = Default::default();
+        Self { tool, scope, params: Vec::new(), tailored: None, echo, attributes, in_view: false }
+    }
+
+    pub(crate) fn of_submission(tool: &'static Declaration, scope: &'a Scope) -> Self {
+        let echo = scope.state().submitted.as_ref().map(|submitted| submitted.echo.clone());
+        Self { echo: echo.unwrap_or_default(), ..Self::new(tool, scope) }
+    }
+
+    pub(super) fn tailor(&mut self, tailored: Tailored) {
+        self.tailored = Some(Arc::new(tailored.translated(self.scope.locale.as_ref())));
+    }
+
+    /// A page that passes its own data has decided for itself.
+    pub(super) fn is_refused(&self) -> bool {
+        self.tailored.is_none() && matches!(self.scope.state().loaded(self.tool), Some(Loaded::Refused))
+    }
+
+    fn mount(&self) -> Option<&'a Mount> {
+        let mount = self.scope.mounts.tools.get(self.tool.info.name).filter(|mount| mount.tool.is(self.tool));
+        if mount.is_none() {
+            self.scope.mistake(self.tool, "it has no route in this router; add it with `.tool(path, handler)`");
+        }
+        mount
+    }
+
+    pub(super) fn action(&self) -> Option<String> {
+        self.action_at(self.mount()?)
+    }
+
+    fn action_at(&self, mount: &Mount) -> Option<String> {
+        let given = |name: &str| self.params.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.as_str());
+        let action = mount.route.fill(&self.scope.prefix, |name| given(name).or_else(|| self.scope.param(name)));
+        action.map_err(|mistake| self.scope.mistake(self.tool, mistake)).ok()
+    }
+
+    fn place(&self, mount: &'a Mount, loaded: Option<Arc<Tailored>>, is_kept: bool) -> Option<Placed<'a>> {
+        let (tool, locale) = (self.tool, self.scope.locale.as_ref());
+        let needs_own = locale.is_some() || tool.descriptor().needs_loader;
+        let tailored = loaded.or_else(|| needs_own.then(|| Arc::new(Tailored::new(tool).translated(locale))));
+        let mut mistakes = tailored.as_ref().map(|tailored| tailored.mistakes(false)).unwrap_or_default();
+        mistakes.extend(self.attributes.mistake(&["action", "method", "toolname"]));
+        if let Some(row) = &self.echo.row
+            && tool.specs().find(&row.argument).is_some_and(|(_, spec)| spec.is_argument())
+        {
+            mistakes.push(format!("the row argument `{}` is also one of its fields; rename one", row.argument));
+        }
+        mistakes.into_iter().for_each(|mistake| self.scope.mistake(tool, mistake));
+        Some(Placed { mount, action: self.action_at(mount)?, tailored, is_kept })
+    }
+
+    /// The loader's setup, unless the page gave one. `None` leaves the tool off the page.
+    fn setup(&self, loaded: Option<&Loaded>) -> Option<Option<Arc<Tailored>>> {
+        match (&self.tailored, loaded) {
+            (Some(tailored), _) | (None, Some(Loaded::Ready(tailored))) => Some(Some(tailored.clone())),
+            (None, Some(Loaded::Refused)) => None,
+            (None, None) => Some(None),
+        }
+    }
+
+    pub(super) fn write_formless(&self, out: &mut String) {
+        let setup = {
+            let mut state = self.scope.state();
+            state.is_private |= !self.scope.hidden.is_empty() || !self.echo.hidden.is_empty();
+            self.setup(state.loaded(self.tool))
+        };
+        if let Some(placed) = setup.and_then(|setup| self.place(self.mount()?, setup, false)) {
+            self.write_marker(out, &placed, placed.tailored.as_ref().map(|tailored| &tailored.specs), true);
+        }
+    }
+
+    fn id(&self, count: usize) -> Cow<'_, str> {
+        let name = self.tool.info.name;
+        match (&self.echo.id, &self.echo.row) {
+            (Some(id), _) => id.into(),
+            (_, Some(row)) if row.key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
+                format!("{name}--{}", row.key).into()
+            }
+            (_, Some(row)) => format!("{name}--{}", hash(row.key.as_bytes())).into(),
+            _ if count == 1 => name.into(),
+            _ => format!("{name}-{count}").into(),
+        }
+    }
+
+    pub(super) fn write_form(&self, out: &mut String, layout: Option<CustomLayout<'_>>) {
+        let (tool, scope) = (self.tool, self.scope);
+        let Some(mount) = self.mount() else { return };
+        let mut state = scope.state();
+        let Some(setup) = self.setup(state.loaded(tool)) else { return };
+        let count = state.count(tool);
+        let id = self.id(count);
+        let is_this = |submitted: &&Arc<Submitted>| {
+            submitted.tool.is(tool) && submitted.echo.id.as_deref().unwrap_or(tool.info.name) == id
+        };
+        let submitted = state.submitted.as_ref().filter(is_this).filter(|submitted| submitted.stays_in_form()).cloned();
+        state.shown |= submitted.is_some();
+        state.is_private |= !tool.info.is_get();
+        drop(state);
+
+        let is_blank = submitted.is_none() && setup.is_none() && layout.is_none() && count == 1 && self.is_plain(mount);
+        if let Some((html, id_at)) = mount.blank.get().filter(|_| is_blank) {
+            out.reserve(html.len());
+            *out += &html[..*id_at];
+            if *id_at > 0 {
+                push_submission_id(out);
+            }
+            *out += &html[if *id_at > 0 { id_at + ID_LENGTH } else { 0 }..];
+            return;
+        }
+        let setup = submitted.as_ref().and_then(|submitted| submitted.tailored.clone()).or(setup);
+        let Some(placed) = self.place(mount, setup, submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished())) else {
+            return;
+        };
+        let start = out.len();
+        let id_at = self.write_placed(out, &placed, &id, count, submitted.as_deref(), layout);
+        if is_blank {
+            _ = mount.blank.set((out[start..].to_owned(), id_at.saturating_sub(start)));
+        }
+    }
+
+    /// Whether the markup would be the same in every request.
+    fn is_plain(&self, mount: &Mount) -> bool {
+        let scope = self.scope;
+        (scope.prefix.is_empty() && scope.hidden.is_empty() && scope.locale.is_none() && scope.mounts.theme.is_none())
+            && (self.attributes.is_empty() && self.echo == Echo::default())
+            && mount.route.parameters().next().is_none()
+            && self.tool.descriptor().is_constant
+    }
+
+    fn write_placed(
+        &self,
+        out: &mut String,
+        placed: &Placed<'_>,
+        id: &str,
+        count: usize,
+        submitted: Option<&Submitted>,
+        layout: Option<CustomLayout<'_>>,
+    ) -> usize {
+        let (tool, facts) = (self.tool, self.tool.descriptor());
+        let mut changed = placed.tailored.as_ref().map(|tailored| Cow::Borrowed(&tailored.specs));
+        let specs = placed.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+        // Two forms with one `toolname` crash Chromium 150.
+        let declarative = facts.is_declarative && count == 1 && self.echo.row.is_none();
+        let form = Context {
+            tool,
+            scope: self.scope,
+            specs,
+            id,
+            errors: submitted.map_or(&[], |submitted| &submitted.errors),
+            declarative,
+            is_usual: declarative == facts.is_declarative && id == tool.info.name,
+            has_summary: Cell::new(false),
+            has_phrase: Cell::new(false),
+            left_out: RefCell::default(),
+        };
+        let values = submitted.map_or_else(|| Cow::Owned(specs.initial(&Value::Absent)), |submitted| Cow::Borrowed(&submitted.values));
+        let fields = Layout::new(&form, specs, "", &values, false);
+
+        out.reserve(512 * (specs.len() + 2));
+        self.write_opening(out, &form, &placed.action);
+        let markup = layout.map(|layout| layout(&fields));
+        Part::summary(&form).render_to(out);
+        if let Some(markup) = markup {
+            *out += &markup.0;
+            fields.complete(out, &markup.0);
+            form.write_phrase(out);
+        } else {
+            fields.write_all(out);
+            fields.submit().render_to(out);
+        }
+        for path in form.left_out.take() {
+            let path: Vec<_> = steps(&path).filter(|step| !step.starts_with(|c: char| c == '_' || c.is_ascii_digit())).collect();
+            if let Some(spec) = changed.get_or_insert(Cow::Borrowed(specs)).to_mut().edit(&path.join(".")) {
+                spec.fixed = true;
+            }
+        }
+        self.write_tail(out, placed, id, changed.as_deref())
+    }
+
+    fn write_opening(&self, out: &mut String, form: &Context<'_>, action: &str) {
+        let (info, facts) = (&self.tool.info, self.tool.descriptor());
+        let mut attributes = Cow::Borrowed(&self.attributes);
+        if let Some(class) = form.theme().and_then(|theme| theme.form.get("class")) {
+            attributes.to_mut().add("class", &class);
+        }
+        let mut tag = Tag::open(out, "form", &attributes);
+        tag.class("webmcp-form").set("id", form.id).set("method", if info.is_get() { "get" } else { "post" });
+        tag.set("action", action).some("enctype", facts.has_files.then_some("multipart/form-data"));
+        if form.declarative {
+            tag.set("toolname", info.name).set("tooldescription", &form.translate(info.description));
+            tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());
+        }
+        tag.end();
+        if facts.has_rows {
+            // Enter presses a form's first button, which would otherwise remove a row.
+            *out += "<button class=\"webmcp-default-button\" type=\"submit\" hidden></button>";
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn locale(&self) -> Option<&Locale> {
+        self.scope.locale.as_ref()
+    }
+
+    pub(super) fn translate<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        translate(self.locale(), text)
+    }
+
+    pub(super) fn theme(&self) -> Option<&Theme> {
+        self.scope.mounts.theme.as_ref()
+    }
+
+    pub(super) fn mistake(&self, mistake: impl Display) {
+        self.scope.mistake(self.tool, mistake);
+    }
+}

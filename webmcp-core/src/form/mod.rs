@@ -1,0 +1,171 @@
+//! Forms, and the markers that make tools live.
+
+mod bound;
+mod control;
+mod draft;
+mod html;
+mod layout;
+mod marker;
+mod part;
+mod scope;
+mod structure;
+mod template;
+mod theme;
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+
+use maud::{Markup, PreEscaped, Render};
+
+pub use bound::BoundField;
+pub(crate) use draft::Draft;
+pub use layout::Layout;
+pub use part::{BoundOption, Part};
+pub use scope::{Loaded, Mount, Mounts, Rendered, Scope};
+pub(crate) use template::Template;
+pub use theme::Theme;
+
+use crate::read::Row;
+use crate::setup::Tailored;
+use crate::{Setup, Tool};
+
+/// A tool's `<form>`. Splice it into `html!`, or use `Display` with another template engine.
+///
+/// The tool is live for agents while this markup is in the document. After a failed submission it
+/// shows the visitor's values and the errors.
+#[must_use]
+pub struct Form<'a, T> {
+    draft: Draft<'a>,
+    tool: PhantomData<fn() -> T>,
+}
+
+/// The invisible markup of a tool without a form. A write asks the visitor in a dialog.
+#[must_use]
+pub struct Formless<'a, T> {
+    draft: Draft<'a>,
+    tool: PhantomData<fn() -> T>,
+}
+
+macro_rules! shared_methods {
+    ($($type:ident)*) => {$(
+        impl<T: Tool> $type<'_, T> {
+            /// Fills a parameter of the tool's route. The default is the current request's.
+            pub fn param(mut self, name: &'static str, value: impl Display) -> Self {
+                self.draft.params.push((name, value.to_string()));
+                self
+            }
+
+            /// Uses data that the page already holds, in place of the loader's. A submission
+            /// is still checked against the loader's.
+            pub fn setup(mut self, setup: Setup<T>) -> Self {
+                self.draft.tailor(Tailored::of(setup));
+                self
+            }
+
+            /// Adds a hidden field of the application's own. It travels with each call and
+            /// never appears in a schema or result.
+            pub fn hidden(mut self, name: impl Into<String>, value: impl Display) -> Self {
+                self.draft.echo.hidden.push((name.into(), value.to_string()));
+                self
+            }
+
+            /// Makes this one of a list's rows. Agents see one tool for all of them, with a
+            /// required `argument` whose value is a row's `key`.
+            pub fn row(mut self, argument: &str, key: impl Display, label: impl Display) -> Self {
+                self.draft.echo.row = Some(Row { argument: argument.into(), key: key.to_string(), label: label.to_string() });
+                self
+            }
+        }
+
+        impl<T: Tool> Display for $type<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(&self.render().0)
+            }
+        }
+
+        impl<T: Tool> fmt::Debug for $type<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($type)).field("tool", &T::NAME).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+
+shared_methods!(Form Formless);
+
+impl<'a, T: Tool> Form<'a, T> {
+    pub(crate) fn from_draft(draft: Draft<'a>) -> Self {
+        Self { draft, tool: PhantomData }
+    }
+
+    /// Sets the form's id, which also starts the id of each control. The default is the tool's name.
+    pub fn id(mut self, id: impl Into<String>) -> Self {
+        self.draft.echo.id = Some(id.into());
+        self
+    }
+
+    /// Adds classes to the `<form>`.
+    pub fn class(self, class: impl Display) -> Self {
+        self.attr("class", class)
+    }
+
+    /// Sets any attribute of the `<form>`, such as `hx-post` or `data-turbo`.
+    pub fn attr(mut self, name: &'static str, value: impl Display) -> Self {
+        match name {
+            "id" => return self.id(value.to_string()),
+            _ => self.draft.attributes.add(name, &value),
+        }
+        self
+    }
+
+    /// The URL that the form is sent to, for attributes such as `hx-post`.
+    pub fn action(&self) -> String {
+        self.draft.action().unwrap_or_default()
+    }
+
+    /// Renders the form with your own markup inside it.
+    ///
+    /// Leaving out a required field fails the request with status 500 and a log message that names
+    /// it. An optional field that is left out keeps its stored or default value, and agents are not
+    /// offered it. The error summary comes first unless you place it.
+    pub fn layout(self, layout: impl FnOnce(&Layout<'_>) -> Markup) -> Markup {
+        let mut out = String::new();
+        self.draft.write_form(&mut out, Some(Box::new(layout)));
+        PreEscaped(out)
+    }
+}
+
+impl<T: Tool> Render for Form<'_, T> {
+    fn render_to(&self, out: &mut String) {
+        match T::VIEW {
+            Some(view) if !self.draft.in_view => {
+                // A view may wrap the form in a heading, which a refused visitor must not see either.
+                if !self.draft.is_refused() {
+                    view(Form::from_draft(Draft { in_view: true, ..self.draft.clone() })).render_to(out);
+                }
+            }
+            _ => self.draft.write_form(out, None),
+        }
+    }
+}
+
+impl<T: Tool> Render for Formless<'_, T> {
+    fn render_to(&self, out: &mut String) {
+        self.draft.write_formless(out);
+    }
+}
+
+impl Scope {
+    pub fn form<T: Tool>(&self) -> Form<'_, T> {
+        Form::from_draft(Draft::new(T::declaration(), self))
+    }
+
+    /// The form that was submitted, with the id, row and hidden fields that its page gave it.
+    pub fn submitted_form<T: Tool>(&self) -> Form<'_, T> {
+        Form::from_draft(Draft::of_submission(T::declaration(), self))
+    }
+
+    pub fn formless<T: Tool>(&self) -> Formless<'_, T> {
+        Formless { draft: Draft::new(T::declaration(), self), tool: PhantomData }
+    }
+}

@@ -1,0 +1,110 @@
+//! What the forms of one request share.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use super::Theme;
+use crate::Locale;
+use crate::decode::Submitted;
+use crate::route::Route;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
+
+/// Where a router serves its tools.
+#[derive(Default)]
+pub struct Mounts {
+    pub tools: HashMap<&'static str, Mount>,
+    pub theme: Option<Theme>,
+    /// Assets are served at the root, not beneath each request's prefix.
+    pub assets_at_root: Option<String>,
+}
+
+pub struct Mount {
+    pub tool: &'static Declaration,
+    pub route: Route,
+    /// The path of a bundle that holds this tool.
+    pub src: String,
+    /// The whole blank form, and where its submission id goes.
+    pub(super) blank: OnceLock<(String, usize)>,
+}
+
+impl Mount {
+    pub fn new(tool: &'static Declaration, route: Route, src: String) -> Self {
+        Self { tool, route, src, blank: OnceLock::new() }
+    }
+}
+
+/// What came of a tool's loader.
+#[derive(Clone)]
+pub enum Loaded {
+    Ready(Arc<Tailored>),
+    Refused,
+}
+
+#[derive(Default)]
+pub struct Scope {
+    pub mounts: Arc<Mounts>,
+    /// The encoded path at which the router is served.
+    pub prefix: String,
+    pub params: Vec<(String, String)>,
+    /// The application's hidden fields for every form that is posted.
+    pub hidden: Vec<(String, String)>,
+    pub locale: Option<Locale>,
+    pub state: Mutex<Rendered>,
+}
+
+#[derive(Default)]
+pub struct Rendered {
+    pub loaded: Vec<(&'static Declaration, Loaded)>,
+    pub submitted: Option<Arc<Submitted>>,
+    /// Faults of the application's, for which the response must not be sent.
+    pub mistakes: Vec<String>,
+    /// The page holds a submission id or a token, so no shared cache may keep it.
+    pub is_private: bool,
+    /// A form showed the submission.
+    pub shown: bool,
+    pub(super) counts: Vec<(&'static Declaration, usize)>,
+}
+
+impl Rendered {
+    pub fn loaded(&self, tool: &Declaration) -> Option<&Loaded> {
+        self.loaded.iter().find(|(known, _)| known.is(tool)).map(|(_, loaded)| loaded)
+    }
+
+    /// Counts a form, and returns how many of this tool's there now are.
+    pub(super) fn count(&mut self, tool: &'static Declaration) -> usize {
+        match self.counts.iter_mut().find(|(known, _)| known.is(tool)) {
+            Some((_, count)) => {
+                *count += 1;
+                *count
+            }
+            None => {
+                self.counts.push((tool, 1));
+                1
+            }
+        }
+    }
+
+    /// Starts afresh, when markup that was rendered is not going to be sent.
+    pub fn forget_forms(&mut self) {
+        self.counts.clear();
+    }
+}
+
+impl Scope {
+    pub fn state(&self) -> MutexGuard<'_, Rendered> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn param(&self, name: &str) -> Option<&str> {
+        self.params.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn assets_prefix(&self) -> &str {
+        self.mounts.assets_at_root.as_deref().unwrap_or(&self.prefix)
+    }
+
+    pub fn mistake(&self, tool: &Declaration, mistake: impl std::fmt::Display) {
+        self.state().mistakes.push(format!("the tool `{}`: {mistake}", tool.info.name));
+    }
+}

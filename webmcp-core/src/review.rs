@@ -1,0 +1,79 @@
+//! Faults in a declaration that the compiler cannot see.
+
+use crate::Limits;
+use crate::decode::decode;
+use crate::field::Spec;
+use crate::read::Reader;
+use crate::schema::MAX_BYTES;
+use crate::tool::{Declaration, Example};
+
+/// Sentences that read on from the tool's name.
+#[derive(Default)]
+pub struct Review {
+    /// The tool cannot be served.
+    pub problems: Vec<String>,
+    /// Agents would do better after a change.
+    pub advice: Vec<String>,
+}
+
+impl Review {
+    pub fn of(tool: &'static Declaration, has_loader: bool) -> Self {
+        let mut review = Self::default();
+        review.advise_length("its name", tool.info.name, 30);
+        review.advise_length("its description", tool.info.description, 500);
+        tool.specs().walk(&mut |path, spec| review.field(path, spec));
+        let size = tool.descriptor().input_schema.len();
+        if size > MAX_BYTES {
+            let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
+            review.problems.push(format!("its input schema has {size} bytes, over the limit of {MAX_BYTES}; {fix}"));
+        }
+        tool.info.examples.iter().for_each(|example| review.example(tool, example, has_loader));
+        review
+    }
+
+    fn field(&mut self, path: &str, spec: &Spec) {
+        let mut problems = spec.mistakes.clone();
+        let rules = &spec.rules;
+        let crossed = |min: Option<usize>, max: Option<usize>| min.zip(max).is_some_and(|(min, max)| min > max);
+        let range = spec.kind().zip(rules.min.as_ref().zip(rules.max.as_ref()));
+        if crossed(rules.min_length, rules.max_length)
+            || spec.list.is_some_and(|list| crossed(list.min, list.max))
+            || range.is_some_and(|(kind, (min, max))| kind.compare(min, max).is_gt())
+        {
+            problems.push("its minimum is above its maximum".into());
+        }
+        if rules.step.as_ref().is_some_and(|step| crate::spelling::compare(step, "0").is_le()) {
+            problems.push("its step must be above zero".into());
+        }
+        if let Some(Err(error)) = rules.pattern.map(|pattern| pattern.regex()) {
+            problems.push(format!("its pattern cannot be used: {error}"));
+        }
+        self.problems.extend(problems.into_iter().map(|problem| format!("the field `{path}`: {problem}")));
+        if spec.is_argument() && spec.help.is_empty() {
+            self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
+        }
+        self.advise_length(&format!("the description of `{path}`"), &spec.help, 150);
+    }
+
+    fn advise_length(&mut self, what: &str, text: &str, advised: usize) {
+        let length = text.chars().count();
+        if length > advised {
+            self.advice.push(format!("{what} has {length} characters; Chrome advises at most {advised}"));
+        }
+    }
+
+    fn example(&mut self, tool: &'static Declaration, example: &Example, has_loader: bool) {
+        let faults: Vec<_> = match Reader::new(tool, None, &Limits::new()).json(example.arguments.as_bytes()) {
+            Err(refusal) => vec![refusal.error.to_string()],
+            Ok(submission) => {
+                let (_, submitted) = decode(tool, None, submission, true);
+                // A loader may supply what the example leaves out.
+                let faults = submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));
+                faults.map(ToString::to_string).collect()
+            }
+        };
+        if !faults.is_empty() {
+            self.problems.push(format!("its example \"{}\" is invalid: {}", example.prompt, faults.join("; ")));
+        }
+    }
+}

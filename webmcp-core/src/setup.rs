@@ -1,0 +1,151 @@
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+
+use crate::field::{Spec, Specs};
+use crate::tool::Declaration;
+use crate::value::Value;
+use crate::{Choice, Field, Locale, Tool};
+
+/// What only the running application knows about a tool: the stored record, choices, bounds and
+/// fixed values. A loader returns one, and it feeds the form, the schema and the server's check.
+///
+/// Fields are named as in the form, without row numbers: `guests`, `passengers.meal`. A name that
+/// the tool lacks fails the request with status 500 and is logged.
+#[must_use]
+pub struct Setup<T> {
+    tailored: Tailored,
+    tool: PhantomData<fn() -> T>,
+}
+
+impl<T: Tool> Setup<T> {
+    /// The tool as it was declared.
+    pub fn new() -> Self {
+        Self { tailored: Tailored::new(T::declaration()), tool: PhantomData }
+    }
+
+    /// Starts the form from a record. A field that an agent omits keeps the record's value.
+    pub fn stored(mut self, record: &T) -> Self {
+        let mut values = Vec::new();
+        record.encode_fields(&mut values);
+        let mut values = values.into_iter();
+        self.tailored.specs.edit_each(|spec| spec.stored = values.next());
+        self
+    }
+
+    /// Gives one field a stored value.
+    pub fn value(self, field: &str, value: impl Field) -> Self {
+        self.edit(field, |spec| spec.stored = Some(value.encode()))
+    }
+
+    /// Sets a field that neither the visitor nor an agent can see or change.
+    pub fn fixed(self, field: &str, value: impl Field) -> Self {
+        self.edit(field, |spec| (spec.fixed, spec.stored) = (true, Some(value.encode())))
+    }
+
+    /// Sets the only values that a field accepts.
+    pub fn choices(self, field: &str, choices: impl IntoIterator<Item = impl Into<Choice>>) -> Self {
+        self.edit(field, |spec| match spec.kind() {
+            Some(_) => {
+                spec.rules.choices = Some(choices.into_iter().map(Into::into).collect());
+                spec.loaded_choices = true;
+            }
+            None => spec.mistakes.push("only single values and lists of them can have choices".into()),
+        })
+    }
+
+    /// Raises the lowest number, or the earliest date or time. A declared bound still holds.
+    pub fn min(self, field: &str, min: impl Display) -> Self {
+        self.edit(field, |spec| spec.narrow(&min, Ordering::Greater))
+    }
+
+    /// Lowers the highest number, or the latest date or time. A declared bound still holds.
+    pub fn max(self, field: &str, max: impl Display) -> Self {
+        self.edit(field, |spec| spec.narrow(&max, Ordering::Less))
+    }
+
+    /// Adds a hidden field of the application's own, which travels with each call.
+    pub fn hidden(mut self, name: impl Into<String>, value: impl Display) -> Self {
+        self.tailored.hidden.push((name.into(), value.to_string()));
+        self
+    }
+
+    fn edit(mut self, field: &str, edit: impl FnOnce(&mut Spec)) -> Self {
+        let Tailored { specs, mistakes, .. } = &mut self.tailored;
+        match specs.edit(field) {
+            Some(spec) => {
+                edit(spec);
+                mistakes.extend(spec.mistakes.drain(..).map(|mistake| format!("`{field}`: {mistake}")));
+            }
+            None => mistakes.push(format!("its `Setup` names `{field}`, which is not one of its fields")),
+        }
+        self
+    }
+}
+
+impl<T: Tool> Default for Setup<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: Tool> fmt::Debug for Setup<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Setup").field("tool", &T::NAME).finish_non_exhaustive()
+    }
+}
+
+/// A tool's fields as one request sees them.
+#[derive(Clone)]
+pub struct Tailored {
+    pub(crate) specs: Specs,
+    pub(crate) hidden: Vec<(String, String)>,
+    mistakes: Vec<String>,
+}
+
+impl Tailored {
+    pub fn new(tool: &Declaration) -> Self {
+        Self { specs: tool.specs().clone(), hidden: Vec::new(), mistakes: Vec::new() }
+    }
+
+    pub fn of<T>(setup: Setup<T>) -> Self {
+        setup.tailored
+    }
+
+    #[must_use]
+    pub fn translated(mut self, locale: Option<&Locale>) -> Self {
+        if let Some(locale) = locale {
+            self.specs.translate(locale);
+        }
+        self
+    }
+
+    /// What the application got wrong. Only a submission needs the fixed values.
+    pub fn mistakes(&self, submitting: bool) -> Vec<String> {
+        let mut mistakes = self.mistakes.clone();
+        if self.specs.any(|spec| spec.lacks_choices() || spec.lacks_fixed_value()) {
+            self.specs.walk(&mut |path, spec| {
+                if spec.lacks_choices() {
+                    mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices`"));
+                } else if submitting && spec.lacks_fixed_value() {
+                    mistakes.push(format!("`{path}` has no value; give it with `Setup::fixed`"));
+                }
+            });
+        }
+        mistakes
+    }
+
+    pub(crate) fn has_record(&self) -> bool {
+        self.specs.any(|spec| spec.stored.is_some() && !spec.fixed)
+    }
+}
+
+impl Spec {
+    fn lacks_choices(&self) -> bool {
+        self.loaded_choices && self.rules.choices.is_none() && !self.fixed
+    }
+
+    fn lacks_fixed_value(&self) -> bool {
+        self.fixed && matches!(self.stored, None | Some(Value::Absent))
+    }
+}
