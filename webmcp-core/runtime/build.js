@@ -5,24 +5,21 @@ import { basename, join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { build } from "esbuild";
+import { minify_sync } from "terser";
 
 const src = join(import.meta.dirname, "src");
 const dist = join(import.meta.dirname, "dist");
 
 const scripts = (await readdir(src, { recursive: true })).filter((file) => file.endsWith(".js"));
 
-/** Lazy modules use the loaded runtime, and not a copy with its own state. @type {import("esbuild").Plugin} */
-const sharedRuntime = {
-  name: "shared-runtime",
-  setup: (builder) =>
-    builder.onResolve({ filter: /^\.\.\/runtime\.js$/ }, () => ({ path: "./runtime.js", external: true })),
-};
-
 async function compile() {
-  const entries = ["runtime.js", "webmcp.css", ...scripts.filter((file) => file.startsWith("lazy"))];
+  const entries = ["webmcp.css", ...scripts.filter((file) => file.startsWith("lazy"))];
   const { outputFiles } = await build({
     entryPoints: entries.map((file) => join(src, file)),
     entryNames: "[name]",
+    // Every lazy module imports runtime.js, which so becomes their one shared chunk, with short export names.
+    splitting: true,
+    chunkNames: "runtime",
     outdir: dist,
     bundle: true,
     minify: true,
@@ -30,9 +27,12 @@ async function compile() {
     target: "es2022",
     charset: "utf8",
     write: false,
-    plugins: [sharedRuntime],
   });
-  return outputFiles.map(({ path, text }) => /** @type {const} */ ([basename(path), text]));
+  const options = { module: true, ecma: 2022, compress: { passes: 3 } };
+  return outputFiles.map(({ path, text }) => [
+    basename(path),
+    path.endsWith(".js") ? minify_sync(text, options).code : text,
+  ]);
 }
 
 async function messages() {

@@ -12,7 +12,10 @@ export function chromiumPath(version) {
   const candidates =
     version === 150
       ? [process.env.CHROMIUM_150 ?? join(root, ".cache/chromium-150/usr/lib/chromium/chromium")]
-      : [process.env.CHROMIUM ?? [], process.env.PATH.split(delimiter).map((dir) => join(dir, "chromium"))].flat();
+      : [
+          process.env.CHROMIUM ?? [],
+          process.env.PATH.split(delimiter).map((dir) => join(dir, "chromium")),
+        ].flat();
   const path = candidates.find((candidate) => existsSync(candidate));
   if (!path) throw new Error(`Chromium ${version ?? ""} is missing. Run \`tests/run --install\`.`);
   return path;
@@ -32,7 +35,8 @@ export function collectErrors(page) {
   page.on("pageerror", (error) => errors.push(error.message));
   page.on("console", (message) => {
     const { url } = message.location();
-    if (message.type() === "error" && !url.endsWith("/favicon.ico")) errors.push(`${message.text()} (${url})`);
+    if (message.type() === "error" && !url.endsWith("/favicon.ico"))
+      errors.push(`${message.text()} (${url})`);
   });
   return errors;
 }

@@ -18,7 +18,12 @@ let bundle;
 
 /** Connects to the page's bridge, until the next full navigation. `changes()` counts `list_changed`. */
 export async function connectMcp(page) {
-  bundle ??= build({ stdin: { contents: ENTRY, resolveDir: root }, bundle: true, write: false, minify: true });
+  bundle ??= build({
+    stdin: { contents: ENTRY, resolveDir: root },
+    bundle: true,
+    write: false,
+    minify: true,
+  });
   await page.evaluate((await bundle).outputFiles[0].text);
   await page.evaluate(() => globalThis.mcp.connected);
 

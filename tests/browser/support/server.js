@@ -32,7 +32,10 @@ export async function startServer(bin, env = {}) {
   const executable = await executables.get(bin);
   const folder = await mkdtemp(join(tmpdir(), `${bin}-`));
   const database = join(folder, "data.sqlite");
-  const child = spawn(executable, { cwd: folder, env: { ...process.env, PORT: "0", DATABASE: database, ...env } });
+  const child = spawn(executable, {
+    cwd: folder,
+    env: { ...process.env, PORT: "0", DATABASE: database, ...env },
+  });
   const exited = once(child, "exit");
   const kill = () => child.kill();
   process.once("exit", kill);

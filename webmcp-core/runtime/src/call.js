@@ -55,16 +55,24 @@ async function exchange(tool, args, signal) {
  * @param {Args} args
  * @param {AbortSignal} [signal]
  */
-export function run(tool, args, signal) {
+function run(tool, args, signal) {
   if (tool.annotations?.readOnlyHint) return exchange(tool, args, signal);
   const turn = Promise.race([writing, new Promise((resolve) => setTimeout(resolve, 1000))]);
-  return (writing = turn.then(() => exchange(tool, args, signal)));
+  const outcome = turn.then(() => exchange(tool, args, signal));
+  writing = outcome;
+  return outcome;
 }
 
-/** Brings the tools up to date with the page, including those whose code has to be fetched. */
-async function refresh() {
-  scan();
-  await Promise.all(imports.values());
+/**
+ * @param {Tool} tool
+ * @param {Args} args
+ * @param {AbortSignal} [signal]
+ */
+function dispatch(tool, args, signal) {
+  if (tool.script && lazy.script) return lazy.script.call(tool, args, signal);
+  if (!tool.confirm) return run(tool, args, signal);
+  if (!tool.form && lazy.dialog) return lazy.dialog.ask(tool, args, signal, () => run(tool, args));
+  return askInForm(/** @type {FormTool} */ (tool), args, signal);
 }
 
 /**
@@ -74,7 +82,8 @@ async function refresh() {
  * @returns {Promise<Result>}
  */
 export async function call(name, input, signal) {
-  await refresh();
+  scan();
+  await Promise.all(imports.values());
   if (name === CONTEXT) return pageContext();
   const found = live.get(name);
   if (!found) return failure("not_found");
@@ -82,13 +91,7 @@ export async function call(name, input, signal) {
   input ??= {};
   const [tool, args, refusal] = (found.row && lazy.repeated?.pick(found, input)) || [found, input];
   emit("activated", tool);
-  const outcome = await (refusal ||
-    (tool.script && lazy.script?.call(tool, args, signal)) ||
-    (!tool.confirm
-      ? run(tool, args, signal)
-      : tool.form
-        ? askInForm(/** @type {FormTool} */ (tool), args, signal)
-        : (lazy.dialog?.ask(tool, args, signal, () => run(tool, args)) ?? failure("network"))));
+  const outcome = refusal ?? (await dispatch(tool, args, signal));
   scan();
   return report(tool, outcome);
 }

@@ -1,6 +1,7 @@
 // `get_page_context`, and the record of the last call that it reports.
 
 import { controls } from "./form.js";
+import { lazy } from "./modules.js";
 import { all, emit, page, parse } from "./page.js";
 import { pending } from "./pending.js";
 import { live } from "./registry.js";
@@ -9,9 +10,6 @@ import { result, size, statusOf } from "./results.js";
 export const CONTEXT = "get_page_context";
 
 const STORAGE_KEY = "webmcp:last_call";
-
-/** Live values from page script. @type {Map<string, () => unknown>} */
-export const readers = new Map();
 
 /** @type {unknown} */
 let lastCall;
@@ -48,7 +46,13 @@ function recall() {
 export function readOutcome() {
   for (const script of all('script[data-webmcp-outcome=""]')) {
     script.dataset.webmcpOutcome = "read";
-    const { name, text = "", "@context": _context, "@type": _type, ...outcome } = parse(script.textContent) ?? {};
+    const {
+      name,
+      text = "",
+      "@context": _context,
+      "@type": _type,
+      ...outcome
+    } = parse(script.textContent) ?? {};
     remember(name, text, outcome);
   }
 }
@@ -75,26 +79,21 @@ export function report(tool, outcome) {
 function progress(tool) {
   const data = new FormData(tool.form);
   /** @param {(control: Control) => unknown} test */
-  const names = (test) => [...new Set(controls(tool).flatMap((control) => (test(control) ? control.name : [])))];
+  const names = (test) => [
+    ...new Set(controls(tool).flatMap((control) => (test(control) ? control.name : []))),
+  ];
   return {
     tool: tool.name,
     filled: names(({ name }) => data.get(name)),
     missing: names(({ validity }) => validity.valueMissing),
-    invalid: names(({ validity, ariaInvalid }) => ariaInvalid === "true" || !(validity.valid || validity.valueMissing)),
+    invalid: names(
+      ({ validity, ariaInvalid }) => ariaInvalid === "true" || !(validity.valid || validity.valueMissing),
+    ),
   };
 }
 
 export async function pageContext() {
   const { route, description, state, untrusted, pages } = page();
-  /** @type {Record<string, unknown>} */
-  const values = {};
-  for (const [key, read] of readers) {
-    try {
-      values[key] = parse(JSON.stringify(await read()));
-    } catch (error) {
-      reportError(error);
-    }
-  }
   const text = JSON.stringify({
     path: location.pathname,
     route,
@@ -108,7 +107,7 @@ export async function pageContext() {
       .flatMap((tool) => (tool.form ? progress(/** @type {FormTool} */ (tool)) : [])),
     untrusted,
     state,
-    live: readers.size ? values : undefined,
+    live: await lazy.script?.liveValues(),
     pages,
   });
   return result("ok", text, { data: parse(text) });

@@ -25,7 +25,8 @@ const given = (args, name) =>
  * @returns {boolean} whether a person who did this would have caused a `change` event
  */
 function assign(control, values) {
-  const state = () => `${[...(control.options ?? [])].map((o) => o.selected)}${control.checked}${control.value}`;
+  const state = () =>
+    `${[...(control.options ?? [])].map((o) => o.selected)}${control.checked}${control.value}`;
   const before = state();
   if (control.options) for (const option of control.options) option.selected = values.includes(option.value);
   else if (/checkbox|radio/.test(control.type)) control.checked = values.includes(control.value);

@@ -38,16 +38,10 @@ export const controls = (tool, form = tool.form) =>
   );
 
 /**
- * A copy to try things on, with the controls that are tied to the form from outside.
+ * A copy to try things on.
  * @param {HTMLFormElement} form
  */
-export function copy(form) {
-  const twin = /** @type {HTMLFormElement} */ (form.cloneNode(true));
-  for (const control of elements(form)) {
-    if (control.closest("form") !== form) twin.appendChild(control.cloneNode(true));
-  }
-  return twin;
-}
+export const copy = (form) => /** @type {HTMLFormElement} */ (form.cloneNode(true));
 
 /**
  * Each field's values as a query string.
@@ -117,7 +111,8 @@ export function renewId(root) {
  */
 export function mark(form, state, notice) {
   for (const old of all(".webmcp-notice", form)) old.remove();
-  if (notice) form.appendChild(create("p", { className: "webmcp-notice", role: "alert", textContent: notice }));
+  if (notice)
+    form.appendChild(create("p", { className: "webmcp-notice", role: "alert", textContent: notice }));
   if (state) return form.setAttribute("data-webmcp-state", state);
   form.removeAttribute("data-webmcp-state");
   for (const control of elements(form)) control.removeAttribute("data-webmcp-filled");

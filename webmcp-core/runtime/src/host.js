@@ -1,24 +1,22 @@
 // Keeps the browser's list of tools equal to the page's.
 
 import { call } from "./call.js";
+import { scan } from "./registry.js";
 
-/** @type {Map<string, {json: string, calls: number, remove(): void}>} */
+/** @type {Map<string, {json: string, calls: number, controller: AbortController}>} */
 export const registered = new Map();
 
 export const modelContext = () => document.modelContext ?? navigator.modelContext;
 
-/**
- * @param {Definition[]} definitions
- * @param {() => void} idle called when a tool that could not be changed during its call is free
- */
-export function publish(definitions, idle) {
+/** @param {Definition[]} definitions */
+export function publish(definitions) {
   const context = modelContext();
   const wanted = definitions.map((definition) => JSON.stringify(definition));
   for (const [name, entry] of registered) {
     // Some hosts lose the result of a tool that goes away during its call.
     if (!wanted.includes(entry.json) && !entry.calls) {
       registered.delete(name);
-      entry.remove();
+      entry.controller.abort();
     }
   }
 
@@ -26,7 +24,7 @@ export function publish(definitions, idle) {
     const { name } = definition;
     if (!context || registered.has(name)) return;
     const controller = new AbortController();
-    const entry = { json: wanted[index], calls: 0, remove: () => controller.abort() };
+    const entry = { json: wanted[index], calls: 0, controller };
     registered.set(name, entry);
     try {
       const accepted = context.registerTool(
@@ -38,7 +36,7 @@ export function publish(definitions, idle) {
             return call(name, args, options?.signal).finally(() =>
               setTimeout(() => {
                 entry.calls--;
-                idle();
+                scan();
               }),
             );
           },
@@ -46,7 +44,8 @@ export function publish(definitions, idle) {
         { signal: controller.signal },
       );
       // Hosts that know the signal and still have `unregisterTool` warn when it is used.
-      if (!accepted && !document.modelContext) controller.signal.onabort = () => context.unregisterTool?.(name);
+      if (!accepted && !document.modelContext)
+        controller.signal.onabort = () => context.unregisterTool?.(name);
       await accepted;
     } catch (error) {
       if (!controller.signal.aborted) console.warn(`webmcp: ${name}`, error);

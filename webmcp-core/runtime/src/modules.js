@@ -1,5 +1,7 @@
 // Loads code on the pages that need it.
 
+import { scan } from "./registry.js";
+
 /**
  * The sibling modules that have arrived.
  * @type {{
@@ -31,15 +33,12 @@ export function isBundle(src) {
 /**
  * Imports a sibling module or a bundle, once.
  * @param {string} name
- * @param {() => void} loaded
+ * @returns {boolean} whether it has arrived
  */
-export function load(name, loaded, url = new URL(`${name}.js`, here)) {
-  if (imports.has(name)) return;
-  imports.set(
-    name,
-    import(url.href).then((module) => {
-      Object.assign(lazy, { [name]: module });
-      loaded();
-    }, console.warn),
-  );
+export function load(name, url = new URL(`${name}.js`, here)) {
+  if (!imports.has(name)) {
+    const arrived = import(url.href).then((module) => Object.assign(lazy, { [name]: module }));
+    imports.set(name, arrived.then(scan, console.warn));
+  }
+  return name in lazy;
 }

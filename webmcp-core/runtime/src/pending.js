@@ -48,9 +48,12 @@ export const awaitVisitor = (tool, signal, ended) =>
       ended?.();
       resolve(outcome);
     });
-    const text = t("Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.");
+    const text = t(
+      "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.",
+    );
     const awaiting = report(tool, result("awaiting_user", text));
-    if (tool.wait || page().wait) signal?.addEventListener("abort", () => call.sending || call.end(cancelled()));
+    if (tool.wait || page().wait)
+      signal?.addEventListener("abort", () => call.sending || call.end(cancelled()));
     else resolve(awaiting);
   });
 
@@ -122,7 +125,8 @@ export function submitted(call) {
 async function sendForm(event) {
   const call = pendingOn(event.target);
   const { submitter } = event;
-  if (!call || event.defaultPrevented || submitter?.matches("[formaction],[name=_add],[name=_remove]")) return;
+  if (!call || event.defaultPrevented || submitter?.matches("[formaction],[name=_add],[name=_remove]"))
+    return;
   if (lazy.htmx?.drives(call.tool)) return;
   event.preventDefault();
 
@@ -158,7 +162,8 @@ export function watchVisitor() {
       (event) => {
         if (event.isTrusted) untouched.clear();
         // A quick server answers between the two halves of a double click.
-        if (event.detail > 1 && event.target.closest?.("[data-webmcp-state=sent] button")) event.preventDefault();
+        if (event.detail > 1 && event.target.closest?.("[data-webmcp-state=sent] button"))
+          event.preventDefault();
       },
       true,
     );

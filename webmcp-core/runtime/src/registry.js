@@ -2,10 +2,10 @@
 
 import { CONTEXT, readOutcome } from "./context.js";
 import { mark, renewId } from "./form.js";
-import { modelContext, publish } from "./host.js";
+import { publish } from "./host.js";
 import { isBundle, lazy, load } from "./modules.js";
 import { all, page, parse } from "./page.js";
-import { pending } from "./pending.js";
+import { pending, pendingOn } from "./pending.js";
 import { cancelled } from "./results.js";
 
 /** From the bundles, by name and version. @type {Map<string, Descriptor>} */
@@ -32,7 +32,8 @@ function takeOver(form) {
   // Chromium logs an issue if a form that it has registered loses its name in place. Moving the form avoids
   // that, but would disturb frames, custom elements and the focus.
   const movable =
-    !definitions.length && !all("*", form).some((e) => e.matches("iframe,:focus") || e.localName.includes("-"));
+    !definitions.length &&
+    !all("*", form).some((e) => e.matches("iframe,:focus") || e.localName.includes("-"));
   const place = new Text();
   if (movable) form.replaceWith(place);
   for (const name of ["name", "description", "title", "autosubmit"]) form.removeAttribute(`tool${name}`);
@@ -50,9 +51,9 @@ function toolAt(marker) {
     // It may come from a cache or a history snapshot.
     seen.add(marker);
     renewId(form);
-    if (![...pending.values()].some(({ tool }) => tool.form === form)) mark(form);
+    if (!pendingOn(form)) mark(form);
   }
-  return { ...descriptors.get(`${data.name} ${data.version}`), ...data, ...data.tool, marker, form };
+  return { ...descriptors.get(data.name + data.version), ...data, ...data.tool, marker, form };
 }
 
 /**
@@ -61,7 +62,7 @@ function toolAt(marker) {
  * @returns {boolean} whether it is all there
  */
 function ready({ inputSchema, src, form, confirm, row, script, native }) {
-  if (!inputSchema && src && isBundle(src)) load(src, scan, new URL(src, location.href));
+  if (!inputSchema && src && isBundle(src)) load(src, new URL(src, location.href));
   const needs = {
     dialog: confirm && !form,
     htmx: form && globalThis.htmx,
@@ -70,35 +71,33 @@ function ready({ inputSchema, src, form, confirm, row, script, native }) {
     rows: form?.querySelector("[data-webmcp-rows]"),
     script,
   };
-  const absent = Object.entries(needs).filter(([name, needed]) => needed && !(name in lazy));
-  for (const [name] of absent) load(name, scan);
-  return inputSchema && !absent.length;
+  return !Object.entries(needs).filter(([name, needed]) => needed && !load(name)).length && !!inputSchema;
 }
 
 export function scan() {
   const { bridge, untrusted } = page();
   const found = all("template[data-webmcp]").map(toolAt);
-  /** @param {Tool} tool */
-  const usable = ({ marker }) => !marker.closest("dialog:not([open]),[hidden],fieldset:disabled");
-  tools = found.filter((tool) => ready(tool) && usable(tool));
+  tools = found.filter(
+    (tool) => ready(tool) && !tool.marker.closest("dialog:not([open]),[hidden],fieldset:disabled"),
+  );
   live.clear();
   for (const tool of tools) {
     if (!live.has(tool.name)) live.set(tool.name, (tool.row && lazy.repeated?.merge(tool)) || tool);
   }
 
-  // Two forms with one `toolname` crash Chromium 150, so only the first of a name can stay.
-  const natives = found.filter(
-    (tool) =>
-      tool.native &&
-      tool === found.find((other) => other.name === tool.name && usable(other)) &&
-      (lazy.native?.keeps(tool) ?? modelContext()),
-  );
+  const natives = lazy.native?.kept(tools) ?? [];
   for (const tool of found) if (tool.form && !natives.includes(tool)) takeOver(tool.form);
 
   const context = descriptors.get(CONTEXT);
   definitions = [
     ...live.values(),
-    ...(context ? [untrusted ? { ...context, annotations: { ...context.annotations, untrustedContentHint: true } } : context] : []),
+    ...(context
+      ? [
+          untrusted
+            ? { ...context, annotations: { ...context.annotations, untrustedContentHint: true } }
+            : context,
+        ]
+      : []),
   ].map(({ name, title, description, inputSchema, outputSchema, annotations }) => ({
     name,
     title,
@@ -107,12 +106,9 @@ export function scan() {
     outputSchema,
     annotations,
   }));
-  publish(
-    definitions.filter(({ name }) => !natives.some((tool) => tool.name === name)),
-    scan,
-  );
+  publish(definitions.filter(({ name }) => !natives.some((tool) => tool.name === name)));
   lazy.native?.annotate(natives);
-  if (bridge) load("bridge", scan);
+  if (bridge) load("bridge");
   lazy.bridge?.announce();
 
   for (const call of pending.values()) {

@@ -20,13 +20,9 @@ export function result(status, text, members) {
     structuredContent: { status, ...members },
     isError: status !== "ok" && status !== "awaiting_user",
   };
-  if (size(made) > MAX_BYTES) {
+  for (let length = MAX_BYTES; size(made) > MAX_BYTES; length -= 200) {
     made.structuredContent = { status, truncated: true };
-    let kept = [...text].slice(0, MAX_BYTES);
-    while (size(made) > MAX_BYTES) {
-      kept = kept.slice(0, -64);
-      made.content[0].text = `${kept.join("")}… [truncated]`;
-    }
+    made.content[0].text = `${text.slice(0, length).toWellFormed()}… [truncated]`;
   }
   return made;
 }

@@ -1,9 +1,9 @@
 // The entry point. It exports what the lazy modules share with it.
 
-import { CONTEXT, readers } from "./context.js";
+import { CONTEXT } from "./context.js";
 import { renewId } from "./form.js";
 import { modelContext } from "./host.js";
-import { lazy } from "./modules.js";
+import { lazy, load } from "./modules.js";
 import { on } from "./page.js";
 import { watchVisitor } from "./pending.js";
 import { descriptors, scan } from "./registry.js";
@@ -22,24 +22,19 @@ export { cancelled, failure, replaced, result, size } from "./results.js";
 export { show, showState, takeTurn } from "./show.js";
 export { lazy };
 
-/** From page script, by tool name. @type {Map<string, Implementation>} */
-export const implementations = new Map();
+/** Functions from page script, until script.js runs them. @type {((page: PageApi) => void)[]} */
+export const pageScripts = [];
 
 /** @param {QueueItem} item */
 function push(item) {
-  try {
-    if (typeof item === "function") {
-      return item({
-        implement: (name, implementation) => void implementations.set(name, implementation),
-        context: (key, read) => void readers.set(key, read),
-      });
-    }
-    for (const tool of item.tools) {
-      descriptors.set(tool.name === CONTEXT ? CONTEXT : `${tool.name} ${tool.version}`, tool);
-    }
+  if (typeof item === "function") {
+    pageScripts.push(item);
+    load("script");
+    lazy.script?.runPageScripts();
+  } else {
+    for (const tool of item.tools)
+      descriptors.set(tool.name === CONTEXT ? CONTEXT : tool.name + tool.version, tool);
     scan();
-  } catch (error) {
-    reportError(error);
   }
 }
 

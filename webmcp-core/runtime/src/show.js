@@ -64,7 +64,9 @@ function showPage(html, url) {
   for (const asset of missing) asset.remove();
   document.title = next.title;
   body.replaceChildren(...next.body.childNodes);
-  document.head.append(document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")));
+  document.head.append(
+    document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")),
+  );
 }
 
 /**

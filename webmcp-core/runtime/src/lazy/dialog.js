@@ -32,7 +32,12 @@ function describe(value, schema) {
  * @param {HTMLButtonElement} confirm
  */
 function phraseField(phrase, confirm) {
-  const input = create("input", { name: "_phrase", autocomplete: "off", autocapitalize: "off", spellcheck: false });
+  const input = create("input", {
+    name: "_phrase",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: false,
+  });
   const label = create("label", { textContent: t("Type “{phrase}” to confirm", { phrase }) });
   confirm.disabled = true;
   input.oninput = () => (confirm.disabled = input.value.trim().normalize() !== phrase.normalize());
@@ -56,7 +61,12 @@ function build({ name, title, description, inputSchema, phrase }, values, change
       : t("An assistant asks to do this for you."),
   });
   // The dialog opens unasked, so a stray Enter must not agree.
-  const cancel = create("button", { type: "button", value: "cancel", textContent: t("Cancel"), autofocus: !phrase });
+  const cancel = create("button", {
+    type: "button",
+    value: "cancel",
+    textContent: t("Cancel"),
+    autofocus: !phrase,
+  });
   const confirm = create("button", { type: "submit", value: "confirm", textContent: t("Confirm") });
   const buttons = create("div", { className: "webmcp-dialog-buttons" });
   buttons.append(cancel, confirm);

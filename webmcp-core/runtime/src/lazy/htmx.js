@@ -75,7 +75,11 @@ function issue({ form, method }, source, url, job) {
   // The arguments are not in the form yet, so the browser's validation would judge the wrong values.
   const validates = !form.hasAttribute("novalidate");
   form.toggleAttribute("novalidate", true);
-  const finished = htmx.ajax(method, url, { source, event, target: source === form ? undefined : form });
+  const finished = htmx.ajax(
+    method,
+    url,
+    source === form ? { source, event } : { source, event, target: form },
+  );
   form.toggleAttribute("novalidate", !validates);
   return Promise.resolve(finished).catch(() => {});
 }
@@ -177,7 +181,8 @@ function visitorsJob({ element, path, body }) {
   const call = pendingOn(Element.prototype.closest.call(element, "form"));
   /** @param {string} url */
   const pathOf = (url) => new URL(url, location.href).pathname;
-  if (!call || pathOf(path) !== pathOf(call.tool.url) || body.has("_add") || body.has("_remove")) return undefined;
+  if (!call || pathOf(path) !== pathOf(call.tool.url) || body.has("_add") || body.has("_remove"))
+    return undefined;
   const write = isWrite(call.tool);
   return {
     configure({ headers }) {
@@ -235,7 +240,10 @@ function follow(event, key, abort) {
   let release = () => {};
   if (form && !job && !event.defaultPrevented) {
     const id = form.getAttribute("id");
-    queues.set(id, Promise.all([queues.get(id), new Promise((resolve) => (release = resolve))]).then(() => {}));
+    queues.set(
+      id,
+      Promise.all([queues.get(id), new Promise((resolve) => (release = resolve))]).then(() => {}),
+    );
   }
 
   return {
@@ -293,10 +301,12 @@ on("htmx:beforeRequest", (event) => {
   /** @param {any} loaded */
   const onLoad = (loaded) => {
     if (loaded.detail.xhr !== xhr) return;
-    const redirected = new URL(xhr.responseURL).pathname !== new URL(pathInfo.finalRequestPath, location.href).pathname;
+    const redirected =
+      new URL(xhr.responseURL).pathname !== new URL(pathInfo.finalRequestPath, location.href).pathname;
     const headers = `\n${xhr.getAllResponseHeaders()}`;
     /** @param {string} name */
-    const header = (name) => (headers.includes(`\n${name.toLowerCase()}:`) ? xhr.getResponseHeader(name) : null);
+    const header = (name) =>
+      headers.includes(`\n${name.toLowerCase()}:`) ? xhr.getResponseHeader(name) : null;
     if (!hear(redirected ? 0 : xhr.status, header, xhr.responseText)) loaded.preventDefault();
   };
   target.addEventListener("htmx:beforeOnLoad", onLoad);
@@ -330,7 +340,8 @@ on("htmx:before:request", (event) => {
     /** @type {Response} */
     const response = await original(...request);
     const body = read ? await response.clone().text() : "";
-    if (hear(response.redirected ? 0 : response.status, (name) => response.headers.get(name), body)) return response;
+    if (hear(response.redirected ? 0 : response.status, (name) => response.headers.get(name), body))
+      return response;
     // The one error that htmx takes in silence.
     throw new DOMException("Not shown", "AbortError");
   };

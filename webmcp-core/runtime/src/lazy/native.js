@@ -12,19 +12,24 @@ const active = new Set();
 const sending = new Set();
 
 /**
- * Whether the browser can run this form. A host with a bare `registerTool` ignores forms, and htmx may
- * replace one before the answer, which the browser reports as cancelled.
- * @param {Tool} tool
+ * The tools that the browser can run. A host with a bare `registerTool` ignores forms, htmx may replace one
+ * before the answer, which the browser reports as cancelled, and two forms of one name crash Chromium 150.
+ * @param {Tool[]} live
  */
-export const keeps = ({ marker, form, row }) =>
-  !!form &&
-  !row &&
-  "agentInvoked" in SubmitEvent.prototype &&
-  modelContext() instanceof EventTarget &&
-  !marker.closest(`${HTMX},${HTMX.replaceAll("[", "[data-")}`);
+export function kept(live) {
+  if (!("agentInvoked" in SubmitEvent.prototype && modelContext() instanceof EventTarget)) return [];
+  return live.filter(
+    (tool) =>
+      tool.native &&
+      tool.form &&
+      !tool.row &&
+      !tool.marker.closest(`${HTMX},${HTMX.replaceAll("[", "[data-")}`) &&
+      tool === live.find(({ name }) => name === tool.name),
+  );
+}
 
 /**
- * Gives forms back their attributes, if they were taken over while hidden or unknown.
+ * Gives forms back their attributes, which the runtime removes until this module has arrived.
  * @param {Tool[]} natives
  */
 export function annotate(natives) {

@@ -24,7 +24,10 @@ const caption = ({ row: { key, label } }) => (label && label !== key ? `${key} (
 function common(first, second, keyword) {
   if (JSON.stringify(first) === JSON.stringify(second)) return first;
   if (keyword === "properties") {
-    const shared = Object.entries(first).map(([name, schema]) => [name, common(schema, second[name] ?? schema)]);
+    const shared = Object.entries(first).map(([name, schema]) => [
+      name,
+      common(schema, second[name] ?? schema),
+    ]);
     return { ...second, ...Object.fromEntries(shared) };
   }
   if (first === undefined || second === undefined) return undefined;
@@ -46,7 +49,11 @@ export function merge(tool) {
   const rows = rowsOf(tool);
   const { argument } = rows[0].row;
   /** @type {Schema} */
-  const { properties, required = [], ...rest } = rows.map((row) => row.inputSchema).reduce((a, b) => common(a, b));
+  const {
+    properties,
+    required = [],
+    ...rest
+  } = rows.map((row) => row.inputSchema).reduce((a, b) => common(a, b));
   const { [argument]: own, ...others } = properties ?? {};
 
   // Labels go in the schema if they fit, else in the tool's error for a wrong key. A label also works as a key.
@@ -55,7 +62,8 @@ export function merge(tool) {
   const picker = {
     type: "string",
     title: own?.title ?? argument,
-    description: listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
+    description:
+      listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
     enum: [...new Set(rows.map(({ row }) => row.key))],
   };
   const inputSchema = {
@@ -79,13 +87,16 @@ export function pick(tool, input) {
   const { [field]: value, ...args } = input;
   /** @param {unknown} text */
   const loose = (text) => `${text ?? ""}`.trim().toLowerCase();
-  const alike = rows.filter(({ row }) => loose(value) && [row.key, row.label].map(loose).includes(loose(value)));
+  const alike = rows.filter(
+    ({ row }) => loose(value) && [row.key, row.label].map(loose).includes(loose(value)),
+  );
   const match =
     rows.find(({ row }) => row.key === `${value}`) ??
     (alike.every(({ row }) => row.key === alike[0].row.key) ? alike[0] : undefined);
   if (match) return [match, args];
 
-  const choices = rows.slice(0, ROWS_IN_ERROR).map(caption).join(", ") + (rows.length > ROWS_IN_ERROR ? ", …" : "");
+  const choices =
+    rows.slice(0, ROWS_IN_ERROR).map(caption).join(", ") + (rows.length > ROWS_IN_ERROR ? ", …" : "");
   const message = t("must be one of: {choices}", { choices });
   const errors = [{ field, code: loose(value) ? "choice" : "required", message }];
   return [tool, args, result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors })];

@@ -6,7 +6,8 @@ import { all, filledBy, on } from "../runtime.js";
  * @param {ParentNode} form
  * @param {string} path
  */
-const listAt = (form, path) => all("[data-webmcp-rows]", form).find((list) => list.dataset.webmcpRows === path);
+const listAt = (form, path) =>
+  all("[data-webmcp-rows]", form).find((list) => list.dataset.webmcpRows === path);
 
 /**
  * The matches that belong to this list and not to one inside it.
@@ -28,7 +29,8 @@ const rowsOf = (list) => within(list, "[data-webmcp-row]");
 function rename(element, from, to) {
   for (const attribute of element.attributes) {
     const isText = attribute.name === "value" && !element.matches("button");
-    if (!isText && attribute.value.includes(from)) attribute.value = attribute.value.replaceAll(from, () => to);
+    if (!isText && attribute.value.includes(from))
+      attribute.value = attribute.value.replaceAll(from, () => to);
   }
   const { children } = element instanceof HTMLTemplateElement ? element.content : element;
   for (const child of children) rename(child, from, to);

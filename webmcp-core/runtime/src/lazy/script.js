@@ -1,6 +1,39 @@
-// Tools that page script implements.
+// What page script adds: implementations of tools, and live values in the context.
 
-import { callFields, cancelled, check, failure, implementations, lazy, result, t, timeout } from "../runtime.js";
+import { callFields, cancelled, check, failure, lazy, pageScripts, result, t, timeout } from "../runtime.js";
+
+/** @type {Map<string, Implementation>} */
+const implementations = new Map();
+
+/** @type {Map<string, () => unknown>} */
+const readers = new Map();
+
+export function runPageScripts() {
+  for (const script of pageScripts.splice(0)) {
+    try {
+      script({
+        implement: (name, implementation) => void implementations.set(name, implementation),
+        context: (key, read) => void readers.set(key, read),
+      });
+    } catch (error) {
+      reportError(error);
+    }
+  }
+}
+
+/** What page script adds to the context. A value that throws or takes too long is `null`. */
+export async function liveValues() {
+  const late = new Promise((resolve) => setTimeout(resolve, timeout() / 2));
+  const entries = [...readers].map(async ([key, read]) => {
+    try {
+      return [key, JSON.parse(JSON.stringify(await Promise.race([read(), late])) ?? "null")];
+    } catch (error) {
+      reportError(error);
+      return [key, null];
+    }
+  });
+  return readers.size ? Object.fromEntries(await Promise.all(entries)) : undefined;
+}
 
 /** @param {unknown} returned nothing, a string or `{text, data}` */
 function toResult(returned) {
@@ -8,7 +41,9 @@ function toResult(returned) {
     typeof returned === "string" ? { text: returned } : (returned ?? {})
   );
   const json = JSON.stringify(data);
-  return json === undefined ? result("ok", `${text}`) : result("ok", `${text}\n${json}`, { data: JSON.parse(json) });
+  return json === undefined
+    ? result("ok", `${text}`)
+    : result("ok", `${text}\n${json}`, { data: JSON.parse(json) });
 }
 
 /**
@@ -21,11 +56,14 @@ async function run({ name, annotations }, args, agent) {
   const limit = AbortSignal.timeout(timeout());
   const signal = AbortSignal.any(agent ? [agent, limit] : [limit]);
   // The page's script may still be on its way.
-  while (!implementations.has(name) && !signal.aborted) await new Promise((resolve) => setTimeout(resolve, 20));
+  while (!implementations.has(name) && !signal.aborted)
+    await new Promise((resolve) => setTimeout(resolve, 20));
   const implementation = implementations.get(name);
   if (agent?.aborted) return cancelled();
   if (!implementation) {
-    return result("failed", t("Not done. The page's script for this tool did not load."), { reason: "script_error" });
+    return result("failed", t("Not done. The page's script for this tool did not load."), {
+      reason: "script_error",
+    });
   }
 
   const write = !annotations?.readOnlyHint;
@@ -51,7 +89,10 @@ async function run({ name, annotations }, args, agent) {
  * @returns {Promise<Result>}
  */
 export async function call(tool, args, signal) {
-  if (tool.confirm) return lazy.dialog?.ask(tool, args, signal, (checked) => run(tool, checked)) ?? failure("network");
+  if (tool.confirm)
+    return lazy.dialog?.ask(tool, args, signal, (checked) => run(tool, checked)) ?? failure("network");
   const answer = await check(tool, callFields(tool, args), signal);
   return answer.result.isError ? answer.result : run(tool, answer.args ?? {}, signal);
 }
+
+runPageScripts();
