@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use crate::descriptor::page_context;
 use crate::tool::Declaration;
 
+#[doc(hidden)]
 pub struct Asset {
     /// Relative to wherever assets are served.
     pub path: String,
@@ -19,34 +20,60 @@ macro_rules! built {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("../runtime/dist/", $name)))),*] };
 }
 
-const MODULES: &[(&str, &str)] =
-    &built!["runtime.js", "dialog.js", "htmx.js", "rows.js", "repeated.js", "script.js", "native.js", "bridge.js"];
+const MODULES: &[(&str, &str)] = &built![
+    "runtime.js",
+    "dialog.js",
+    "htmx.js",
+    "rows.js",
+    "repeated.js",
+    "script.js",
+    "native.js",
+    "bridge.js"
+];
 
 /// The modules import each other by name, so they share one folder.
-static FOLDER: LazyLock<String> = LazyLock::new(|| hash(MODULES.iter().map(|(_, body)| *body).collect::<String>().as_bytes()));
+static FOLDER: LazyLock<String> =
+    LazyLock::new(|| hash(MODULES.iter().map(|(_, body)| *body).collect::<String>().as_bytes()));
 
+#[doc(hidden)]
 pub fn hash(content: &[u8]) -> String {
     format!("{:012x}", xxhash_rust::xxh3::xxh3_64(content) >> 16)
 }
 
+#[doc(hidden)]
 pub fn runtime_files() -> impl Iterator<Item = Asset> {
-    MODULES.iter().map(|(name, body)| Asset { path: format!("{}/{name}", *FOLDER), content_type: SCRIPT, body: (*body).into() })
+    MODULES.iter().map(|(name, body)| Asset {
+        path: format!("{}/{name}", *FOLDER),
+        content_type: SCRIPT,
+        body: (*body).into(),
+    })
 }
 
 /// The English text of everything that the runtime says.
+#[doc(hidden)]
 pub fn runtime_messages() -> impl Iterator<Item = &'static str> {
     include_str!("../runtime/dist/messages.txt").lines()
 }
 
+#[doc(hidden)]
 pub fn stylesheet() -> Asset {
     let body = include_str!("../runtime/dist/webmcp.css");
-    Asset { path: format!("{}.css", hash(body.as_bytes())), content_type: "text/css; charset=utf-8", body: body.into() }
+    Asset {
+        path: format!("{}.css", hash(body.as_bytes())),
+        content_type: "text/css; charset=utf-8",
+        body: body.into(),
+    }
 }
 
 /// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
+#[doc(hidden)]
 pub fn bundle(tools: &[&Declaration]) -> Asset {
     let listed = tools.iter().filter(|tool| !tool.info.unlisted);
     let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
-    let body = format!("import\"./{}/runtime.js\";globalThis.webmcp.push({{tools:[{descriptors}{}]}})", *FOLDER, page_context());
+    let body = format!(
+        "import\"./{}/runtime.js\";globalThis.webmcp.push({{tools:[{descriptors}{}]}})",
+        *FOLDER,
+        page_context()
+    );
     Asset { path: format!("{}.js", hash(body.as_bytes())), content_type: SCRIPT, body: body.into() }
 }

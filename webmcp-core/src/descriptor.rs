@@ -8,6 +8,7 @@ use crate::locale::translate;
 use crate::schema::{input_schema, manifest_schema, result_schema};
 use crate::tool::{Declaration, Info, Risk};
 
+#[doc(hidden)]
 pub struct Descriptor {
     pub json: String,
     pub version: String,
@@ -41,14 +42,18 @@ impl Descriptor {
             has_files: specs.has_files(),
             has_rows: specs.any(Spec::has_rows),
             is_declarative: !specs.any(|spec| spec.human_only) && info.phrase.is_empty() && !info.script,
-            is_constant: !specs.any(|spec| spec.default.is_some() && !spec.is_checkbox()),
+            is_constant: !specs.any(|spec| spec.default.is_some()),
         }
     }
 }
 
 impl Declaration {
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
-    pub(crate) fn descriptor_changes(&self, specs: Option<&Specs>, locale: Option<&Locale>) -> Option<String> {
+    pub(crate) fn descriptor_changes(
+        &self,
+        specs: Option<&Specs>,
+        locale: Option<&Locale>,
+    ) -> Option<String> {
         let declared = self.descriptor();
         let tailored = specs.map(|specs| input_schema(self.info.name, specs, locale));
         let tailored = tailored.filter(|schema| *schema != declared.input_schema);
@@ -105,6 +110,7 @@ fn push_raw(out: &mut String, json: &str) {
 }
 
 /// The descriptor of `get_page_context`, which the runtime implements.
+#[doc(hidden)]
 pub fn page_context() -> String {
     Object::build(|object| {
         object.text("name", "get_page_context").text("title", "Page context").text(

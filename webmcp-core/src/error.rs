@@ -176,7 +176,8 @@ impl Errors {
         self.extend(other.into_iter().map(|error| error.under(path)));
     }
 
-    pub(crate) fn translate(&mut self, locale: Option<&Locale>) {
+    #[doc(hidden)]
+    pub fn translate(&mut self, locale: Option<&Locale>) {
         if let Some(locale) = locale {
             self.list.iter_mut().for_each(|error| locale.rewrite(&mut error.0.template));
         }

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
 /// Serialises an application's value, with integers beyond 2^53 as strings.
+#[doc(hidden)]
 pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Box<RawValue>> {
     let mut out = Vec::with_capacity(256);
     let formatter = ExactIntegers { in_string: false };
@@ -90,14 +91,16 @@ pub(crate) fn push_string(out: &mut String, text: &str) {
     }
 }
 
-pub(crate) fn push_value<T: Serialize + ?Sized>(out: &mut String, value: &T) {
+#[doc(hidden)]
+pub fn push_value<T: Serialize + ?Sized>(out: &mut String, value: &T) {
     match serde_json::to_string(value) {
         Ok(json) => push_inert(out, &json),
         Err(_) => out.push_str("null"),
     }
 }
 
-pub(crate) fn push_array<T>(
+#[doc(hidden)]
+pub fn push_array<T>(
     out: &mut String,
     items: impl IntoIterator<Item = T>,
     mut push: impl FnMut(&mut String, T),
@@ -115,6 +118,7 @@ pub(crate) fn push_array<T>(
 /// Writes an object's members in the order given, and closes it when dropped.
 ///
 /// `serde_json::Map` keeps order only with a feature that would change the application's own JSON.
+#[doc(hidden)]
 pub struct Object<'a> {
     out: &'a mut String,
     empty: bool,

@@ -28,9 +28,7 @@ mod value;
 pub mod manifest;
 
 pub use error::{Errors, FieldError};
-pub use field::{
-    Choice, Email, Field, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl,
-};
+pub use field::{Choice, Email, Field, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl};
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use limits::Limits;
 pub use locale::Locale;
@@ -46,7 +44,7 @@ pub mod server {
     pub use crate::decode::{Submitted, decode};
     pub use crate::descriptor::{Descriptor, page_context};
     pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
-    pub use crate::json::{Object, to_json};
+    pub use crate::json::{Object, push_array, push_value, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::read::{Reader, Refusal, Submission};
     pub use crate::report::{Reason, Report};

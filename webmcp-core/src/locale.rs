@@ -2,6 +2,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 /// Translates labels, descriptions and messages for one request.
@@ -11,7 +13,7 @@ type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 ///
 /// ```
 /// # use webmcp_core::Locale;
-/// let french = Locale::new(|text| match text {
+/// let french = Locale::new("fr", |text| match text {
 ///     "is required" => Some("est obligatoire".into()),
 ///     _ => None,
 /// });
@@ -19,12 +21,20 @@ type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 /// assert_eq!(french.translate("Send"), "Send");
 /// ```
 #[derive(Clone)]
-pub struct Locale(Arc<Lookup>);
+pub struct Locale {
+    language: CompactString,
+    lookup: Arc<Lookup>,
+}
 
 impl Locale {
-    /// Wraps a lookup, which returns `None` to leave a text as it is.
-    pub fn new(lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(lookup))
+    /// A language tag for `<html lang>`, and a lookup that returns `None` to leave a text as it is.
+    pub fn new(language: &str, lookup: impl Fn(&str) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self { language: language.into(), lookup: Arc::new(lookup) }
+    }
+
+    /// The language tag, such as `fr`.
+    pub fn language(&self) -> &str {
+        &self.language
     }
 
     /// The translation of `text`, or `text` itself.
@@ -34,7 +44,7 @@ impl Locale {
 
     pub(crate) fn lookup(&self, text: &str) -> Option<String> {
         // gettext answers the empty key with its catalogue's header.
-        if text.is_empty() { None } else { (self.0)(text) }
+        if text.is_empty() { None } else { (self.lookup)(text) }
     }
 
     pub(crate) fn rewrite(&self, text: &mut Cow<'static, str>) {
@@ -46,15 +56,17 @@ impl Locale {
 
 impl fmt::Debug for Locale {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Locale").finish_non_exhaustive()
+        f.debug_struct("Locale").field("language", &self.language).finish_non_exhaustive()
     }
 }
 
+#[doc(hidden)]
 pub fn translate<'a>(locale: Option<&Locale>, text: &'a str) -> Cow<'a, str> {
     locale.map_or(Cow::Borrowed(text), |locale| locale.translate(text))
 }
 
 /// Replaces each `{name}` in one pass, so that braces in a value stay text.
+#[doc(hidden)]
 pub fn fill(template: &str, values: &[(&str, impl AsRef<str>)]) -> String {
     let mut out = String::with_capacity(template.len() + 16);
     let mut rest = template;

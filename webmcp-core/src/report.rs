@@ -50,6 +50,7 @@ impl Status {
 /// Why a call is `failed` or `unknown`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[doc(hidden)]
 pub enum Reason {
     SignIn,
     Redirected,
@@ -60,10 +61,12 @@ pub enum Reason {
     Refused,
     Stale,
     ServerError,
+    Timeout,
     NoOutcome,
 }
 
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Report {
     pub status: Status,
     pub text: String,
@@ -76,7 +79,15 @@ pub struct Report {
 
 impl Report {
     pub fn new(status: Status, text: impl Into<String>) -> Self {
-        Self { status, text: text.into(), reason: None, retry_after: None, data: None, url: None, errors: Errors::new() }
+        Self {
+            status,
+            text: text.into(),
+            reason: None,
+            retry_after: None,
+            data: None,
+            url: None,
+            errors: Errors::new(),
+        }
     }
 
     pub fn invalid(errors: Errors, locale: Option<&Locale>) -> Self {
@@ -109,7 +120,13 @@ impl Report {
     }
 
     /// The outcome for an agent that reads the next page, in at most `limit` bytes.
-    pub fn json_ld(&self, tool: &str, with_data: bool, limit: Option<usize>, locale: Option<&Locale>) -> String {
+    pub fn json_ld(
+        &self,
+        tool: &str,
+        with_data: bool,
+        limit: Option<usize>,
+        locale: Option<&Locale>,
+    ) -> String {
         self.fit(&self.text, with_data, limit.unwrap_or(MAX_BYTES), locale, &|text, members| {
             Object::build(|object| {
                 object.text("@context", "https://schema.org").text("@type", "Action");
@@ -119,7 +136,14 @@ impl Report {
     }
 
     /// Drops the data, then errors from the end, then the end of the text, until `wrap` gives few enough bytes.
-    fn fit(&self, text: &str, with_data: bool, limit: usize, locale: Option<&Locale>, wrap: &Wrap<'_>) -> String {
+    fn fit(
+        &self,
+        text: &str,
+        with_data: bool,
+        limit: usize,
+        locale: Option<&Locale>,
+        wrap: &Wrap<'_>,
+    ) -> String {
         let data = self.data.as_deref().filter(|_| with_data);
         if text.len() <= limit {
             let whole = wrap(text, &|object| self.members(object, data, self.errors.len(), false));
@@ -144,10 +168,17 @@ impl Report {
     }
 
     fn members(&self, object: &mut Object<'_>, data: Option<&RawValue>, errors: usize, truncated: bool) {
-        object.text("status", self.status.as_str()).some("reason", self.reason).some("retry_after", self.retry_after);
-        object.some("data", data).some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
+        object
+            .text("status", self.status.as_str())
+            .some("reason", self.reason)
+            .some("retry_after", self.retry_after);
+        object
+            .some("data", data)
+            .some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
         if errors > 0 {
-            push_array(object.key("errors"), &self.errors[..errors], |out, error| error.write_json(&mut Object::new(out)));
+            push_array(object.key("errors"), &self.errors[..errors], |out, error| {
+                error.write_json(&mut Object::new(out))
+            });
         }
         let omitted = self.errors.omitted() + self.errors.len() - errors;
         object.some("omitted_errors", (omitted > 0).then_some(omitted)).flag("truncated", truncated);
@@ -174,7 +205,10 @@ mod tests {
         let data = Some(crate::json::to_json(&json!({ "seats": 3 })).unwrap());
         let result = read(&Report { data, url: Some("/b/1".into()), ..Report::new(Status::Ok, "Booked.") });
         assert_eq!(result["content"][0]["text"], "Booked. The page is now /b/1\n{\"seats\":3}");
-        assert_eq!(result["structuredContent"], json!({ "status": "ok", "data": { "seats": 3 }, "url": "/b/1" }));
+        assert_eq!(
+            result["structuredContent"],
+            json!({ "status": "ok", "data": { "seats": 3 }, "url": "/b/1" })
+        );
     }
 
     #[test]
@@ -188,9 +222,13 @@ mod tests {
 
     #[test]
     fn errors_that_do_not_fit_are_counted() {
-        let errors = (0..500).map(|row| FieldError::new("required", "is required").at(format!("rows[{row}].name")));
+        let errors =
+            (0..500).map(|row| FieldError::new("required", "is required").at(format!("rows[{row}].name")));
         let result = read(&Report::invalid(errors.collect(), None));
         let content = &result["structuredContent"];
-        assert_eq!(content["errors"].as_array().unwrap().len() as u64 + content["omitted_errors"].as_u64().unwrap(), 500);
+        assert_eq!(
+            content["errors"].as_array().unwrap().len() as u64 + content["omitted_errors"].as_u64().unwrap(),
+            500
+        );
     }
 }

@@ -9,6 +9,7 @@ use crate::tool::{Declaration, Example};
 
 /// Sentences that read on from the tool's name.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Review {
     /// The tool cannot be served.
     pub problems: Vec<String>,
@@ -25,7 +26,9 @@ impl Review {
         let size = tool.descriptor().input_schema.len();
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
-            review.problems.push(format!("its input schema has {size} bytes, over the limit of {MAX_BYTES}; {fix}"));
+            review
+                .problems
+                .push(format!("its input schema has {size} bytes, over the limit of {MAX_BYTES}; {fix}"));
         }
         tool.info.examples.iter().for_each(|example| review.example(tool, example, has_loader));
         review
@@ -34,7 +37,8 @@ impl Review {
     fn field(&mut self, path: &str, spec: &Spec) {
         let mut problems = spec.mistakes.clone();
         let rules = &spec.rules;
-        let crossed = |min: Option<usize>, max: Option<usize>| min.zip(max).is_some_and(|(min, max)| min > max);
+        let crossed =
+            |min: Option<usize>, max: Option<usize>| min.zip(max).is_some_and(|(min, max)| min > max);
         let range = spec.kind().zip(rules.min.as_ref().zip(rules.max.as_ref()));
         if crossed(rules.min_length, rules.max_length)
             || spec.list.is_some_and(|list| crossed(list.min, list.max))
@@ -63,17 +67,23 @@ impl Review {
     }
 
     fn example(&mut self, tool: &'static Declaration, example: &Example, has_loader: bool) {
-        let faults: Vec<_> = match Reader::new(tool, None, &Limits::new()).json(example.arguments.as_bytes()) {
+        let faults: Vec<_> = match Reader::new(tool, None, &Limits::new()).json(example.arguments.as_bytes())
+        {
             Err(refusal) => vec![refusal.error.to_string()],
             Ok(submission) => {
                 let (_, submitted) = decode(tool, None, submission, true);
                 // A loader may supply what the example leaves out.
-                let faults = submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));
+                let faults =
+                    submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));
                 faults.map(ToString::to_string).collect()
             }
         };
         if !faults.is_empty() {
-            self.problems.push(format!("its example \"{}\" is invalid: {}", example.prompt, faults.join("; ")));
+            self.problems.push(format!(
+                "its example \"{}\" is invalid: {}",
+                example.prompt,
+                faults.join("; ")
+            ));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Route patterns, filled in to make URLs that stay on the site.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 /// For text that is a path already, whose own escapes are kept.
@@ -9,6 +9,7 @@ const PATH: &AsciiSet =
 
 /// A pattern in axum's syntax, such as `/tickets/{id}/files/{*path}`.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Route {
     pattern: String,
     pieces: Vec<Piece>,
@@ -29,7 +30,10 @@ impl Route {
             && let Some((name, tail)) = tail.split_once('}')
         {
             pieces.push(Piece::Text(encode_path(text)));
-            pieces.push(Piece::Parameter { name: name.trim_start_matches('*').into(), wildcard: name.starts_with('*') });
+            pieces.push(Piece::Parameter {
+                name: name.trim_start_matches('*').into(),
+                wildcard: name.starts_with('*'),
+            });
             rest = tail;
         }
         pieces.push(Piece::Text(encode_path(rest)));
@@ -48,7 +52,11 @@ impl Route {
     }
 
     /// The URL beneath `prefix`, or what is wrong with a parameter.
-    pub fn fill<'a>(&self, prefix: &str, parameter: impl Fn(&str) -> Option<&'a str>) -> Result<String, String> {
+    pub fn fill<'a>(
+        &self,
+        prefix: &str,
+        parameter: impl Fn(&str) -> Option<&'a str>,
+    ) -> Result<String, String> {
         let mut url = String::with_capacity(prefix.len() + self.pattern.len() + 16) + prefix;
         // axum serves a nested `/` at the prefix itself.
         if self.pattern == "/" && !prefix.is_empty() {
@@ -59,16 +67,21 @@ impl Route {
                 Piece::Text(text) => url += text,
                 Piece::Parameter { name, wildcard } => {
                     let value = parameter(name).ok_or_else(|| {
-                        format!("the route `{}` needs `{name}`; give it with `.param(\"{name}\", …)`", self.pattern)
+                        format!(
+                            "the route `{}` needs `{name}`; give it with `.param(\"{name}\", …)`",
+                            self.pattern
+                        )
                     })?;
                     let limit = if *wildcard { usize::MAX } else { 1 };
-                    for (index, segment) in value.trim_start_matches(|c| *wildcard && c == '/').splitn(limit, '/').enumerate() {
+                    for (index, segment) in
+                        value.trim_start_matches(|c| *wildcard && c == '/').splitn(limit, '/').enumerate()
+                    {
                         // Browsers resolve dot segments however they are encoded.
                         if matches!(segment, "." | "..") || (index == 0 && segment.is_empty()) {
                             return Err(format!("the path parameter `{name}` cannot be empty, `.` or `..`"));
                         }
                         url += if index > 0 { "/" } else { "" };
-                        url.extend(utf8_percent_encode(segment, SEGMENT));
+                        url.extend(encode_part(segment));
                     }
                 }
             }
@@ -77,7 +90,12 @@ impl Route {
     }
 }
 
+pub(crate) fn encode_part(text: &str) -> PercentEncode<'_> {
+    utf8_percent_encode(text, SEGMENT)
+}
+
 /// Makes a path safe to write anywhere. It cannot be read as another origin, as `//host` and `/\host` are.
+#[doc(hidden)]
 pub fn encode_path(path: &str) -> String {
     let guard = if path.starts_with("//") { "/." } else { "" };
     utf8_percent_encode(path, PATH).fold(guard.to_owned(), |url, text| url + text)
@@ -100,7 +118,8 @@ mod tests {
 
     #[test]
     fn values_that_would_change_the_route_are_refused() {
-        for (pattern, value) in [("/{id}/x", ""), ("/t/{id}", ".."), ("/t/{id}", "."), ("/{*path}", "a/../b")] {
+        for (pattern, value) in [("/{id}/x", ""), ("/t/{id}", ".."), ("/t/{id}", "."), ("/{*path}", "a/../b")]
+        {
             assert!(fill(pattern, value).is_err(), "{pattern} with {value:?}");
         }
     }

@@ -14,6 +14,7 @@ pub trait ToolSet: 'static {
 }
 
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub enum Tree {
     Tool(&'static str, fn() -> &'static Declaration),
     Set(&'static [Tree]),
@@ -35,8 +36,19 @@ impl Tree {
     pub const fn assert_contains(&self, name: &str) {
         assert!(
             self.count(Some(name)) > 0,
-            "this tool is not in the page's set; add it to the `Page<(…)>` or `Forms<(…)>` type"
+            "this tool is not in the page's set; add it to the `Page<(…)>` type"
         );
+    }
+
+    pub const fn assert_within(&self, whole: &Self) {
+        match *self {
+            Self::Tool(name, _) => whole.assert_contains(name),
+            Self::Set([first, rest @ ..]) => {
+                first.assert_within(whole);
+                Self::Set(rest).assert_within(whole);
+            }
+            Self::Set([]) => {}
+        }
     }
 
     pub fn for_each(&self, visit: &mut dyn FnMut(&'static Declaration)) {

@@ -97,6 +97,7 @@ impl<T: Tool> fmt::Debug for Setup<T> {
 
 /// A tool's fields as one request sees them.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Tailored {
     pub(crate) specs: Specs,
     pub(crate) hidden: Vec<(String, String)>,

@@ -12,7 +12,10 @@ use crate::form::Draft;
 use crate::{Fields, Form};
 
 /// A struct declared with `#[webmcp_tool]`.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a tool", note = "add `#[webmcp_tool]` to the struct")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tool",
+    note = "add `#[webmcp_tool]` to the struct"
+)]
 pub trait Tool: Fields + Send + 'static {
     /// The name that agents call.
     const NAME: &'static str;
@@ -38,6 +41,7 @@ impl<'de> serde::Deserialize<'de> for NoOutput {
 }
 
 /// What the attribute said.
+#[doc(hidden)]
 pub struct Info {
     pub name: &'static str,
     pub title: &'static str,
@@ -81,6 +85,7 @@ impl Info {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Risk {
     ReadOnly,
     Confirm,
@@ -88,6 +93,7 @@ pub enum Risk {
     Consequential,
 }
 
+#[doc(hidden)]
 pub struct Example {
     pub prompt: &'static str,
     /// A JSON object.
@@ -95,6 +101,7 @@ pub struct Example {
 }
 
 /// A tool with its type erased, so that the code which serves tools is compiled once.
+#[doc(hidden)]
 pub struct Declaration {
     pub info: Info,
     describe: fn() -> Specs,
@@ -134,11 +141,13 @@ impl Declaration {
     }
 }
 
+#[doc(hidden)]
 pub struct Entry(pub &'static Declaration);
 
 inventory::collect!(Entry);
 
 /// Every tool that the linker kept.
+#[doc(hidden)]
 pub fn catalogue() -> impl Iterator<Item = &'static Declaration> {
     inventory::iter::<Entry>.into_iter().map(|entry| entry.0)
 }

@@ -9,6 +9,7 @@ use crate::{Fields, Upload};
 /// A tree in the shape of the declaration. Checking makes its text canonical in place, so the same
 /// tree refills the form afterwards.
 #[derive(Clone, Debug, Default, Hash, PartialEq)]
+#[doc(hidden)]
 pub enum Value {
     /// Not mentioned, so a stored value or default applies.
     #[default]

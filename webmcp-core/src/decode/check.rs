@@ -19,17 +19,25 @@ pub(super) fn scalar(spec: &Spec, value: &mut Value) -> Result<(), FieldError> {
     }
     let kind = spec.kind().unwrap_or(Kind::Text);
     let Some(text) = spec.text_of(value) else {
-        return Err(if value.is_missing() { required() } else { FieldError::new("type", "must be text, not a file") });
+        return Err(if value.is_missing() {
+            required()
+        } else {
+            FieldError::new("type", "must be text, not a file")
+        });
     };
     let is_number = matches!(value, Value::Number(_));
     let canonical = match &spec.rules.choices {
         Some(choices) => Cow::Borrowed(&*choose(choices, kind, text, is_number)?.value),
         None if spec.widget == Some(Widget::Color) => spelling::color(text)?,
-        None => kind.spell(text, is_number).map_err(|fault| match (fault.code, &spec.rules.min, &spec.rules.max) {
-            ("integer", Some(min), Some(max)) => {
-                FieldError::new("integer", "must be a whole number from {min} to {max}").with("min", min).with("max", max)
+        None => kind.spell(text, is_number).map_err(|fault| {
+            match (fault.code, &spec.rules.min, &spec.rules.max) {
+                ("integer", Some(min), Some(max)) => {
+                    FieldError::new("integer", "must be a whole number from {min} to {max}")
+                        .with("min", min)
+                        .with("max", max)
+                }
+                _ => fault.into(),
             }
-            _ => fault.into(),
         })?,
     };
     let verdict = rules(spec, kind, &canonical);
@@ -66,16 +74,30 @@ fn rules(spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
         if let Some(pattern) = rules.pattern
             && !pattern.regex().is_ok_and(|regex| regex.is_match(text))
         {
-            return Err(FieldError::new("pattern", "must match the pattern {pattern}").with("pattern", pattern.html));
+            return Err(
+                FieldError::new("pattern", "must match the pattern {pattern}").with("pattern", pattern.html)
+            );
         }
         return Ok(());
     }
     let (min, max) = (rules.min.as_deref(), rules.max.as_deref());
-    if min.is_some_and(|min| kind.compare(text, min).is_lt()) || max.is_some_and(|max| kind.compare(text, max).is_gt()) {
+    if min.is_some_and(|min| kind.compare(text, min).is_lt())
+        || max.is_some_and(|max| kind.compare(text, max).is_gt())
+    {
         let messages = if kind.is_numeric() {
-            ["must be from {min} to {max}", "must be at least {min}", "must be at most {max}", "must be {min}"]
+            [
+                "must be from {min} to {max}",
+                "must be at least {min}",
+                "must be at most {max}",
+                "must be {min}",
+            ]
         } else {
-            ["must be from {min} to {max}", "must be {min} or later", "must be {max} or earlier", "must be {min}"]
+            [
+                "must be from {min} to {max}",
+                "must be {min} or later",
+                "must be {max} or earlier",
+                "must be {min}",
+            ]
         };
         return Err(bounded("range", min, max, messages));
     }
@@ -85,9 +107,11 @@ fn rules(spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
 fn step(spec: &Spec, kind: Kind, text: &str, size: &str) -> Result<(), FieldError> {
     let base = spec.step_base();
     let (on_step, message) = if kind.has_clock() {
-        let seconds = |text: &str| spelling::seconds(text.rsplit('T').next()?).map(|seconds| seconds.to_string());
+        let seconds =
+            |text: &str| spelling::seconds(text.rsplit('T').next()?).map(|seconds| seconds.to_string());
         let base = base.and_then(seconds);
-        let on_step = seconds(text).is_some_and(|seconds| spelling::on_step(&seconds, base.as_deref().unwrap_or("0"), size));
+        let on_step = seconds(text)
+            .is_some_and(|seconds| spelling::on_step(&seconds, base.as_deref().unwrap_or("0"), size));
         (on_step, "must be in steps of {step} seconds from {base}")
     } else {
         (spelling::on_step(text, base.unwrap_or("0"), size), "must be in steps of {step} from {base}")
@@ -96,21 +120,30 @@ fn step(spec: &Spec, kind: Kind, text: &str, size: &str) -> Result<(), FieldErro
     if on_step { Ok(()) } else { Err(FieldError::new("step", message).with("step", size).with("base", base)) }
 }
 
-fn choose<'a>(choices: &'a [Choice], kind: Kind, text: &str, is_number: bool) -> Result<&'a Choice, FieldError> {
+fn choose<'a>(
+    choices: &'a [Choice],
+    kind: Kind,
+    text: &str,
+    is_number: bool,
+) -> Result<&'a Choice, FieldError> {
     let exactly = |text: &str| choices.iter().find(|choice| choice.value == text);
     if let Some(choice) = exactly(text).or_else(|| exactly(&kind.spell(text, is_number).ok()?)) {
         return Ok(choice);
     }
     let alike = choices.iter().filter(|choice| {
-        choice.value.trim() == text || Choice::alike(&choice.value, text) || Choice::alike(&choice.label, text)
+        choice.value.trim() == text
+            || Choice::alike(&choice.value, text)
+            || Choice::alike(&choice.label, text)
     });
     let matches: Vec<_> = alike.take(LISTED).collect();
     let (code, message, listed) = match matches[..] {
         [only] => return Ok(only),
         [] if choices.is_empty() => return Err(FieldError::new("choice", "has nothing to choose from")),
-        [] if choices.len() > LISTED => {
-            ("choice", "must be one of the offered values, such as {allowed}", choices[..LISTED].iter().collect())
-        }
+        [] if choices.len() > LISTED => (
+            "choice",
+            "must be one of the offered values, such as {allowed}",
+            choices[..LISTED].iter().collect(),
+        ),
         [] => ("choice", "must be one of {allowed}", choices.iter().collect()),
         _ => ("ambiguous", "could mean any of {allowed}", matches),
     };
@@ -124,7 +157,9 @@ pub(super) fn file(spec: &Spec, value: &Value) -> Result<Upload, FieldError> {
         Value::File(file) => match max_size.filter(|max| file.bytes().len() > *max) {
             Some(max) => Err(FieldError::new("file_size", "must be at most {max} bytes").with("max", max)),
             None if accept.is_empty() || file.is_among(accept) => Ok((**file).clone()),
-            None => Err(FieldError::new("file_type", "must be a file of type {accept}").with("accept", accept)),
+            None => {
+                Err(FieldError::new("file_type", "must be a file of type {accept}").with("accept", accept))
+            }
         },
         _ if value.is_missing() => Err(required()),
         _ => Err(FieldError::new("type", "must be a file, sent as multipart/form-data")),
@@ -148,14 +183,25 @@ pub(super) fn count(spec: &Spec, count: usize) -> Result<(), FieldError> {
 /// For both bounds, a minimum, a maximum, and equal bounds.
 type Messages = [&'static str; 4];
 
-fn counted(code: &'static str, count: usize, min: Option<usize>, max: Option<usize>, messages: Messages) -> Result<(), FieldError> {
+fn counted(
+    code: &'static str,
+    count: usize,
+    min: Option<usize>,
+    max: Option<usize>,
+    messages: Messages,
+) -> Result<(), FieldError> {
     if min.is_some_and(|min| count < min) || max.is_some_and(|max| count > max) {
         return Err(bounded(code, min, max, messages));
     }
     Ok(())
 }
 
-fn bounded<B: std::fmt::Display + PartialEq>(code: &'static str, min: Option<B>, max: Option<B>, messages: Messages) -> FieldError {
+fn bounded<B: std::fmt::Display + PartialEq>(
+    code: &'static str,
+    min: Option<B>,
+    max: Option<B>,
+    messages: Messages,
+) -> FieldError {
     let [between, at_least, at_most, exactly] = messages;
     let message = match (&min, &max) {
         _ if min == max => exactly,

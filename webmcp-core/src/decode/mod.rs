@@ -20,6 +20,7 @@ use crate::{Errors, Locale};
 
 /// A submission after checking: what a form needs to show it again.
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct Submitted {
     pub(crate) tool: &'static Declaration,
     pub(crate) tailored: Option<Arc<Tailored>>,
@@ -33,6 +34,11 @@ pub struct Submitted {
 impl Submitted {
     pub fn errors(&self) -> &Errors {
         &self.errors
+    }
+
+    /// The id of the form that was submitted.
+    pub fn form_id(&self) -> &str {
+        self.echo.id.as_deref().unwrap_or(self.tool.info.name)
     }
 
     pub fn translate(&mut self, locale: Option<&Locale>) {
@@ -57,7 +63,9 @@ impl Submitted {
 
     /// After a write has succeeded its form is blank again, unless it edits a record.
     pub(crate) fn stays_in_form(&self) -> bool {
-        self.is_unfinished() || !self.tool.info.is_write() || self.tailored.as_deref().is_some_and(Tailored::has_record)
+        self.is_unfinished()
+            || !self.tool.info.is_write()
+            || self.tailored.as_deref().is_some_and(Tailored::has_record)
     }
 
     pub(crate) fn specs(&self) -> &Specs {
@@ -72,6 +80,7 @@ pub(crate) struct Mode {
 }
 
 /// Gives the tool's struct if there are no errors. A dry run that lacks human-only fields has neither.
+#[doc(hidden)]
 pub fn decode(
     tool: &'static Declaration,
     tailored: Option<Arc<Tailored>>,
@@ -89,10 +98,14 @@ pub fn decode(
         errors: &mut errors,
         mode: Mode { whole: is_whole, dry_run },
     });
-    (decoded.filter(|_| errors.is_empty()), Submitted { tool, tailored, values, echo, errors, unfinished: false })
+    (
+        decoded.filter(|_| errors.is_empty()),
+        Submitted { tool, tailored, values, echo, errors, unfinished: false },
+    )
 }
 
 /// Walks the fields of one struct for generated code.
+#[doc(hidden)]
 pub struct Decoder<'a> {
     specs: &'a Specs,
     values: &'a mut [Value],
@@ -106,7 +119,11 @@ pub struct Decoder<'a> {
 
 impl Decoder<'_> {
     /// Decodes the next field.
-    pub fn field<T>(&mut self, decode: fn(&mut Slot<'_>) -> Option<T>, default: Option<fn() -> T>) -> Option<T> {
+    pub fn field<T>(
+        &mut self,
+        decode: fn(&mut Slot<'_>) -> Option<T>,
+        default: Option<fn() -> T>,
+    ) -> Option<T> {
         let mut slot = self.next_slot()?;
         if slot.merge() { decode(&mut slot) } else { default.map(|default| default()) }
     }

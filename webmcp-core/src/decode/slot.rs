@@ -7,6 +7,7 @@ use crate::value::{Path, Value};
 use crate::{Errors, FieldError, Fields, Upload};
 
 /// One field, or one item of a list, on its way to being a Rust value.
+#[doc(hidden)]
 pub struct Slot<'a> {
     pub(super) spec: &'a Spec,
     pub(super) value: &'a mut Value,
@@ -28,11 +29,19 @@ impl Slot<'_> {
         let is_group = spec.list.is_none() && spec.fields().is_some();
         if is_group && !spec.fixed {
             let is_stored = spec.stored.is_some() || *self.inherited != Value::Absent;
-            if self.value.is_empty() && !is_stored && !spec.optional && let Some(default) = spec.default {
+            if self.value.is_empty()
+                && !is_stored
+                && !spec.optional
+                && let Some(default) = spec.default
+            {
                 *self.value = default();
                 return false;
             }
-            let fallback = if *self.value == Value::Blank { Value::Absent } else { spec.fallback(&self.inherited).into_owned() };
+            let fallback = if *self.value == Value::Blank {
+                Value::Absent
+            } else {
+                spec.fallback(&self.inherited).into_owned()
+            };
             self.inherited = Cow::Owned(fallback);
             return true;
         }
@@ -57,7 +66,8 @@ impl Slot<'_> {
         let inherits = self.spec.fields().is_some() && self.spec.list.is_none() && !self.mode.whole;
         let is_missing = self.value.is_empty() && (!inherits || self.inherited.is_empty());
         // Rows that the visitor added and left empty are an error, not nothing.
-        is_missing && !(self.spec.fields().is_some() && matches!(self.value, Value::List(rows) if !rows.is_empty()))
+        is_missing
+            && !(self.spec.fields().is_some() && matches!(self.value, Value::List(rows) if !rows.is_empty()))
     }
 
     /// The canonical text, if it passes the rules.
@@ -97,7 +107,7 @@ impl Slot<'_> {
     /// Decodes each item, and returns whether the list and all of them were valid.
     pub(crate) fn each_item(&mut self, decode: &mut dyn FnMut(&mut Slot<'_>) -> Option<()>) -> bool {
         let (spec, is_rows) = (self.spec, self.spec.fields().is_some());
-        let items = match self.value {
+        let items = match &mut *self.value {
             Value::Misshapen => return false,
             Value::List(items) => items.as_mut_slice(),
             Value::Absent | Value::Blank => &mut [],
@@ -109,7 +119,8 @@ impl Slot<'_> {
             count += 1;
             let path = if spec.has_rows() { Path::Row(&self.path, index) } else { self.path };
             let inherited = Cow::Owned(Value::Absent);
-            valid &= decode(&mut Slot { spec, value, inherited, path, errors: self.errors, mode: self.mode }).is_some();
+            valid &= decode(&mut Slot { spec, value, inherited, path, errors: self.errors, mode: self.mode })
+                .is_some();
         }
         if valid && spec.rules.choices.is_some() && has_repeats(items) {
             self.fail_repeated();
@@ -130,7 +141,10 @@ impl Slot<'_> {
 fn has_repeats(items: &[Value]) -> bool {
     let mut texts = items.iter().filter_map(Value::text);
     if items.len() <= 8 {
-        return texts.clone().enumerate().any(|(index, text)| texts.clone().take(index).any(|earlier| earlier == text));
+        return texts
+            .clone()
+            .enumerate()
+            .any(|(index, text)| texts.clone().take(index).any(|earlier| earlier == text));
     }
     let mut seen = HashSet::new();
     !texts.all(|text| seen.insert(text))

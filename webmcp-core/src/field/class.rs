@@ -5,6 +5,7 @@ use super::{Kind, Widget};
 
 /// As much of a field's type as is known at compile time.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub struct Class {
     item: Item,
     list: bool,
@@ -24,6 +25,7 @@ enum Item {
 
 /// How a `range` or `step` was written.
 #[derive(Clone, Copy)]
+#[doc(hidden)]
 pub enum Bound {
     Integer { negative: bool, magnitude: u128 },
     Fraction,
@@ -82,7 +84,10 @@ impl Class {
     }
 
     pub const fn length(self) -> Verdict {
-        unless(self.is_textual(), "`length` counts characters of text; use `range` for numbers and dates, or `items` for a list")
+        unless(
+            self.is_textual(),
+            "`length` counts characters of text; use `range` for numbers and dates, or `items` for a list",
+        )
     }
 
     pub const fn pattern(self) -> Verdict {
@@ -117,7 +122,10 @@ impl Class {
                 if negative { min < 0 && magnitude <= min.unsigned_abs() } else { magnitude <= max },
                 "the field's type cannot hold this bound; change the bound or use a wider type",
             ),
-            (Kind::Integer { .. } | Kind::Decimal | Kind::Date | Kind::Time | Kind::DateTime, Bound::Constant)
+            (
+                Kind::Integer { .. } | Kind::Decimal | Kind::Date | Kind::Time | Kind::DateTime,
+                Bound::Constant,
+            )
             | (Kind::Decimal, Bound::Integer { .. } | Bound::Fraction)
             | (Kind::Date, Bound::Date)
             | (Kind::Time, Bound::Time)
@@ -146,12 +154,18 @@ impl Class {
         let choices = has_choices || matches!(self.item, Item::Scalar(Kind::Choice) | Item::Unknown);
         let yes_or_no = !self.list && matches!(self.item, Item::Scalar(Kind::Bool));
         match widget {
-            Widget::Select => unless(choices || yes_or_no, "a select needs choices; derive `Choice` on the field's type, or add `choices`"),
+            Widget::Select => unless(
+                choices || yes_or_no,
+                "a select needs choices; derive `Choice` on the field's type, or add `choices`",
+            ),
             Widget::Radios => unless(
                 (choices || yes_or_no) && !self.list,
                 "radios need a single choice; derive `Choice` on the field's type, or use \"checkboxes\" for a list",
             ),
-            Widget::Checkboxes => unless(choices && self.list, "checkboxes need a list of choices; use \"radios\" for a single one"),
+            Widget::Checkboxes => unless(
+                choices && self.list,
+                "checkboxes need a list of choices; use \"radios\" for a single one",
+            ),
             Widget::Range | Widget::Number => unless(
                 matches!(self.item, Item::Scalar(Kind::Integer { .. } | Kind::Decimal) | Item::Unknown),
                 "this widget needs a number field",

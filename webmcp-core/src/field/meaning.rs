@@ -17,7 +17,11 @@ impl Spec {
 
     /// Whether the field is a lone checkbox, which sends nothing when unticked.
     pub(crate) fn is_checkbox(&self) -> bool {
-        self.kind() == Some(Kind::Bool) && self.list.is_none() && !self.optional && self.widget.is_none() && !self.has_choices()
+        self.kind() == Some(Kind::Bool)
+            && self.list.is_none()
+            && !self.optional
+            && self.widget.is_none()
+            && !self.has_choices()
     }
 
     /// Whether the field is a list whose items each have their own controls.
@@ -41,10 +45,12 @@ impl Spec {
     /// Whether the field is an integer that a JavaScript number could not always hold.
     pub(crate) fn is_wide(&self) -> bool {
         let wide = |bound: &Option<CompactString>| {
-            let magnitude = bound.as_ref().and_then(|bound| bound.trim_start_matches('-').parse::<u128>().ok());
+            let magnitude =
+                bound.as_ref().and_then(|bound| bound.trim_start_matches('-').parse::<u128>().ok());
             magnitude.is_none_or(|magnitude| magnitude > MAX_SAFE_INTEGER)
         };
-        matches!(self.item, Item::Scalar(Kind::Integer { .. })) && (wide(&self.rules.min) || wide(&self.rules.max))
+        matches!(self.item, Item::Scalar(Kind::Integer { .. }))
+            && (wide(&self.rules.min) || wide(&self.rules.max))
     }
 
     /// What an omitted field takes, given what its group has for it. Secrets are never prefilled.
@@ -59,7 +65,8 @@ impl Spec {
 
     /// Whether a browser may leave the field out of a submission altogether.
     pub(crate) fn may_send_nothing(&self) -> bool {
-        let is_silent = self.fixed || self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
+        let is_silent =
+            self.fixed || self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
         is_silent || self.fields().is_some_and(|specs| specs.iter().all(Self::may_send_nothing))
     }
 
@@ -96,14 +103,19 @@ impl Spec {
     }
 
     pub(crate) fn steps_from_zero(&self) -> bool {
-        self.step_base().zip(self.rules.step.as_ref()).is_none_or(|(base, step)| spelling::on_step(base, "0", step))
+        self.step_base()
+            .zip(self.rules.step.as_ref())
+            .is_none_or(|(base, step)| spelling::on_step(base, "0", step))
     }
 
     /// Whether the control is `type="number"` or a slider. Chromium's form tools round every JSON
     /// number that is not a 32-bit integer, so other fields are text.
     pub(crate) fn is_number_control(&self) -> bool {
-        let fits = |bound: &Option<CompactString>| bound.as_ref().is_some_and(|bound| bound.parse::<i32>().is_ok());
-        let is_small = matches!(self.kind(), Some(Kind::Integer { .. })) && fits(&self.rules.min) && fits(&self.rules.max);
+        let fits =
+            |bound: &Option<CompactString>| bound.as_ref().is_some_and(|bound| bound.parse::<i32>().is_ok());
+        let is_small = matches!(self.kind(), Some(Kind::Integer { .. }))
+            && fits(&self.rules.min)
+            && fits(&self.rules.max);
         is_small || matches!(self.widget, Some(Widget::Number | Widget::Range))
     }
 

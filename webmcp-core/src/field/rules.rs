@@ -113,6 +113,7 @@ impl From<String> for Choice {
 }
 
 /// One pattern in the three dialects that the macro derived from it.
+#[doc(hidden)]
 pub struct Pattern {
     pub(crate) html: &'static str,
     pub(crate) schema: &'static str,

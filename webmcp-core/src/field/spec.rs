@@ -13,6 +13,7 @@ use crate::value::Value;
 
 #[derive(Clone)]
 #[must_use]
+#[doc(hidden)]
 pub struct Spec {
     pub(crate) name: &'static str,
     pub(crate) label: Cow<'static, str>,
@@ -53,6 +54,7 @@ pub(crate) struct List {
 
 /// A control that the declaration asked for.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Widget {
     Textarea,
     Select,
@@ -200,7 +202,9 @@ impl Spec {
 
     /// Takes a bound if it lies further `inward` than the present one.
     pub(crate) fn narrow(&mut self, bound: &dyn Display, inward: Ordering) {
-        let Some(kind) = self.kind().filter(|kind| kind.is_numeric() || kind.has_clock() || *kind == Kind::Date) else {
+        let Some(kind) =
+            self.kind().filter(|kind| kind.is_numeric() || kind.has_clock() || *kind == Kind::Date)
+        else {
             return self.mistakes.push("only a number, date or time can have bounds".into());
         };
         let Some(bound) = self.canonical(kind, bound) else { return };
@@ -232,6 +236,7 @@ impl Spec {
 }
 
 /// The default label: `zip_code` and `ZipCode` both become `Zip code`.
+#[doc(hidden)]
 pub fn humanize(name: &str) -> String {
     let mut label = String::new();
     let mut previous = '_';

@@ -93,7 +93,9 @@ impl Specs {
     }
 
     pub(crate) fn initial(&self, inherited: &Value) -> Value {
-        Value::Group(self.iter().enumerate().map(|(position, spec)| spec.initial(inherited.child(position))).collect())
+        Value::Group(
+            self.iter().enumerate().map(|(position, spec)| spec.initial(inherited.child(position))).collect(),
+        )
     }
 
     pub(crate) fn translate(&mut self, locale: &Locale) {

@@ -19,7 +19,11 @@ pub struct Upload {
 
 impl Upload {
     /// A file with this name, media type and content.
-    pub fn new(file_name: impl Into<String>, content_type: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+    pub fn new(
+        file_name: impl Into<String>,
+        content_type: impl Into<String>,
+        bytes: impl Into<Bytes>,
+    ) -> Self {
         Self { file_name: file_name.into(), content_type: content_type.into(), bytes: bytes.into() }
     }
 
@@ -42,10 +46,12 @@ impl Upload {
     pub(crate) fn is_among(&self, accept: &str) -> bool {
         let name = self.file_name.to_ascii_lowercase();
         let media_type = self.content_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
-        accept.split(',').map(|entry| entry.trim().to_ascii_lowercase()).any(|entry| match entry.strip_suffix('*') {
-            Some(family) => media_type.starts_with(family),
-            None if entry.starts_with('.') => name.ends_with(&entry),
-            None => media_type == entry,
+        accept.split(',').map(|entry| entry.trim().to_ascii_lowercase()).any(|entry| {
+            match entry.strip_suffix('*') {
+                Some(family) => media_type.starts_with(family),
+                None if entry.starts_with('.') => name.ends_with(&entry),
+                None => media_type == entry,
+            }
         })
     }
 }

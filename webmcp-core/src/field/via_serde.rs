@@ -42,7 +42,9 @@ impl<T: DeserializeOwned + JsonSchema> Scalar for ViaSerde<T> {
         let is_literal = matches!(serde_json::from_str(text), Ok(Json::Number(_) | Json::Bool(_)));
         let value = T::deserialize(Json::from(text))
             .or_else(|error| if is_literal { serde_json::from_str(text) } else { Err(error) })
-            .map_err(|error| FieldError::new("invalid", "is not valid: {cause}").with("cause", brief(&error)))?;
+            .map_err(|error| {
+                FieldError::new("invalid", "is not valid: {cause}").with("cause", brief(&error))
+            })?;
         Ok(Self { value, text: text.into() })
     }
 
@@ -96,7 +98,9 @@ fn choices(schema: &Json) -> Option<Vec<Choice>> {
     }
     let choice = |value| Choice::new(plain(value), super::humanize(&plain(value)));
     match schema.get("const") {
-        Some(value) => Some(vec![choice(value).help(schema["description"].as_str().unwrap_or_default().to_owned())]),
+        Some(value) => {
+            Some(vec![choice(value).help(schema["description"].as_str().unwrap_or_default().to_owned())])
+        }
         None => Some(schema["enum"].as_array()?.iter().map(choice).collect()),
     }
 }

@@ -92,7 +92,11 @@ impl<'a> BoundField<'a> {
 
     /// A radio or checkbox for each choice, to lay out yourself.
     pub fn options(&self) -> impl Iterator<Item = BoundOption<'_>> {
-        self.blueprint().choices().into_iter().enumerate().map(|(index, choice)| BoundOption { field: self, index, choice })
+        self.blueprint().choices().into_iter().enumerate().map(|(index, choice)| BoundOption {
+            field: self,
+            index,
+            choice,
+        })
     }
 
     /// Renders a nested struct, or each row of a list of them, with your own markup inside the fieldset.
@@ -159,7 +163,9 @@ impl Render for BoundField<'_> {
             // The loader gives the value again on submission.
         } else if self.is_structure() {
             self.write_structure(out, None);
-        } else if let Some(theme) = self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme) {
+        } else if let Some(theme) =
+            self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
+        {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
         } else if self.form.is_usual && !self.path.contains('[') && !self.needs_textarea() {
             let template = self.spec.html.0.get_or_init(|| self.template(|field, out| field.whole(out)));

@@ -127,7 +127,10 @@ impl Blueprint<'_> {
 
     pub(super) fn errors(&self, out: &mut Template, extra: &Attributes) {
         let mut opening = String::new();
-        Tag::open(&mut opening, "p", extra).class("webmcp-error").set("id", &format!("{}-error", self.id)).end();
+        Tag::open(&mut opening, "p", extra)
+            .class("webmcp-error")
+            .set("id", &format!("{}-error", self.id))
+            .end();
         out.hole(Hole::Errors(opening));
     }
 
@@ -135,7 +138,11 @@ impl Blueprint<'_> {
         let spec = self.spec;
         let name = match self.control {
             Control::Radios | Control::Checkboxes => {
-                self.describe(Tag::open(&mut out.text, "fieldset", Attributes::NONE).set("aria-label", &self.spec.label)).end();
+                self.describe(
+                    Tag::open(&mut out.text, "fieldset", Attributes::NONE)
+                        .set("aria-label", &self.spec.label),
+                )
+                .end();
                 self.options(out, extra);
                 out.text += "</fieldset>";
                 return;
@@ -188,12 +195,24 @@ impl Blueprint<'_> {
         if kind.is_numeric() && name == "text" {
             // Neither keypad has a minus sign.
             let is_unsigned = rules.min.as_ref().is_some_and(|min| !min.starts_with('-'));
-            tag.some("inputmode", (is_unsigned || kind == Kind::Decimal).then_some(if kind == Kind::Decimal { "decimal" } else { "numeric" }));
+            tag.some(
+                "inputmode",
+                (is_unsigned || kind == Kind::Decimal).then_some(if kind == Kind::Decimal {
+                    "decimal"
+                } else {
+                    "numeric"
+                }),
+            );
         } else if !kind.is_textual() {
             // Browsers count steps from `min`, and the server does not from a signed type's own.
-            let min = rules.min.as_deref().filter(|min| rules.step.is_none() || spec.step_base().is_some() || *min == "0");
+            let min = rules
+                .min
+                .as_deref()
+                .filter(|min| rules.step.is_none() || spec.step_base().is_some() || *min == "0");
             let any = (kind == Kind::Decimal || kind.has_clock()).then_some("any");
-            tag.some("min", min).some("max", rules.max.as_deref()).some("step", rules.step.as_deref().or(any));
+            tag.some("min", min)
+                .some("max", rules.max.as_deref())
+                .some("step", rules.step.as_deref().or(any));
         }
     }
 
@@ -210,7 +229,11 @@ impl Blueprint<'_> {
         let described_by = format!("{own_help} {help}");
         let (mut valid, mut invalid) = (String::new(), String::from(" aria-invalid=\"true\""));
         Tag::bare(&mut valid).text("aria-describedby", described_by.trim());
-        attribute(&mut invalid, "aria-describedby", format!("{} {}-error", described_by.trim(), self.id).trim());
+        attribute(
+            &mut invalid,
+            "aria-describedby",
+            format!("{} {}-error", described_by.trim(), self.id).trim(),
+        );
         out.hole(Hole::Validity(valid, invalid));
     }
 
@@ -219,14 +242,20 @@ impl Blueprint<'_> {
         let (spec, text) = (self.spec, |text| translate(self.locale, text).into_owned());
         let empty = match self.control {
             _ if spec.list.is_some() && !spec.has_rows() => None,
-            Control::Radios if spec.optional || !self.required && spec.default.is_none() => Some(text("None")),
+            Control::Radios if spec.optional || !self.required && spec.default.is_none() => {
+                Some(text("None"))
+            }
             Control::Select if spec.optional || spec.default.is_none() => Some(String::new()),
             _ => None,
         };
-        let empty = empty.map(|label| Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.to_string() }));
+        let empty = empty.map(|label| {
+            Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.to_string() })
+        });
         let listed = match &spec.rules.choices {
             Some(choices) => choices.to_vec(),
-            None if spec.kind() == Some(Kind::Bool) => vec![Choice::new(true, text("Yes")), Choice::new(false, text("No"))],
+            None if spec.kind() == Some(Kind::Bool) => {
+                vec![Choice::new(true, text("Yes")), Choice::new(false, text("No"))]
+            }
             None => Vec::new(),
         };
         empty.into_iter().chain(listed).collect()
@@ -235,7 +264,9 @@ impl Blueprint<'_> {
     fn select_options(&self, out: &mut Template) {
         out.text += ">";
         for choice in self.choices() {
-            Tag::open(&mut out.text, "option", Attributes::NONE).set("value", &choice.value).text("title", &choice.help);
+            Tag::open(&mut out.text, "option", Attributes::NONE)
+                .set("value", &choice.value)
+                .text("title", &choice.help);
             out.hole(Hole::Chosen(choice.value, " selected"));
             out.text += ">";
             escape(&mut out.text, &choice.label);
@@ -259,8 +290,15 @@ impl Blueprint<'_> {
         if index == 0 { self.id.clone() } else { format!("{}-{index}", self.id) }
     }
 
-    pub(super) fn option_control(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
-        let is_radio = self.control != Control::Checkboxes && self.spec.list.is_none() || self.spec.has_rows();
+    pub(super) fn option_control(
+        &self,
+        out: &mut Template,
+        index: usize,
+        choice: &Choice,
+        extra: &Attributes,
+    ) {
+        let is_radio =
+            self.control != Control::Checkboxes && self.spec.list.is_none() || self.spec.has_rows();
         let mut tag = Tag::open(&mut out.text, "input", extra);
         tag.set("type", if is_radio { "radio" } else { "checkbox" }).set("id", &self.option_id(index));
         tag.set("name", self.name).set("value", &choice.value).flag("required", is_radio && self.required);
@@ -268,19 +306,27 @@ impl Blueprint<'_> {
             self.describe(&mut tag);
         }
         tag.flag("data-webmcp-human", self.spec.human_only).finish();
-        self.validity(out, &if choice.help.is_empty() { String::new() } else { format!("{}-{index}-help", self.id) });
+        self.validity(
+            out,
+            &if choice.help.is_empty() { String::new() } else { format!("{}-{index}-help", self.id) },
+        );
         out.hole(Hole::Chosen(choice.value.clone(), " checked"));
         out.text += ">";
     }
 
     pub(super) fn option_label(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
-        Tag::open(&mut out.text, "label", extra).set("for", &self.option_id(index)).around(&choice.label, "label");
+        Tag::open(&mut out.text, "label", extra)
+            .set("for", &self.option_id(index))
+            .around(&choice.label, "label");
     }
 
     pub(super) fn option_help(&self, out: &mut Template, index: usize, choice: &Choice, extra: &Attributes) {
         if !choice.help.is_empty() {
             let id = format!("{}-{index}-help", self.id);
-            Tag::open(&mut out.text, "p", extra).class("webmcp-help").set("id", &id).around(&choice.help, "p");
+            Tag::open(&mut out.text, "p", extra)
+                .class("webmcp-help")
+                .set("id", &id)
+                .around(&choice.help, "p");
         }
     }
 }

@@ -81,7 +81,8 @@ impl<'a> Draft<'a> {
     fn mount(&self) -> Option<&'a Mount> {
         let mount = self.scope.mounts.tools.get(self.tool.info.name).filter(|mount| mount.tool.is(self.tool));
         if mount.is_none() {
-            self.scope.mistake(self.tool, "it has no route in this router; add it with `.tool(path, handler)`");
+            self.scope
+                .mistake(self.tool, "it has no route in this router; add it with `.tool(path, handler)`");
         }
         mount
     }
@@ -91,8 +92,11 @@ impl<'a> Draft<'a> {
     }
 
     fn action_at(&self, mount: &Mount) -> Option<String> {
-        let given = |name: &str| self.params.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.as_str());
-        let action = mount.route.fill(&self.scope.prefix, |name| given(name).or_else(|| self.scope.param(name)));
+        let given = |name: &str| {
+            self.params.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+        };
+        let action =
+            mount.route.fill(&self.scope.prefix, |name| given(name).or_else(|| self.scope.param(name)));
         action.map_err(|mistake| self.scope.mistake(self.tool, mistake)).ok()
     }
 
@@ -105,7 +109,8 @@ impl<'a> Draft<'a> {
         if let Some(row) = &self.echo.row
             && tool.specs().find(&row.argument).is_some_and(|(_, spec)| spec.is_argument())
         {
-            mistakes.push(format!("the row argument `{}` is also one of its fields; rename one", row.argument));
+            mistakes
+                .push(format!("the row argument `{}` is also one of its fields; rename one", row.argument));
         }
         mistakes.into_iter().for_each(|mistake| self.scope.mistake(tool, mistake));
         Some(Placed { mount, action: self.action_at(mount)?, tailored, is_kept })
@@ -151,15 +156,15 @@ impl<'a> Draft<'a> {
         let Some(setup) = self.setup(state.loaded(tool)) else { return };
         let count = state.count(tool);
         let id = self.id(count);
-        let is_this = |submitted: &&Arc<Submitted>| {
-            submitted.tool.is(tool) && submitted.echo.id.as_deref().unwrap_or(tool.info.name) == id
-        };
-        let submitted = state.submitted.as_ref().filter(is_this).filter(|submitted| submitted.stays_in_form()).cloned();
+        let is_this = |submitted: &&Arc<Submitted>| submitted.tool.is(tool) && submitted.form_id() == id;
+        let submitted =
+            state.submitted.as_ref().filter(is_this).filter(|submitted| submitted.stays_in_form()).cloned();
         state.shown |= submitted.is_some();
         state.is_private |= !tool.info.is_get();
         drop(state);
 
-        let is_blank = submitted.is_none() && setup.is_none() && layout.is_none() && count == 1 && self.is_plain(mount);
+        let is_blank =
+            submitted.is_none() && setup.is_none() && layout.is_none() && count == 1 && self.is_plain(mount);
         if let Some((html, id_at)) = mount.blank.get().filter(|_| is_blank) {
             out.reserve(html.len());
             *out += &html[..*id_at];
@@ -170,7 +175,9 @@ impl<'a> Draft<'a> {
             return;
         }
         let setup = submitted.as_ref().and_then(|submitted| submitted.tailored.clone()).or(setup);
-        let Some(placed) = self.place(mount, setup, submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished())) else {
+        let Some(placed) =
+            self.place(mount, setup, submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished()))
+        else {
             return;
         };
         let start = out.len();
@@ -183,7 +190,10 @@ impl<'a> Draft<'a> {
     /// Whether the markup would be the same in every request.
     fn is_plain(&self, mount: &Mount) -> bool {
         let scope = self.scope;
-        (scope.prefix.is_empty() && scope.hidden.is_empty() && scope.locale.is_none() && scope.mounts.theme.is_none())
+        (scope.prefix.is_empty()
+            && scope.hidden.is_empty()
+            && scope.locale.is_none()
+            && scope.mounts.theme.is_none())
             && (self.attributes.is_empty() && self.echo == Echo::default())
             && mount.route.parameters().next().is_none()
             && self.tool.descriptor().is_constant
@@ -215,7 +225,10 @@ impl<'a> Draft<'a> {
             has_phrase: Cell::new(false),
             left_out: RefCell::default(),
         };
-        let values = submitted.map_or_else(|| Cow::Owned(specs.initial(&Value::Absent)), |submitted| Cow::Borrowed(&submitted.values));
+        let values = submitted.map_or_else(
+            || Cow::Owned(specs.initial(&Value::Absent)),
+            |submitted| Cow::Borrowed(&submitted.values),
+        );
         let fields = Layout::new(&form, specs, "", &values, false);
 
         out.reserve(512 * (specs.len() + 2));
@@ -231,7 +244,9 @@ impl<'a> Draft<'a> {
             fields.submit().render_to(out);
         }
         for path in form.left_out.take() {
-            let path: Vec<_> = steps(&path).filter(|step| !step.starts_with(|c: char| c == '_' || c.is_ascii_digit())).collect();
+            let path: Vec<_> = steps(&path)
+                .filter(|step| !step.starts_with(|c: char| c == '_' || c.is_ascii_digit()))
+                .collect();
             if let Some(spec) = changed.get_or_insert(Cow::Borrowed(specs)).to_mut().edit(&path.join(".")) {
                 spec.fixed = true;
             }

@@ -19,7 +19,11 @@ pub(super) fn attribute(out: &mut String, name: &str, value: &str) {
 }
 
 pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
-    Tag::open(out, "input", Attributes::NONE).set("type", "hidden").set("name", name).set("value", value).end();
+    Tag::open(out, "input", Attributes::NONE)
+        .set("type", "hidden")
+        .set("name", name)
+        .set("value", value)
+        .end();
 }
 
 /// The application's attributes for an element. They replace the library's, except that classes add up.
@@ -51,7 +55,9 @@ impl Attributes {
             if name.is_empty() || name.contains(|c: char| c.is_whitespace() || "\"'<>/=".contains(c)) {
                 Some(format!("{name:?} is not the name of an attribute"))
             } else {
-                reserved.contains(name).then(|| format!("the attribute `{name}` is set by the library; remove it"))
+                reserved
+                    .contains(name)
+                    .then(|| format!("the attribute `{name}` is set by the library; remove it"))
             }
         })
     }

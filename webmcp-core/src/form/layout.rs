@@ -26,7 +26,13 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(form: &'a Context<'a>, specs: &'a Specs, path: &'a str, value: &'a Value, lenient: bool) -> Self {
+    pub(super) fn new(
+        form: &'a Context<'a>,
+        specs: &'a Specs,
+        path: &'a str,
+        value: &'a Value,
+        lenient: bool,
+    ) -> Self {
         Self { form, specs, path, value, lenient, taken: RefCell::default() }
     }
 
@@ -45,7 +51,9 @@ impl<'a> Layout<'a> {
     pub fn rest(&self) -> Markup {
         let mut out = String::new();
         let taken = self.taken.replace((0..self.specs.len()).collect());
-        self.fields().filter(|(position, _)| !taken.contains(position)).for_each(|(_, field)| field.render_to(&mut out));
+        self.fields()
+            .filter(|(position, _)| !taken.contains(position))
+            .for_each(|(_, field)| field.render_to(&mut out));
         PreEscaped(out)
     }
 
@@ -66,7 +74,8 @@ impl<'a> Layout<'a> {
         let mut field = self.bind(spec, self.value.child(position));
         for step in steps(rest) {
             let (position, spec) = field.spec.fields().filter(|_| field.spec.list.is_none())?.find(step)?;
-            let (path, lenient) = (format_compact!("{}.{step}", field.path), field.lenient || field.spec.optional);
+            let (path, lenient) =
+                (format_compact!("{}.{step}", field.path), field.lenient || field.spec.optional);
             field = BoundField { spec, path, lenient, value: field.value.child(position), ..field };
         }
         Some(field)
@@ -77,7 +86,15 @@ impl<'a> Layout<'a> {
             "" => CompactString::const_new(spec.name),
             parent => format_compact!("{parent}.{}", spec.name),
         };
-        BoundField { form: self.form, spec, path, value, lenient: self.lenient, number: None, in_theme: false }
+        BoundField {
+            form: self.form,
+            spec,
+            path,
+            value,
+            lenient: self.lenient,
+            number: None,
+            in_theme: false,
+        }
     }
 
     fn fields(&self) -> impl Iterator<Item = (usize, BoundField<'a>)> {
@@ -91,8 +108,10 @@ impl<'a> Layout<'a> {
 
     /// Looks for each field's control in finished markup, so that hand-written controls count too.
     pub(super) fn complete(&self, out: &mut String, markup: &str) {
-        let named = |attribute| markup.split(attribute).skip(1).filter_map(|rest| rest.split(['"', '\'']).next());
-        let present: HashSet<_> = named(" name=\"").chain(named(" name='")).chain(named(" data-webmcp-rows=\"")).collect();
+        let named =
+            |attribute| markup.split(attribute).skip(1).filter_map(|rest| rest.split(['"', '\'']).next());
+        let present: HashSet<_> =
+            named(" name=\"").chain(named(" name='")).chain(named(" data-webmcp-rows=\"")).collect();
         self.carry_missing(out, &present);
     }
 
@@ -100,13 +119,17 @@ impl<'a> Layout<'a> {
         for (_, field) in self.fields().filter(|(_, field)| !present.contains(&*field.path)) {
             let BoundField { spec, path, value, lenient, .. } = &field;
             if let Some(specs) = spec.fields().filter(|_| spec.list.is_none()) {
-                let is_begun = present.iter().any(|name| name.strip_prefix(&**path).is_some_and(|rest| rest.starts_with('.')));
+                let is_begun = present
+                    .iter()
+                    .any(|name| name.strip_prefix(&**path).is_some_and(|rest| rest.starts_with('.')));
                 if is_begun || !spec.optional {
                     Layout::new(self.form, specs, path, value, *lenient).carry_missing(out, present);
                     continue;
                 }
             } else if spec.is_required() && (spec.stored.is_none() || spec.human_only) {
-                self.form.mistake(format_args!("its layout leaves out the required field `{path}`; place it, or add `rest()`"));
+                self.form.mistake(format_args!(
+                    "its layout leaves out the required field `{path}`; place it, or add `rest()`"
+                ));
             }
             // A whole form that lacked them would untick a box or empty a list.
             let mut controls = Controls::default();

@@ -11,7 +11,8 @@ pub(super) const ID_LENGTH: usize = 32;
 
 pub(super) fn push_submission_id(out: &mut String) {
     let bits: u128 = rand::random();
-    let digits: [u8; ID_LENGTH] = std::array::from_fn(|index| b"0123456789abcdef"[(bits >> (4 * index)) as usize & 15]);
+    let digits: [u8; ID_LENGTH] =
+        std::array::from_fn(|index| b"0123456789abcdef"[(bits >> (4 * index)) as usize & 15]);
     out.push_str(str::from_utf8(&digits).unwrap_or_default());
 }
 
@@ -20,7 +21,8 @@ impl Draft<'_> {
     fn hidden<'a>(&'a self, placed: &'a Placed<'_>) -> Vec<&'a (String, String)> {
         // A token does not belong in a URL.
         let everywhere = if self.tool.info.is_get() { &[][..] } else { &self.scope.hidden };
-        let mut fields: Vec<_> = everywhere.iter().chain(placed.tailored.iter().flat_map(|tailored| &tailored.hidden)).collect();
+        let mut fields: Vec<_> =
+            everywhere.iter().chain(placed.tailored.iter().flat_map(|tailored| &tailored.hidden)).collect();
         let fresh = fields.len();
         for field in &self.echo.hidden {
             if !fields[..fresh].iter().any(|(name, _)| *name == field.0) {
@@ -31,7 +33,13 @@ impl Draft<'_> {
     }
 
     /// Ends a form, and returns where its submission id starts.
-    pub(super) fn write_tail(&self, out: &mut String, placed: &Placed<'_>, id: &str, specs: Option<&Specs>) -> usize {
+    pub(super) fn write_tail(
+        &self,
+        out: &mut String,
+        placed: &Placed<'_>,
+        id: &str,
+        specs: Option<&Specs>,
+    ) -> usize {
         let (info, mut id_at) = (&self.tool.info, 0);
         self.hidden(placed).into_iter().for_each(|(name, value)| hidden_input(out, name, value));
         if id != info.name || self.echo != Echo::default() {
@@ -53,11 +61,20 @@ impl Draft<'_> {
         id_at
     }
 
-    pub(super) fn write_marker(&self, out: &mut String, placed: &Placed<'_>, specs: Option<&Specs>, formless: bool) {
+    pub(super) fn write_marker(
+        &self,
+        out: &mut String,
+        placed: &Placed<'_>,
+        specs: Option<&Specs>,
+        formless: bool,
+    ) {
         let tool = self.tool;
         *out += "<template data-webmcp='";
         let mut marker = Object::new(out);
-        marker.text("name", tool.info.name).text("version", &tool.descriptor().version).text("url", &placed.action);
+        marker
+            .text("name", tool.info.name)
+            .text("version", &tool.descriptor().version)
+            .text("url", &placed.action);
         if !tool.info.unlisted {
             marker.text("src", &[self.scope.assets_prefix(), &placed.mount.src].concat());
         }
@@ -65,7 +82,9 @@ impl Draft<'_> {
             marker.raw("tool", &changes);
         }
         if formless {
-            marker.flag("formless", true).some("hidden", Some(self.hidden(placed)).filter(|fields| !fields.is_empty()));
+            marker
+                .flag("formless", true)
+                .some("hidden", Some(self.hidden(placed)).filter(|fields| !fields.is_empty()));
         }
         marker.some("row", self.echo.row.as_ref()).flag("kept", placed.is_kept);
         drop(marker);

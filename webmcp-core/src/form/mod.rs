@@ -160,11 +160,6 @@ impl Scope {
         Form::from_draft(Draft::new(T::declaration(), self))
     }
 
-    /// The form that was submitted, with the id, row and hidden fields that its page gave it.
-    pub fn submitted_form<T: Tool>(&self) -> Form<'_, T> {
-        Form::from_draft(Draft::of_submission(T::declaration(), self))
-    }
-
     pub fn formless<T: Tool>(&self) -> Formless<'_, T> {
         Formless { draft: Draft::new(T::declaration(), self), tool: PhantomData }
     }

@@ -12,6 +12,7 @@ use crate::tool::Declaration;
 
 /// Where a router serves its tools.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Mounts {
     pub tools: HashMap<&'static str, Mount>,
     pub theme: Option<Theme>,
@@ -19,6 +20,7 @@ pub struct Mounts {
     pub assets_at_root: Option<String>,
 }
 
+#[doc(hidden)]
 pub struct Mount {
     pub tool: &'static Declaration,
     pub route: Route,
@@ -36,12 +38,14 @@ impl Mount {
 
 /// What came of a tool's loader.
 #[derive(Clone)]
+#[doc(hidden)]
 pub enum Loaded {
     Ready(Arc<Tailored>),
     Refused,
 }
 
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Scope {
     pub mounts: Arc<Mounts>,
     /// The encoded path at which the router is served.
@@ -54,6 +58,7 @@ pub struct Scope {
 }
 
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Rendered {
     pub loaded: Vec<(&'static Declaration, Loaded)>,
     pub submitted: Option<Arc<Submitted>>,

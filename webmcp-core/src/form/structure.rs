@@ -69,12 +69,27 @@ impl BoundField<'_> {
     }
 
     /// A row without an index is the pattern from which script makes new ones.
-    fn write_row(&self, out: &mut String, inner: Inner<'_>, index: Option<usize>, value: &Value, removable: bool) {
-        let text = |offset| index.map_or("_".into(), |index| (index + offset).to_compact_string());
-        let row = BoundField { path: format_compact!("{}[{}]", self.path, text(0)), number: Some(text(1)), value, ..self.clone() };
+    fn write_row(
+        &self,
+        out: &mut String,
+        inner: Inner<'_>,
+        index: Option<usize>,
+        value: &Value,
+        removable: bool,
+    ) {
+        let text = |offset: usize| index.map_or("_".into(), |index| (index + offset).to_compact_string());
+        let row = BoundField {
+            path: format_compact!("{}[{}]", self.path, text(0)),
+            number: Some(text(1)),
+            value,
+            ..self.clone()
+        };
         let name = if self.spec.fields().is_some() { "fieldset" } else { "div" };
         if name == "div" {
-            Tag::open(out, name, Attributes::NONE).class("webmcp-row").set("data-webmcp-row", &row.path).end();
+            Tag::open(out, name, Attributes::NONE)
+                .class("webmcp-row")
+                .set("data-webmcp-row", &row.path)
+                .end();
             row.render_to(out);
         } else {
             row.open(out, name, "webmcp-row").set("data-webmcp-row", &row.path).end();
@@ -91,7 +106,8 @@ impl BoundField<'_> {
     }
 
     fn write_button(&self, out: &mut String, name: &str, text: &str, shown: bool) {
-        let mut tag = Tag::open(out, "button", self.form.theme().map_or(Attributes::NONE, |theme| &theme.row_button));
+        let mut tag =
+            Tag::open(out, "button", self.form.theme().map_or(Attributes::NONE, |theme| &theme.row_button));
         tag.set("name", name).set("value", &self.path).flag("formnovalidate", true).flag("hidden", !shown);
         tag.around(&self.form.translate(text), "button");
     }
@@ -144,12 +160,17 @@ impl Context<'_> {
             return;
         }
         let (id, phrase) = (format!("{}-_phrase", self.id), self.translate(self.tool.info.phrase));
-        let escaped = phrase.chars().flat_map(|c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\').into_iter().chain([c]));
+        let escaped = phrase
+            .chars()
+            .flat_map(|c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\').into_iter().chain([c]));
         let label = fill(&self.translate("Type “{phrase}” to confirm"), &[("phrase", &phrase)]);
         *out += "<div class=\"webmcp-field\">";
         Tag::open(out, "label", Attributes::NONE).set("for", &id).around(&label, "label");
         let mut tag = Tag::open(out, "input", Attributes::NONE);
-        tag.set("type", "text").set("id", &id).set("name", "_phrase").set("pattern", &escaped.collect::<String>());
+        tag.set("type", "text")
+            .set("id", &id)
+            .set("name", "_phrase")
+            .set("pattern", &escaped.collect::<String>());
         tag.set("autocomplete", "off").flag("required", true).flag("data-webmcp-human", true).end();
         *out += "</div>";
     }

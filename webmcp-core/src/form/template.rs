@@ -27,7 +27,12 @@ impl Template {
         self.holes.push((self.text.len(), hole));
     }
 
-    pub(super) fn fill<'a>(&self, out: &mut String, value: &Value, errors: impl Iterator<Item = &'a FieldError> + Clone) {
+    pub(super) fn fill<'a>(
+        &self,
+        out: &mut String,
+        value: &Value,
+        errors: impl Iterator<Item = &'a FieldError> + Clone,
+    ) {
         let is_valid = errors.clone().next().is_none();
         let mut written = 0;
         for (at, hole) in &self.holes {

@@ -58,8 +58,12 @@ impl Arguments<'_, '_> {
             last = position;
             let path = Path::Field(path, spec.name);
             let value = match spec {
-                Spec { fixed: true, .. } => self.fail(&path, "fixed", "is set by the page and cannot be given"),
-                Spec { human_only: true, .. } => self.fail(&path, "human_only", "can only be entered by the visitor"),
+                Spec { fixed: true, .. } => {
+                    self.fail(&path, "fixed", "is set by the page and cannot be given")
+                }
+                Spec { human_only: true, .. } => {
+                    self.fail(&path, "human_only", "can only be entered by the visitor")
+                }
                 Spec { list: Some(_), .. } => self.list(spec, json, &path)?,
                 _ => self.item(spec, json, &path)?,
             };
@@ -117,8 +121,15 @@ impl Arguments<'_, '_> {
             (_, Some(b'{')) => self.fail(path, "type", "must be one value, not an object"),
             (_, Some(b'"')) => text_value(spec, &string(json)?),
             (_, Some(b't' | b'f')) => Value::Text(json.into()),
-            _ if self.numbers == Numbers::Rounded && spec.kind() != Some(Kind::Decimal) && is_unsafe(json) => {
-                self.fail(path, "precision", "is too large for a JSON number to hold exactly; send it as a string")
+            _ if self.numbers == Numbers::Rounded
+                && spec.kind() != Some(Kind::Decimal)
+                && is_unsafe(json) =>
+            {
+                self.fail(
+                    path,
+                    "precision",
+                    "is too large for a JSON number to hold exactly; send it as a string",
+                )
             }
             _ => Value::Number(json.into()),
         })
@@ -140,8 +151,11 @@ fn unknown(specs: &Specs, key: &str, path: &Path<'_>) -> FieldError {
     let names = specs.iter().filter(|spec| spec.is_argument()).map(|spec| spec.name);
     let scored = names.clone().map(|name| (strsim::jaro_winkler(&fold(&key), &fold(name)), name));
     let error = match scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((_, name)) => FieldError::new("unknown", "is not an argument; did you mean {name}?").with("name", name),
-        None => FieldError::new("unknown", "is not an argument").allowing(names.take(20).map(Into::into).collect()),
+        Some((_, name)) => {
+            FieldError::new("unknown", "is not an argument; did you mean {name}?").with("name", name)
+        }
+        None => FieldError::new("unknown", "is not an argument")
+            .allowing(names.take(20).map(Into::into).collect()),
     };
     error.at(Path::Field(path, &key).to_string())
 }
@@ -161,7 +175,10 @@ fn unwrap_string(json: &str, opening: char) -> Result<Cow<'_, str>, Refusal> {
     if json.starts_with('"') {
         let inner = string(json)?;
         let inner = inner.trim_ascii();
-        if inner.starts_with(opening) && !is_deeper_than(inner, 32) && serde_json::from_str::<&RawValue>(inner).is_ok() {
+        if inner.starts_with(opening)
+            && !is_deeper_than(inner, 32)
+            && serde_json::from_str::<&RawValue>(inner).is_ok()
+        {
             return Ok(inner.to_owned().into());
         }
     }

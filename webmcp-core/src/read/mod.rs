@@ -19,6 +19,7 @@ use crate::{Errors, Limits};
 
 /// What a request said.
 #[derive(Default)]
+#[doc(hidden)]
 pub struct Submission {
     pub(crate) values: Value,
     /// Faults of shape, such as an unknown key.
@@ -58,6 +59,7 @@ pub(crate) struct Row {
     pub(crate) label: String,
 }
 
+#[doc(hidden)]
 pub struct Reader<'a> {
     specs: &'a Specs,
     limits: &'a Limits,
@@ -119,10 +121,13 @@ impl<'a> Reader<'a> {
 
 /// Text as a field holds it. Browsers send each line break as CRLF, but count it as one character.
 fn text_value(spec: &Spec, text: &str) -> Value {
-    let is_blank = if spec.widget == Some(Widget::Password) { text.is_empty() } else { text.trim_start().is_empty() };
+    let is_blank =
+        if spec.widget == Some(Widget::Password) { text.is_empty() } else { text.trim_start().is_empty() };
     match text {
         _ if is_blank => Value::Blank,
-        _ if text.as_bytes().contains(&b'\r') => Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into()),
+        _ if text.as_bytes().contains(&b'\r') => {
+            Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into())
+        }
         _ => Value::Text(text.into()),
     }
 }

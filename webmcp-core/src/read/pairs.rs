@@ -45,7 +45,11 @@ impl<'a> Reader<'a> {
     }
 
     /// Only values that are used get decoded, so a damaged tracking parameter does no harm.
-    fn read<'v>(&mut self, key: &str, text: impl FnOnce() -> Result<Cow<'v, str>, Refusal>) -> Result<(), Refusal> {
+    fn read<'v>(
+        &mut self,
+        key: &str,
+        text: impl FnOnce() -> Result<Cow<'v, str>, Refusal>,
+    ) -> Result<(), Refusal> {
         self.count_keys(1)?;
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
@@ -67,7 +71,8 @@ impl<'a> Reader<'a> {
             (Value::Blank, value @ Value::Absent) => *value = Value::Blank,
             (Value::Blank, _) => {}
             (_, _) if matches!(spec.item, Item::Group(_)) => {
-                fault = Some(FieldError::new("type", "is a group; send each of its fields under its own name"));
+                fault =
+                    Some(FieldError::new("type", "is a group; send each of its fields under its own name"));
             }
             (new, value) if is_list => match value.list_mut() {
                 items if items.len() < max => items.push(new),
@@ -107,7 +112,10 @@ impl<'a> Reader<'a> {
                     } else if index >= rows.len() {
                         rows.resize(index + 1, Value::Absent);
                     }
-                    if rows.len() > list_length && rows.iter().filter(|row| **row != Value::Absent).count() >= list_length && rows[index] == Value::Absent {
+                    if rows.len() > list_length
+                        && rows.iter().filter(|row| **row != Value::Absent).count() >= list_length
+                        && rows[index] == Value::Absent
+                    {
                         return Err(Refusal::list_too_long(list_length));
                     }
                     self.has_rows = true;
@@ -136,7 +144,9 @@ impl<'a> Reader<'a> {
                 continue;
             }
             let Some(specs) = fields else { return Ok(None) };
-            let Some((position, spec)) = specs.find(name).filter(|(_, spec)| !spec.fixed) else { return Ok(None) };
+            let Some((position, spec)) = specs.find(name).filter(|(_, spec)| !spec.fixed) else {
+                return Ok(None);
+            };
             let mut steps = found.map(|found| found.steps).unwrap_or_default();
             steps.push(Step::Field { position, of: specs.len() });
             found = Some(Resolved { steps, spec, is_list: spec.list.is_some() });

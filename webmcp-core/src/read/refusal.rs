@@ -4,6 +4,7 @@ use crate::FieldError;
 
 /// Why a request could not be read at all.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct Refusal {
     /// The HTTP status that fits.
     pub status: u16,
@@ -66,7 +67,8 @@ impl Refusal {
     }
 
     pub fn media_type(accepted: &str) -> Self {
-        let error = FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
+        let error =
+            FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
         Self { status: 415, error }
     }
 }

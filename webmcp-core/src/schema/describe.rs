@@ -30,17 +30,28 @@ pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>)
                 Kind::Url => text.add("An http or https address.", &[]),
                 _ => {}
             }
-            let lengths = ["{min} to {max} characters.", "At least {min} characters.", "At most {max} characters."];
+            let lengths =
+                ["{min} to {max} characters.", "At least {min} characters.", "At most {max} characters."];
             text.bounds(rules.min_length, rules.max_length, lengths);
         }
         Some(kind) if kind.is_numeric() => {
             let is_text = if is_form { !spec.is_number_control() } else { spec.is_wide() };
             if is_text {
-                text.add(if kind == Kind::Decimal { "A number, as a string." } else { "A whole number, as a string." }, &[]);
+                text.add(
+                    if kind == Kind::Decimal {
+                        "A number, as a string."
+                    } else {
+                        "A whole number, as a string."
+                    },
+                    &[],
+                );
                 text.bounds(min, max, ["From {min} to {max}.", "At least {min}.", "At most {max}."]);
             }
             if let Some(step) = rules.step.as_deref().filter(|_| is_text || !spec.steps_from_zero()) {
-                text.add("In steps of {step} from {base}.", &[("step", step), ("base", spec.step_base().unwrap_or("0"))]);
+                text.add(
+                    "In steps of {step} from {base}.",
+                    &[("step", step), ("base", spec.step_base().unwrap_or("0"))],
+                );
             }
         }
         Some(kind @ (Kind::Date | Kind::Time | Kind::DateTime)) => {
@@ -57,7 +68,11 @@ pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>)
         _ => {}
     }
     if let Some(list) = spec.list.filter(|_| is_form && !spec.has_rows()) {
-        text.bounds(list.min, list.max, ["Choose {min} to {max}.", "Choose at least {min}.", "Choose at most {max}."]);
+        text.bounds(
+            list.min,
+            list.max,
+            ["Choose {min} to {max}.", "Choose at least {min}.", "Choose at most {max}."],
+        );
     }
     text.choices(rules.choices.as_deref().unwrap_or_default());
     text.text

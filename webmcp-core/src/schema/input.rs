@@ -9,7 +9,8 @@ pub(crate) const MAX_BYTES: usize = 16 * 1024;
 
 // JSON Schema's `time` and `date-time` formats demand an offset, which local times lack.
 const TIME: &str = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
-const DATE_TIME: &str = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
+const DATE_TIME: &str =
+    r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
 
 /// The schema that agents get. Run-time choice lists that would make it too large are left out,
 /// the longest first.
@@ -20,13 +21,19 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
         let mut longest = None;
         if schema.len() > MAX_BYTES {
             specs.walk(&mut |path, spec| {
-                let count = spec.rules.choices.as_ref().filter(|_| spec.loaded_choices).map(|choices| choices.len());
+                let count =
+                    spec.rules.choices.as_ref().filter(|_| spec.loaded_choices).map(|choices| choices.len());
                 let candidate = count.filter(|count| (1..=writer.longest_list).contains(count));
                 longest = longest.take().max(candidate.map(|count| (count, path.to_owned())));
             });
         }
         let Some((count, field)) = longest else { return schema };
-        tracing::warn!(tool, field, count, "choices left out of a schema over 16 KB; the server still enforces them");
+        tracing::warn!(
+            tool,
+            field,
+            count,
+            "choices left out of a schema over 16 KB; the server still enforces them"
+        );
         writer.longest_list = count - 1;
     }
 }
@@ -49,7 +56,8 @@ impl Writer<'_> {
 
     fn object(&self, schema: &mut Object<'_>, specs: &Specs, stored: &Value) {
         let arguments = specs.iter().enumerate().filter(|(_, spec)| spec.is_argument());
-        let arguments = arguments.map(|(position, spec)| (spec, spec.stored.as_ref().unwrap_or(stored.child(position))));
+        let arguments =
+            arguments.map(|(position, spec)| (spec, spec.stored.as_ref().unwrap_or(stored.child(position))));
         let mut properties = schema.text("type", "object").object("properties");
         for (spec, stored) in arguments.clone() {
             let write = || Object::build(|property| self.property(property, spec, stored));
@@ -60,7 +68,8 @@ impl Writer<'_> {
             }
         }
         drop(properties);
-        let mut required = arguments.filter(|(spec, stored)| spec.is_required() && stored.is_empty()).peekable();
+        let mut required =
+            arguments.filter(|(spec, stored)| spec.is_required() && stored.is_empty()).peekable();
         if required.peek().is_some() {
             push_array(schema.key("required"), required, |out, (spec, _)| push_string(out, spec.name));
         }
@@ -81,7 +90,8 @@ impl Writer<'_> {
             schema.text("description", &description);
         }
         // Other defaults, such as today's date, would differ from one process to the next.
-        let is_stable = spec.kind().is_some_and(|kind| kind.is_numeric() || matches!(kind, Kind::Bool | Kind::Choice));
+        let is_stable =
+            spec.kind().is_some_and(|kind| kind.is_numeric() || matches!(kind, Kind::Bool | Kind::Choice));
         let default = spec.default.filter(|_| is_stable && spec.list.is_none() && *stored == Value::Absent);
         if let Some(default) = default.map(|default| default()).filter(|default| !default.is_missing()) {
             push_item(schema.key("default"), spec, &default);
@@ -106,7 +116,9 @@ impl Writer<'_> {
         } else if kind.is_numeric() && !spec.is_wide() {
             schema.text("type", if kind == Kind::Decimal { "number" } else { "integer" });
             let step = rules.step.as_ref().filter(|_| spec.steps_from_zero());
-            for (key, number) in [("minimum", rules.min.as_ref()), ("maximum", rules.max.as_ref()), ("multipleOf", step)] {
+            for (key, number) in
+                [("minimum", rules.min.as_ref()), ("maximum", rules.max.as_ref()), ("multipleOf", step)]
+            {
                 if let Some(number) = number {
                     schema.raw(key, number);
                 }

@@ -23,6 +23,7 @@ pub(crate) fn result_schema(data: Option<&str>) -> String {
 }
 
 /// The schema of a tool's data.
+#[doc(hidden)]
 pub fn output_schema<T: JsonSchema>() -> String {
     let mut out = String::new();
     push_portable(&mut out, &inlined::<T>(Contract::Serialize));
@@ -53,7 +54,8 @@ fn push_portable(out: &mut String, schema: &Json) {
     } else if let Some(name) = schema["type"].as_str() {
         typed(&mut object, name, schema);
     }
-    let description = schema["description"].as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
+    let description =
+        schema["description"].as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
     object.some("description", description.filter(|text| text.chars().count() <= 256));
 }
 
@@ -75,7 +77,9 @@ fn typed(object: &mut Object<'_>, name: &str, schema: &Json) {
                 // schemars sorts the properties, but lists the required ones as declared.
                 let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
                 let mut sorted: Vec<_> = properties.iter().collect();
-                sorted.sort_by_key(|(name, _)| (required.iter().position(|known| known == *name).unwrap_or(usize::MAX), *name));
+                sorted.sort_by_key(|(name, _)| {
+                    (required.iter().position(|known| known == *name).unwrap_or(usize::MAX), *name)
+                });
                 let mut members = object.object("properties");
                 sorted.into_iter().for_each(|(name, property)| push_portable(members.key(name), property));
             }
@@ -91,6 +95,8 @@ fn typed(object: &mut Object<'_>, name: &str, schema: &Json) {
 fn string_values(schema: &Json) -> Option<Vec<&str>> {
     match schema["const"].as_str() {
         Some(value) => Some(vec![value]),
-        None => schema["enum"].as_array()?.iter().filter(|value| !value.is_null()).map(Json::as_str).collect(),
+        None => {
+            schema["enum"].as_array()?.iter().filter(|value| !value.is_null()).map(Json::as_str).collect()
+        }
     }
 }

@@ -1,0 +1,13 @@
+//! Compiles every Rust snippet in the manual.
+
+macro_rules! manual {
+    ($($page:ident: $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $page {}
+    )*};
+}
+
+manual! {
+    protocol: "docs/protocol.md",
+}

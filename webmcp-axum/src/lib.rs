@@ -1,0 +1,94 @@
+//! Forms for axum and maud that browser AI agents can use too, through WebMCP.
+//!
+//! [`#[webmcp_tool]`](webmcp_tool) on a struct gives the `<form>`, its JSON Schema, the decoder and
+//! the browser tool. One handler serves people and agents.
+//!
+//! ```
+//! use maud::{DOCTYPE, Markup, html};
+//! use webmcp_axum::prelude::*;
+//!
+//! /// Join the mailing list.
+//! #[webmcp_tool]
+//! struct Subscribe {
+//!     /// Where to send the letters.
+//!     email: Email,
+//! }
+//!
+//! async fn home(page: Page<Subscribe>) -> Markup {
+//!     html! {
+//!         (DOCTYPE)
+//!         head { (page.script()) }
+//!         body { (page.form::<Subscribe>()) }
+//!     }
+//! }
+//!
+//! async fn subscribe(input: Input<Subscribe>) -> Reply<Subscribe> {
+//!     Reply::new(format!("Subscribed {}.", input.email)).redirect("/")
+//! }
+//!
+//! let app: axum::Router = ToolRouter::new().page("/", home).tool("/subscribe", subscribe).build()?;
+//! # Ok::<(), webmcp_axum::BuildError>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | declare a tool | [`webmcp_tool`], [`Choice`](derive@Choice), [`Fields`](derive@Fields), [`Scalar`] |
+//! | route it | [`ToolRouter`], [`Settings`] |
+//! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
+//! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
+//! | use run-time data | [`Loader`], [`Setup`] |
+//! | set a language, nonce or token for a request | [`Visit`] |
+//!
+//! # Features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `jiff`, `chrono`, `time` | dates, times and local date-times as fields |
+//! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
+//! | `multipart` | multipart bodies, which [`Upload`] fields need |
+
+#![warn(missing_docs)]
+
+mod assets;
+mod call;
+mod input;
+mod loader;
+mod outcome;
+mod page;
+mod reply;
+mod router;
+mod serve;
+mod settings;
+mod site;
+mod visit;
+
+pub use assets::Assets;
+pub use call::Call;
+pub use input::{Input, Invalid};
+pub use loader::Loader;
+pub use outcome::Outcome;
+pub use page::Page;
+pub use reply::Reply;
+pub use router::{BuildError, PageArguments, ToolArguments, ToolRouter};
+pub use settings::Settings;
+pub use visit::Visit;
+pub use webmcp_core::{
+    BoundField, BoundOption, Choice, Email, Errors, Field, FieldError, Fields, Form, Formless, Kind, Layout,
+    Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup, Status, Theme, Tool, ToolSet, Upload,
+    ViaSerde, WebUrl, manifest,
+};
+pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
+
+#[doc(hidden)]
+pub use webmcp_core::generated as __private;
+
+/// What most modules that declare or handle tools need.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Choice, Email, FieldError, Fields, Input, Invalid, Outcome, Page, Phone, Reply, Settings, Setup,
+        ToolRouter, Upload, WebUrl, webmcp_tool,
+    };
+}

@@ -1,0 +1,144 @@
+use std::any::Any;
+use std::pin::Pin;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use webmcp_core::server::{Declaration, Tailored};
+use webmcp_core::{Setup, Tool};
+
+/// An async function that gives a tool its run-time [`Setup`].
+///
+/// It takes up to eight extractors, and returns `Setup<T>` or `Result<Setup<T>, impl IntoResponse>`.
+/// It runs for each page that has the tool, for the dry run and for the submission.
+///
+/// An error refuses the visitor. On a page, a 3xx or 4xx leaves the tool off, and a 5xx fails the page.
+/// A page that lacks a parameter of the tool's route does not run the loader; pass its data with
+/// [`Form::setup`](crate::Form::setup).
+///
+/// ```
+/// use axum::extract::State;
+/// use webmcp_axum::prelude::*;
+///
+/// /// Choose the shop to collect from.
+/// #[webmcp_tool]
+/// struct Collect {
+///     #[webmcp(choices)]
+///     shop: String,
+/// }
+///
+/// async fn shops(State(shops): State<Vec<String>>) -> Setup<Collect> {
+///     Setup::new().choices("shop", shops)
+/// }
+/// # let _: ToolRouter<Vec<String>> = ToolRouter::new().loader(shops);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "this function is not a loader",
+    note = "a loader is async, takes only extractors that do not read the body, and returns `Setup<T>` or `Result<Setup<T>, E>`"
+)]
+pub trait Loader<Args, S>: Send + Sync + 'static {
+    #[doc(hidden)]
+    type Tool: Tool;
+
+    #[doc(hidden)]
+    fn load(
+        &self,
+        parts: &mut Parts,
+        state: &S,
+    ) -> impl Future<Output = Result<Setup<Self::Tool>, Response>> + Send;
+}
+
+mod output {
+    use super::*;
+
+    pub trait IntoSetup {
+        type Tool: Tool;
+
+        fn into_setup(self) -> Result<Setup<Self::Tool>, Box<Response>>;
+    }
+
+    impl<T: Tool> IntoSetup for Setup<T> {
+        type Tool = T;
+
+        fn into_setup(self) -> Result<Setup<T>, Box<Response>> {
+            Ok(self)
+        }
+    }
+
+    impl<T: Tool, E: IntoResponse> IntoSetup for Result<Setup<T>, E> {
+        type Tool = T;
+
+        fn into_setup(self) -> Result<Setup<T>, Box<Response>> {
+            self.map_err(|error| Box::new(error.into_response()))
+        }
+    }
+}
+
+macro_rules! loaders {
+    ($($first:ident $($rest:ident)*)?) => {
+        loaders!(@one $($first $($rest)*)?);
+        $(loaders!($($rest)*);)?
+    };
+    (@one $($extractor:ident)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<Fun, Fut, S: Sync, $($extractor),*> Loader<($($extractor,)*), S> for Fun
+        where
+            Fun: Fn($($extractor),*) -> Fut + Send + Sync + 'static,
+            Fut: Future<Output: output::IntoSetup> + Send,
+            $($extractor: FromRequestParts<S> + Send,)*
+        {
+            type Tool = <Fut::Output as output::IntoSetup>::Tool;
+
+            #[allow(non_snake_case, unused_variables, reason = "the variables are named for their types, if any")]
+            async fn load(&self, parts: &mut Parts, state: &S) -> Result<Setup<Self::Tool>, Response> {
+                $(let $extractor = $extractor::from_request_parts(parts, state).await.map_err(IntoResponse::into_response)?;)*
+                output::IntoSetup::into_setup(self($($extractor),*).await).map_err(|response| *response)
+            }
+        }
+    };
+}
+
+loaders!(A B C D E F G H);
+
+pub(crate) type AnyState = dyn Any + Send + Sync;
+type Loading<'a> = Pin<Box<dyn Future<Output = Result<Tailored, Response>> + Send + 'a>>;
+type Load = dyn for<'a> Fn(&'a mut Parts, &'a AnyState) -> Loading<'a> + Send + Sync;
+
+/// A loader with its types erased. One site can hold routers with different states.
+#[derive(Clone)]
+pub(crate) struct BoxedLoader {
+    pub(crate) tool: &'static Declaration,
+    load: Arc<Load>,
+    state: Option<Arc<AnyState>>,
+}
+
+impl BoxedLoader {
+    pub(crate) fn new<L: Loader<Args, S>, Args: 'static, S: Send + Sync + 'static>(loader: L) -> Self {
+        let loader = Arc::new(loader);
+        let load: Arc<Load> = Arc::new(move |parts, state| {
+            let loader = loader.clone();
+            Box::pin(async move {
+                let Some(state) = state.downcast_ref() else {
+                    let fix = "give both routers the same state, or call `with_state` on the loader's router";
+                    tracing::error!(
+                        "the loader of `{}` needs a state that this page's router lacks; {fix}",
+                        L::Tool::NAME
+                    );
+                    return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
+                };
+                loader.load(parts, state).await.map(Tailored::of)
+            })
+        });
+        Self { tool: L::Tool::declaration(), load, state: None }
+    }
+
+    pub(crate) fn with_state(self, state: &Arc<AnyState>) -> Self {
+        Self { state: self.state.or_else(|| Some(state.clone())), ..self }
+    }
+
+    pub(crate) fn load<'a>(&'a self, parts: &'a mut Parts, state: &'a AnyState) -> Loading<'a> {
+        (self.load)(parts, self.state.as_deref().unwrap_or(state))
+    }
+}

@@ -1,0 +1,112 @@
+use std::fmt;
+use std::marker::PhantomData;
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use maud::Markup;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
+use serde::Serialize;
+use webmcp_core::server::to_json;
+use webmcp_core::{Errors, Tool};
+
+use crate::serve::with_html;
+use crate::{Invalid, Outcome};
+
+/// A tool handler's answer to people and agents alike.
+///
+/// Agents get the text and the data. The visitor sees the first of these that applies:
+///
+/// | Given | Shown |
+/// |---|---|
+/// | [`fragment`](Self::fragment) | swapped in, if the runtime or htmx sent the request |
+/// | [`redirect`](Self::redirect) | that page |
+/// | [`page`](Self::page) | that markup |
+/// | none of them | the text, in the [shell](crate::Settings::shell); an agent's call leaves the page as it is |
+#[must_use]
+pub struct Reply<T> {
+    outcome: Outcome,
+    page: Option<Markup>,
+    tool: PhantomData<fn() -> T>,
+}
+
+impl<T: Tool> Reply<T> {
+    /// Says that the tool did its work, in a sentence that stands alone.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self::of(Outcome::ok(text))
+    }
+
+    /// Refuses the input after all. The form shows the errors beside their fields.
+    ///
+    /// To show them in a page of your own, use [`Input::reject`](crate::Input::reject).
+    pub fn invalid(errors: impl Into<Errors>) -> Self {
+        Self::of(Outcome::invalid(errors))
+    }
+
+    fn of(outcome: Outcome) -> Self {
+        Self { outcome, page: None, tool: PhantomData }
+    }
+
+    /// Adds the tool's declared `output`. Integers beyond 2^53 become strings.
+    pub fn data(mut self, data: &T::Output) -> Self
+    where
+        T::Output: Serialize,
+    {
+        // The work is done by now, so the call must not be reported as failed.
+        let json = to_json(data)
+            .inspect_err(|error| tracing::error!(tool = T::NAME, %error, "the reply's data is not JSON"));
+        self.outcome.0.report.data = json.ok();
+        self.outcome.0.tool = Some(T::NAME);
+        self
+    }
+
+    /// Shows a whole document.
+    pub fn page(self, page: Markup) -> Self {
+        Self { page: Some(page), ..self }
+    }
+
+    /// Swaps part of the page: each top-level element replaces the one with its id. On an htmx form,
+    /// its own attributes decide. Add a `redirect` or a `page` for browsers that submit the form themselves.
+    pub fn fragment(mut self, fragment: Markup) -> Self {
+        self.outcome.0.fragment = Some(fragment.0);
+        self
+    }
+
+    /// Sends the visitor to another page, with status 303.
+    pub fn redirect(mut self, url: impl AsRef<str>) -> Self {
+        self.outcome.0.report.url =
+            Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).to_string());
+        self
+    }
+
+    /// Replaces the page's [state](crate::Page::state), when the reply changes it without a new page.
+    pub fn state(mut self, state: &(impl Serialize + ?Sized)) -> Self {
+        self.outcome.0.state = crate::page::state_json(state);
+        self
+    }
+}
+
+impl<T: Tool> From<Invalid<T>> for Reply<T> {
+    fn from(_: Invalid<T>) -> Self {
+        Self::invalid(Errors::new())
+    }
+}
+
+impl<T> IntoResponse for Reply<T> {
+    fn into_response(self) -> Response {
+        let location = self.outcome.0.report.url.as_deref().and_then(|url| HeaderValue::from_str(url).ok());
+        let mut response = self.outcome.into_response();
+        if let Some(location) = location {
+            *response.status_mut() = StatusCode::SEE_OTHER;
+            response.headers_mut().insert(header::LOCATION, location);
+        } else if let Some(page) = self.page {
+            response = with_html(response.into_parts().0, page.0);
+        }
+        response
+    }
+}
+
+impl<T> fmt::Debug for Reply<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reply").field("outcome", &self.outcome).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,124 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::http::{HeaderValue, header};
+use axum::routing::get;
+use tower_http::csrf::CsrfLayer;
+use webmcp_core::server::{self, Mount, Mounts, Route};
+
+use super::listing::Listing;
+use super::{BuildError, Endpoint, ToolRouter};
+use crate::loader::BoxedLoader;
+use crate::serve::{EntryLayer, Submissions};
+use crate::site::{Place, Site};
+use crate::{Assets, Settings};
+
+pub(super) fn build<S: Clone + Send + Sync + 'static>(
+    router: ToolRouter<S>,
+    settings: Settings,
+) -> Result<Router<S>, BuildError> {
+    let listing = router.listing();
+    let mut problems = listing.problems();
+    let csrf = check_settings(&settings, &mut problems);
+    BuildError::unless_empty(problems)?;
+
+    let (assets, folder, mut app) = match &settings.assets {
+        Some(assets) => (assets.clone(), Assets::SHARED_FOLDER.to_owned(), Router::new()),
+        None => {
+            // Routers that are merged must not claim the same folder.
+            let routes: String = router
+                .endpoints
+                .iter()
+                .flat_map(|endpoint| {
+                    [endpoint.route.as_str(), endpoint.role.tool.map_or(" ", |tool| tool.info.name)]
+                })
+                .collect();
+            let (assets, folder) =
+                (Assets::new(), format!("/_webmcp/{}/", &server::hash(routes.as_bytes())[..6]));
+            let app = if routes.is_empty() { Router::new() } else { assets.router_at(&folder) };
+            (assets, folder, app)
+        }
+    };
+    if settings.well_known {
+        let manifest = Bytes::from(listing.public_manifest());
+        let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
+        app = app.route("/.well-known/webmcp", get(move || std::future::ready((headers, manifest))));
+    }
+
+    let site =
+        Arc::new(site(&listing, router.loaders, settings, &|asset| folder.clone() + &assets.add(asset)));
+    for Endpoint { route, role, router } in router.endpoints {
+        let entry = EntryLayer(Arc::new(Place { site: site.clone(), route, role }));
+        app = app.merge(match role.tool {
+            Some(tool) if !tool.info.is_get() => router.route_layer((entry, csrf.clone())),
+            _ => router.route_layer(entry),
+        });
+    }
+    // Last, so that its fallback is the one that stays.
+    Ok(app.merge(router.foreign))
+}
+
+fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer {
+    if !settings.prefix.is_empty()
+        && (!settings.prefix.starts_with('/') || server::encode_path(&settings.prefix) != settings.prefix)
+    {
+        problems.push(format!(
+            "the prefix `{}` is not a percent-encoded path; write it like `/app`",
+            settings.prefix
+        ));
+    }
+    if settings.origin_trials.iter().any(|token| HeaderValue::from_str(token).is_err()) {
+        problems.push(
+            "an origin-trial token has characters that a header cannot hold; remove its line breaks".into(),
+        );
+    }
+    settings.trusted_origins.iter().fold(CsrfLayer::new(), |layer, origin| {
+        layer.clone().add_trusted_origin(origin).unwrap_or_else(|error| {
+            problems.push(format!(
+                "the trusted origin `{origin}` is invalid ({error}); write it like `https://example.com`"
+            ));
+            layer
+        })
+    })
+}
+
+fn site(
+    listing: &Listing,
+    loaders: Vec<BoxedLoader>,
+    settings: Settings,
+    publish: &dyn Fn(server::Asset) -> String,
+) -> Site {
+    server::runtime_files().for_each(|file| _ = publish(file));
+    let tools = listing.tools.iter().map(|listed| {
+        (
+            listed.tool.info.name,
+            Mount::new(listed.tool, Route::new(&listed.route), publish(server::bundle(&[listed.tool]))),
+        )
+    });
+    let assets_at_root = settings.assets.as_ref().map(|_| settings.prefix.clone());
+    let mounts = Mounts { tools: tools.collect(), theme: settings.theme.clone(), assets_at_root };
+    let mut bundles = HashMap::new();
+    let mut pages = Vec::new();
+    for page in &listing.pages {
+        bundles.entry(page.set).or_insert_with(|| publish(server::bundle(&page.tools)));
+        let names: Vec<_> =
+            page.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect();
+        if !names.is_empty() {
+            let mut json = String::new();
+            server::push_value(&mut json, &names);
+            pages.push((page.route.clone(), json));
+        }
+    }
+    Site {
+        mounts: Arc::new(mounts),
+        loaders: loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect(),
+        bundles,
+        bare_bundle: publish(server::bundle(&[])),
+        stylesheet: publish(server::stylesheet()),
+        pages,
+        submissions: Submissions::default(),
+        settings,
+    }
+}

@@ -1,0 +1,101 @@
+//! A router's pages and tools, without their handlers.
+
+use std::any::TypeId;
+use std::collections::HashSet;
+
+use webmcp_core::server::{Declaration, Object, push_array};
+
+use crate::site::Role;
+
+pub(super) const DRY_RUN: &str = "/_check";
+
+pub(crate) struct Listing {
+    pub(crate) pages: Vec<ListedPage>,
+    pub(crate) tools: Vec<ListedTool>,
+    /// The tool of each loader.
+    pub(crate) loaders: Vec<&'static Declaration>,
+}
+
+pub(crate) struct ListedPage {
+    pub(crate) route: String,
+    pub(crate) set: TypeId,
+    pub(crate) tools: Vec<&'static Declaration>,
+    pub(crate) is_tool: bool,
+}
+
+pub(crate) struct ListedTool {
+    pub(crate) route: String,
+    pub(crate) tool: &'static Declaration,
+    pub(crate) has_handler: bool,
+}
+
+impl Listing {
+    pub(super) fn new<'a>(
+        routes: impl Iterator<Item = (&'a str, Role)>,
+        loaders: Vec<&'static Declaration>,
+    ) -> Self {
+        let mut listing = Self { pages: Vec::new(), tools: Vec::new(), loaders };
+        let mut previous: Option<&Declaration> = None;
+        for (route, role) in routes {
+            if let Some((set, tree)) = role.page {
+                listing.pages.push(ListedPage {
+                    route: route.into(),
+                    set,
+                    tools: tree.tools(),
+                    is_tool: role.tool.is_some(),
+                });
+            }
+            match role.tool {
+                Some(tool) if !role.dry_run => {
+                    listing.tools.push(ListedTool { route: route.into(), tool, has_handler: true })
+                }
+                // A dry run follows its tool's route, unless page script implements the tool.
+                Some(tool) if !previous.is_some_and(|previous| previous.is(tool)) => {
+                    let route = route.strip_suffix(DRY_RUN).filter(|route| !route.is_empty()).unwrap_or("/");
+                    listing.tools.push(ListedTool { route: route.into(), tool, has_handler: false });
+                }
+                _ => {}
+            }
+            previous = role.tool.filter(|_| !role.dry_run);
+        }
+        listing
+    }
+
+    /// The whole site, in the format that `Manifest` reads.
+    pub(crate) fn manifest(&self) -> String {
+        self.json(true)
+    }
+
+    /// The same without unlisted tools and the pages that have no others.
+    pub(super) fn public_manifest(&self) -> String {
+        self.json(false)
+    }
+
+    fn json(&self, with_unlisted: bool) -> String {
+        let is_shown = |tool: &Declaration| with_unlisted || !tool.info.unlisted;
+        let on_pages: HashSet<_> =
+            self.pages.iter().flat_map(|page| &page.tools).map(|tool| tool.info.name).collect();
+        Object::build(|manifest| {
+            let pages = self.pages.iter().map(|page| {
+                (
+                    &page.route,
+                    page.tools
+                        .iter()
+                        .filter(|tool| is_shown(tool))
+                        .map(|tool| tool.info.name)
+                        .collect::<Vec<_>>(),
+                )
+            });
+            let pages = pages.filter(|(_, tools)| with_unlisted || !tools.is_empty());
+            push_array(manifest.value("format", &1).key("pages"), pages, |out, (route, tools)| {
+                Object::new(out).text("route", route).value("tools", &tools);
+            });
+            let tools = self.tools.iter().filter(|listed| {
+                with_unlisted || is_shown(listed.tool) && on_pages.contains(listed.tool.info.name)
+            });
+            push_array(manifest.key("tools"), tools, |out, listed| {
+                listed.tool.write_manifest_entry(out, &listed.route)
+            });
+        })
+    }
+}

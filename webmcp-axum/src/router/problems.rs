@@ -1,0 +1,160 @@
+//! The mistakes that only show when pages and tools are put together.
+
+use std::collections::{HashMap, HashSet};
+use std::fmt;
+
+use webmcp_core::server::Review;
+
+use super::listing::{ListedTool, Listing};
+
+/// Everything that is wrong with a router, each with its fix.
+#[derive(Clone)]
+pub struct BuildError {
+    problems: Vec<String>,
+}
+
+impl BuildError {
+    pub(super) fn new(problems: Vec<String>) -> Self {
+        Self { problems }
+    }
+
+    pub(super) fn unless_empty(problems: Vec<String>) -> Result<(), Self> {
+        if problems.is_empty() { Ok(()) } else { Err(Self::new(problems)) }
+    }
+
+    /// One sentence for each problem.
+    pub fn problems(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.problems.iter().map(String::as_str)
+    }
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the router cannot be built:")?;
+        self.problems().try_for_each(|problem| write!(f, "\n- {problem}"))
+    }
+}
+
+/// `main` and `unwrap` print this, so it is as readable as `Display`.
+impl fmt::Debug for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for BuildError {}
+
+impl Listing {
+    pub(super) fn problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        let mut loaded = HashSet::new();
+        for tool in self.loaders.iter().filter(|tool| !loaded.insert(tool.info.source)) {
+            problems.push(format!("the tool `{}` has two loaders; keep one", tool.info.name));
+        }
+
+        let mut by_name: HashMap<_, &ListedTool> = HashMap::new();
+        for listed in &self.tools {
+            let info = &listed.tool.info;
+            match by_name.insert(info.name, listed) {
+                Some(other) if other.tool.is(listed.tool) => {
+                    problems.push(format!(
+                        "the tool `{}` is at both `{}` and `{}`; keep one",
+                        info.name, other.route, listed.route
+                    ));
+                }
+                Some(other) => problems.push(clash(info.name, other.tool.info.source, info.source)),
+                None => {}
+            }
+            let own = listed.problems(loaded.contains(info.source));
+            problems.extend(own.into_iter().map(|problem| format!("the tool `{}`: {problem}", info.name)));
+        }
+
+        let mounted: HashSet<_> = self.tools.iter().map(|listed| std::ptr::from_ref(listed.tool)).collect();
+        let on_pages = self
+            .pages
+            .iter()
+            .flat_map(|page| page.tools.iter().map(|tool| (*tool, format!("the page `{}`", page.route))));
+        let with_loaders = self.loaders.iter().map(|tool| (*tool, "a loader".to_owned()));
+        for (tool, user) in
+            on_pages.chain(with_loaders).filter(|(tool, _)| !mounted.contains(&std::ptr::from_ref(*tool)))
+        {
+            let (name, fix) = (
+                tool.info.name,
+                if tool.info.script { ".script_tool::<T>(path)" } else { ".tool(path, handler)" },
+            );
+            problems.push(match by_name.get(name) {
+                Some(other) => clash(name, other.tool.info.source, tool.info.source),
+                None => format!("{user} has the tool `{name}`, which has no route; add it with `{fix}`"),
+            });
+        }
+
+        let mut taken = HashSet::new();
+        let pages = self.pages.iter().filter(|page| !page.is_tool).map(|page| ("GET", &page.route));
+        let tools = self.tools.iter().map(|listed| (listed.tool.info.method(), &listed.route));
+        for (method, route) in pages.chain(tools).filter(|key| !taken.insert(*key)) {
+            let hint =
+                if method == "GET" { ", or use `tool_page` for a page that is also a tool" } else { "" };
+            problems.push(format!("two handlers serve {method} `{route}`; move one{hint}"));
+        }
+        let writes: HashSet<_> = self
+            .tools
+            .iter()
+            .filter(|listed| !listed.tool.info.is_get())
+            .map(|listed| &listed.route)
+            .collect();
+        let reads: HashSet<_> = self
+            .tools
+            .iter()
+            .filter(|listed| listed.tool.info.is_get())
+            .map(|listed| &listed.route)
+            .collect();
+        for page in self
+            .pages
+            .iter()
+            .filter(|page| page.is_tool && writes.contains(&page.route) && !reads.contains(&page.route))
+        {
+            problems.push(format!(
+                "`tool_page` at `{}` needs a tool that is read by GET; use `page` and `tool`",
+                page.route
+            ));
+        }
+
+        let mut seen = HashSet::new();
+        problems.retain(|problem| seen.insert(problem.clone()));
+        problems
+    }
+}
+
+fn clash(name: &str, first: &str, second: &str) -> String {
+    format!("`{first}` and `{second}` are both named `{name}`; give one another `name`")
+}
+
+impl ListedTool {
+    fn problems(&self, has_loader: bool) -> Vec<String> {
+        let (facts, is_script) = (self.tool.descriptor(), self.tool.info.script);
+        let checks = [
+            (
+                facts.needs_loader && !has_loader,
+                "it has `choices` or `fixed` fields but no loader; add one with `.loader(…)`",
+            ),
+            (
+                facts.has_files && !cfg!(feature = "multipart"),
+                "it has a file field; turn on the `multipart` feature",
+            ),
+            (
+                is_script && self.has_handler,
+                "page script implements it, so it has no handler; add it with `.script_tool`",
+            ),
+            (
+                !is_script && !self.has_handler,
+                "it is not declared `script`; add it with `.tool(path, handler)`",
+            ),
+            (
+                self.route.contains("{*"),
+                "its route ends in a wildcard, which leaves no room for the dry run; use a parameter",
+            ),
+        ];
+        let failed = checks.into_iter().filter(|(failed, _)| *failed).map(|(_, problem)| problem.to_owned());
+        failed.chain(Review::of(self.tool, has_loader).problems).collect()
+    }
+}

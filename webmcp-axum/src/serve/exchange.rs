@@ -1,0 +1,165 @@
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::extract::{FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
+use axum::http::Uri;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use webmcp_core::Errors;
+use webmcp_core::server::{Loaded, Refusal, Scope, Tailored, Tree, encode_path};
+
+use super::submissions::Ticket;
+use crate::loader::{AnyState, BoxedLoader};
+use crate::site::{Place, Site};
+use crate::{Call, Visit};
+
+/// What the extractors, the handler and the code around it share about one request.
+pub(crate) struct Exchange {
+    pub(crate) place: Arc<Place>,
+    pub(crate) scope: Scope,
+    pub(crate) visit: Visit,
+    pub(crate) call: Option<Call>,
+    /// The outcome of the submission that redirected here.
+    pub(super) flash: Option<String>,
+    /// htmx sent the request in place of a navigation.
+    pub(super) boosted: bool,
+    uri: Uri,
+    matched: Option<MatchedPath>,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Default)]
+pub(crate) struct Notes {
+    pub(crate) has_script: bool,
+    pub(crate) description: Option<String>,
+    pub(crate) state: Option<String>,
+    pub(crate) untrusted: bool,
+    pub(super) progress: Progress,
+    pub(super) ticket: Option<Ticket>,
+}
+
+/// How far the input of a call got.
+#[derive(Default)]
+pub(super) enum Progress {
+    /// An earlier extractor answered.
+    #[default]
+    Unread,
+    /// The loader answered.
+    Refused(Response),
+    Unreadable(Refusal),
+    /// This is the answer to the first such submission.
+    Repeated(Response),
+    /// A person asked for the form, or for a row more or less.
+    Browsing,
+    Read {
+        has_arguments: bool,
+        is_submitted: bool,
+    },
+}
+
+impl Exchange {
+    pub(super) async fn open(place: Arc<Place>, parts: &mut Parts) -> Result<Self, Response> {
+        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0).clone();
+        let matched = parts.extensions.get::<MatchedPath>().cloned();
+        let pattern = matched.as_ref().map_or(place.route.as_str(), MatchedPath::as_str);
+        let mut params = Vec::new();
+        if pattern.contains('{') {
+            let raw =
+                RawPathParams::from_request_parts(parts, &()).await.map_err(IntoResponse::into_response)?;
+            params.extend(raw.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
+        }
+        let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
+        let scope = Scope {
+            mounts: place.site.mounts.clone(),
+            prefix: place.site.settings.prefix.clone() + &outer_prefix(uri.path(), pattern, &place.route),
+            params,
+            hidden: std::mem::take(&mut visit.hidden),
+            locale: visit.locale.take(),
+            state: Mutex::default(),
+        };
+        let (call, flash) = (Call::of(&parts.extensions), super::flash::read(&parts.headers));
+        let boosted = call.is_some_and(|call| call.htmx) && parts.headers.contains_key("hx-boosted");
+        Ok(Self { place, scope, visit, call, flash, boosted, uri, matched, notes: Mutex::default() })
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.place.site
+    }
+
+    pub(crate) fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The path in the visitor's address bar.
+    pub(super) fn path(&self) -> String {
+        self.site().settings.prefix.clone() + &encode_path(self.uri.path())
+    }
+
+    pub(super) fn pattern(&self) -> &str {
+        self.matched.as_ref().map_or(&self.place.route, MatchedPath::as_str)
+    }
+
+    pub(crate) fn errors(&self) -> Errors {
+        self.scope.state().submitted.as_ref().map(|submitted| submitted.errors().clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn reject(&self, errors: Errors) {
+        if let Some(submitted) = &mut self.scope.state().submitted {
+            Arc::make_mut(submitted).reject(errors, self.scope.locale.as_ref());
+        }
+    }
+
+    pub(crate) async fn load_for_page(
+        &self,
+        set: Tree,
+        parts: &mut Parts,
+        state: &AnyState,
+    ) -> Result<(), Response> {
+        if self.site().loaders.is_empty() {
+            return Ok(());
+        }
+        let mut loaders = Vec::new();
+        set.for_each(&mut |tool| loaders.extend(self.site().loader(tool)));
+        for loader in loaders {
+            let mount = self.scope.mounts.tools.get(loader.tool.info.name);
+            let has_params = mount
+                .is_some_and(|mount| mount.route.parameters().all(|name| self.scope.param(name).is_some()));
+            if has_params
+                && let Err(response) = self.load(loader, parts, state).await
+                && response.status().is_server_error()
+            {
+                return Err(response);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs a loader, unless it has already given its setup for this request.
+    pub(super) async fn load(
+        &self,
+        loader: &BoxedLoader,
+        parts: &mut Parts,
+        state: &AnyState,
+    ) -> Result<Arc<Tailored>, Response> {
+        if let Some(Loaded::Ready(tailored)) = self.scope.state().loaded(loader.tool) {
+            return Ok(tailored.clone());
+        }
+        let loaded = loader
+            .load(parts, state)
+            .await
+            .map(|tailored| Arc::new(tailored.translated(self.scope.locale.as_ref())));
+        let record = loaded.as_ref().map_or(Loaded::Refused, |tailored| Loaded::Ready(tailored.clone()));
+        self.scope.state().loaded.push((loader.tool, record));
+        loaded
+    }
+}
+
+/// The part of the path that routers around this one have matched. It comes from the request's path
+/// alone, never from a header.
+fn outer_prefix(path: &str, matched: &str, own: &str) -> String {
+    let segments = |pattern: &str| pattern.trim_end_matches('/').bytes().filter(|byte| *byte == b'/').count();
+    if matched.len() == own.len() && own != "/" {
+        return String::new();
+    }
+    let outer = segments(matched).saturating_sub(segments(own));
+    encode_path(&path[..path.match_indices('/').nth(outer).map_or(path.len(), |(at, _)| at)])
+}

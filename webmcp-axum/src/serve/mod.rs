@@ -1,0 +1,52 @@
+//! A request's way through the router.
+//!
+//! `entry` runs outside the application's layers and `served` inside them, around the handler. The
+//! handler's `Input` calls `receive`. Then `answer` or `document` finishes the response.
+
+mod answer;
+mod body;
+mod document;
+mod entry;
+mod exchange;
+mod flash;
+mod judge;
+mod receive;
+mod served;
+mod submissions;
+
+use std::pin::Pin;
+
+use axum::body::Body;
+use axum::http::response::Parts;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
+
+pub(crate) use entry::EntryLayer;
+pub(crate) use exchange::Exchange;
+pub(crate) use receive::{DryRun, receive};
+pub(crate) use served::{Served, ServedLayer};
+pub(crate) use submissions::Submissions;
+
+type BoxFuture<T> = Pin<Box<dyn Future<Output = T> + Send>>;
+
+pub(crate) fn with_html(parts: Parts, html: String) -> Response {
+    with_body(parts, "text/html; charset=utf-8", html)
+}
+
+/// Replaces a response's body, and keeps the headers that do not describe the old one.
+fn with_body(mut parts: Parts, content_type: &'static str, body: String) -> Response {
+    for name in [header::CONTENT_LENGTH, header::CONTENT_ENCODING, header::ETAG] {
+        parts.headers.remove(name);
+    }
+    parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    Response::from_parts(parts, Body::from(body))
+}
+
+fn is_html(parts: &Parts) -> bool {
+    parts.headers.get(header::CONTENT_TYPE).is_some_and(|value| value.as_bytes().starts_with(b"text/html"))
+        && !parts.headers.contains_key(header::CONTENT_ENCODING)
+}
+
+async fn read_text(body: Body) -> Option<String> {
+    String::from_utf8(axum::body::to_bytes(body, usize::MAX).await.ok()?.into()).ok()
+}

@@ -1,0 +1,171 @@
+//! Runs a write once, however often the browser sends it.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::body::{Body, Bytes};
+use axum::http::{HeaderMap, StatusCode, header, request, response};
+use axum::response::{IntoResponse, Response};
+use tokio::sync::OwnedMutexGuard;
+use webmcp_core::server::{Declaration, Risk, Submission};
+
+use crate::Call;
+
+const MOST_ENTRIES: usize = 10_000;
+const MOST_BYTES: usize = 16 << 20;
+const REMEMBERED: Duration = Duration::from_secs(600);
+/// Enough for a double click or a resend. Later, the visitor means to do a low-risk thing again.
+const BRIEFLY: Duration = Duration::from_secs(10);
+
+pub(super) struct SubmissionId<'a> {
+    pub(super) text: &'a str,
+    /// It is one of the library's random ids, which only that visitor has seen.
+    is_secret: bool,
+    lifetime: Duration,
+}
+
+impl<'a> SubmissionId<'a> {
+    pub(super) fn of(
+        headers: &'a HeaderMap,
+        submission: &'a Submission,
+        tool: &Declaration,
+        call: Call,
+    ) -> Option<Self> {
+        if let Some(text) =
+            headers.get("idempotency-key").and_then(|key| key.to_str().ok()).filter(|key| !key.is_empty())
+        {
+            return Some(Self { text, is_secret: false, lifetime: REMEMBERED });
+        }
+        let is_consequential = tool.info.risk == Risk::Consequential;
+        // An htmx form stays on the page with its id, and each click on it is meant.
+        let text = submission.id.as_deref().filter(|_| is_consequential || !call.htmx)?;
+        Some(Self {
+            text,
+            is_secret: text.len() == 32,
+            lifetime: if is_consequential { REMEMBERED } else { BRIEFLY },
+        })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Submissions {
+    hashers: [RandomState; 2],
+    recent: Mutex<Recent>,
+    bytes: Arc<AtomicUsize>,
+}
+
+#[derive(Default)]
+struct Recent {
+    slots: HashMap<[u64; 2], Arc<tokio::sync::Mutex<Slot>>>,
+    order: VecDeque<([u64; 2], Instant)>,
+}
+
+#[derive(Default)]
+enum Slot {
+    #[default]
+    Free,
+    /// Seen only if the handler panicked.
+    Started,
+    Done(Record),
+}
+
+struct Record {
+    parts: response::Parts,
+    body: Bytes,
+    until: Instant,
+    total: Arc<AtomicUsize>,
+}
+
+impl Drop for Record {
+    fn drop(&mut self) {
+        self.total.fetch_sub(self.body.len(), Ordering::Relaxed);
+    }
+}
+
+pub(super) enum Claim {
+    First(Ticket),
+    Repeat(Response),
+}
+
+/// The right to run a submission. Repeats wait until it is given up.
+pub(super) struct Ticket {
+    slot: OwnedMutexGuard<Slot>,
+    lifetime: Duration,
+    total: Arc<AtomicUsize>,
+}
+
+impl Submissions {
+    /// A form that comes back with other values is a new submission, although its id is the same.
+    pub(super) async fn claim(
+        &self,
+        id: &SubmissionId<'_>,
+        parts: &request::Parts,
+        submission: &Submission,
+        call: Call,
+    ) -> Claim {
+        let path =
+            parts.extensions.get::<axum::extract::OriginalUri>().map_or(parts.uri.path(), |uri| uri.path());
+        let key = self.hashers.each_ref().map(|hasher| {
+            let mut hasher = hasher.build_hasher();
+            (id.text, path, parts.headers.get(header::HOST), call.client, call.htmx).hash(&mut hasher);
+            submission.hash_values(&mut hasher);
+            // A client may choose the same key as another, and must not get that one's answer.
+            for name in [header::COOKIE, header::AUTHORIZATION].iter().filter(|_| !id.is_secret) {
+                parts.headers.get_all(name).iter().for_each(|value| value.hash(&mut hasher));
+            }
+            hasher.finish()
+        });
+        let mut slot = self.slot(key).lock_owned().await;
+        match &*slot {
+            Slot::Done(record) if record.until > Instant::now() => {
+                Claim::Repeat(Response::from_parts(record.parts.clone(), Body::from(record.body.clone())))
+            }
+            Slot::Started => Claim::Repeat(StatusCode::INTERNAL_SERVER_ERROR.into_response()),
+            _ => {
+                *slot = Slot::Started;
+                Claim::First(Ticket { slot, lifetime: id.lifetime, total: self.bytes.clone() })
+            }
+        }
+    }
+
+    fn slot(&self, key: [u64; 2]) -> Arc<tokio::sync::Mutex<Slot>> {
+        let now = Instant::now();
+        let Recent { slots, order } = &mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Some((oldest, since)) = order.front()
+            && (order.len() >= MOST_ENTRIES
+                || self.bytes.load(Ordering::Relaxed) > MOST_BYTES
+                || now - *since > REMEMBERED)
+        {
+            slots.remove(oldest);
+            order.pop_front();
+        }
+        let slot = slots.entry(key).or_insert_with(|| {
+            order.push_back((key, now));
+            Arc::default()
+        });
+        slot.clone()
+    }
+}
+
+impl Ticket {
+    /// Keeps the answer of a write that did, or may have done, something.
+    pub(super) async fn keep(mut self, response: Response) -> Response {
+        let (parts, body) = response.into_parts();
+        let Ok(body) = axum::body::to_bytes(body, usize::MAX).await else {
+            return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+        };
+        self.total.fetch_add(body.len(), Ordering::Relaxed);
+        let until = Instant::now() + self.lifetime;
+        *self.slot =
+            Slot::Done(Record { parts: parts.clone(), body: body.clone(), until, total: self.total });
+        Response::from_parts(parts, Body::from(body))
+    }
+
+    /// Nothing was done, so the same submission may be tried again.
+    pub(super) fn release(mut self) {
+        *self.slot = Slot::Free;
+    }
+}

@@ -1,0 +1,112 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use maud::Markup;
+use webmcp_core::{Limits, Theme, ToolSet};
+
+use crate::serve::Exchange;
+use crate::{Assets, Page};
+
+pub(crate) type Shell = dyn Fn(Arc<Exchange>, &str, Markup) -> Markup + Send + Sync;
+
+/// Site-wide options, for [`ToolRouter::build_with`](crate::ToolRouter::build_with).
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Settings {
+    pub(crate) trusted_origins: Vec<String>,
+    pub(crate) bridge: bool,
+    pub(crate) well_known: bool,
+    pub(crate) origin_trials: Vec<String>,
+    pub(crate) timeout: Option<Duration>,
+    pub(crate) wait: bool,
+    pub(crate) limits: Limits,
+    pub(crate) shell: Option<Arc<Shell>>,
+    pub(crate) theme: Option<Theme>,
+    pub(crate) prefix: String,
+    pub(crate) assets: Option<Assets>,
+}
+
+impl Settings {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Accepts writes from pages of another origin, such as `https://partner.example`.
+    pub fn trust_origin(mut self, origin: impl Into<String>) -> Self {
+        self.trusted_origins.push(origin.into());
+        self
+    }
+
+    /// Also offers the tools to MCP clients in the tab, over `postMessage`, in any browser.
+    pub fn bridge(self, bridge: bool) -> Self {
+        Self { bridge, ..self }
+    }
+
+    /// Lists the pages and their tools at `/.well-known/webmcp`, outside the router's layers.
+    /// No standard defines that file yet.
+    pub fn well_known(self, well_known: bool) -> Self {
+        Self { well_known, ..self }
+    }
+
+    /// Sends an origin-trial token with each page, and the `Origin-Agent-Cluster` header that WebMCP needs.
+    pub fn origin_trial(mut self, token: impl Into<String>) -> Self {
+        self.origin_trials.push(token.into());
+        self
+    }
+
+    /// How long the runtime waits for the server's answer. The default is 10 seconds.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout: Some(timeout), ..self }
+    }
+
+    /// Makes every call that needs the visitor wait for them, instead of returning `awaiting_user`.
+    pub fn wait(self, wait: bool) -> Self {
+        Self { wait, ..self }
+    }
+
+    /// Changes how much input a tool accepts.
+    pub fn limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// Sets the look of every form.
+    pub fn theme(self, theme: Theme) -> Self {
+        Self { theme: Some(theme), ..self }
+    }
+
+    /// Wraps the pages that the library makes itself: a form with errors, or a reply that has no page.
+    ///
+    /// The function gets a title and the content. Loaders do not run for it, so its page leaves out
+    /// the other tools that have one.
+    pub fn shell<Set: ToolSet>(
+        self,
+        shell: impl Fn(&Page<Set>, &str, Markup) -> Markup + Send + Sync + 'static,
+    ) -> Self {
+        let shell =
+            move |exchange, title: &str, content| shell(&Page::without_loaders(exchange), title, content);
+        Self { shell: Some(Arc::new(shell)), ..self }
+    }
+
+    /// The path that a proxy strips before it forwards a request, such as `/app`.
+    ///
+    /// Form actions and script URLs start with it. A prefix added by `nest` needs no setting.
+    pub fn prefix(self, prefix: &str) -> Self {
+        Self { prefix: prefix.trim_end_matches('/').into(), ..self }
+    }
+
+    /// Leaves serving the scripts and the stylesheet to [`Assets::router`].
+    pub fn assets(self, assets: &Assets) -> Self {
+        Self { assets: Some(assets.clone()), ..self }
+    }
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings")
+            .field("prefix", &self.prefix)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,51 @@
+//! What `build` works out once about a router, for its requests to share.
+
+use std::any::TypeId;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use webmcp_core::server::{Declaration, Mounts, Tree};
+
+use crate::Settings;
+use crate::loader::BoxedLoader;
+use crate::serve::Submissions;
+
+pub(crate) struct Site {
+    pub(crate) settings: Settings,
+    pub(crate) mounts: Arc<Mounts>,
+    pub(crate) loaders: HashMap<&'static str, BoxedLoader>,
+    /// The path of each page's bundle, by its set.
+    pub(crate) bundles: HashMap<TypeId, String>,
+    /// A bundle without tools. Each form names a bundle that has its own.
+    pub(crate) bare_bundle: String,
+    pub(crate) stylesheet: String,
+    /// The pages that have listed tools, each with their names as JSON.
+    pub(crate) pages: Vec<(String, String)>,
+    pub(crate) submissions: Submissions,
+}
+
+impl Site {
+    pub(crate) fn loader(&self, tool: &Declaration) -> Option<&BoxedLoader> {
+        self.loaders.get(tool.info.name).filter(|loader| loader.tool.is(tool))
+    }
+
+    pub(crate) fn bundle(&self, set: TypeId) -> &str {
+        self.bundles.get(&set).unwrap_or(&self.bare_bundle)
+    }
+}
+
+/// One route of a site.
+pub(crate) struct Place {
+    pub(crate) site: Arc<Site>,
+    /// The pattern within the router that was built.
+    pub(crate) route: String,
+    pub(crate) role: Role,
+}
+
+/// A route can be a page, a tool, both or neither.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Role {
+    pub(crate) page: Option<(TypeId, Tree)>,
+    pub(crate) tool: Option<&'static Declaration>,
+    pub(crate) dry_run: bool,
+}

@@ -1,0 +1,73 @@
+use std::fmt;
+use std::sync::Arc;
+
+use axum::http::Request;
+use webmcp_core::Locale;
+
+type Mention = dyn Fn(&str) -> bool + Send + Sync;
+
+/// What middleware tells the library about one request.
+///
+/// ```
+/// use axum::extract::Request;
+/// use webmcp_axum::Visit;
+///
+/// async fn secure(mut request: Request) -> Request {
+///     # let (nonce, token) = ("", "");
+///     Visit::of(&mut request).nonce(nonce).hidden("csrf_token", token);
+///     request
+/// }
+/// # let _: axum::Router = axum::Router::new().layer(axum::middleware::map_request(secure));
+/// ```
+#[derive(Clone, Default)]
+pub struct Visit {
+    pub(crate) nonce: Option<String>,
+    pub(crate) hidden: Vec<(String, String)>,
+    pub(crate) headers: Vec<(String, String)>,
+    pub(crate) locale: Option<Locale>,
+    pub(crate) mention: Option<Arc<Mention>>,
+}
+
+impl Visit {
+    /// The request's settings, which several layers can add to.
+    pub fn of<B>(request: &mut Request<B>) -> &mut Self {
+        request.extensions_mut().get_or_insert_default()
+    }
+
+    /// The Content-Security-Policy nonce for the script and the stylesheet.
+    pub fn nonce(&mut self, nonce: impl Into<String>) -> &mut Self {
+        self.nonce = Some(nonce.into());
+        self
+    }
+
+    /// Adds a hidden field, such as a CSRF token, to every form and call that is sent by POST.
+    pub fn hidden(&mut self, name: impl Into<String>, value: impl Into<String>) -> &mut Self {
+        self.hidden.push((name.into(), value.into()));
+        self
+    }
+
+    /// Adds a header to every call that the runtime sends from this page.
+    pub fn header(&mut self, name: impl Into<String>, value: impl Into<String>) -> &mut Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Translates forms, schemas and results.
+    pub fn locale(&mut self, locale: Locale) -> &mut Self {
+        self.locale = Some(locale);
+        self
+    }
+
+    /// Decides, from their routes, which other pages `get_page_context` may mention to this visitor.
+    /// The default is all of them.
+    pub fn mention(&mut self, may_know: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
+        self.mention = Some(Arc::new(may_know));
+        self
+    }
+}
+
+impl fmt::Debug for Visit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Visit").field("locale", &self.locale).finish_non_exhaustive()
+    }
+}
