@@ -17,8 +17,6 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: &Tool) -> TokenSt
         .as_ref()
         .map(|view| quote!(const VIEW: #p::Option<fn(#p::Form<'_, Self>) -> #p::Markup> = #p::Some(#view);));
     quote! {
-        // `inventory` names targets that older compilers do not know.
-        #[allow(unexpected_cfgs)]
         const _: () = {
             static __DECLARATION: #p::Declaration = #p::Declaration::new::<#ident>(#info);
 
