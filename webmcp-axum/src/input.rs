@@ -42,6 +42,13 @@ impl<T: Tool> Input<T> {
         self.submission_id.as_deref()
     }
 
+    /// The submitted form again, with its id, row and hidden fields, for a [fragment](Reply::fragment).
+    ///
+    /// It goes through the tool's `view`. Swapping it in clears the errors of an earlier attempt.
+    pub fn form(&self) -> Markup {
+        T::declaration().render(&self.exchange.scope)
+    }
+
     /// Refuses the input after all. Forms rendered from now on show the errors.
     pub fn reject(&self, errors: impl Into<Errors>) -> Invalid<T> {
         self.exchange.reject(errors.into());
