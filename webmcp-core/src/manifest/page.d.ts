@@ -4,8 +4,8 @@ declare namespace WebMcp {
   /** The tools that page script implements. */
   interface Tools {}
 
-  /** What an implementation returns: nothing, the text for the agent, or that text with data. */
-  type Answer<Data> = void | string | { text: string; data?: Data };
+  /** What an implementation returns: nothing, the text for the agent, that text with data, or a refusal. */
+  type Answer<Data> = void | string | { text: string; data?: Data } | { text: string; failed: true };
 
   interface Page {
     /** Supplies the code of a tool. Its arguments have passed the server's checks. */

@@ -35,11 +35,12 @@ export async function liveValues() {
   return readers.size ? Object.fromEntries(await Promise.all(entries)) : undefined;
 }
 
-/** @param {unknown} returned nothing, a string or `{text, data}` */
+/** @param {unknown} returned nothing, a string, `{text, data}` or `{text, failed: true}` */
 function toResult(returned) {
-  const { text = t("Done."), data } = /** @type {{text?: string, data?: unknown}} */ (
-    typeof returned === "string" ? { text: returned } : (returned ?? {})
-  );
+  /** @type {{text?: string, data?: unknown, failed?: boolean}} */
+  const answer = typeof returned === "string" ? { text: returned } : (returned ?? {});
+  const { failed, text = failed ? t("Not done.") : t("Done."), data } = answer;
+  if (failed) return result("failed", `${text}`, { reason: "refused" });
   const json = JSON.stringify(data);
   return json === undefined
     ? result("ok", `${text}`)
