@@ -1,0 +1,139 @@
+//! The account page, whose tools depend on whether the visitor is signed in.
+
+use axum::extract::State;
+use axum::response::Redirect;
+use maud::{Markup, html};
+use schemars::JsonSchema;
+use serde::Serialize;
+use webmcp_axum::prelude::*;
+
+use crate::error::Result;
+use crate::layout::{Common, layout};
+use crate::store::{DEMO_EMAIL, DEMO_PASSWORD, Order, Store, User};
+use crate::visitor::Visitor;
+
+/// Sign in to the shop. The visitor types the password.
+#[webmcp_tool(title = "Sign in", submit = "Sign in")]
+pub(crate) struct Login {
+    /// The address that the account is under.
+    #[webmcp(autocomplete = "username")]
+    email: Email,
+    #[webmcp(widget = "password", autocomplete = "current-password", length(max = 200))]
+    password: String,
+}
+
+/// List the account's 20 latest orders, newest first.
+#[webmcp_tool(read_only, output = History)]
+pub(crate) struct ViewOrderHistory;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct History {
+    orders: Vec<Order>,
+}
+
+/// Delete the account and its order history. This cannot be undone.
+#[webmcp_tool(consequential, unlisted, phrase = "delete my account")]
+#[webmcp(title = "Delete your account", submit = "Delete account")]
+pub(crate) struct DeleteAccount;
+
+type Members = (ViewOrderHistory, DeleteAccount);
+
+pub(crate) async fn show(
+    page: Page<(Common, Login, Members)>,
+    State(store): State<Store>,
+    visitor: Visitor,
+) -> Result<Markup> {
+    let (title, content) = match &visitor.user {
+        Some(user) => ("Your account", overview(&page.subset(), user, &store.recent_orders(user.id).await?)),
+        None => ("Sign in", sign_in(&page.subset())),
+    };
+    Ok(layout(&page.subset(), &visitor, title, html! { .narrow { h1 { (title) } (content) } }))
+}
+
+fn sign_in(page: &Page<Login>) -> Markup {
+    page.describe("The sign-in page. Once signed in, it shows the visitor's orders.");
+    html! {
+        (page.form::<Login>())
+        section.panel {
+            h2 { "Demo account" }
+            dl.totals {
+                div { dt { "Email" } dd { code { (DEMO_EMAIL) } } }
+                div { dt { "Password" } dd { code { (DEMO_PASSWORD) } } }
+            }
+            p.muted { "If it has been deleted, restart the shop to get it back." }
+        }
+    }
+}
+
+fn overview(page: &Page<Members>, user: &User, orders: &[Order]) -> Markup {
+    page.describe("The visitor's account, with their latest orders.");
+    html! {
+        form.spread method="post" action="/account/logout" {
+            span { "Signed in as " b { (user.email) } }
+            button.link { "Sign out" }
+        }
+        section.panel {
+            h2 { "Latest orders" }
+            @if orders.is_empty() { p.muted { "You have not ordered anything yet." } }
+            @for order in orders {
+                .spread {
+                    div {
+                        a href={ "/orders/" (order.number) } { "Order " (order.number) }
+                        p.muted { (order.placed_on) " · " (order.items) }
+                    }
+                    b { (order.total) }
+                }
+            }
+            (page.tool::<ViewOrderHistory>())
+        }
+        // An agent's call opens the library's dialog. The form is for people, and is not live while it is shut.
+        (page.tool::<DeleteAccount>())
+        button.link.danger commandfor="leave" command="show-modal" { "Delete your account…" }
+        dialog #leave aria-labelledby="leave-title" {
+            .spread {
+                h2 #leave-title { "Delete your account" }
+                button.link commandfor="leave" command="close" { "Cancel" }
+            }
+            p { "Your order history goes too. This cannot be undone." }
+            (page.form::<DeleteAccount>())
+        }
+    }
+}
+
+pub(crate) async fn login(
+    State(store): State<Store>,
+    visitor: Visitor,
+    input: Input<Login>,
+) -> Result<Reply<Login>> {
+    let Login { email, password } = input.into_inner();
+    let Some(user) = store.authenticate(email.into(), password).await? else {
+        return Ok(Reply::invalid(FieldError::new("credentials", "The email or the password is wrong.")));
+    };
+    visitor.sign_in(&user).await?;
+    Ok(Reply::new(format!("Signed in as {}.", user.email)).redirect("/account"))
+}
+
+pub(crate) async fn logout(visitor: Visitor) -> Result<Redirect> {
+    visitor.sign_out().await?;
+    Ok(Redirect::to("/account"))
+}
+
+pub(crate) async fn view_order_history(
+    State(store): State<Store>,
+    user: User,
+    _: Input<ViewOrderHistory>,
+) -> Result<Reply<ViewOrderHistory>> {
+    let orders = store.recent_orders(user.id).await?;
+    Ok(Reply::new(format!("Orders found: {}.", orders.len())).data(&History { orders }))
+}
+
+pub(crate) async fn delete_account(
+    State(store): State<Store>,
+    user: User,
+    visitor: Visitor,
+    _: Input<DeleteAccount>,
+) -> Result<Reply<DeleteAccount>> {
+    store.delete_user(user.id).await?;
+    visitor.sign_out().await?;
+    Ok(Reply::new("The account is deleted.").redirect("/account"))
+}

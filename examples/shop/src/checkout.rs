@@ -1,0 +1,155 @@
+//! Placing an order. An agent fills in the address, and only the visitor handles the card.
+
+use axum::extract::{Path, State};
+use maud::{Markup, html};
+use webmcp_axum::Scalar;
+use webmcp_axum::prelude::*;
+
+use crate::cart::totals;
+use crate::error::Result;
+use crate::layout::{Common, layout};
+use crate::store::{NewOrder, Order, Store};
+use crate::visitor::Visitor;
+
+/// Order everything in the cart. The visitor types the card number and confirms.
+#[webmcp_tool(consequential, output = Order, submit = "Place order")]
+pub(crate) struct PlaceOrder {
+    /// Where to send the receipt.
+    #[webmcp(autocomplete = "email")]
+    email: Email,
+    #[webmcp(label = "Delivery address")]
+    address: Address,
+    /// Nothing is charged, so use the test number 4242 4242 4242 4242.
+    // That `autocomplete` makes the field human-only.
+    #[webmcp(autocomplete = "cc-number")]
+    card_number: CardNumber,
+}
+
+#[derive(Fields)]
+struct Address {
+    /// Who receives the parcel.
+    #[webmcp(length(max = 80), autocomplete = "shipping name")]
+    name: String,
+    /// With the house number.
+    #[webmcp(length(max = 120), autocomplete = "shipping address-line1")]
+    street: String,
+    /// Or the town or village.
+    #[webmcp(length(max = 80), autocomplete = "shipping address-level2")]
+    city: String,
+    /// Or the ZIP code.
+    #[webmcp(length(max = 12), autocomplete = "shipping postal-code")]
+    postal_code: String,
+    /// We deliver only to these.
+    #[webmcp(widget = "select", autocomplete = "shipping country")]
+    country: Country,
+}
+
+#[derive(Choice)]
+#[serde(rename_all = "UPPERCASE")]
+enum Country {
+    #[webmcp(label = "United States")]
+    Us,
+    #[webmcp(label = "Canada")]
+    Ca,
+    #[webmcp(label = "United Kingdom")]
+    Gb,
+    #[webmcp(label = "Germany")]
+    De,
+}
+
+/// Digits whose check digit is right. It has no `Debug`, so it cannot slip into a log.
+struct CardNumber(String);
+
+impl Scalar for CardNumber {
+    fn parse(text: &str) -> Result<Self, FieldError> {
+        let number: String = text.chars().filter(|c| !c.is_whitespace() && *c != '-').collect();
+        if !(12..=19).contains(&number.len()) || !number.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err("must have 12 to 19 digits".into());
+        }
+        let digits = number.bytes().rev().map(|byte| u32::from(byte - b'0'));
+        let weighted = digits.zip([1, 2].into_iter().cycle()).map(|(digit, weight)| digit * weight);
+        match weighted.map(|value| value / 10 + value % 10).sum::<u32>() % 10 {
+            0 => Ok(Self(number)),
+            _ => Err("has a mistyped digit".into()),
+        }
+    }
+
+    fn format(&self) -> String {
+        self.0.clone()
+    }
+}
+
+pub(crate) async fn known_email(visitor: Visitor) -> Setup<PlaceOrder> {
+    match visitor.user {
+        Some(user) => Setup::new().value("email", user.email),
+        None => Setup::new(),
+    }
+}
+
+pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> Markup {
+    page.describe("The checkout. No account is needed.");
+    let content = html! {
+        h1 { "Checkout" }
+        .columns {
+            (page.form::<PlaceOrder>().class("checkout"))
+            section.panel {
+                h2 { "Your order" }
+                @if visitor.cart.lines.is_empty() { p { "Your cart is empty. " a href="/" { "Browse the shop" } } }
+                dl.totals {
+                    @for line in &visitor.cart.lines {
+                        div { dt { (line.quantity) " × " (line.name) } dd { (line.total) } }
+                    }
+                }
+                (totals(&visitor.cart))
+            }
+        }
+    };
+    layout(&page.subset(), &visitor, "Checkout", content)
+}
+
+pub(crate) async fn place_order(
+    State(store): State<Store>,
+    mut visitor: Visitor,
+    input: Input<PlaceOrder>,
+) -> Result<Reply<PlaceOrder>> {
+    // A real shop hands the card to its payment provider here.
+    let PlaceOrder { email, address, card_number: _card } = input.into_inner();
+    let Address { name, street, city, postal_code, country } = address;
+    let order = NewOrder {
+        cart: visitor.open_cart(&store).await?,
+        user: visitor.user.map(|user| user.id),
+        email: email.into(),
+        address: [name, street, format!("{city} {postal_code}"), country.format()].join("\n"),
+    };
+    let order = store.place_order(order).await?;
+    Ok(Reply::new(format!("Order {} is placed, for {}.", order.number, order.total))
+        .data(&order)
+        .redirect(format!("/orders/{}", order.number)))
+}
+
+pub(crate) async fn receipt(
+    page: Page<Common>,
+    State(store): State<Store>,
+    Path(number): Path<u32>,
+    visitor: Visitor,
+) -> Result<Markup> {
+    let order = store.order(number, visitor.cart_id, visitor.user.as_ref().map(|user| user.id)).await?;
+    let title = format!("Order {number}");
+    page.describe(format!("The receipt for order {number}: {}, for {}.", order.items, order.total));
+    let content = html! {
+        .narrow {
+            h1 { "Thank you for your order" }
+            section.panel {
+                h2 { (title) }
+                dl.totals {
+                    div { dt { "Placed on" } dd { (order.placed_on) } }
+                    div { dt { "Items" } dd { (order.items) } }
+                    div { dt { "Deliver to" } dd.address { (order.address) } }
+                    .total { dt { "Total" } dd { (order.total) } }
+                }
+            }
+            p { a href="/" { "Back to the shop" } }
+        }
+    };
+    Ok(layout(&page, &visitor, &title, content))
+}

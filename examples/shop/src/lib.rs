@@ -1,0 +1,66 @@
+//! A shop with sessions, htmx and a strict Content-Security-Policy, for people and their agents.
+
+mod account;
+mod assets;
+mod cart;
+mod catalog;
+mod checkout;
+mod error;
+mod layers;
+mod layout;
+mod money;
+mod store;
+mod visitor;
+
+use std::num::NonZeroU32;
+
+use axum::middleware::{from_extractor_with_state, from_fn_with_state, map_response};
+use axum::routing::post;
+use tower_sessions::cookie::SameSite;
+use tower_sessions::{MemoryStore, SessionManagerLayer};
+use webmcp_axum::prelude::*;
+
+pub use store::Store;
+
+/// Every page and tool of the shop. Each client's agents get `calls_per_minute` calls.
+pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
+    // As a layer, the check also covers the tools' dry runs.
+    let signed_in = ToolRouter::new()
+        .tool("/account/orders", account::view_order_history)
+        .tool("/account/delete", account::delete_account)
+        .route_layer(from_extractor_with_state::<store::User, _>(store.clone()));
+
+    // Behind HTTPS, leave the cookie secure, and use a store that outlives the process.
+    let sessions =
+        SessionManagerLayer::new(MemoryStore::default()).with_same_site(SameSite::Lax).with_secure(false);
+
+    ToolRouter::new()
+        .tool_page("/", catalog::home)
+        .script_tool::<catalog::HighlightProduct>("/highlight")
+        .page("/products/{sku}", catalog::product)
+        .tool("/products/{sku}/add", cart::add_to_cart)
+        .loader(cart::stock)
+        .page("/cart", cart::show)
+        .tool("/cart/summary", cart::get_cart_summary)
+        .tool("/cart/coupon", cart::apply_coupon)
+        .route("/cart/{sku}/remove", post(cart::remove))
+        .page("/checkout", checkout::show)
+        .tool("/checkout", checkout::place_order)
+        .loader(checkout::known_email)
+        .page("/orders/{number}", checkout::receipt)
+        .page("/account", account::show)
+        .tool("/account/login", account::login)
+        .route("/account/logout", post(account::logout))
+        .merge(signed_in)
+        .layer(sessions)
+        .layer(from_fn_with_state(layers::Limiter::new(calls_per_minute), layers::limit_agents))
+        .merge(assets::router())
+        .fallback(async || error::Error::NotFound)
+        .layer(map_response(layers::security_headers))
+        .with_state(store)
+}
+
+/// The settings to build [`router`] with.
+pub fn settings() -> Settings {
+    Settings::new().bridge(true).shell(layout::shell)
+}

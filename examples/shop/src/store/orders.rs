@@ -1,0 +1,83 @@
+use rusqlite::{OptionalExtension, Row};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::{CartId, Store, carts};
+use crate::error::{Error, Result};
+use crate::money::Money;
+
+pub(crate) struct NewOrder {
+    pub(crate) cart: CartId,
+    pub(crate) user: Option<i64>,
+    pub(crate) email: String,
+    pub(crate) address: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Order {
+    pub(crate) number: u32,
+    pub(crate) placed_on: String,
+    pub(crate) items: String,
+    pub(crate) total: Money,
+    #[serde(skip)]
+    pub(crate) address: String,
+}
+
+impl Order {
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            number: row.get("number")?,
+            placed_on: row.get("placed_on")?,
+            items: row.get("items")?,
+            total: Money { cents: row.get("cents")? },
+            address: row.get("address")?,
+        })
+    }
+}
+
+impl Store {
+    /// Takes the cart's products out of stock and empties it.
+    pub(crate) async fn place_order(&self, order: NewOrder) -> Result<Order> {
+        self.run(move |db| {
+            let cart = carts::read(db, order.cart)?;
+            if cart.lines.is_empty() {
+                return Err(Error::Refused("No order was placed, because the cart is empty.".into()));
+            }
+            for line in &cart.lines {
+                let take = "UPDATE products SET stock = stock - ?1 WHERE sku = ?2 AND stock >= ?1";
+                if db.execute(take, (line.quantity, &line.sku))? == 0 {
+                    let reason = format!("No order was placed, because too few are left of {}.", line.name);
+                    return Err(Error::Refused(reason));
+                }
+            }
+            db.execute("DELETE FROM cart_lines WHERE cart = ?", [order.cart])?;
+            db.execute("UPDATE carts SET coupon = NULL WHERE id = ?", [order.cart])?;
+
+            let items: Vec<_> = cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.name)).collect();
+            Ok(db.query_row(
+                "INSERT INTO orders (cart, user, email, address, items, cents) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
+                (order.cart, order.user, order.email, order.address, items.join(", "), cart.total.cents),
+                Order::read,
+            )?)
+        })
+        .await
+    }
+
+    /// An order that was placed from this cart or by this user.
+    pub(crate) async fn order(&self, number: u32, cart: Option<CartId>, user: Option<i64>) -> Result<Order> {
+        self.run(move |db| {
+            let own = "SELECT * FROM orders WHERE number = ? AND (cart = ? OR user = ?)";
+            db.query_row(own, (number, cart, user), Order::read).optional()?.ok_or(Error::NotFound)
+        })
+        .await
+    }
+
+    pub(crate) async fn recent_orders(&self, user: i64) -> Result<Vec<Order>> {
+        self.run(move |db| {
+            let mut recent =
+                db.prepare("SELECT * FROM orders WHERE user = ? ORDER BY number DESC LIMIT 20")?;
+            Ok(recent.query_map([user], Order::read)?.collect::<Result<_, _>>()?)
+        })
+        .await
+    }
+}
