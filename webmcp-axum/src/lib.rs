@@ -48,6 +48,7 @@
 //! | `jiff`, `chrono`, `time` | dates, times and local date-times as fields |
 //! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
+//! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 
 #![warn(missing_docs)]
 
@@ -63,6 +64,9 @@ mod serve;
 mod settings;
 mod site;
 mod visit;
+
+#[cfg(feature = "testing")]
+pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;

@@ -180,7 +180,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         Manifest::from_json(&listing.manifest()).map_err(|error| BuildError::new(vec![error.to_string()]))
     }
 
-    fn listing(&self) -> listing::Listing {
+    pub(crate) fn listing(&self) -> listing::Listing {
         let routes = self.endpoints.iter().map(|endpoint| (endpoint.route.as_str(), endpoint.role));
         listing::Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
     }

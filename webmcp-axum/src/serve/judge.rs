@@ -6,7 +6,7 @@ use webmcp_core::server::{Reason, Report, fill, translate};
 use webmcp_core::{Locale, Status};
 
 /// `from_handler` says whether the handler ran, rather than a layer, an extractor or the loader answering for it.
-pub(super) fn bare(response: &Parts, is_write: bool, from_handler: bool, locale: Option<&Locale>) -> Report {
+pub(crate) fn bare(response: &Parts, is_write: bool, from_handler: bool, locale: Option<&Locale>) -> Report {
     let reason = reason(response.status, from_handler);
     let (retry_after, url) = (retry_after(response), destination(response));
     let cause = match reason {

@@ -3,13 +3,13 @@
 //! `entry` runs outside the application's layers and `served` inside them, around the handler. The
 //! handler's `Input` calls `receive`. Then `answer` or `document` finishes the response.
 
-mod answer;
+pub(crate) mod answer;
 mod body;
 mod document;
 mod entry;
 mod exchange;
 mod flash;
-mod judge;
+pub(crate) mod judge;
 mod receive;
 mod served;
 mod submissions;

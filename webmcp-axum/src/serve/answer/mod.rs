@@ -21,7 +21,7 @@ use crate::{Call, Outcome};
 
 /// Marks a response that needs no more work.
 #[derive(Clone, Copy)]
-pub(super) struct Answered(pub(super) Status);
+pub(crate) struct Answered(pub(crate) Status);
 
 /// How a call ended, before it is put in any caller's terms.
 struct Ending<'a> {

@@ -1,0 +1,251 @@
+//! What the runtime does with an agent's call. `docs/protocol.md` has the requests and answers.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use webmcp_core::server::Report;
+use webmcp_core::{Errors, FieldError, Status};
+
+use super::controls::{Controls, assign, field_of, name_of, text_of, values};
+use super::tab::{Marker, Tab};
+use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
+use super::{Answer, Client, listed, to_value};
+use crate::serve::judge;
+
+const FILLED: &str = "data-webmcp-filled";
+const AWAITING: &str =
+    "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.";
+
+/// A call that waits for the visitor.
+pub(super) struct Pending {
+    pub(super) marker: Marker,
+    arguments: Value,
+}
+
+impl Pending {
+    pub(super) fn is_for(&self, marker: &Marker) -> bool {
+        self.marker.name == marker.name && self.marker.form == marker.form
+    }
+}
+
+/// The server's answer to the runtime.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Envelope {
+    result: Value,
+    show: String,
+    url: Option<String>,
+    redirect: Option<String>,
+    state: Option<Value>,
+    values: Option<Vec<(String, String)>>,
+    rows: Vec<(String, usize)>,
+    #[serde(skip)]
+    html: String,
+}
+
+impl Envelope {
+    fn read(Response { parts, body, .. }: &Response, is_write: bool) -> Self {
+        let own = body.rsplit_once("<!--webmcp").filter(|_| parts.headers.contains_key("webmcp-answer"));
+        let parsed = own.and_then(|(html, json)| {
+            Some(Self { html: html.into(), ..serde_json::from_str(json.rsplit_once("-->")?.0).ok()? })
+        });
+        parsed.unwrap_or_else(|| {
+            let result = judge::bare(parts, is_write, false, None).result(None);
+            Self { result: serde_json::from_str(&result).unwrap_or_default(), ..Self::default() }
+        })
+    }
+}
+
+impl Client {
+    /// Calls a live tool as an agent, with a JSON object.
+    ///
+    /// A tool that needs the visitor is checked, its form is filled, and the answer is `awaiting_user`,
+    /// even if it is declared `wait`. Go on with [`confirm`](Self::confirm), or with
+    /// [`form`](Self::form) to type in human-only fields. A `script` tool only has its arguments checked.
+    ///
+    /// # Panics
+    ///
+    /// If the tool is not live, or the page lacks `page.script()`.
+    pub async fn call(&mut self, tool: &str, arguments: impl Serialize) -> Answer {
+        let mut arguments = to_value(arguments);
+        if arguments.is_null() {
+            arguments = Value::Object(Default::default());
+        }
+        let answer = match pick(self.tab.tool(tool), &mut arguments) {
+            Ok(marker) if marker.descriptor(&self.bundles)["confirm"] == true => {
+                self.ask(marker, arguments).await
+            }
+            Ok(marker) => self.run(&marker, &arguments).await,
+            Err(error) => Answer::of_report(tool, &Report::invalid(Errors::from(error), None)),
+        };
+        self.record(tool, answer)
+    }
+
+    /// Agrees, as the visitor, to the call that is waiting: submits its form, or accepts its dialog.
+    ///
+    /// # Panics
+    ///
+    /// If no call of this tool is waiting.
+    pub async fn confirm(&mut self, tool: &str) -> Answer {
+        let Some(index) = self.pending.iter().position(|call| call.marker.name == tool) else {
+            let waiting = listed(self.pending.iter().map(|call| &call.marker.name));
+            panic!("no call of `{tool}` is waiting. Waiting: {waiting}. The last call: {}", self.last_call);
+        };
+        if self.pending[index].marker.form.is_some() {
+            return self.form(tool).submit().await;
+        }
+        let Pending { marker, arguments } = self.pending.remove(index);
+        let answer = self.run(&marker, &arguments).await;
+        self.record(tool, answer)
+    }
+
+    async fn ask(&mut self, marker: Marker, arguments: Value) -> Answer {
+        let envelope = self.send(&marker, self.call_entries(&marker, &arguments), true).await;
+        let answer = Answer::of_result(&marker.name, &envelope.result);
+        if answer.status().is_error() {
+            return answer;
+        }
+        self.fill(&marker, &envelope, &arguments);
+        let answer = Answer::of_report(&marker.name, &Report::new(Status::AwaitingUser, AWAITING));
+        self.pending.retain(|call| call.marker.name != marker.name);
+        self.pending.push(Pending { marker, arguments });
+        answer
+    }
+
+    async fn run(&mut self, marker: &Marker, arguments: &Value) -> Answer {
+        let is_script = marker.descriptor(&self.bundles)["script"] == true;
+        let envelope = self.send(marker, self.call_entries(marker, arguments), is_script).await;
+        self.fill(marker, &envelope, arguments);
+        self.apply(marker, envelope).await
+    }
+
+    /// Sends the form that the visitor confirmed. After field errors, it goes on waiting.
+    pub(super) async fn send_confirmed(&mut self, marker: &Marker, entries: Entries) -> Answer {
+        self.pending.retain(|call| !call.is_for(marker));
+        let envelope = self.send(marker, entries, false).await;
+        if let Some(form) = marker.form {
+            Controls(self.tab.node(form)).renew_id();
+        }
+        let answer = self.apply(marker, envelope).await;
+        let again = self.tab.markers().into_iter().find(|other| other.form == marker.form);
+        if let Some(marker) = again.filter(|_| answer.status() == Status::Invalid) {
+            self.pending.push(Pending { marker, arguments: Value::Null });
+        }
+        answer
+    }
+
+    fn call_entries(&self, marker: &Marker, arguments: &Value) -> Entries {
+        let mut pairs = marker.hidden.clone();
+        if let Some(form) = marker.form.map(|form| Controls(self.tab.node(form))) {
+            let descriptor = marker.descriptor(&self.bundles);
+            let mut sent = form.all();
+            sent.retain(|control| {
+                control.is("[type=hidden]:not([name=_id],[name=_sent],[data-webmcp-row] *)")
+            });
+            if marker.kept && descriptor["confirm"] == true {
+                sent.extend(form.arguments(&descriptor).into_iter().filter(|c| !c.has_attr(FILLED)));
+            }
+            for control in sent {
+                let held = Some(values(&control)).filter(|values| !values.is_empty());
+                let held = held.unwrap_or_else(|| vec![String::new()]);
+                pairs.extend(held.into_iter().map(|value| (name_of(&control), value)));
+            }
+        }
+        pairs.push(("_args".into(), arguments.to_string()));
+        pairs.into_iter().map(|(name, value)| (name, Entry::Text(value))).collect()
+    }
+
+    async fn send(&mut self, marker: &Marker, entries: Entries, is_dry_run: bool) -> Envelope {
+        let descriptor = marker.descriptor(&self.bundles);
+        let is_write = !is_dry_run && descriptor["annotations"]["readOnlyHint"] != true;
+        let mut url = self.tab.resolve(&marker.url);
+        if is_dry_run {
+            url.set_path(&format!("{}/_check", url.path().trim_end_matches('/')));
+        }
+        let encoding = match marker.form {
+            Some(form) => Controls(self.tab.node(form)).encoding(),
+            None if descriptor["method"] == "POST" => Encoding::UrlEncoded,
+            None => Encoding::Query,
+        };
+        let mut request = Request::form(url, encoding, &entries);
+        for (name, value) in self.tab.facts.iter().filter_map(|facts| facts["headers"].as_object()).flatten()
+        {
+            request.set(name, &text_of(value));
+        }
+        request.set("accept", "*/*");
+        request.set("webmcp-call", &marker.version);
+        if is_write {
+            let id = entries.iter().find_map(|(name, entry)| match entry {
+                Entry::Text(id) if name == "_id" => Some(id.clone()),
+                _ => None,
+            });
+            request.set("idempotency-key", &id.unwrap_or_else(random_id));
+        }
+        Envelope::read(&self.transport.send(request).await, is_write)
+    }
+
+    fn fill(&self, marker: &Marker, envelope: &Envelope, arguments: &Value) {
+        let (Some(form), Some(pairs)) = (marker.form, &envelope.values) else { return };
+        let form = Controls(self.tab.node(form));
+        envelope.rows.iter().for_each(|(path, count)| _ = form.resize(path, *count));
+        for control in form.arguments(&marker.descriptor(&self.bundles)) {
+            let name = name_of(&control);
+            let own = pairs.iter().filter(|(key, _)| *key == name).map(|(_, value)| value.clone());
+            assign(&control, &own.collect::<Vec<_>>());
+            if arguments.get(field_of(&name)).is_some() {
+                control.set_attr(FILLED, "");
+            }
+        }
+        form.renew_id();
+    }
+
+    async fn apply(&mut self, marker: &Marker, envelope: Envelope) -> Answer {
+        let Envelope { result, show, url, redirect, state, html, .. } = envelope;
+        if let Some((facts, state)) = self.tab.facts.as_mut().zip(state) {
+            facts["state"] = state;
+        }
+        let action = self.tab.resolve(&marker.url);
+        match (redirect.and_then(|redirect| action.join(&redirect).ok()), show.as_str(), marker.form) {
+            (Some(next), ..) if next.origin() == action.origin() => _ = self.open(next.as_str()).await,
+            (Some(next), ..) => self.tab = Tab::new(next, axum::http::StatusCode::SEE_OTHER, ""),
+            (None, "page", _) => {
+                let url = url.map_or_else(|| self.tab.url.clone(), |url| self.tab.resolve(&url));
+                self.tab = Tab::new(url, self.tab.status, &html);
+            }
+            (None, "fragment", _) => self.tab.swap(&html),
+            (None, "form", Some(form)) => self.tab.refill(form, &html),
+            _ => {}
+        }
+        self.settle(show == "page").await;
+        Answer::of_result(&marker.name, &result)
+    }
+}
+
+/// The row that a call means, by its key or its label. That argument is not sent.
+fn pick(mut markers: Vec<Marker>, arguments: &mut Value) -> Result<Marker, FieldError> {
+    let Some(argument) = markers[0].row.as_ref().map(|row| row.argument.clone()) else {
+        return Ok(markers.swap_remove(0));
+    };
+    let given = arguments.as_object_mut().and_then(|arguments| arguments.remove(&argument));
+    let given = given.filter(|value| !value.is_null()).map(|value| text_of(&value)).unwrap_or_default();
+    let loose = |text: &str| text.trim().to_lowercase();
+    let rows = || markers.iter().filter_map(|marker| Some((marker, marker.row.as_ref()?)));
+    let alike: Vec<_> = rows()
+        .filter(|(_, row)| {
+            !loose(&given).is_empty() && [loose(&row.key), loose(&row.label)].contains(&loose(&given))
+        })
+        .collect();
+    let only = alike.first().filter(|(_, first)| alike.iter().all(|(_, row)| row.key == first.key));
+    if let Some((marker, _)) = rows().find(|(_, row)| row.key == given).or(only.copied()) {
+        return Ok(marker.clone());
+    }
+    let captions = rows().map(|(_, row)| {
+        if row.label.is_empty() || row.label == row.key {
+            row.key.clone()
+        } else {
+            format!("{} ({})", row.key, row.label)
+        }
+    });
+    let code = if loose(&given).is_empty() { "required" } else { "choice" };
+    let message = format!("must be one of: {}", captions.collect::<Vec<_>>().join(", "));
+    Err(FieldError::new(code, message).at(argument))
+}

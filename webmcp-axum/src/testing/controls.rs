@@ -1,0 +1,217 @@
+//! A form's controls, whose attributes stand for their current values.
+
+use dom_query::{NodeRef, Selection};
+use serde_json::Value;
+use webmcp_core::Upload;
+
+use super::listed;
+use super::transport::{Encoding, Entries, Entry, random_id};
+
+const BUTTONS: &str = "[type=submit],[type=button],[type=reset],[type=image]";
+
+pub(super) struct Controls<'a>(pub(super) NodeRef<'a>);
+
+impl<'a> Controls<'a> {
+    /// The enabled elements that belong to the form, wherever they stand.
+    fn elements(&self, selector: &str) -> Vec<NodeRef<'a>> {
+        let is_owned = |node: &NodeRef<'_>| match node.attr("form") {
+            Some(id) => self.0.id_attr() == Some(id),
+            None => node.ancestors_it(None).any(|ancestor| ancestor.id == self.0.id),
+        };
+        let all = Selection::from(self.0.tree.root()).select(selector);
+        let enabled = all.nodes().iter().filter(|node| !node.is("[disabled],fieldset[disabled] *"));
+        enabled.filter(|node| is_owned(node)).cloned().collect()
+    }
+
+    pub(super) fn all(&self) -> Vec<NodeRef<'a>> {
+        self.elements(&format!("input[name]:not({BUTTONS}),select[name],textarea[name]"))
+    }
+
+    /// The controls that an agent may know of.
+    pub(super) fn arguments(&self, descriptor: &Value) -> Vec<NodeRef<'a>> {
+        let properties = &descriptor["inputSchema"]["properties"];
+        let is_argument = |control: &NodeRef<'_>| {
+            !control.has_attr("data-webmcp-human") && properties.get(field_of(&name_of(control))).is_some()
+        };
+        self.all().into_iter().filter(is_argument).collect()
+    }
+
+    pub(super) fn encoding(&self) -> Encoding {
+        match (self.0.is("[method=post i]"), self.0.is("[enctype='multipart/form-data']")) {
+            (false, _) => Encoding::Query,
+            (true, false) => Encoding::UrlEncoded,
+            (true, true) => Encoding::Multipart,
+        }
+    }
+
+    /// What a click on the first submit button sends.
+    pub(super) fn entries(&self, files: &[(String, Upload)]) -> Entries {
+        let mut entries = Entries::new();
+        for control in self.all() {
+            let name = name_of(&control);
+            let mut sent: Vec<_> = values(&control).into_iter().map(Entry::Text).collect();
+            if control.is("[type=file]") {
+                let chosen = files.iter().filter(|(field, _)| *field == name);
+                sent = chosen.map(|(_, file)| Entry::File(file.clone())).collect();
+                if sent.is_empty() {
+                    sent.push(Entry::File(Upload::new("", "application/octet-stream", Vec::new())));
+                }
+            }
+            entries.extend(sent.into_iter().map(|entry| (name.clone(), entry)));
+        }
+        let buttons = self.elements(":is([type=submit],button:not([type])):not([hidden],[formnovalidate])");
+        if let Some(button) = buttons.first().filter(|button| button.has_attr("name")) {
+            entries.push((name_of(button), Entry::Text(button.attr_or("value", "").into())));
+        }
+        entries
+    }
+
+    pub(super) fn renew_id(&self) {
+        self.elements("input[name=_id]").iter().for_each(|input| input.set_attr("value", &random_id()));
+    }
+
+    /// Adds or removes rows, and says whether the form has such a list.
+    pub(super) fn resize(&self, path: &str, count: usize) -> bool {
+        let lists = self.elements("[data-webmcp-rows]");
+        let Some(list) = lists.iter().find(|list| list.attr("data-webmcp-rows").as_deref() == Some(path))
+        else {
+            return false;
+        };
+        let own = |selector| {
+            let mut found = Selection::from(*list).select(selector).nodes().to_vec();
+            let nearest =
+                |node: &NodeRef<'a>| node.ancestors_it(None).find(|n| n.has_attr("data-webmcp-rows"));
+            found.retain(|node| nearest(node).is_some_and(|nearest| nearest.id == list.id));
+            found
+        };
+        let rows = own("[data-webmcp-row]");
+        rows.iter().skip(count).for_each(NodeRef::remove_from_parent);
+        if let Some(template) = own("template").last() {
+            let pattern: String =
+                template_children(template).iter().map(|row| row.html().to_string()).collect();
+            for index in rows.len()..count {
+                template.before_html(pattern.replace(&format!("{path}[_]"), &format!("{path}[{index}]")));
+            }
+        }
+        true
+    }
+
+    /// The controls of this name that a person can change.
+    #[track_caller]
+    pub(super) fn named(&self, name: &str) -> Vec<NodeRef<'a>> {
+        let mut editable = self.all();
+        editable.retain(|control| !control.is("[type=hidden],[readonly]"));
+        let found: Vec<_> = editable.iter().filter(|control| name_of(control) == name).cloned().collect();
+        let (form, names) = (self.0.attr_or("id", ""), listed(editable.iter().map(name_of)));
+        assert!(!found.is_empty(), "the form `{form}` has no control `{name}`. Its controls: {names}");
+        found
+    }
+
+    /// Enters a JSON value as a person would. Objects are groups, and arrays are rows or several choices.
+    #[track_caller]
+    pub(super) fn enter(&self, path: &str, value: &Value) {
+        let items = match value {
+            Value::Object(members) => {
+                for (key, value) in members {
+                    self.enter(&if path.is_empty() { key.clone() } else { format!("{path}.{key}") }, value);
+                }
+                return;
+            }
+            Value::Array(rows) if self.resize(path, rows.len()) => {
+                for (index, row) in rows.iter().enumerate() {
+                    self.enter(&format!("{path}[{index}]"), row);
+                }
+                return;
+            }
+            Value::Null if self.resize(path, 0) => return,
+            Value::Null => &[],
+            Value::Array(items) => items.as_slice(),
+            single => std::slice::from_ref(single),
+        };
+        let controls = self.named(path);
+        let mut texts: Vec<_> = items.iter().map(text_of).collect();
+        assert!(!controls[0].is("[type=file]"), "`{path}` takes a file; use `attach`");
+        assert!(
+            texts.len() <= 1 || controls[0].is("[type=checkbox],[multiple]"),
+            "`{path}` takes one value, not {value}"
+        );
+        if controls[0].is("select,[type=radio],[type=checkbox]") {
+            let offered: Vec<_> = controls.iter().flat_map(choices).map(|choice| value_of(&choice)).collect();
+            if controls[0].is("[type=checkbox]") && offered == ["true"] {
+                texts.retain(|text| text != "false");
+            }
+            if let Some(text) = texts.iter().find(|text| !offered.contains(text)) {
+                panic!("`{path}` has no choice `{text}`. Its choices: {}", listed(&offered));
+            }
+        }
+        controls.iter().for_each(|control| assign(control, &texts));
+    }
+}
+
+pub(super) fn text_of(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+pub(super) fn name_of(control: &NodeRef<'_>) -> String {
+    control.attr_or("name", "").into()
+}
+
+/// The top-level field that a control's name starts with.
+pub(super) fn field_of(name: &str) -> &str {
+    name.split(['.', '[']).next().unwrap_or(name)
+}
+
+pub(super) fn template_children<'a>(template: &NodeRef<'a>) -> Vec<NodeRef<'a>> {
+    let content = template.query(|node| node.as_element()?.template_contents).flatten();
+    content.map(|id| NodeRef::new(id, template.tree).element_children()).unwrap_or_default()
+}
+
+/// A select's options, or the control itself.
+fn choices<'a>(control: &NodeRef<'a>) -> Vec<NodeRef<'a>> {
+    if control.is("select") {
+        Selection::from(*control).select("option:not([disabled])").nodes().to_vec()
+    } else {
+        vec![*control]
+    }
+}
+
+fn value_of(choice: &NodeRef<'_>) -> String {
+    match choice.attr("value") {
+        Some(value) => value.into(),
+        None if choice.is("option") => choice.text().trim().into(),
+        None => "on".into(),
+    }
+}
+
+pub(super) fn values(control: &NodeRef<'_>) -> Vec<String> {
+    if control.is("textarea") {
+        vec![control.text().replace("\r\n", "\n").replace('\n', "\r\n")]
+    } else if control.is("select,[type=radio],[type=checkbox]") {
+        let choices = choices(control);
+        let mut chosen: Vec<_> = choices.iter().filter(|choice| choice.is("[selected],[checked]")).collect();
+        if control.is("select:not([multiple])") {
+            chosen = chosen.pop().or(choices.first()).into_iter().collect();
+        }
+        chosen.into_iter().map(value_of).collect()
+    } else {
+        vec![control.attr_or("value", "").into()]
+    }
+}
+
+pub(super) fn assign(control: &NodeRef<'_>, values: &[String]) {
+    let first = values.first().map_or("", String::as_str);
+    if control.is("textarea") {
+        control.set_text(first);
+    } else if control.is("select,[type=radio],[type=checkbox]") {
+        let attribute = if control.is("select") { "selected" } else { "checked" };
+        for choice in choices(control) {
+            if values.contains(&value_of(&choice)) {
+                choice.set_attr(attribute, "");
+            } else {
+                choice.remove_attr(attribute);
+            }
+        }
+    } else if !values.is_empty() || !control.is("[type=hidden]") {
+        control.set_attr("value", first);
+    }
+}

@@ -1,0 +1,69 @@
+//! Uses a site as an agent or a person would, in a test, without a browser or a port.
+//!
+//! ```
+//! use serde_json::json;
+//! use webmcp_axum::Status;
+//! use webmcp_axum::testing::Client;
+//!
+//! # async fn test(app: axum::Router) {
+//! let mut client = Client::new(app);
+//! client.open("/").await;
+//! assert_eq!(client.tools(), ["reserve_table", "search_menu"]);
+//!
+//! // An agent fills the form, and the visitor confirms.
+//! let answer = client.call("reserve_table", json!({ "name": "Ada", "guests": 2 })).await;
+//! assert_eq!(answer.status(), Status::AwaitingUser);
+//! assert_eq!(client.confirm("reserve_table").await.status(), Status::Ok);
+//!
+//! // A person submits it.
+//! client.open("/").await;
+//! let answer = client.form("reserve_table").fill(json!({ "guests": 40 })).submit().await;
+//! assert_eq!(answer.error("guests").code(), "range");
+//! # }
+//! ```
+//!
+//! The client runs no page script, htmx included. It panics when a test asks for something that the
+//! page lacks, and the message says what the page has.
+
+mod agent;
+mod answer;
+mod client;
+mod controls;
+mod form;
+mod tab;
+mod transport;
+
+pub use answer::Answer;
+pub use client::Client;
+pub use form::Form;
+
+use crate::ToolRouter;
+
+/// The sorted names of the tools that are declared in this program and have no route in `router`.
+///
+/// For a site with several routers, merge them first. The linker may leave out the tools of a crate
+/// from which nothing is used.
+pub fn unmounted<S: Clone + Send + Sync + 'static>(router: &ToolRouter<S>) -> Vec<&'static str> {
+    let mounted = router.listing().tools;
+    let left =
+        webmcp_core::server::catalogue().filter(|tool| !mounted.iter().any(|listed| listed.tool.is(tool)));
+    let mut names: Vec<_> = left.map(|tool| tool.info.name).collect();
+    names.sort_unstable();
+    names
+}
+
+/// Names for a panic's message.
+fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut quoted = Vec::new();
+    for name in names.into_iter().map(|name| format!("`{}`", name.as_ref())) {
+        if !quoted.contains(&name) {
+            quoted.push(name);
+        }
+    }
+    if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
+}
+
+#[track_caller]
+fn to_value(value: impl serde::Serialize) -> serde_json::Value {
+    serde_json::to_value(value).expect("the values must serialise as JSON")
+}

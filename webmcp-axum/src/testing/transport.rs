@@ -1,0 +1,180 @@
+//! Sends requests to the router as a browser would, with its cookies.
+
+use axum::Router;
+use axum::body::Body;
+use axum::http::response::Parts;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use cookie_store::{CookieStore, RawCookie};
+use tower::ServiceExt;
+use url::form_urlencoded::Serializer;
+use url::{Position, Url};
+use webmcp_core::Upload;
+
+const MAX_REDIRECTS: usize = 20;
+
+#[derive(Clone)]
+pub(super) enum Entry {
+    Text(String),
+    File(Upload),
+}
+
+pub(super) type Entries = Vec<(String, Entry)>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
+    Query,
+    UrlEncoded,
+    Multipart,
+}
+
+#[derive(Clone)]
+pub(super) struct Request {
+    method: Method,
+    url: Url,
+    pub(super) headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+pub(super) struct Response {
+    pub(super) url: Url,
+    pub(super) parts: Parts,
+    pub(super) body: String,
+}
+
+impl Request {
+    pub(super) fn get(url: Url) -> Self {
+        Self { method: Method::GET, url, headers: HeaderMap::new(), body: Vec::new() }
+    }
+
+    pub(super) fn form(mut url: Url, encoding: Encoding, entries: &Entries) -> Self {
+        let pairs = entries.iter().map(|(name, entry)| match entry {
+            Entry::Text(text) => (name, text.as_str()),
+            Entry::File(file) => (name, file.file_name()),
+        });
+        let encoded = Serializer::new(String::new()).extend_pairs(pairs).finish();
+        let (content_type, body) = match encoding {
+            Encoding::Query => {
+                url.set_query(Some(&encoded));
+                return Self::get(url);
+            }
+            Encoding::UrlEncoded => ("application/x-www-form-urlencoded".into(), encoded.into_bytes()),
+            Encoding::Multipart => multipart(entries),
+        };
+        let mut request = Self { method: Method::POST, ..Self::get(url) };
+        request.set("content-type", &content_type);
+        request.set("content-length", &body.len().to_string());
+        Self { body, ..request }
+    }
+
+    pub(super) fn navigation(mut self) -> Self {
+        self.set("accept", "text/html,*/*;q=0.8");
+        self
+    }
+
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        set_header(&mut self.headers, name, value);
+    }
+}
+
+#[track_caller]
+pub(super) fn set_header(headers: &mut HeaderMap, name: &str, value: &str) {
+    match (name.parse::<header::HeaderName>(), HeaderValue::from_str(value)) {
+        (Ok(name), Ok(value)) => _ = headers.insert(name, value),
+        _ => panic!("`{name}: {value}` is not a valid header"),
+    }
+}
+
+fn multipart(entries: &Entries) -> (String, Vec<u8>) {
+    let boundary = random_id();
+    let quoted = |text: &str| text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
+    let mut body = Vec::new();
+    for (name, entry) in entries {
+        let (details, content) = match entry {
+            Entry::Text(text) => (String::new(), text.as_bytes()),
+            Entry::File(file) => {
+                let (name, kind) = (quoted(file.file_name()), file.content_type());
+                (format!("; filename=\"{name}\"\r\nContent-Type: {kind}"), &file.bytes()[..])
+            }
+        };
+        let name = quoted(name);
+        let head =
+            format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"{details}\r\n\r\n");
+        body.extend([head.as_bytes(), content, b"\r\n"].concat());
+    }
+    body.extend(format!("--{boundary}--\r\n").bytes());
+    (format!("multipart/form-data; boundary={boundary}"), body)
+}
+
+pub(super) fn random_id() -> String {
+    use std::hash::{BuildHasher, RandomState};
+    let state = RandomState::new();
+    format!("{:016x}{:016x}", state.hash_one(0), state.hash_one(1))
+}
+
+pub(super) struct Transport {
+    app: Router,
+    pub(super) headers: HeaderMap,
+    cookies: CookieStore,
+}
+
+impl Transport {
+    pub(super) fn new(app: Router) -> Self {
+        Self { app, headers: HeaderMap::new(), cookies: CookieStore::default() }
+    }
+
+    pub(super) async fn send(&mut self, mut request: Request) -> Response {
+        let url = request.url.clone();
+        request.set("host", &url[Position::BeforeHost..Position::AfterPort]);
+        request.set("sec-fetch-site", "same-origin");
+        if request.method != Method::GET {
+            request.set("origin", &url.origin().ascii_serialization());
+        }
+        let cookies: Vec<_> =
+            self.cookies.get_request_values(&url).map(|(name, value)| format!("{name}={value}")).collect();
+        if !cookies.is_empty() {
+            request.set("cookie", &cookies.join("; "));
+        }
+        let target = &url[Position::BeforePath..Position::AfterQuery];
+        let builder = axum::http::Request::builder().method(request.method).uri(target);
+        let mut sent = builder
+            .body(Body::from(request.body))
+            .unwrap_or_else(|error| panic!("cannot request `{target}`: {error}"));
+        sent.headers_mut().extend(request.headers.into_iter().chain(self.headers.clone()));
+
+        let Ok(response) = self.app.clone().oneshot(sent).await;
+        let (parts, body) = response.into_parts();
+        let lines = parts.headers.get_all(header::SET_COOKIE).into_iter().map(text_of);
+        self.cookies.store_response_cookies(lines.filter_map(|line| RawCookie::parse(line).ok()), &url);
+        let body = axum::body::to_bytes(body, usize::MAX)
+            .await
+            .unwrap_or_else(|error| panic!("cannot read the response to `{target}`: {error}"));
+        Response { parts, body: String::from_utf8_lossy(&body).into(), url }
+    }
+
+    /// Gives the last response. A redirect to another origin is the last, and has its destination as `url`.
+    pub(super) async fn follow(&mut self, mut request: Request, mut response: Response) -> Response {
+        for _ in 0..MAX_REDIRECTS {
+            let Some(url) = response.destination() else { return response };
+            if url.origin() != request.url.origin() {
+                return Response { url, body: String::new(), ..response };
+            }
+            request = match response.parts.status {
+                StatusCode::TEMPORARY_REDIRECT | StatusCode::PERMANENT_REDIRECT => Request { url, ..request },
+                _ => Request::get(url).navigation(),
+            };
+            response = self.send(request.clone()).await;
+        }
+        panic!("the redirects at `{}` do not end", response.url.path());
+    }
+}
+
+impl Response {
+    fn destination(&self) -> Option<Url> {
+        let location = self.parts.headers.get(header::LOCATION)?;
+        self.url.join(&text_of(location)).ok().filter(|_| self.parts.status.is_redirection())
+    }
+}
+
+fn text_of(value: &HeaderValue) -> String {
+    String::from_utf8_lossy(value.as_bytes()).into()
+}
