@@ -80,6 +80,16 @@ impl Choice {
         Self { help: help.into(), ..self }
     }
 
+    /// The value as it is submitted.
+    pub fn value(&self) -> &str {
+        &self.value
+    }
+
+    /// The label that people see.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
     /// Whether the label says something that the value does not.
     pub(crate) fn has_own_label(&self) -> bool {
         !Self::alike(&self.value, &self.label)

@@ -1,0 +1,52 @@
+use maud::{DOCTYPE, Markup, Render, html};
+use webmcp_axum::{Page, ToolSet};
+
+const NAME: &str = "The Copper Pot";
+
+pub(crate) fn home(
+    page: &Page<impl ToolSet>,
+    search: impl Render,
+    availability: impl Render,
+    reserve: impl Render,
+) -> Markup {
+    let main = html! {
+        section.hero {
+            p.kicker { "A neighbourhood bistro" }
+            h1 { "Slow cooking, short menu, long evenings." }
+            p { "Forty seats, one open kitchen, and whatever the market had this morning." }
+        }
+        section.card.search aria-labelledby="search" { h2 #search { "Search the menu" } (search) }
+        section.card.reserve aria-labelledby="reserve" { h2 #reserve { "Reserve a table" } (reserve) }
+        (availability)
+    };
+    document(page, NAME, main)
+}
+
+pub(crate) fn shell<Set: ToolSet>(page: &Page<Set>, title: &str, content: Markup) -> Markup {
+    document(page, &format!("{title} · {NAME}"), html! { section.card { h1 { (title) } (content) } })
+}
+
+fn document(page: &Page<impl ToolSet>, title: &str, main: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                link rel="icon" href="data:,";
+                (page.stylesheet())
+                link rel="stylesheet" href="/style.css";
+                (page.script())
+            }
+            body {
+                header {
+                    a.brand href="/" { (NAME) }
+                    nav { a href="/menu" { "Menu" } a href="/#reserve" { "Reserve" } }
+                }
+                main { (main) }
+                footer { "An example site. No table is really held." }
+            }
+        }
+    }
+}

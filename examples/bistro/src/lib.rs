@@ -1,0 +1,30 @@
+//! A restaurant's site: search the menu, check availability, reserve a table.
+
+mod availability;
+mod booking;
+mod db;
+mod layout;
+mod menu;
+mod reserve;
+
+use axum::http::header;
+use axum::routing::get;
+use webmcp_axum::prelude::*;
+
+pub use availability::CheckAvailability;
+pub use db::Db;
+pub use menu::SearchMenu;
+pub use reserve::Reserve;
+
+pub fn router() -> ToolRouter<Db> {
+    let stylesheet = ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css"));
+    reserve::routes()
+        .tool_page("/menu", menu::search)
+        .tool("/availability", availability::check)
+        .page("/bookings/{id}", booking::show)
+        .route("/style.css", get(stylesheet))
+}
+
+pub fn settings() -> Settings {
+    Settings::new().shell(layout::shell::<()>)
+}

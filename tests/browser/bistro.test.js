@@ -1,0 +1,218 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+
+import {
+  call,
+  callTool,
+  eventually,
+  expectAccessible,
+  expectTools,
+  findTool,
+  lastCall,
+  launch,
+  listTools,
+  openPage,
+  pageContext,
+  root,
+  startCall,
+  startServer,
+} from "./support/index.js";
+
+const HOME = ["search_menu", "check_availability", "reserve_table"];
+
+let server, browser;
+before(async () => ([server, browser] = await Promise.all([startServer("bistro"), launch()])));
+after(() => Promise.all([browser?.close(), server?.stop()]));
+
+const open = (t, options) => openPage(t, browser, server.url, options);
+const withoutBundle = { prepare: (page) => page.route("**/_webmcp/**/*.js", (route) => route.abort()) };
+const reserveButton = (page) => page.getByRole("button", { name: "Reserve a table" });
+
+let day = 0;
+/** A valid reservation on a day that no other test uses. */
+const reservation = () => ({
+  name: "Test Guest",
+  email: "guest@example.com",
+  date: `2099-03-${String(++day).padStart(2, "0")}`,
+  time: "19:30",
+  guests: 4,
+  seating: "terrace",
+  extras: ["cake", "flowers"],
+});
+
+async function seatsLeft({ date, time }) {
+  const url = `${server.url}/availability?${new URLSearchParams({ date, time })}`;
+  const response = await fetch(url, { headers: { accept: "application/json" } });
+  return (await response.json()).structuredContent.data.seats_left;
+}
+
+async function fillByHand(page, { name, email, date, time, guests }) {
+  const form = page.locator("#reserve_table");
+  const texts = { Name: name, Email: email, Date: date, Time: time, Guests: String(guests) };
+  for (const [label, text] of Object.entries(texts)) await form.getByLabel(label, { exact: true }).fill(text);
+  for (const label of ["Terrace", "Cake", "Flowers"]) await form.getByLabel(label).check();
+}
+
+async function expectBooked(page, booking) {
+  await page.waitForURL(/\/bookings\/[0-9a-f]{32}$/);
+  assert.match(await page.locator(".booking").innerText(), /2099 at 19:30\s+Guests\s+4\s+Seating\s+Terrace\s+Extras\s+Cake, Flowers/);
+  assert.equal(await seatsLeft(booking), 36);
+}
+
+test("the home page offers exactly its tools, with the Rust schema and hints", async (t) => {
+  const page = await open(t);
+  await expectTools(page, HOME);
+  const { tools } = await (await fetch(`${server.url}/?_webmcp=manifest`)).json();
+  const live = await eventually(async () => {
+    const live = await listTools(page);
+    assert.ok(live.every((tool) => !tool.backendNodeId));
+    return live;
+  });
+  assert.equal(live.length, 4);
+  for (const { name, description, inputSchema, annotations } of tools) {
+    const tool = live.find((candidate) => candidate.name === name);
+    // The loader adds today's date as the earliest.
+    const date = name === "reserve_table" && tool.inputSchema.properties.date;
+    if (date) date.description = date.description.replace(/ \d{4}-\d\d-\d\d or later\.$/, "");
+    assert.deepEqual([tool.description, tool.inputSchema], [description, inputSchema]);
+    assert.deepEqual(
+      [!!tool.annotations.readOnly, !!tool.annotations.consequential],
+      [annotations.readOnlyHint, name === "reserve_table"],
+    );
+  }
+  assert.deepEqual(page.errors, []);
+});
+
+test("a search returns dishes and shows them, and the next starts afresh", async (t) => {
+  const page = await open(t);
+  await expectTools(page, HOME);
+  const first = await call(page, "search_menu", { course: "Dessert", vegetarian: true, max_price: 12345.67 });
+  assert.match(first.text, /^Found 3 dishes at up to €12345\.67\./);
+  const shown = () => page.locator(".dishes li").count();
+  assert.deepEqual([first.data.dishes.length, await shown()], [3, 3]);
+  assert.match(await page.locator(".dishes").innerText(), new RegExp(first.data.dishes[0].name));
+  assert.equal(new URL(page.url()).search, "?course=dessert&max_price=12345.67&vegetarian=true");
+
+  await expectTools(page, ["search_menu"]);
+  const second = await call(page, "search_menu", { query: "duck" });
+  assert.deepEqual([second.data.dishes.map(({ name }) => name), await shown()], [["Duck confit"], 1]);
+  assert.deepEqual(page.errors, []);
+});
+
+test("availability needs no form, and reads dates and times as agents write them", async (t) => {
+  const page = await open(t);
+  const { data, text } = await call(page, "check_availability", { date: "4 May 2099", time: "7:30 pm" });
+  assert.deepEqual([data, text.split("\n")[0]], [{ seats_left: 40 }, "Seats free on 2099-05-04 at 19:30: 40."]);
+  assert.equal(page.url(), `${server.url}/`);
+});
+
+test("three bad fields are all named", async (t) => {
+  const page = await open(t);
+  await expectTools(page, HOME);
+  const result = await callTool(page, "reserve_table", { ...reservation(), email: "no", date: "2001-01-01", guests: 13 });
+  const { status, errors } = result.structuredContent;
+  assert.deepEqual([status, result.isError], ["invalid", true]);
+  assert.deepEqual(errors.map(({ field, code }) => [field, code]), [["email", "email"], ["date", "range"], ["guests", "range"]]);
+  assert.equal(await page.getByLabel("Name", { exact: true }).inputValue(), "");
+});
+
+test("an agent fills the form, and one click books once although the request is sent twice", async (t) => {
+  const page = await open(t);
+  const booking = reservation();
+  let sent = 0;
+  await page.route("**/reserve", async (route) => {
+    const responses = await Promise.all([route.fetch(), route.fetch()]);
+    sent += responses.length;
+    await route.fulfill({ response: responses[1] });
+  });
+  await expectTools(page, HOME);
+  const { status } = await call(page, "reserve_table", { ...booking, time: "7:30 pm", seating: "Terrace" });
+  assert.deepEqual([status, await seatsLeft(booking)], ["awaiting_user", 40]);
+  assert.equal(await page.getByLabel("Time", { exact: true }).inputValue(), "19:30");
+  assert.ok(await page.getByLabel("Terrace").isChecked());
+  assert.doesNotMatch(JSON.stringify(await pageContext(page)), /Test Guest/);
+
+  await reserveButton(page).click();
+  await expectBooked(page, booking);
+  assert.equal(sent, 2);
+  await expectTools(page, ["check_availability"]);
+  assert.match(JSON.stringify(await lastCall(page, "ok")), /reserve_table.*Booked a table for 4|Booked a table for 4.*reserve_table/);
+  const { route, state } = await pageContext(page);
+  assert.deepEqual([route, state.name, state.extras], ["/bookings/{id}", booking.name, booking.extras]);
+  assert.deepEqual(page.errors, []);
+});
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`a person books by hand ${javaScriptEnabled ? "with" : "without"} script, after an error`, async (t) => {
+    const page = await open(t, { javaScriptEnabled });
+    const booking = reservation();
+    await fillByHand(page, { ...booking, name: "  A  " });
+    const [response] = await Promise.all([page.waitForResponse("**/reserve"), reserveButton(page).click()]);
+    assert.equal(response.status(), 422);
+    await page.getByRole("link", { name: "Name: must be from 2 to 80 characters long" }).click();
+    await page.keyboard.press("Control+A");
+    await page.keyboard.type(booking.name);
+    await reserveButton(page).click();
+    await expectBooked(page, booking);
+  });
+}
+
+test("a browser without WebMCP works as usual and logs nothing", async (t) => {
+  const plain = await launch({ webmcp: false });
+  const page = await openPage(t, plain, server.url);
+  t.after(() => plain.close());
+  assert.equal(await page.evaluate(() => "modelContext" in document), false);
+  const booking = reservation();
+  await fillByHand(page, booking);
+  await reserveButton(page).click();
+  await expectBooked(page, booking);
+  assert.deepEqual(page.errors, []);
+});
+
+test("without the bundle, the browser's own form tools book and search", async (t) => {
+  const page = await open(t, withoutBundle);
+  const booking = reservation();
+  const { result } = await startCall(page, "reserve_table", booking);
+  await page.locator("#reserve_table:tool-form-active").waitFor();
+  assert.equal(await seatsLeft(booking), 40);
+  await reserveButton(page).click();
+  await expectBooked(page, booking);
+  const [outcome] = await result;
+  assert.deepEqual([outcome.status, outcome.data], ["ok", undefined]);
+  assert.match(outcome.text, /^Booked a table for 4/);
+
+  await page.goto(server.url);
+  const [found] = await callTool(page, "search_menu", { query: "duck", max_price: "12345.67" });
+  assert.deepEqual([found.text, found.data.dishes.length], ["Found 1 dish at up to €12345.67.", 1]);
+});
+
+test("Chromium's schema of the form agrees with ours", async (t) => {
+  const theirs = (await findTool(await open(t, withoutBundle), "reserve_table")).inputSchema;
+  const { tools } = await (await fetch(`${server.url}/?_webmcp=manifest`)).json();
+  const ours = tools.find(({ name }) => name === "reserve_table").inputSchema;
+  const facts = ({ properties, required }) => ({
+    required,
+    fields: Object.entries(properties).map(([name, field]) => [name, field.enum ?? field.items?.enum, field.minimum, field.maximum]),
+  });
+  assert.deepEqual(facts(theirs), facts(ours));
+  assert.match(theirs.properties.name.description, /2 to 80 characters/);
+  assert.match(theirs.properties.seating.description, /^Where to sit\./);
+});
+
+test("the pages are accessible, blank and with errors", async (t) => {
+  const page = await open(t);
+  await expectAccessible(page);
+  await page.locator("#reserve_table").evaluate((form) => (form.noValidate = true));
+  await reserveButton(page).click();
+  await page.locator(".webmcp-summary:focus").waitFor();
+  await expectAccessible(page);
+  await page.goto(`${server.url}/menu`);
+  await expectAccessible(page);
+});
+
+test("the reservation takes at most 70 lines", async () => {
+  const source = await readFile(join(root, "examples/bistro/src/reserve.rs"), "utf8");
+  assert.ok(source.trimEnd().split("\n").length <= 70);
+});

@@ -1,0 +1,174 @@
+use axum::extract::State;
+use maud::{Markup, html};
+use serde_json::json;
+use webmcp_axum::Form;
+use webmcp_axum::prelude::*;
+
+use crate::fixture::{Order, Runs, Search, document, home, serve, serve_with, shop};
+use crate::http::{agent, form, get, json};
+
+fn sold_out() -> FieldError {
+    FieldError::new("sold_out", "only {max} left").with("max", 3).at("count")
+}
+
+#[tokio::test]
+async fn a_bad_value_gets_the_form_again_with_no_code_in_the_handler() {
+    let shell =
+        |page: &Page, title: &str, content: Markup| document(page, html! { h2 { (title) } (content) });
+    let (app, runs) = serve_with(shop(), Settings::new().shell(shell));
+    let page = form(&app, "/order", "count=12").send().await;
+    assert_eq!((page.status, runs.count()), (422, 0));
+    assert!(page.text.contains("<h1>The site</h1><h2>Order</h2><form"));
+    assert!(
+        page.text
+            .contains(r#"value="12"><p class="webmcp-error" id="order-count-error">must be from 1 to 9"#)
+    );
+    assert_eq!(page.json_ld()["errors"][0]["field"], "count");
+
+    let result = json(&app, "/order", json!({ "count": 12 })).send().await;
+    let error =
+        json!({ "field": "count", "code": "range", "message": "must be from 1 to 9", "min": 1, "max": 9 });
+    let expected = json!({
+        "content": [{ "type": "text", "text": "Not submitted. count: must be from 1 to 9." }],
+        "structuredContent": { "status": "invalid", "errors": [error] },
+        "isError": true,
+    });
+    assert_eq!((result.status, result.json()), (422, expected));
+}
+
+#[tokio::test]
+async fn a_view_serves_the_first_render_and_the_errors() {
+    /// Rate it.
+    #[webmcp_tool(view = view)]
+    struct Rate {
+        stars: u8,
+    }
+
+    fn view(form: Form<'_, Rate>) -> Markup {
+        html! { aside { (form.class("stars")) } }
+    }
+
+    let page = async |page: Page<Rate>| document(&page, page.form::<Rate>().hidden("from", "list"));
+    let rate = async |input: Input<Rate>| input.stars.to_string();
+    let (app, _) = serve(ToolRouter::new().page("/", page).tool("/rate", rate));
+    let first = get(&app, "/").send().await;
+    let echo = first.between(r#"name="_form" value=""#, "\"").replace("&quot;", "\"");
+    let again = form(&app, "/rate", &serde_urlencoded::to_string([("_form", echo)]).unwrap()).send().await;
+    assert!(again.text.contains("is required"));
+    for page in [first, again] {
+        assert!(page.text.contains(r#"<aside><form class="webmcp-form stars""#));
+        assert!(page.text.contains(r#"name="from" value="list""#));
+    }
+}
+
+#[tokio::test]
+async fn a_handler_adds_its_own_errors_with_or_without_its_own_page() {
+    let plain = ToolRouter::new().tool("/order", async |_: Input<Order>| Reply::<Order>::invalid(sold_out()));
+    let own = ToolRouter::new().tool(
+        "/order",
+        async |page: Page<Order>, input: Result<Input<Order>, Invalid<Order>>| {
+            let invalid = input.map_or_else(|invalid| invalid, |input| input.reject(sold_out()));
+            let count = invalid.errors().len();
+            invalid.page(document(&page, html! { p { (count) " to fix" } (page.form::<Order>()) }))
+        },
+    );
+    for (router, is_own) in [(plain, false), (own, true)] {
+        let (app, _) = serve(router);
+        for (count, message) in [(5, "only 3 left"), (0, "must be from 1 to 9")] {
+            let page = form(&app, "/order", &format!("count={count}")).send().await;
+            assert_eq!(page.status, 422);
+            assert_eq!(page.between("id=\"order-count-error\">", "</p>"), message);
+            assert_eq!(page.text.contains("<p>1 to fix</p>"), is_own);
+            let result = json(&app, "/order", json!({ "count": count })).send().await.result();
+            assert_eq!(
+                (&result["status"], &result["errors"][0]["message"]),
+                (&json!("invalid"), &json!(message))
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_redirect_passes_the_outcome_on_once() {
+    let (app, _) = serve(shop());
+    let redirect = form(&app, "/order", "count=2").send().await;
+    assert_eq!((redirect.status, redirect.header("location")), (303, "/"));
+    let cookie = redirect.header("set-cookie").split(';').next().unwrap();
+
+    let page = get(&app, "/").header("cookie", &format!("other=1; {cookie}")).send().await;
+    let outcome = page.json_ld();
+    assert_eq!((&outcome["status"], &outcome["text"]), (&json!("ok"), &json!("Ordered 2.")));
+    assert_eq!(outcome.get("data"), None, "data is opt-in");
+    assert_eq!(page.header("cache-control"), "no-store");
+    assert!(page.header("set-cookie").contains("Max-Age=0"));
+    assert!(!get(&app, "/").send().await.text.contains("ld+json"));
+}
+
+#[tokio::test]
+async fn the_runtime_gets_one_answer_that_does_not_redirect() {
+    let order = async |input: Input<Order>| {
+        let reply = Reply::<Order>::new(format!("agent: {}", input.is_agent())).data(&7).redirect("/done");
+        ([("set-cookie", "cart=1")], reply.state(&json!({ "items": 1 })))
+    };
+    let (app, _) = serve(ToolRouter::new().page("/", home).tool("/order", order));
+    let response =
+        agent(&app, &get(&app, "/").send().await.marker(), "", json!({ "count": "2" })).send().await;
+    assert_eq!(
+        (response.status, response.header("location"), response.header("set-cookie")),
+        (200, "", "cart=1")
+    );
+    let answer = response.answer();
+    assert_eq!((&answer["redirect"], &answer["state"]), (&json!("/done"), &json!({ "items": 1 })));
+    assert_eq!(answer["result"]["structuredContent"], json!({ "status": "ok", "data": 7, "url": "/done" }));
+    assert_eq!(answer["result"]["content"][0]["text"], "agent: true The page is now /done\n7");
+    assert!(json(&app, "/order", json!({ "count": 2 })).send().await.text.contains("agent: false"));
+}
+
+#[tokio::test]
+async fn htmx_gets_fragments_redirects_and_errors_that_it_shows() {
+    let order = async |State(runs): State<Runs>, _: Input<Order>| {
+        let reply = Reply::<Order>::new("Ordered.").redirect("/cart");
+        if runs.add() <= 2 { reply.fragment(html! { b #cart { "1" } }) } else { reply }
+    };
+    let (app, _) = serve(ToolRouter::new().tool("/order", order));
+    let htmx = |body| form(&app, "/order", body).header("hx-request", "true").send();
+    assert_eq!(htmx("count=1").await.text, r#"<b id="cart">1</b>"#);
+    assert_eq!(form(&app, "/order", "count=1").send().await.status, 303);
+    let redirect = htmx("count=1").await;
+    assert_eq!((redirect.status, redirect.header("hx-redirect")), (200, "/cart"));
+    let errors = htmx("count=0").await;
+    assert_eq!((errors.status, errors.header("hx-retarget")), (200, r#"form[id="order"]"#));
+    assert!(errors.text.starts_with("<form") && errors.text.contains("must be from 1 to 9"));
+}
+
+#[tokio::test]
+async fn one_route_is_both_a_page_and_a_tool() {
+    let search = async |page: Page<Search>, input: Result<Input<Search>, Invalid<Search>>| match input {
+        Ok(input) => {
+            let found = vec![input.query.clone()];
+            Reply::new("Found.").data(&found).page(document(&page, page.form::<Search>()))
+        }
+        Err(invalid) => invalid.page(document(&page, page.form::<Search>())),
+    };
+    let (app, _) = serve(ToolRouter::new().tool_page("/search", search));
+
+    let visit = get(&app, "/search?utm_source=%").send().await;
+    assert_eq!(visit.status, 200);
+    assert!(!visit.text.contains("is required") && !visit.text.contains("ld+json"));
+    assert_eq!(get(&app, "/search?query=").send().await.status, 422);
+
+    let found = get(&app, "/search?query=a+b").send().await;
+    assert!(found.text.contains(r#"value="a b""#));
+    assert_eq!(found.header("vary"), "Accept, HX-Request, Webmcp-Call");
+    let result = get(&app, "/search?query=a+b").header("accept", "application/json").send().await;
+    assert_eq!(
+        (result.result()["data"].take(), result.header("cache-control")),
+        (json!(["a b"]), "no-store")
+    );
+
+    let version = visit.marker()["version"].take();
+    let call = get(&app, "/search?_args=%7B%22query%22:%22a%26b%22%7D")
+        .header("webmcp-call", version.as_str().unwrap());
+    let answer = call.send().await.answer();
+    assert_eq!((&answer["show"], &answer["url"]), (&json!("page"), &json!("/search?query=a%26b")));
+}

@@ -1,0 +1,85 @@
+use axum::Router;
+use serde_json::json;
+use webmcp_axum::prelude::*;
+
+use crate::fixture::{serve, serve_with, shop};
+use crate::http::{agent, form, get, json, request};
+
+#[tokio::test]
+async fn a_cross_origin_write_is_refused_unless_its_origin_is_trusted() {
+    let (app, runs) = serve_with(shop(), Settings::new().trust_origin("https://partner.example"));
+    let from =
+        |origin, url| form(&app, url, "count=1").header("host", "shop.example").header("origin", origin);
+    for url in ["/order", "/order/_check"] {
+        assert_eq!(from("https://other.example", url).send().await.status, 403);
+        assert_eq!(from("null", url).send().await.status, 403);
+        let sibling = from("https://sub.shop.example", url).header("sec-fetch-site", "same-site");
+        assert_eq!(sibling.send().await.status, 403);
+    }
+    assert_eq!(runs.count(), 0);
+    assert_eq!(from("https://shop.example", "/order").send().await.status, 303);
+    assert_eq!(
+        from("https://partner.example", "/order").header("sec-fetch-site", "cross-site").send().await.status,
+        303
+    );
+}
+
+#[tokio::test]
+async fn only_post_runs_a_write() {
+    let (app, runs) = serve(shop());
+    for method in ["GET", "HEAD", "OPTIONS", "PUT"] {
+        assert_eq!(request(&app, method, "/order?count=1").send().await.status, 405);
+    }
+    assert_eq!(form(&app, "/order?count=1", "").send().await.status, 422, "a write does not read the query");
+    assert_eq!(runs.count(), 0);
+}
+
+#[tokio::test]
+async fn a_dry_run_never_runs_the_handler() {
+    let (app, runs) = serve(shop());
+    let marker = get(&app, "/").send().await.marker();
+    let answer = agent(&app, &marker, "/_check", json!({ "count": "2" })).send().await.answer();
+    assert_eq!(answer["args"], json!({ "count": 2 }));
+    assert_eq!(json(&app, "/order/_check", json!({ "count": 2 })).send().await.result()["status"], "ok");
+    assert_eq!(form(&app, "/order/_check", "count=2").send().await.result()["status"], "ok");
+    assert_eq!(runs.count(), 0);
+}
+
+#[tokio::test]
+async fn a_forged_host_or_path_cannot_point_a_form_at_another_origin() {
+    let outer = Router::new().nest("/{tenant}/{shop}", serve(shop()).0);
+    let (inner, _) = serve(ToolRouter::new().nest("/{tenant}/{shop}", shop()));
+    let base = url::Url::parse("https://shop.example/").unwrap();
+    let mut forms = 0;
+    for app in [outer, inner] {
+        let paths =
+            ["//other.example", "/\\other.example/x", "/%2Fother.example/x", "/%09/other.example", "/./x"];
+        for path in paths.into_iter().chain(["/a:b@other.example/x", "http://other.example/a/b"]) {
+            let forged =
+                get(&app, path).header("host", "other.example").header("x-forwarded-host", "other.example");
+            let page = forged.header("x-forwarded-prefix", "//other.example").send().await;
+            if page.status == 200 {
+                forms += 1;
+                let (marker, facts) = (page.marker(), page.page());
+                let others =
+                    [&marker["url"], &marker["src"], &facts["path"]].map(|url| url.as_str().unwrap());
+                for url in others.into_iter().chain([page.between("action=\"", "\""), page.script()]) {
+                    assert_eq!(base.join(url).unwrap().origin(), base.origin(), "{path} gave {url}");
+                }
+            }
+        }
+    }
+    assert!(forms >= 10, "only {forms} paths reached the form");
+}
+
+#[tokio::test]
+async fn a_forged_outcome_cookie_stays_text() {
+    let (app, _) = serve(shop());
+    let page =
+        get(&app, "/").header("cookie", "webmcp_outcome={%22text%22:%22</script><img>%22}").send().await;
+    assert_eq!(page.json_ld()["text"], "</script><img>");
+    assert!(!page.text.contains("<img>"));
+    assert!(
+        !get(&app, "/").header("cookie", "webmcp_outcome=</script>").send().await.text.contains("ld+json")
+    );
+}
