@@ -4,10 +4,10 @@ import { join } from "node:path";
 import { after, before, test } from "node:test";
 
 import {
+  axeViolations,
   call,
   callTool,
   eventually,
-  expectAccessible,
   expectTools,
   findTool,
   lastCall,
@@ -203,13 +203,13 @@ test("Chromium's schema of the form agrees with ours", async (t) => {
 
 test("the pages are accessible, blank and with errors", async (t) => {
   const page = await open(t);
-  await expectAccessible(page);
+  assert.deepEqual(await axeViolations(page), []);
   await page.locator("#reserve_table").evaluate((form) => (form.noValidate = true));
   await reserveButton(page).click();
   await page.locator(".webmcp-summary:focus").waitFor();
-  await expectAccessible(page);
+  assert.deepEqual(await axeViolations(page), []);
   await page.goto(`${server.url}/menu`);
-  await expectAccessible(page);
+  assert.deepEqual(await axeViolations(page), []);
 });
 
 test("the reservation takes at most 70 lines", async () => {
