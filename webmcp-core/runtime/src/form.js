@@ -103,10 +103,13 @@ export function renewId(root) {
   for (const input of all("input[name=_id]", root)) input.setAttribute("value", randomId());
 }
 
+/** @param {Element | null} form */
+export const stateOf = (form) => form?.getAttribute("data-webmcp-state");
+
 /**
  * Sets the form's state for CSS and tells the visitor. Without a state, removes every trace of the agent.
  * @param {HTMLFormElement} form
- * @param {"filled" | "awaiting" | "sending" | "sent"} [state]
+ * @param {"filled" | "awaiting" | "sending" | "sent" | "failed"} [state]
  * @param {string} [notice]
  */
 export function mark(form, state, notice) {

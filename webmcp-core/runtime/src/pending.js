@@ -2,12 +2,12 @@
 
 import { report } from "./context.js";
 import { fill, untouched } from "./fill.js";
-import { callFields, mark, renewId } from "./form.js";
+import { callFields, mark, renewId, stateOf } from "./form.js";
 import { lazy } from "./modules.js";
-import { on, page, t } from "./page.js";
+import { on, page, t, timeout } from "./page.js";
 import { scan, tools } from "./registry.js";
 import { check, send } from "./request.js";
-import { cancelled, failure, replaced, result, statusOf } from "./results.js";
+import { cancelled, failure, replaced, result } from "./results.js";
 import { show, showState, takeTurn } from "./show.js";
 
 /** By tool name. @type {Map<string, Pending>} */
@@ -18,7 +18,7 @@ export const pendingOn = (form) => [...pending.values()].find(({ tool }) => tool
 
 /**
  * @param {Tool} tool
- * @param {(result: Result) => void} ended
+ * @param {(result: Result) => void} [ended]
  */
 function hold(tool, ended) {
   /** @type {Pending} */
@@ -28,7 +28,8 @@ function hold(tool, ended) {
       if (pending.get(tool.name) !== call) return;
       pending.delete(tool.name);
       if (tool.form && !call.sending) mark(tool.form);
-      ended(report(tool, outcome));
+      report(tool, outcome);
+      ended?.(outcome);
     },
   };
   pending.set(tool.name, call);
@@ -96,47 +97,53 @@ export async function askInForm(tool, args, signal) {
 }
 
 /**
- * Notes that the visitor has submitted a waiting form.
- * @param {Pending} call
+ * The tool of a form whose submission the runtime sends: one that an agent filled, also on a second try.
+ * @param {Element | null} form
+ */
+export const filledTool = (form) =>
+  pendingOn(form)?.tool ?? tools.find((tool) => tool.form === form && stateOf(form) === "failed");
+
+/**
+ * Notes that the visitor has submitted such a form.
+ * @param {Tool} tool
  * @returns {(answer: Answer) => void} to call once the answer is shown
  */
-export function submitted(call) {
-  const { form, name, row } = /** @type {FormTool} */ (call.tool);
+export function submitted(tool) {
+  const form = /** @type {HTMLFormElement} */ (tool.form);
+  const call = pendingOn(form) ?? hold(tool);
   call.sending = true;
   mark(form, "sending");
   return ({ result: outcome, show, redirect }) => {
-    const status = statusOf(outcome);
-    mark(form);
-    mark(form, "sent", show || redirect ? "" : outcome.content[0].text);
-    // With the old id, the server takes another click for a repeat.
-    if (status !== "unknown" && !redirect) renewId(form);
     scan();
-    call.end(outcome);
-
-    const again = tools.find((tool) => tool.name === name && tool.row?.key === row?.key);
-    if (status === "invalid" && again?.form) {
-      hold(again, () => {});
-      again.form.setAttribute("data-webmcp-state", "awaiting");
+    mark(form);
+    mark(form, outcome.isError ? "failed" : "sent", show || redirect ? "" : outcome.content[0].text);
+    // After a failure the id stays, so that the server can tell if a second try is a repeat.
+    if (!outcome.isError) renewId(form);
+    if (redirect) {
+      // The page stays if the destination is a download.
+      mark(form, "sending");
+      setTimeout(mark, timeout(), form);
     }
+    call.end(outcome);
   };
 }
 
 /** @param {SubmitEvent} event */
 async function sendForm(event) {
-  const call = pendingOn(event.target);
+  const tool = filledTool(/** @type {Element} */ (event.target));
   const { submitter } = event;
-  if (!call || event.defaultPrevented || submitter?.matches("[formaction],[name=_add],[name=_remove]"))
+  if (!tool || event.defaultPrevented || submitter?.matches("[formaction],[name=_add],[name=_remove]"))
     return;
-  if (lazy.htmx?.drives(call.tool)) return;
+  if (lazy.htmx?.drives(tool)) return;
   event.preventDefault();
 
-  const fields = new FormData(call.tool.form, submitter);
+  const fields = new FormData(tool.form, submitter);
   const claim = takeTurn();
-  const finish = submitted(call);
-  const answer = await send(call.tool, fields);
+  const finish = submitted(tool);
+  const answer = await send(tool, fields);
   showState(answer, claim);
   try {
-    show(call.tool, answer, claim);
+    show(tool, answer, claim);
   } finally {
     finish(answer);
   }
@@ -149,7 +156,7 @@ export function watchVisitor() {
     "submit",
     (event) => {
       const byScript = untouched.has(event.target) && !event.submitter && !event.agentInvoked;
-      if (byScript || pendingOn(event.target)?.sending) {
+      if (byScript || stateOf(event.target) === "sending") {
         event.preventDefault();
         event.stopImmediatePropagation();
       }
@@ -177,5 +184,7 @@ export function watchVisitor() {
   });
   on("pagehide", () => {
     for (const call of pending.values()) call.end(call.sending ? failure("aborted", true) : cancelled());
+    // The back/forward cache may bring the page back, for a new submission.
+    for (const { form } of tools) if (form) mark(form);
   });
 }

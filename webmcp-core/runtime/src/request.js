@@ -5,18 +5,24 @@ import { page, parse, timeout } from "./page.js";
 import { cancelled, failure } from "./results.js";
 
 /** @type {Record<number, string>} */
-const REFUSALS = {
+const REASONS = {
+  0: "redirected",
   401: "sign_in",
   403: "forbidden",
   404: "not_found",
   405: "not_found",
+  408: "timeout",
   410: "not_found",
   413: "too_large",
   429: "rate_limited",
 };
 
-// `randomUUID` needs a secure context, and the bridge does not.
-export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+// As long as the server's own ids. `randomUUID` needs a secure context, and the bridge does not.
+export const randomId = () =>
+  crypto
+    .getRandomValues(new Uint8Array(32))
+    .map((byte) => byte % 10)
+    .join("");
 
 /**
  * @param {Tool} tool
@@ -44,13 +50,9 @@ export function judge(status, header, body, write) {
 
   const retry = header("Retry-After") ?? "";
   const seconds = Math.ceil(+retry || (Date.parse(retry) - Date.now()) / 1000);
-  return {
-    result: !status
-      ? failure("redirected")
-      : status >= 400 && status < 500
-        ? failure(REFUSALS[status] ?? "refused", false, seconds > 0 ? seconds : 0)
-        : failure(status < 400 ? "no_outcome" : "server_error", write),
-  };
+  const refusal = !status || (status >= 400 && status < 500 && status !== 408);
+  const reason = REASONS[status] ?? (refusal ? "refused" : status < 400 ? "no_outcome" : "server_error");
+  return { result: failure(reason, write && !refusal, seconds > 0 ? seconds : 0) };
 }
 
 /**

@@ -51,6 +51,7 @@ export function failure(reason, maybeDone, seconds) {
     refused: t("The server refused."),
     offline: t("The browser is offline."),
     busy: t("An earlier call is not finished."),
+    no_outcome: t("The server did not say how it ended."),
     server_error: t("The server failed."),
   }[reason];
   return result(

@@ -1,7 +1,16 @@
 // Has htmx 2 or 4 send a form's calls, so that its attributes and the app's listeners work as for a click.
 
-import { callHeaders, cancelled, failure, fillEvents, judge, on, pendingOn, renewId } from "../runtime.js";
-import { send as fetchAnswer, showState, submitted, takeTurn, timeout, tools, unsent } from "../runtime.js";
+import { callHeaders, cancelled, failure, fillEvents, filledTool, judge, on, renewId } from "../runtime.js";
+import {
+  send as fetchAnswer,
+  showState,
+  stateOf,
+  submitted,
+  takeTurn,
+  timeout,
+  tools,
+  unsent,
+} from "../runtime.js";
 
 /**
  * A request of htmx's, in the same shape for both versions.
@@ -178,20 +187,24 @@ export function send(tool, fields, accept, signal) {
  * @returns {Job | undefined}
  */
 function visitorsJob({ element, path, body }) {
-  const call = pendingOn(Element.prototype.closest.call(element, "form"));
+  const tool = filledTool(Element.prototype.closest.call(element, "form"));
   /** @param {string} url */
   const pathOf = (url) => new URL(url, location.href).pathname;
-  if (!call || pathOf(path) !== pathOf(call.tool.url) || body.has("_add") || body.has("_remove"))
-    return undefined;
-  const write = isWrite(call.tool);
+  if (!tool || pathOf(path) !== pathOf(tool.url) || body.has("_add") || body.has("_remove")) return undefined;
+  const write = isWrite(tool);
   return {
     configure({ headers }) {
-      Object.assign(headers, callHeaders(call.tool, write, body.get("_id")));
-      return !call.sending;
+      Object.assign(headers, callHeaders(tool, write, body.get("_id")));
+      return stateOf(tool.form ?? null) !== "sending";
     },
     start() {
       const claim = takeTurn();
-      return { write, accept: (answer) => (showState(answer, claim), true), done: submitted(call) };
+      /** @type {Accept} */
+      const accept = (answer) => {
+        showState(answer, claim);
+        return true;
+      };
+      return { write, accept, done: submitted(tool) };
     },
   };
 }

@@ -101,7 +101,7 @@ listen(window);
 on("reset", ({ target }) => withdrawn({ toolName: target.getAttribute("toolname") }));
 document.addEventListener("submit", (event) => {
   const tool = /** @type {FormTool | undefined} */ (tools.find(({ form }) => form === event.target));
-  if (!tool || event.defaultPrevented) return;
-  if (sending.has(tool.name) || event.agentInvoked) event.preventDefault();
-  if (event.agentInvoked) event.respondWith(answer(tool, new FormData(tool.form, event.submitter)));
+  if (!tool || !event.agentInvoked || event.defaultPrevented) return;
+  event.preventDefault();
+  event.respondWith(answer(tool, new FormData(tool.form, event.submitter)));
 });
