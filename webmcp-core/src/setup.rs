@@ -25,11 +25,13 @@ impl<T: Tool> Setup<T> {
     }
 
     /// Starts the form from a record. A field that an agent omits keeps the record's value.
+    ///
+    /// [`value`](Self::value) and [`fixed`](Self::fixed) outrank it, in either order.
     pub fn stored(mut self, record: &T) -> Self {
         let mut values = Vec::new();
         record.encode_fields(&mut values);
         let mut values = values.into_iter();
-        self.tailored.specs.edit_each(|spec| spec.stored = values.next());
+        self.tailored.specs.edit_each(|spec| spec.stored = spec.stored.take().or(values.next()));
         self
     }
 
@@ -62,6 +64,14 @@ impl<T: Tool> Setup<T> {
     /// Lowers the highest number, or the latest date or time. A declared bound still holds.
     pub fn max(self, field: &str, max: impl Display) -> Self {
         self.edit(field, |spec| spec.narrow(&max, Ordering::Less))
+    }
+
+    /// Lowers the number of items or rows that a list may have. A declared bound still holds.
+    pub fn max_items(self, field: &str, max: usize) -> Self {
+        self.edit(field, |spec| match &mut spec.list {
+            Some(list) => list.max = Some(list.max.map_or(max, |declared| declared.min(max))),
+            None => spec.mistakes.push("only a list can have a number of items".into()),
+        })
     }
 
     /// Adds a hidden field of the application's own, which travels with each call.

@@ -69,6 +69,8 @@ fn rules(spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
                 "must be at most {max} characters long",
                 "must be {min} characters long",
             ];
+            let messages =
+                if rules.max_length == Some(1) { ["must be 1 character long"; 4] } else { messages };
             counted("length", text.chars().count(), rules.min_length, rules.max_length, messages)?;
         }
         if let Some(pattern) = rules.pattern
@@ -155,7 +157,7 @@ pub(super) fn file(spec: &Spec, value: &Value) -> Result<Upload, FieldError> {
     let (max_size, accept) = (spec.rules.max_size, spec.rules.accept);
     match value {
         Value::File(file) => match max_size.filter(|max| file.bytes().len() > *max) {
-            Some(max) => Err(FieldError::new("file_size", "must be at most {max} bytes").with("max", max)),
+            Some(max) => Err(too_large(max)),
             None if accept.is_empty() || file.is_among(accept) => Ok((**file).clone()),
             None => {
                 Err(FieldError::new("file_type", "must be a file of type {accept}").with("accept", accept))
@@ -164,6 +166,13 @@ pub(super) fn file(spec: &Spec, value: &Value) -> Result<Upload, FieldError> {
         _ if value.is_missing() => Err(required()),
         _ => Err(FieldError::new("type", "must be a file, sent as multipart/form-data")),
     }
+}
+
+fn too_large(max: usize) -> FieldError {
+    let units = [(1 << 20, "MB"), (1_000_000, "MB"), (1 << 10, "KB"), (1000, "KB")];
+    let (unit, name) = units.into_iter().find(|(unit, _)| max.is_multiple_of(*unit)).unwrap_or((1, "B"));
+    let size = format!("{} {name}", max / unit);
+    FieldError::new("file_size", "must be at most {size}").with("size", size).with("max", max)
 }
 
 pub(super) fn count(spec: &Spec, count: usize) -> Result<(), FieldError> {
@@ -177,6 +186,7 @@ pub(super) fn count(spec: &Spec, count: usize) -> Result<(), FieldError> {
         "must have at most {max} items",
         "must have {min} items",
     ];
+    let messages = if list.max == Some(1) { ["must have only 1 item"; 4] } else { messages };
     counted("items", count, list.min, list.max, messages)
 }
 

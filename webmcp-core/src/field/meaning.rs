@@ -29,6 +29,10 @@ impl Spec {
         self.list.is_some() && !self.has_choices() && !matches!(self.item, Item::File)
     }
 
+    pub(crate) fn row_label(&self) -> &str {
+        if self.item_label.is_empty() { &self.label } else { &self.item_label }
+    }
+
     /// Whether leaving the field empty is an error, when nothing is stored.
     pub(crate) fn is_required(&self) -> bool {
         let has_default = self.default.is_some_and(|default| self.list.is_none() || !default().is_empty());

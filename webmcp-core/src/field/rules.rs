@@ -98,7 +98,12 @@ impl Choice {
     /// Compares without regard to case, or to how words are joined.
     pub(crate) fn alike(a: &str, b: &str) -> bool {
         fn fold(text: &str) -> impl Iterator<Item = char> {
-            text.chars().flat_map(char::to_lowercase).map(|c| if c == '_' || c == '-' { ' ' } else { c })
+            // Elsewhere a hyphen has a meaning, as in `A-` and `1-2`.
+            let joins_words = |at: usize| {
+                text[..at].ends_with(char::is_alphabetic) && text[at + 1..].starts_with(char::is_alphabetic)
+            };
+            let spaced = text.char_indices().map(|(at, c)| (at, if c == '_' || c == '-' { ' ' } else { c }));
+            spaced.filter(move |&(at, c)| c != ' ' || !joins_words(at)).flat_map(|(_, c)| c.to_lowercase())
         }
         fold(a).eq(fold(b))
     }

@@ -17,6 +17,8 @@ use crate::value::Value;
 pub struct Spec {
     pub(crate) name: &'static str,
     pub(crate) label: Cow<'static, str>,
+    /// What one row of a list is called, if that differs from the label.
+    pub(crate) item_label: Cow<'static, str>,
     pub(crate) help: Cow<'static, str>,
     pub(crate) placeholder: Cow<'static, str>,
     pub(crate) autocomplete: &'static str,
@@ -84,6 +86,13 @@ impl Spec {
 
     pub fn named(self, name: &'static str, label: impl Into<Cow<'static, str>>, help: &'static str) -> Self {
         Self { name, label: label.into(), help: help.into(), ..self }
+    }
+
+    pub fn item_label(mut self, label: &'static str) -> Self {
+        if self.list.is_none() {
+            self.mistakes.push("`item_label` needs a `Vec` or a set; use `label`".into());
+        }
+        Self { item_label: label.into(), ..self }
     }
 
     pub fn placeholder(self, placeholder: &'static str) -> Self {
@@ -170,6 +179,7 @@ impl Spec {
         Self {
             name: "",
             label: "".into(),
+            item_label: "".into(),
             help: "".into(),
             placeholder: "".into(),
             autocomplete: "",

@@ -100,7 +100,7 @@ impl Specs {
 
     pub(crate) fn translate(&mut self, locale: &Locale) {
         self.edit_each(|spec| {
-            for text in [&mut spec.label, &mut spec.help, &mut spec.placeholder] {
+            for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
                 locale.rewrite(text);
             }
             for choice in spec.rules.choices.iter_mut().flat_map(Arc::make_mut) {
@@ -113,20 +113,22 @@ impl Specs {
         });
     }
 
-    /// What people call the control at a path: `Passengers 2, Name`.
+    /// What people call the control at a path: `Passenger 2, Name`.
     pub(crate) fn label_of(&self, path: &str) -> Option<std::borrow::Cow<'_, str>> {
         if let Some((_, spec)) = self.find(path) {
             return (!spec.fixed).then_some((*spec.label).into());
         }
         let mut label = String::new();
         let mut fields = Some(self);
-        for step in steps(path) {
+        let mut steps = steps(path).peekable();
+        while let Some(step) = steps.next() {
             if let Ok(row) = step.parse::<u32>() {
                 label += &format!(" {}", u64::from(row) + 1);
             } else {
                 let (_, spec) = fields?.find(step)?;
                 label += if label.is_empty() { "" } else { ", " };
-                label += &spec.label;
+                let is_row = steps.peek().is_some_and(|next| next.parse::<u32>().is_ok());
+                label += if is_row { spec.row_label() } else { &spec.label };
                 fields = spec.fields();
             }
         }

@@ -50,7 +50,7 @@ impl<'a> BoundField<'a> {
         match Control::of(self.spec) {
             _ if self.is_rows() => "rows",
             _ if self.spec.fields().is_some() => "group",
-            Control::Input => self.spec.input_type(),
+            Control::Input => self.spec.input_type(self.lenient),
             Control::Textarea => "textarea",
             Control::Select => "select",
             Control::Checkbox => "checkbox",
@@ -131,6 +131,10 @@ impl<'a> BoundField<'a> {
         self.value().as_bytes().contains(&b'\n') && Control::of(self.spec) == Control::Input
     }
 
+    fn has_lost_file(&self) -> bool {
+        self.value.items().iter().any(|item| matches!(item, Value::File(_))) && !self.is_invalid()
+    }
+
     pub(super) fn blueprint(&self) -> Blueprint<'_> {
         let spec = self.spec;
         Blueprint {
@@ -141,6 +145,8 @@ impl<'a> BoundField<'a> {
             number: self.number.as_deref(),
             help: if self.number.is_some() { "" } else { &spec.help },
             required: self.is_required(),
+            lenient: self.lenient,
+            lost_file: self.has_lost_file(),
             declarative: self.form.declarative,
             locale: self.form.locale(),
         }
@@ -167,7 +173,11 @@ impl Render for BoundField<'_> {
             self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
         {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
-        } else if self.form.is_usual && !self.path.contains('[') && !self.needs_textarea() {
+        } else if self.form.is_usual
+            && !self.path.contains('[')
+            && !self.needs_textarea()
+            && !self.has_lost_file()
+        {
             let template = self.spec.html.0.get_or_init(|| self.template(|field, out| field.whole(out)));
             template.fill(out, self.shown(), self.faults());
         } else {

@@ -1,5 +1,7 @@
 //! The markup of one field: its label, control, help and errors.
 
+use compact_str::{CompactString, ToCompactString};
+
 use super::html::{Attributes, Tag, attribute, escape};
 use super::template::{Hole, Template};
 use crate::field::{Item, Kind, Spec, Widget};
@@ -38,10 +40,12 @@ impl Control {
 }
 
 impl Spec {
-    pub(super) fn input_type(&self) -> &'static str {
+    /// A slider or a colour picker always sends a value, so a field that may be empty gets neither.
+    pub(super) fn input_type(&self, lenient: bool) -> &'static str {
+        let has_value = !lenient && !self.optional && self.list.is_none();
         match (self.widget, self.kind().unwrap_or(Kind::Text)) {
-            (Some(Widget::Range), _) => "range",
-            (Some(Widget::Color), _) => "color",
+            (Some(Widget::Range), _) if has_value => "range",
+            (Some(Widget::Color), _) if has_value => "color",
             (Some(Widget::Search), _) => "search",
             (Some(Widget::Password), _) => "password",
             _ if self.is_number_control() => "number",
@@ -52,6 +56,21 @@ impl Spec {
             (_, Kind::Time) => "time",
             (_, Kind::DateTime) => "datetime-local",
             _ => "text",
+        }
+    }
+
+    /// Browsers count steps from `min`, or else from the control's first value, which may be off step.
+    fn html_min(&self, kind: Kind) -> Option<CompactString> {
+        let Some(step) = self.rules.step.as_ref().filter(|_| self.step_base().is_none()) else {
+            return self.rules.min.clone();
+        };
+        match kind {
+            Kind::Integer { min, .. } => {
+                Some((min - min.checked_rem(step.parse().ok()?)?).to_compact_string())
+            }
+            Kind::Time => Some("00:00".into()),
+            Kind::DateTime => Some("0001-01-01T00:00".into()),
+            _ => None,
         }
     }
 }
@@ -66,6 +85,10 @@ pub(super) struct Blueprint<'a> {
     pub(super) number: Option<&'a str>,
     pub(super) help: &'a str,
     pub(super) required: bool,
+    /// The field is in an optional group.
+    pub(super) lenient: bool,
+    /// A file was sent, which no page can put back in its control.
+    pub(super) lost_file: bool,
     /// The form has the attributes from which a browser makes a tool.
     pub(super) declarative: bool,
     pub(super) locale: Option<&'a Locale>,
@@ -111,7 +134,7 @@ impl Blueprint<'_> {
 
     pub(super) fn caption(&self, mut tag: Tag<'_>, name: &str) {
         tag.end();
-        escape(tag.out, &self.spec.label);
+        escape(tag.out, if self.number.is_some() { self.spec.row_label() } else { &self.spec.label });
         if let Some(number) = self.number {
             tag.out.extend([" <span data-webmcp-number>", number, "</span>"]);
         }
@@ -165,7 +188,7 @@ impl Blueprint<'_> {
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows()).text("autocomplete", spec.autocomplete);
         self.describe(tag.flag("data-webmcp-human", spec.human_only)).finish();
-        self.validity(out, "");
+        self.validity(out, &if self.lost_file { format!("{}-again", self.id) } else { String::new() });
         match self.control {
             Control::Input if !spec.is_secret() => {
                 out.text += " value=\"";
@@ -185,32 +208,27 @@ impl Blueprint<'_> {
             }
             _ => out.text += ">",
         }
+        if self.lost_file {
+            Tag::open(&mut out.text, "p", Attributes::NONE)
+                .class("webmcp-error")
+                .set("id", &format!("{}-again", self.id))
+                .around(&translate(self.locale, "Choose the file again."), "p");
+        }
     }
 
     fn input_type(&self, tag: &mut Tag<'_>) {
         let (spec, rules) = (self.spec, &self.spec.rules);
         let kind = spec.kind().unwrap_or(Kind::Text);
-        let name = spec.input_type();
+        let name = spec.input_type(self.lenient);
         tag.set("type", name).some("pattern", rules.pattern.map(|pattern| pattern.html));
         if kind.is_numeric() && name == "text" {
             // Neither keypad has a minus sign.
             let is_unsigned = rules.min.as_ref().is_some_and(|min| !min.starts_with('-'));
-            tag.some(
-                "inputmode",
-                (is_unsigned || kind == Kind::Decimal).then_some(if kind == Kind::Decimal {
-                    "decimal"
-                } else {
-                    "numeric"
-                }),
-            );
+            let keypad = if kind == Kind::Decimal { "decimal" } else { "numeric" };
+            tag.some("inputmode", is_unsigned.then_some(keypad));
         } else if !kind.is_textual() {
-            // Browsers count steps from `min`, and the server does not from a signed type's own.
-            let min = rules
-                .min
-                .as_deref()
-                .filter(|min| rules.step.is_none() || spec.step_base().is_some() || *min == "0");
             let any = (kind == Kind::Decimal || kind.has_clock()).then_some("any");
-            tag.some("min", min)
+            tag.some("min", spec.html_min(kind))
                 .some("max", rules.max.as_deref())
                 .some("step", rules.step.as_deref().or(any));
         }
@@ -242,10 +260,8 @@ impl Blueprint<'_> {
         let (spec, text) = (self.spec, |text| translate(self.locale, text).into_owned());
         let empty = match self.control {
             _ if spec.list.is_some() && !spec.has_rows() => None,
-            Control::Radios if spec.optional || !self.required && spec.default.is_none() => {
-                Some(text("None"))
-            }
-            Control::Select if spec.optional || spec.default.is_none() => Some(String::new()),
+            Control::Radios if spec.optional || self.lenient => Some(text("None")),
+            Control::Select if spec.optional || self.lenient || spec.default.is_none() => Some(String::new()),
             _ => None,
         };
         let empty = empty.map(|label| {

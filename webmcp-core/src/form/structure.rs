@@ -9,7 +9,7 @@ use super::draft::Context;
 use super::html::{Attributes, Tag, escape, hidden_input};
 use super::{BoundField, Layout};
 use crate::locale::fill;
-use crate::value::Value;
+use crate::value::{Value, steps};
 
 type Inner<'a> = Option<&'a dyn Fn(&Layout<'_>) -> Markup>;
 
@@ -65,7 +65,7 @@ impl BoundField<'_> {
         *out += "<template>";
         self.write_row(out, inner, None, &blank, true);
         *out += "</template>";
-        self.write_button(out, "_add", "Add", list.max.is_none_or(|max| count < max));
+        self.write_button(out, "_add", ["Add", "Add {item}"], list.max.is_none_or(|max| count < max));
     }
 
     /// A row without an index is the pattern from which script makes new ones.
@@ -101,15 +101,17 @@ impl BoundField<'_> {
             hidden_input(out, &row.path, "");
             row.write_fields(out, inner, false);
         }
-        row.write_button(out, "_remove", "Remove", removable);
+        row.write_button(out, "_remove", ["Remove", "Remove {item}"], removable);
         out.extend(["</", name, ">"]);
     }
 
-    fn write_button(&self, out: &mut String, name: &str, text: &str, shown: bool) {
+    fn write_button(&self, out: &mut String, name: &str, [bare, named]: [&str; 2], shown: bool) {
+        let item = &self.spec.item_label;
+        let text = fill(&self.form.translate(if item.is_empty() { bare } else { named }), &[("item", item)]);
         let mut tag =
             Tag::open(out, "button", self.form.theme().map_or(Attributes::NONE, |theme| &theme.row_button));
         tag.set("name", name).set("value", &self.path).flag("formnovalidate", true).flag("hidden", !shown);
-        tag.around(&self.form.translate(text), "button");
+        tag.around(&text, "button");
     }
 }
 
@@ -126,7 +128,10 @@ impl Context<'_> {
         *out += " role=\"alert\" tabindex=\"-1\" autofocus><p>";
         escape(out, &self.translate("The form was not sent. Please check:"));
         *out += "</p><ul>";
-        for error in self.errors {
+        // Custom checks run after the rules, but the list follows the form.
+        let mut errors: Vec<_> = self.errors.iter().collect();
+        errors.sort_by_key(|error| Some(self.specs.find(steps(error.field()).next()?)?.0));
+        for error in errors {
             let label = self.specs.label_of(error.field());
             if let Some(label) = &label {
                 *out += "<li><a href=\"#";

@@ -110,6 +110,7 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
             name(field, &item.fields[..index], mistakes);
         }
         text::caption("label", field.attrs.label.as_ref(), mistakes);
+        text::caption("item label", field.attrs.item_label.as_ref(), mistakes);
         if let Some(help) = &field.attrs.help {
             text::prose("description", help, text::IN_SCHEMA, mistakes);
         }

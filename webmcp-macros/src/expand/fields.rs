@@ -120,6 +120,7 @@ fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
             .map(|widget| namesake(widget.value))
             .map(|name| quote!(.widget(#p::Widget::#name))),
     );
+    calls.extend(attrs.item_label.iter().map(|text| &text.value).map(|text| quote!(.item_label(#text))));
     calls.extend(attrs.placeholder.iter().map(|text| &text.value).map(|text| quote!(.placeholder(#text))));
     calls.extend(attrs.autocomplete.iter().map(|text| &text.value).map(|text| quote!(.autocomplete(#text))));
     calls.extend(attrs.fixed.map(|_| quote!(.fixed())));

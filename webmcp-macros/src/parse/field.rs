@@ -21,6 +21,7 @@ const FIELD: Vocabulary = Vocabulary {
         "check",
         "widget",
         "label",
+        "item_label",
         "help",
         "placeholder",
         "autocomplete",
@@ -105,6 +106,7 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
             attrs.widget = Some(Keyed { key: name.span, value: args::one_of(&name, "widget", WIDGETS)? });
         }
         "label" => attrs.label = Some(arg.text()?),
+        "item_label" => attrs.item_label = Some(arg.text()?),
         "help" => attrs.help = Some(arg.text()?),
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),

@@ -1,0 +1,17 @@
+//! Forms through a real router: what is rendered, what is read, and what is refused.
+
+#[macro_use]
+mod site;
+mod document;
+
+mod files;
+mod input;
+mod language;
+mod layouts;
+mod properties;
+mod rows;
+mod rules;
+mod setup;
+mod structure;
+mod types;
+mod widgets;
