@@ -55,6 +55,7 @@
 mod assets;
 mod call;
 mod input;
+mod inspector;
 mod loader;
 mod outcome;
 mod page;

@@ -17,6 +17,7 @@ pub struct Settings {
     pub(crate) trusted_origins: Vec<String>,
     pub(crate) bridge: bool,
     pub(crate) well_known: bool,
+    pub(crate) inspector: bool,
     pub(crate) origin_trials: Vec<String>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) wait: bool,
@@ -48,6 +49,15 @@ impl Settings {
     /// No standard defines that file yet.
     pub fn well_known(self, well_known: bool) -> Self {
         Self { well_known, ..self }
+    }
+
+    /// Serves a page at `/_webmcp/`, beneath the router's prefix, on which to see and try its tools.
+    ///
+    /// That page is outside the router's layers and shows every tool, unlisted ones too, so pass
+    /// `cfg!(debug_assertions)`. Calls from it go through the layers like any other. Of axum routers
+    /// that are merged, only one can have it; merge them as `ToolRouter`s to see them together.
+    pub fn inspector(self, inspector: bool) -> Self {
+        Self { inspector, ..self }
     }
 
     /// Sends an origin-trial token with each page, and the `Origin-Agent-Cluster` header that WebMCP needs.

@@ -49,6 +49,9 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 
     let site =
         Arc::new(site(&listing, router.loaders, settings, &|asset| folder.clone() + &assets.add(asset)));
+    if site.settings.inspector {
+        app = app.merge(crate::inspector::router(listing, site.clone()));
+    }
     for Endpoint { route, role, router } in router.endpoints {
         let entry = EntryLayer(Arc::new(Place { site: site.clone(), route, role }));
         app = app.merge(match role.tool {

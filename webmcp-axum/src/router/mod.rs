@@ -21,6 +21,7 @@ use webmcp_core::server::Declaration;
 use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments};
+pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
 
 use crate::loader::{AnyState, BoxedLoader};
@@ -180,9 +181,9 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         Manifest::from_json(&listing.manifest()).map_err(|error| BuildError::new(vec![error.to_string()]))
     }
 
-    pub(crate) fn listing(&self) -> listing::Listing {
+    pub(crate) fn listing(&self) -> Listing {
         let routes = self.endpoints.iter().map(|endpoint| (endpoint.route.as_str(), endpoint.role));
-        listing::Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
+        Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
     }
 
     fn dry_run(self, path: &str, tool: &'static Declaration) -> Self {

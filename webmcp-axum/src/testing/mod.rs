@@ -44,12 +44,7 @@ use crate::ToolRouter;
 /// For a site with several routers, merge them first. The linker may leave out the tools of a crate
 /// from which nothing is used.
 pub fn unmounted<S: Clone + Send + Sync + 'static>(router: &ToolRouter<S>) -> Vec<&'static str> {
-    let mounted = router.listing().tools;
-    let left =
-        webmcp_core::server::catalogue().filter(|tool| !mounted.iter().any(|listed| listed.tool.is(tool)));
-    let mut names: Vec<_> = left.map(|tool| tool.info.name).collect();
-    names.sort_unstable();
-    names
+    router.listing().unmounted().iter().map(|tool| tool.info.name).collect()
 }
 
 /// Names for a panic's message.

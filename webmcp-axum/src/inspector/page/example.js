@@ -1,0 +1,84 @@
+// Arguments to start from: the declared example, or else the required fields with values that fit.
+
+import { matching } from "./pattern.js";
+
+/** @type {Record<string, string>} */
+const FORMATS = {
+  email: "name@example.com",
+  uri: "https://example.com/",
+  uuid: "123e4567-e89b-42d3-a456-426614174000",
+  tel: "+44 20 7946 0000",
+};
+
+const tomorrow = () => new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
+
+/**
+ * @param {Inspector.Schema} schema
+ * @param {Element} [control] has what a schema cannot state, such as the bounds of a date
+ */
+function text({ format, pattern, minLength = 1, maxLength = Infinity }, control) {
+  const [type, min, max, step] = ["type", "min", "max", "step"].map(
+    (name) => control?.getAttribute(name) ?? "",
+  );
+  /** @type {Record<string, string>} */
+  const moments = { date: tomorrow(), time: "19:00", "datetime-local": `${tomorrow()}T19:00` };
+  const moment = moments[format ?? type];
+  if (moment) {
+    if (min && (moment < min || +step)) return min;
+    return max && moment > max ? max : moment;
+  }
+  const plain = FORMATS[format ?? type] ?? "example".padEnd(minLength, "x").slice(0, maxLength);
+  const fits = plain.length >= minLength && plain.length <= maxLength;
+  return !pattern || (fits && new RegExp(pattern, "u").test(plain)) ? plain : matching(pattern, minLength);
+}
+
+/** @param {Inspector.Schema} schema */
+function number({ minimum = -Infinity, maximum = Infinity, multipleOf, description = "" }) {
+  if (description.includes("In steps of") && minimum > -Infinity) return minimum;
+  const near = Math.min(Math.max(1, minimum), maximum);
+  if (!multipleOf) return near;
+  const [above, below] = [Math.ceil, Math.floor].map(
+    (round) => +(round(near / multipleOf) * multipleOf).toPrecision(12),
+  );
+  return above <= maximum ? above : below;
+}
+
+/**
+ * @param {Inspector.Schema} schema
+ * @param {string} path
+ * @param {Element[]} controls
+ * @param {number} [position] in a list, whose items may have to differ
+ * @returns {unknown}
+ */
+function generate(schema, path, controls, position = 0) {
+  if (schema.default !== undefined) return schema.default;
+  if (schema.enum) return schema.enum[position] ?? schema.enum[0];
+  const { type, properties = {}, required = [], items = {}, minItems = 1 } = schema;
+  if (type === "object") {
+    const fields = required.map((name) => [
+      name,
+      generate(properties[name], path ? `${path}.${name}` : name, controls),
+    ]);
+    return Object.fromEntries(fields);
+  }
+  if (type === "array") {
+    return Array.from({ length: minItems }, (_, index) => generate(items, `${path}[0]`, controls, index));
+  }
+  if (type === "boolean") return false;
+  if (type !== "string") return number(schema);
+  return text(
+    schema,
+    controls.find((control) => control.getAttribute("name") === path),
+  );
+}
+
+/**
+ * @param {Inspector.Tool} tool
+ * @param {Inspector.Source} source
+ */
+export function example(tool, { descriptor, form, markers }) {
+  if (!tool.example)
+    return generate(descriptor.inputSchema, "", [...(form?.querySelectorAll("[name]") ?? [])]);
+  const row = markers[0]?.row;
+  return { ...(row && { [row.argument]: row.key }), ...JSON.parse(tool.example) };
+}

@@ -1,0 +1,93 @@
+// What survey.rs writes, and the parts of docs/protocol.md that the inspector reads.
+
+declare namespace Inspector {
+  type Pairs = [name: string, value: string][];
+  type Risk = "read" | "autosubmit" | "confirm" | "consequential";
+
+  interface Schema {
+    type?: string;
+    description?: string;
+    properties?: Record<string, Schema>;
+    required?: string[];
+    items?: Schema;
+    enum?: unknown[];
+    [keyword: string]: any;
+  }
+
+  interface Descriptor {
+    name: string;
+    title?: string;
+    description: string;
+    inputSchema: Schema;
+    outputSchema: Schema;
+    annotations: Record<string, unknown>;
+    version: string;
+    method: "GET" | "POST";
+    confirm?: boolean;
+    script?: boolean;
+    phrase?: string;
+  }
+
+  interface Tool {
+    descriptor: Descriptor;
+    route: string;
+    risk: Risk;
+    source: string;
+    unlisted?: boolean;
+    /** The markup of its form, without a loader's data. */
+    form: string;
+    /** The declared arguments, as JSON. */
+    example?: string;
+  }
+
+  interface Problem {
+    kind: "unmounted" | "pageless" | "advice";
+    tool: string;
+    text: string;
+  }
+
+  interface Result {
+    content: { text: string }[];
+    structuredContent: { status: string; errors?: { field: string; code: string; message: string }[] };
+    isError: boolean;
+  }
+
+  interface Site {
+    pages: { route: string; tools: string[] }[];
+    tools: Tool[];
+    problems: Problem[];
+    bridge?: boolean;
+    verdicts: Record<number, [read: Result, write: Result]>;
+  }
+
+  /** One place where a page offers a tool. */
+  interface Marker {
+    name: string;
+    url: string;
+    tool?: Partial<Descriptor>;
+    row?: { argument: string; key: string; label: string };
+    hidden: Pairs;
+    form?: Element;
+  }
+
+  /** A tool as one page offers it to this visitor now. */
+  interface Source {
+    /** Empty if the page does not offer it. */
+    markers: Marker[];
+    descriptor: Descriptor;
+    /** The form on the page, or else the blank one. */
+    form?: Element;
+    /** For a call without a marker. */
+    hidden: Pairs;
+    headers: Record<string, string>;
+    note: string;
+  }
+
+  interface Answer {
+    result: Result;
+    values?: Pairs;
+    args?: unknown;
+    /** What the inspector adds for the developer. */
+    note?: string;
+  }
+}
