@@ -26,5 +26,5 @@ pub fn router() -> ToolRouter<Db> {
 }
 
 pub fn settings() -> Settings {
-    Settings::new().shell(layout::shell::<()>)
+    Settings::new().inspector(cfg!(debug_assertions)).shell(layout::shell::<()>)
 }
