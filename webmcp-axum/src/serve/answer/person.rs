@@ -15,9 +15,14 @@ impl Ending<'_> {
         if self.report.status == Status::Invalid && self.input != Read::Nothing && self.report.url.is_none() {
             return self.form_again();
         }
-        if let Some(fragment) = self.fragment.take_if(|_| is_partial) {
+        if let Some(mut fragment) = self.fragment.take_if(|_| is_partial) {
             self.parts.status = StatusCode::OK;
             self.parts.headers.remove(header::LOCATION);
+            // The page stays, and its context must not fall behind what the visitor did.
+            if let Some(state) = self.state.take() {
+                fragment.extend(["<!--webmcp{\"state\":", &state, "}-->"]);
+                self.parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
+            }
             return self.partial(fragment);
         }
         match std::mem::replace(&mut self.content, Content::Empty) {

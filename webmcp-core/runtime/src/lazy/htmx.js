@@ -241,6 +241,7 @@ function follow(event, key, abort) {
   let answer;
   let heard = false;
   let reason = "network";
+  const claim = takeTurn();
   /** @param {string} why */
   const stop = (why) => {
     reason = why;
@@ -264,7 +265,7 @@ function follow(event, key, abort) {
       heard = true;
       // The form may stay, and its next submission is a new one.
       if (form && !watcher && status < 500) renewId(form);
-      if (!watcher) return true;
+      if (!watcher) return (showState(judge(status, header, body, false), claim), true);
       answer = judge(header("HX-Redirect") ? 0 : status, header, body, watcher.write);
       return watcher.accept(answer);
     },
@@ -346,12 +347,12 @@ on("htmx:before:request", (event) => {
   if (!ctx) return;
   const { hear, end } = follow(event, ctx, () => ctx.request.abort());
   endings.set(ctx, end);
-  // Other requests may be streams, which must not be read to their end here.
-  const read = configured.has(ctx);
   const original = ctx.fetch;
   ctx.fetch = async (/** @type {unknown[]} */ ...request) => {
     /** @type {Response} */
     const response = await original(...request);
+    // Other responses may be streams, which must not be read to their end here.
+    const read = configured.has(ctx) || response.headers.has("Webmcp-Answer");
     const body = read ? await response.clone().text() : "";
     if (hear(response.redirected ? 0 : response.status, (name) => response.headers.get(name), body))
       return response;
