@@ -20,6 +20,8 @@ let bundle;
 export async function connectMcp(page) {
   bundle ??= build({
     stdin: { contents: ENTRY, resolveDir: root },
+    // The client's zod would find that `eval` works under DevTools, and a strict CSP would refuse it later.
+    banner: { js: "globalThis.__zod_globalConfig = { jitless: true };" },
     bundle: true,
     write: false,
     minify: true,
