@@ -1,0 +1,44 @@
+//! An airline's site in English and German: search flights, book them, change the booking, add documents.
+
+mod book;
+mod booking;
+mod db;
+mod documents;
+mod error;
+mod language;
+mod layout;
+mod search;
+mod trip;
+
+use axum::http::header;
+use axum::middleware::map_request;
+use axum::routing::get;
+use webmcp_axum::prelude::*;
+
+pub use book::BookTrip;
+pub use booking::ChangeBooking;
+pub use db::Db;
+pub use search::SearchFlights;
+
+pub fn router() -> ToolRouter<Db> {
+    let stylesheet = ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css"));
+    ToolRouter::new()
+        .page("/", search::home)
+        .tool_page("/flights", search::search)
+        .loader(search::load)
+        .page("/trips/{trip}", book::show)
+        .tool("/trips/{trip}", book::book)
+        .page("/bookings/{id}", booking::show)
+        .tool("/bookings/{id}", booking::change)
+        .loader(booking::load)
+        .page("/bookings/{id}/documents", documents::show)
+        .tool("/bookings/{id}/documents", documents::add)
+        .loader(documents::load)
+        .route("/language/{tag}", get(language::switch))
+        .route("/style.css", get(stylesheet))
+        .layer(map_request(language::choose))
+}
+
+pub fn settings() -> Settings {
+    Settings::new().shell(layout::shell).theme(layout::theme())
+}
