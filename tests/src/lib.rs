@@ -9,5 +9,7 @@ macro_rules! manual {
 }
 
 manual! {
+    fields: "docs/fields.md",
+    forms: "docs/forms.md",
     protocol: "docs/protocol.md",
 }

@@ -40,5 +40,5 @@ pub fn router() -> ToolRouter<Db> {
 }
 
 pub fn settings() -> Settings {
-    Settings::new().shell(layout::shell).theme(layout::theme())
+    Settings::new().inspector(cfg!(debug_assertions)).shell(layout::shell).theme(layout::theme())
 }
