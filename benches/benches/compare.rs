@@ -1,0 +1,20 @@
+//! `cargo bench` runs every section but `wrk`. `cargo bench -p benches -- wrk growth` runs those named.
+
+use benches::{forms, growth, http, memory};
+
+fn main() {
+    let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    // Memory comes first, before other sections leave freed pages for a leak to hide in.
+    let sections: [(_, fn()); _] = [
+        ("memory", memory::run),
+        ("forms", forms::run),
+        ("requests", http::in_process),
+        ("growth", growth::run),
+        ("wrk", http::over_loopback),
+    ];
+    for (name, run) in sections {
+        if named.iter().any(|argument| argument == name) || named.is_empty() && name != "wrk" {
+            run();
+        }
+    }
+}

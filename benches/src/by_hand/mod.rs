@@ -1,0 +1,9 @@
+//! The same reservation without the library, written to be fast.
+
+mod app;
+mod form;
+mod input;
+
+pub use app::app;
+pub use form::{Faults, Marker, Typed, form};
+pub use input::{from_form, from_json};

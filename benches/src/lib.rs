@@ -1,0 +1,10 @@
+//! The library beside hand-written code that does the same work. `docs/performance.md` has the figures.
+
+pub mod by_hand;
+pub mod forms;
+pub mod growth;
+pub mod http;
+pub mod library;
+pub mod memory;
+pub mod sample;
+pub mod timing;

@@ -1,0 +1,166 @@
+//! The bistro's reservation without its database, through the router and below it.
+
+use std::sync::Arc;
+
+use axum::Router;
+use jiff::civil::{Date, Time};
+use maud::{DOCTYPE, Markup, Render, html};
+use schemars::JsonSchema;
+use serde::Serialize;
+use webmcp_axum::prelude::*;
+use webmcp_core::server::{Loaded, Mount, Mounts, Reader, Route, Scope, Submitted, Tailored, decode};
+use webmcp_core::{Limits, Tool};
+
+use crate::sample::{BOOKING_ID, TODAY};
+
+/// Reserve a table at the bistro.
+#[webmcp_tool(name = "reserve_table", title = "Reserve a table", consequential, output = Booking)]
+#[derive(Serialize, JsonSchema)]
+pub struct Reserve {
+    /// Name the booking is held under.
+    #[webmcp(length(min = 2, max = 80), autocomplete = "name")]
+    name: String,
+    /// Where we can reach you about the booking.
+    email: Email,
+    /// In case plans change on the day.
+    #[webmcp(pattern = r"\+?[0-9 \(\)\-]{7,20}", autocomplete = "tel")]
+    phone: Option<Phone>,
+    /// Day of the visit.
+    #[schemars(with = "String")]
+    date: Date,
+    /// Time of arrival.
+    #[schemars(with = "String")]
+    time: Time,
+    /// Number of people.
+    #[webmcp(range(min = 1, max = 12))]
+    guests: u8,
+    /// Where to sit.
+    #[webmcp(widget = "radios")]
+    seating: Seating,
+    /// Anything we should have ready.
+    extras: Vec<Extra>,
+    /// Allergies, access needs or other wishes.
+    #[webmcp(widget = "textarea", length(max = 500))]
+    notes: Option<String>,
+    /// One letter a season, with the new menu.
+    newsletter: bool,
+}
+
+#[derive(Choice, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Seating {
+    Indoor,
+    /// Heated in winter.
+    Terrace,
+    Bar,
+    /// A room of your own.
+    Private,
+}
+
+#[derive(Choice, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Extra {
+    HighChair,
+    Cake,
+    Flowers,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Booking {
+    id: &'static str,
+    #[serde(flatten)]
+    details: Reserve,
+}
+
+pub fn from_today() -> Setup<Reserve> {
+    Setup::new().min("date", std::hint::black_box(TODAY))
+}
+
+pub async fn home(page: Page<Reserve>) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head { meta charset="utf-8"; title { "The Copper Pot" } (page.stylesheet()) (page.script()) }
+            body { main { h1 { "Reserve a table" } (page.form::<Reserve>()) } }
+        }
+    }
+}
+
+async fn reserve(input: Input<Reserve>) -> Reply<Reserve> {
+    let text = format!("Booked a table for {} on {}.", input.guests, input.date);
+    let booking = Booking { id: BOOKING_ID, details: input.into_inner() };
+    Reply::new(text).data(&booking).redirect(format!("/bookings/{}", booking.id))
+}
+
+pub fn routes() -> ToolRouter {
+    ToolRouter::new().page("/", home).tool("/reserve", reserve)
+}
+
+pub fn app(has_loader: bool) -> Router {
+    let routes = if has_loader { routes().loader(async || from_today()) } else { routes() };
+    routes.build().unwrap()
+}
+
+/// What the router does for one tool in each request, without HTTP.
+pub struct Mounted<T> {
+    mounts: Arc<Mounts>,
+    limits: Limits,
+    loader: Option<Box<dyn Fn() -> Setup<T>>>,
+}
+
+impl<T: Tool> Mounted<T> {
+    pub fn at(path: &str) -> Self {
+        let mount = Mount::new(T::declaration(), Route::new(path), "/_webmcp/12ff4d/8a2014bded64.js".into());
+        let mounts = Mounts { tools: [(T::NAME, mount)].into_iter().collect(), ..Mounts::default() };
+        Self { mounts: Arc::new(mounts), limits: Limits::default(), loader: None }
+    }
+
+    pub fn loader(self, loader: impl Fn() -> Setup<T> + 'static) -> Self {
+        Self { loader: Some(Box::new(loader)), ..self }
+    }
+
+    pub fn blank(&self) -> Markup {
+        let scope = self.scope();
+        if let Some(tailored) = self.load() {
+            scope.state().loaded.push((T::declaration(), Loaded::Ready(tailored)));
+        }
+        scope.form::<T>().render()
+    }
+
+    pub fn filled(&self, submitted: Arc<Submitted>) -> Markup {
+        let scope = self.scope();
+        scope.state().submitted = Some(submitted);
+        scope.form::<T>().render()
+    }
+
+    pub fn post(&self, body: &str) -> (Option<T>, Submitted) {
+        let tailored = self.load();
+        let mut reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
+        reader.urlencoded(body.as_bytes()).unwrap();
+        let submission = reader.finish().unwrap();
+        let (value, submitted) = decode(T::declaration(), tailored, submission, false);
+        (value.map(|value| *value.downcast().unwrap()), submitted)
+    }
+
+    pub fn json(&self, body: &str) -> Option<T> {
+        let tailored = self.load();
+        let reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
+        let submission = reader.json(body.as_bytes()).unwrap();
+        decode(T::declaration(), tailored, submission, false).0.map(|value| *value.downcast().unwrap())
+    }
+
+    fn scope(&self) -> Scope {
+        Scope {
+            mounts: self.mounts.clone(),
+            prefix: String::new(),
+            params: Vec::new(),
+            hidden: Vec::new(),
+            locale: None,
+            state: Default::default(),
+        }
+    }
+
+    fn load(&self) -> Option<Arc<Tailored>> {
+        self.loader.as_ref().map(|loader| Arc::new(Tailored::of(loader())))
+    }
+}

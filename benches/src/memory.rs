@@ -1,0 +1,35 @@
+//! The process's resident memory over a million requests. It reads `/proc`, so it needs Linux.
+
+use axum::body::Body;
+use axum::http::Request;
+
+use crate::http::{Work, send};
+use crate::library;
+use crate::sample::{FORM, INVALID_FORM, between};
+use crate::timing::{Target, heading, row};
+
+pub fn run() {
+    let mut app = library::app(true).with_state(());
+    let mut resident_after = |rounds: std::ops::Range<u32>| {
+        for round in rounds {
+            Work::Page.send(&mut app);
+            Work::CallWithId.send(&mut app);
+            for (form, status) in [(FORM, 303), (INVALID_FORM, 422)] {
+                let (fields, _) = form.split_once("&_id=").unwrap();
+                let request = Request::post("/reserve")
+                    .header("content-type", "application/x-www-form-urlencoded")
+                    .body(Body::from(format!("{fields}&_id={round:032x}")));
+                assert_eq!(send(&mut app, request.unwrap()).status(), status);
+            }
+        }
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        between(&status, "VmRSS:", "kB").trim().parse::<f64>().unwrap()
+    };
+    if cfg!(target_os = "linux") {
+        heading("Resident memory, after so many requests", "200,000", "1,000,000");
+        let (early, late) = (resident_after(0..50_000), resident_after(50_000..250_000));
+        row("Pages, calls and posts, each with a new id", Target::AtMost(1.05), early, late, |kilobytes| {
+            format!("{:.1} MiB", kilobytes / 1024.0)
+        });
+    }
+}

@@ -1,0 +1,59 @@
+//! Times two pieces of work in turns, so that a busy moment slows both.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+const ROUNDS: usize = 201;
+const BATCH: Duration = Duration::from_millis(2);
+
+#[derive(Clone, Copy)]
+pub enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+    None,
+}
+
+pub fn heading(title: &str, first: &str, second: &str) {
+    println!("\n{title:<44}{first:>12}{second:>12}{:>9}  target", "ratio");
+}
+
+/// Prints the median time of each, and the second's ratio to the first.
+pub fn compare<A, B>(name: &str, target: Target, first: impl FnMut() -> A, second: impl FnMut() -> B) {
+    let (mut first, mut second) = (batch(first), batch(second));
+    let (first, second) = (0..ROUNDS).map(|_| (first(), second())).unzip();
+    row(name, target, median(first), median(second), |nanoseconds| match nanoseconds {
+        ..1e4 => format!("{nanoseconds:.0} ns"),
+        _ => format!("{:.1} µs", nanoseconds / 1e3),
+    });
+}
+
+pub fn row(name: &str, target: Target, first: f64, second: f64, show: fn(f64) -> String) {
+    let ratio = second / first;
+    let verdict = |is_met| if is_met { "met" } else { "MISSED" };
+    let target = match target {
+        Target::AtMost(most) => format!("  at most {most}x, {}", verdict(ratio <= most)),
+        Target::AtLeast(least) => format!("  at least {least}x, {}", verdict(ratio >= least)),
+        Target::None => String::new(),
+    };
+    println!("{name:<44}{:>12}{:>12}{ratio:>8.2}x{target}", show(first), show(second));
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+/// Warms the work up. Each call of the result runs a batch of it, and gives the nanoseconds for one run.
+fn batch<T>(mut work: impl FnMut() -> T) -> impl FnMut() -> f64 {
+    let mut time = move |runs: u32| {
+        let start = Instant::now();
+        (0..runs).for_each(|_| drop(black_box(work())));
+        start.elapsed()
+    };
+    time(1);
+    let mut runs = 1;
+    while time(runs).min(time(runs)) < BATCH {
+        runs *= 2;
+    }
+    move || time(runs).as_nanos() as f64 / f64::from(runs)
+}
