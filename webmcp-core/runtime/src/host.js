@@ -8,6 +8,13 @@ export const registered = new Map();
 
 export const modelContext = () => document.modelContext ?? navigator.modelContext;
 
+/**
+ * Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1. A thin space is beyond it.
+ * @param {Definition["inputSchema"]} schema
+ */
+const legible = (schema) =>
+  /[\x80-\xff]/.test(JSON.stringify(schema)) ? { ...schema, description: "\u2009" } : schema;
+
 /** @param {Definition[]} definitions */
 export function publish(definitions) {
   const context = modelContext();
@@ -30,6 +37,7 @@ export function publish(definitions) {
       const accepted = context.registerTool(
         {
           ...definition,
+          inputSchema: legible(definition.inputSchema),
           // By name, because a host that cannot unregister keeps this function for good.
           execute(args, options) {
             entry.calls++;
