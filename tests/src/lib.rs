@@ -11,5 +11,12 @@ macro_rules! manual {
 manual! {
     fields: "docs/fields.md",
     forms: "docs/forms.md",
+    architecture: "docs/architecture.md",
+    deployment: "docs/deployment.md",
+    existing_app: "docs/existing-app.md",
+    first_tool: "docs/first-tool.md",
     protocol: "docs/protocol.md",
+    results: "docs/results.md",
+    routing: "docs/routing.md",
+    security: "docs/security.md",
 }

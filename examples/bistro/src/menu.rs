@@ -11,7 +11,7 @@ use crate::layout;
 /// Search the bistro's menu. With no arguments it lists every dish.
 #[webmcp_tool(read_only, title = "Search the menu", submit = "Search", output = Menu, json_ld_data)]
 pub struct SearchMenu {
-    /// Words in the dish's name or description.
+    /// Words to look for.
     #[webmcp(label = "Dish or ingredient", widget = "search", length(max = 100))]
     query: Option<String>,
     /// Part of the meal.

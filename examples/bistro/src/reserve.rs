@@ -16,7 +16,7 @@ pub struct Reserve {
     /// Name the booking is held under.
     #[webmcp(length(min = 2, max = 80), autocomplete = "name")]
     pub name: String,
-    /// Where we can reach you about the booking.
+    /// Where we can reach you.
     pub email: Email,
     /// In case plans change on the day.
     #[webmcp(pattern = r"\+?[0-9 \(\)\-]{7,20}", autocomplete = "tel")]

@@ -25,7 +25,7 @@ async function build(bin) {
 
 /**
  * Builds and starts a binary on a free port with an empty database.
- * Returns its `url` without a trailing slash, the `database` path, `log()` with its output so far, and `stop()`.
+ * Returns its `url` without a trailing slash, the `database` path, its `pid`, `log()` with its output so far, and `stop()`.
  */
 export async function startServer(bin, env = {}) {
   if (!executables.has(bin)) executables.set(bin, build(bin));
@@ -58,5 +58,5 @@ export async function startServer(bin, env = {}) {
     await exited;
     await rm(folder, { recursive: true, force: true });
   }
-  return { url, database, log: () => output, stop };
+  return { url, database, pid: child.pid, log: () => output, stop };
 }

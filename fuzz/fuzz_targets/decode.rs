@@ -1,0 +1,97 @@
+//! Reads any bytes as a form post and as JSON, then makes everything that a client would get back.
+
+#![no_main]
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock};
+
+use jiff::civil::{Date, DateTime, Time};
+use webmcp_axum::prelude::*;
+use webmcp_axum::{Limits, Tool};
+use webmcp_core::server::{Mount, Mounts, Object, Reader, Refusal, Report, Route, Scope, Submission, decode};
+
+/// One of every sort of field, all optional so that many inputs are valid.
+#[webmcp_tool]
+struct Everything {
+    #[webmcp(length(min = 2, max = 40), pattern = r"[\p{L} ]+")]
+    text: Option<String>,
+    #[webmcp(widget = "textarea")]
+    #[serde(default)]
+    notes: String,
+    #[webmcp(widget = "color")]
+    color: Option<String>,
+    #[webmcp(widget = "password")]
+    secret: Option<String>,
+    email: Option<Email>,
+    phone: Option<Phone>,
+    url: Option<WebUrl>,
+    #[webmcp(range(min = -3, max = 99), step = 3)]
+    small: Option<i8>,
+    wide: Option<u128>,
+    float: Option<f32>,
+    #[webmcp(step = 0.05)]
+    money: Option<rust_decimal::Decimal>,
+    date: Option<Date>,
+    #[webmcp(step = 900)]
+    time: Option<Time>,
+    when: Option<DateTime>,
+    flag: bool,
+    sizes: BTreeSet<Size>,
+    #[webmcp(items(max = 3))]
+    tags: Vec<String>,
+    group: Option<Row>,
+    rows: Vec<Row>,
+    file: Option<Upload>,
+}
+
+#[derive(Fields)]
+struct Row {
+    name: String,
+    size: Option<Size>,
+    counts: Vec<u16>,
+}
+
+#[derive(Choice, PartialEq, Eq, PartialOrd, Ord)]
+enum Size {
+    Small,
+    ExtraLarge,
+}
+
+static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
+    let mount = Mount::new(Everything::declaration(), Route::new("/"), String::new());
+    Arc::new(Mounts { tools: [(Everything::NAME, mount)].into_iter().collect(), ..Mounts::default() })
+});
+
+fn check(read: Result<Submission, Refusal>) {
+    let Ok(submission) = read else { return };
+    let tool = Everything::declaration();
+    let (value, submitted) = decode(tool, None, submission, false);
+    assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
+
+    let json = match value {
+        Some(_) => Object::build(|answer| {
+            submitted.write_values(answer);
+            submitted.write_arguments(answer);
+        }),
+        None => Report::invalid(submitted.errors().clone(), None).result(None),
+    };
+    assert!(!json.contains(['<', '>']) && (value.is_some() || json.len() <= 8192));
+    let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+    if let Some(arguments) = json.get("args") {
+        let again = Reader::new(tool, None, &Limits::new()).json(arguments.to_string().as_bytes()).unwrap();
+        let (value, submitted) = decode(tool, None, again, false);
+        assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", submitted.errors());
+    }
+
+    let scope = Scope { mounts: MOUNTS.clone(), ..Scope::default() };
+    scope.state().submitted = Some(Arc::new(submitted));
+    assert!(!tool.render(&scope).0.contains("<script"));
+}
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let limits = Limits::new();
+    let reader = || Reader::new(Everything::declaration(), None, &limits);
+    check(reader().json(input));
+    let mut form = reader();
+    check(form.urlencoded(input).and_then(|()| form.finish()));
+});
