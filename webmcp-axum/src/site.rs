@@ -49,3 +49,9 @@ pub(crate) struct Role {
     pub(crate) tool: Option<&'static Declaration>,
     pub(crate) dry_run: bool,
 }
+
+impl Role {
+    pub(crate) fn is_write(self) -> bool {
+        !self.dry_run && self.tool.is_some_and(|tool| tool.info.is_write())
+    }
+}

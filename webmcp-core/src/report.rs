@@ -93,9 +93,13 @@ impl Report {
     pub fn invalid(errors: Errors, locale: Option<&Locale>) -> Self {
         let mut text = translate(locale, "Not submitted.").into_owned();
         for error in errors.iter() {
-            text += &format!(" {}.", error.to_string().trim_end_matches('.'));
+            let mut sentence = error.to_string();
+            if let Some(initial) = sentence.get_mut(..1).filter(|_| error.field().is_empty()) {
+                initial.make_ascii_uppercase();
+            }
+            text.extend([" ", &sentence, if sentence.ends_with(['.', '?', '!']) { "" } else { "." }]);
         }
-        Self { errors, ..Self::new(Status::Invalid, text.replace("?.", "?")) }
+        Self { errors, ..Self::new(Status::Invalid, text) }
     }
 
     /// MCP's `CallToolResult`.

@@ -30,20 +30,21 @@ struct Say {
     refuse: bool,
 }
 
+fn setup(text: &str) -> Setup<Say> {
+    Setup::new().choices("choice", [Choice::new(text, text.to_owned()).help(text.to_owned())])
+}
+
 fn app(text: &str) -> axum::Router {
     let page = async |page: Page<Say>, State(text): State<String>| {
         page.describe(&text).state(&text);
         let form = page.form::<Say>().param("id", &text).row("row", &text, &text).hidden("own", &text);
-        document(&page, html! { (form.attr("data-text", &text)) })
+        document(&page, html! { (form.setup(setup(&text)).attr("data-text", &text)) })
     };
     let say = async |input: Input<Say>| match input.refuse {
         true => Reply::<Say>::invalid(FieldError::new("no", "{text}").with("text", &input.line).at("line")),
         false => Reply::new(&input.line).data(&input.lines).redirect(format!("/?{}", input.line)),
     };
-    let loader = async |State(text): State<String>| {
-        let choice = Choice::new(&text, text.clone()).help(text.clone());
-        Setup::<Say>::new().choices("choice", [choice])
-    };
+    let loader = async |State(text): State<String>| setup(&text);
     let visit =
         map_request_with_state(text.to_owned(), async |State(text): State<String>, mut request: Request| {
             Visit::of(&mut request).nonce(&text).header("x-text", &text);

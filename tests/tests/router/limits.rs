@@ -97,7 +97,11 @@ async fn unreadable_requests_name_their_fault() {
     }
 
     let person = form(&app, "/", "text=100%").send().await;
-    assert!(person.status == 400 && person.text.contains("write % as %25</p>"), "{}", person.text);
+    assert!(
+        person.status == 400 && person.text.contains("The request has broken percent-encoding"),
+        "{}",
+        person.text
+    );
 }
 
 #[tokio::test]

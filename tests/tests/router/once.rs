@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use axum::extract::State;
+use axum::Extension;
+use axum::extract::{Request, State};
+use axum::middleware::Next;
 use serde_json::json;
 use tokio::sync::Semaphore;
 use webmcp_axum::prelude::*;
@@ -45,14 +47,23 @@ async fn a_write_outlives_its_connection_and_the_resend_waits_for_it() {
     let (started, finish) = (Arc::new(Semaphore::new(0)), Arc::new(Semaphore::new(0)));
     let order = {
         let (started, finish) = (started.clone(), finish.clone());
-        move |State(runs): State<Runs>, _: Input<Order>| async move {
+        move |State(runs): State<Runs>, Extension(session): Extension<Runs>, _: Input<Order>| async move {
+            session.add();
             let run = runs.add();
             started.add_permits(1);
             finish.acquire().await.unwrap().forget();
             Reply::<Order>::new(format!("Run {run}."))
         }
     };
-    let (app, runs) = serve(ToolRouter::new().tool("/order", order));
+    // Like a session layer, this sets its cookie only for a request whose handler changed something.
+    let session = axum::middleware::from_fn(async |request: Request, next: Next| {
+        let changed = Runs::default();
+        let (mut parts, body) = request.into_parts();
+        parts.extensions.insert(changed.clone());
+        let response = next.run(Request::from_parts(parts, body)).await;
+        ((changed.count() > 0).then_some([("set-cookie", "session=1")]), response)
+    });
+    let (app, runs) = serve(ToolRouter::new().tool("/order", order).layer(session));
     let submit = || tokio::spawn(form(&app, "/order", &format!("count=1&{ID}")).send());
 
     let dropped = submit();
@@ -62,7 +73,11 @@ async fn a_write_outlives_its_connection_and_the_resend_waits_for_it() {
     let resent = submit();
     tokio::task::yield_now().await;
     finish.add_permits(2);
-    assert_eq!(resent.await.unwrap().json_ld()["text"], "Run 1.");
+    let resent = resent.await.unwrap();
+    assert_eq!(
+        (resent.json_ld()["text"].take(), resent.header("set-cookie")),
+        (json!("Run 1."), "session=1")
+    );
     assert_eq!(runs.count(), 1);
 }
 

@@ -10,10 +10,12 @@ use axum::response::Response;
 use tower::{Layer, Service};
 use tracing::Instrument;
 use tracing::field::Empty;
-use webmcp_core::Status;
+use webmcp_core::{Locale, Status};
 
 use super::answer::{Answer, Answered};
-use super::{BoxFuture, judge};
+use super::judge;
+use super::running::Running;
+use super::submissions::Kept;
 use crate::call::Client;
 use crate::site::Place;
 use crate::{Call, Outcome, Visit};
@@ -40,7 +42,7 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
 {
     type Response = Response;
     type Error = Infallible;
-    type Future = BoxFuture<Result<Response, Infallible>>;
+    type Future = Running<Result<Response, Infallible>>;
 
     fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         self.inner.poll_ready(cx)
@@ -49,7 +51,7 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
     fn call(&mut self, mut request: Request) -> Self::Future {
         request.extensions_mut().insert(self.place.clone());
         let role = self.place.role;
-        let Some(tool) = role.tool else { return Box::pin(self.inner.call(request)) };
+        let Some(tool) = role.tool else { return Running::new(Box::pin(self.inner.call(request)), false) };
         let call = Call::new(tool.info.name, role.dry_run, request.headers());
         request.extensions_mut().insert(call);
         let locale = request.extensions().get::<Visit>().and_then(|visit| visit.locale.clone());
@@ -62,30 +64,29 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
             status = Empty
         );
         let future = span.in_scope(|| self.inner.call(request)).instrument(span.clone());
-        Box::pin(async move {
+        let answer = async move {
             let mut response = future.await?;
-            let status = match response.extensions().get() {
-                Some(Answered(status)) => *status,
-                None => {
-                    let (mut parts, body) = response.into_parts();
-                    let report = match parts.extensions.remove::<Outcome>() {
-                        Some(outcome) if outcome.0.report.status != Status::Ok => {
-                            judge::explained(outcome.0.report, &parts)
-                        }
-                        _ => {
-                            judge::bare(&parts, tool.info.is_write() && !call.dry_run, false, locale.as_ref())
-                        }
-                    };
-                    let status = report.status;
-                    response = match call.client {
-                        Client::Browser => Response::from_parts(parts, body),
-                        _ => Answer::new(report).send(parts, call, locale.as_ref()),
-                    };
-                    status
-                }
+            Kept::finish(&mut response);
+            let (status, response) = match response.extensions().get() {
+                Some(Answered(status)) => (*status, response),
+                None => from_layer(response, call, role.is_write(), locale.as_ref()),
             };
             span.record("status", status.as_str());
             Ok(response)
-        })
+        };
+        // The layers go on too, so that a session which the handler changed is saved.
+        Running::new(Box::pin(answer), role.is_write())
+    }
+}
+
+fn from_layer(response: Response, call: Call, is_write: bool, locale: Option<&Locale>) -> (Status, Response) {
+    let (mut parts, body) = response.into_parts();
+    let report = match parts.extensions.remove::<Outcome>() {
+        Some(outcome) if outcome.0.report.status != Status::Ok => judge::explained(outcome.0.report, &parts),
+        _ => judge::bare(&parts, is_write, false, locale),
+    };
+    match call.client {
+        Client::Browser => (report.status, Response::from_parts(parts, body)),
+        _ => (report.status, Answer::new(report).send(parts, call, locale)),
     }
 }

@@ -11,6 +11,7 @@ mod exchange;
 mod flash;
 pub(crate) mod judge;
 mod receive;
+mod running;
 mod served;
 mod submissions;
 

@@ -1,7 +1,6 @@
 //! The code directly around a handler, inside the application's layers.
 
 use std::convert::Infallible;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
@@ -13,6 +12,7 @@ use axum::routing::Route;
 use tower::{Layer, Service};
 use webmcp_core::server::{Object, page_context, push_array};
 
+use super::running::Running;
 use super::{BoxFuture, Exchange, answer, document};
 use crate::site::Place;
 
@@ -20,14 +20,11 @@ use crate::site::Place;
 pub(crate) struct Served<H>(pub(crate) H);
 
 impl<H: Handler<T, S>, T, S: Send + 'static> Handler<(T,), S> for Served<H> {
-    type Future = Running;
+    type Future = Running<Response>;
 
-    fn call(self, request: Request, state: S) -> Running {
-        let place = request.extensions().get::<Arc<Place>>();
-        let is_write = place.is_some_and(|place| {
-            !place.role.dry_run && place.role.tool.is_some_and(|tool| tool.info.is_write())
-        });
-        Running { is_write, future: Some(Box::pin(serve(request, |request| self.0.call(request, state)))) }
+    fn call(self, request: Request, state: S) -> Self::Future {
+        let is_write = request.extensions().get::<Arc<Place>>().is_some_and(|place| place.role.is_write());
+        Running::new(Box::pin(serve(request, |request| self.0.call(request, state))), is_write)
     }
 }
 
@@ -110,34 +107,4 @@ fn manifest(exchange: &Exchange) -> Response {
             .into_response();
     response.extensions_mut().insert(answer::Answered(webmcp_core::Status::Ok));
     response
-}
-
-/// A handler at work. A write goes on when its connection drops, because the browser then sends it
-/// again, and that request must find the first one's answer.
-pub(crate) struct Running {
-    future: Option<BoxFuture<Response>>,
-    is_write: bool,
-}
-
-impl Future for Running {
-    type Output = Response;
-
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Response> {
-        // Taken out, so that a future which has ended or panicked is not spawned.
-        let Some(mut future) = self.future.take() else { return Poll::Pending };
-        let poll = future.as_mut().poll(cx);
-        self.future = poll.is_pending().then_some(future);
-        poll
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        if self.is_write
-            && let Some(future) = self.future.take()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            runtime.spawn(future);
-        }
-    }
 }

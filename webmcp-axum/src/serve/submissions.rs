@@ -153,7 +153,7 @@ impl Submissions {
 impl Ticket {
     /// Keeps the answer of a write that did, or may have done, something.
     pub(super) async fn keep(mut self, response: Response) -> Response {
-        let (parts, body) = response.into_parts();
+        let (mut parts, body) = response.into_parts();
         let Ok(body) = axum::body::to_bytes(body, usize::MAX).await else {
             return StatusCode::INTERNAL_SERVER_ERROR.into_response();
         };
@@ -161,11 +161,31 @@ impl Ticket {
         let until = Instant::now() + self.lifetime;
         *self.slot =
             Slot::Done(Record { parts: parts.clone(), body: body.clone(), until, total: self.total });
+        parts.extensions.insert(Kept(Arc::new(self.slot)));
         Response::from_parts(parts, Body::from(body))
     }
 
     /// Nothing was done, so the same submission may be tried again.
     pub(super) fn release(mut self) {
         *self.slot = Slot::Free;
+    }
+}
+
+/// Travels out with a kept answer, and holds repeats back until the application's layers have seen it.
+#[derive(Clone)]
+pub(super) struct Kept(Arc<OwnedMutexGuard<Slot>>);
+
+impl Kept {
+    /// A browser that gave up on the first answer needs the cookies that a session layer added to it.
+    pub(super) fn finish(response: &mut Response) {
+        let slot = response.extensions_mut().remove::<Self>().and_then(|kept| Arc::into_inner(kept.0));
+        if let Some(mut slot) = slot
+            && let Slot::Done(Record { parts, .. }) = &mut *slot
+        {
+            parts.headers.remove(header::SET_COOKIE);
+            for cookie in response.headers().get_all(header::SET_COOKIE) {
+                parts.headers.append(header::SET_COOKIE, cookie.clone());
+            }
+        }
     }
 }
