@@ -178,6 +178,14 @@ test("German reaches the form, the schema and the results", async (t) => {
   await page.getByRole("group", { name: "Passagier 2" }).getByRole("button", { name: "Passagier entfernen" }).waitFor();
 });
 
+test("the browser's own form tool keeps a schema with umlauts", async (t) => {
+  const prepare = (page) => page.route("**/_webmcp/**/*.js", (route) => route.abort());
+  const page = await open(t, "/", { locale: "de", prepare });
+  const { backendNodeId, inputSchema } = await findTool(page, "search_flights");
+  assert.ok(backendNodeId);
+  assert.match(inputSchema.properties.to.description, /MUC: München/);
+});
+
 test("axe finds nothing on any form, blank or with errors, and nothing overflows a phone", async (t) => {
   const booking = await book();
   for (const path of ["/", `/flights?${new URLSearchParams(SEARCH)}`, TRIP, booking, `${booking}/documents`]) {

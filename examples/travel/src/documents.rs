@@ -1,5 +1,7 @@
 //! An upload. An agent can pick the passenger, but only the visitor can pick the file.
 
+use std::collections::BTreeSet;
+
 use axum::extract::{Path, State};
 use maud::{Markup, html};
 use webmcp_axum::Form;
@@ -26,7 +28,7 @@ fn view(form: Form<'_, AddDocument>) -> Markup {
 
 pub(crate) async fn load(State(db): State<Db>, Path(id): Path<String>) -> Result<Setup<AddDocument>, Error> {
     let booking = db.booking(id).await?;
-    let names = booking.party.passengers.into_iter().map(|passenger| passenger.name);
+    let names: BTreeSet<_> = booking.party.passengers.into_iter().map(|passenger| passenger.name).collect();
     Ok(Setup::new().fixed("booking", booking.id).choices("passenger", names))
 }
 

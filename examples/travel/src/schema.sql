@@ -39,7 +39,7 @@ WITH routes AS (
 ), waves (id, starts, surcharge) AS (VALUES (1, '06:30', 0), (2, '16:45', 24))
 INSERT OR IGNORE INTO flights
 SELECT 'NL' || routes.id || waves.id, origin, destination,
-    strftime('%H:%M', starts, (routes.id % 9 * 15) || ' minutes'),
-    strftime('%H:%M', starts, (routes.id % 9 * 15 + minutes) || ' minutes'),
+    strftime('%H:%M', starts, (routes.id % 7 * 15) || ' minutes'),
+    strftime('%H:%M', starts, (routes.id % 7 * 15 + minutes) || ' minutes'),
     minutes - 16 + surcharge
 FROM routes, waves;

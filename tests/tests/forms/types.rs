@@ -138,6 +138,14 @@ fn date_libraries_agree() {
 }
 
 #[test]
+fn a_time_finer_than_a_browsers_control_is_shown_as_text() {
+    let site = site!({ at: Option<jiff::civil::Time>, both: Option<jiff::civil::DateTime>, guests: u8 });
+    let page = site.form("at=09:05:07.123&both=2027-03-04T09:05:07.1234").document();
+    page.has("[name=at][type=time]");
+    page.has("[name=both][type=text][value='2027-03-04T09:05:07.1234']:not([step])");
+}
+
+#[test]
 fn sets_refuse_a_repeat() {
     let site =
         site!({ sorted: BTreeSet<u8>, hashed: HashSet<String>, list: Vec<u8>, maybe: Option<Vec<u8>> });

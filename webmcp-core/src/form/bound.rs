@@ -8,7 +8,7 @@ use super::draft::Context;
 use super::part::{BoundOption, Part, Piece};
 use super::{Layout, Template};
 use crate::FieldError;
-use crate::field::Spec;
+use crate::field::{Kind, Spec};
 use crate::value::Value;
 
 /// One field of a form that is being rendered, with its value and errors.
@@ -50,7 +50,7 @@ impl<'a> BoundField<'a> {
         match Control::of(self.spec) {
             _ if self.is_rows() => "rows",
             _ if self.spec.fields().is_some() => "group",
-            Control::Input => self.spec.input_type(self.lenient),
+            Control::Input => self.input_type(),
             Control::Textarea => "textarea",
             Control::Select => "select",
             Control::Checkbox => "checkbox",
@@ -131,6 +131,21 @@ impl<'a> BoundField<'a> {
         self.value().as_bytes().contains(&b'\n') && Control::of(self.spec) == Control::Input
     }
 
+    /// A time control would empty itself.
+    fn is_finer_than_milliseconds(&self) -> bool {
+        self.spec.kind().is_some_and(Kind::has_clock)
+            && self.value().rsplit_once('.').is_some_and(|(_, fraction)| fraction.len() > 3)
+    }
+
+    fn input_type(&self) -> &'static str {
+        if self.is_finer_than_milliseconds() { "text" } else { self.spec.input_type(self.lenient) }
+    }
+
+    /// Whether the value changes more of the markup than a template's holes.
+    fn has_unusual_value(&self) -> bool {
+        self.needs_textarea() || self.has_lost_file() || self.is_finer_than_milliseconds()
+    }
+
     fn has_lost_file(&self) -> bool {
         self.value.items().iter().any(|item| matches!(item, Value::File(_))) && !self.is_invalid()
     }
@@ -146,6 +161,7 @@ impl<'a> BoundField<'a> {
             help: if self.number.is_some() { "" } else { &spec.help },
             required: self.is_required(),
             lenient: self.lenient,
+            input_type: self.input_type(),
             lost_file: self.has_lost_file(),
             declarative: self.form.declarative,
             locale: self.form.locale(),
@@ -173,11 +189,7 @@ impl Render for BoundField<'_> {
             self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
         {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
-        } else if self.form.is_usual
-            && !self.path.contains('[')
-            && !self.needs_textarea()
-            && !self.has_lost_file()
-        {
+        } else if self.form.is_usual && !self.path.contains('[') && !self.has_unusual_value() {
             let template = self.spec.html.0.get_or_init(|| self.template(|field, out| field.whole(out)));
             template.fill(out, self.shown(), self.faults());
         } else {

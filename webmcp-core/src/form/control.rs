@@ -87,6 +87,7 @@ pub(super) struct Blueprint<'a> {
     pub(super) required: bool,
     /// The field is in an optional group.
     pub(super) lenient: bool,
+    pub(super) input_type: &'static str,
     /// A file was sent, which no page can put back in its control.
     pub(super) lost_file: bool,
     /// The form has the attributes from which a browser makes a tool.
@@ -176,7 +177,7 @@ impl Blueprint<'_> {
         };
         let mut tag = Tag::open(&mut out.text, name, extra);
         match self.control {
-            Control::Input => self.input_type(&mut tag),
+            Control::Input => self.input_attributes(&mut tag),
             Control::Checkbox => _ = tag.set("type", "checkbox").set("value", "true"),
             Control::File => _ = tag.set("type", "file").text("accept", spec.rules.accept),
             _ => {}
@@ -216,17 +217,17 @@ impl Blueprint<'_> {
         }
     }
 
-    fn input_type(&self, tag: &mut Tag<'_>) {
+    fn input_attributes(&self, tag: &mut Tag<'_>) {
         let (spec, rules) = (self.spec, &self.spec.rules);
         let kind = spec.kind().unwrap_or(Kind::Text);
-        let name = spec.input_type(self.lenient);
+        let name = self.input_type;
         tag.set("type", name).some("pattern", rules.pattern.map(|pattern| pattern.html));
         if kind.is_numeric() && name == "text" {
             // Neither keypad has a minus sign.
             let is_unsigned = rules.min.as_ref().is_some_and(|min| !min.starts_with('-'));
             let keypad = if kind == Kind::Decimal { "decimal" } else { "numeric" };
             tag.some("inputmode", is_unsigned.then_some(keypad));
-        } else if !kind.is_textual() {
+        } else if !kind.is_textual() && name != "text" {
             let any = (kind == Kind::Decimal || kind.has_clock()).then_some("any");
             tag.some("min", spec.html_min(kind))
                 .some("max", rules.max.as_deref())

@@ -74,7 +74,16 @@ pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>)
             ["Choose {min} to {max}.", "Choose at least {min}.", "Choose at most {max}."],
         );
     }
-    text.choices(rules.choices.as_deref().unwrap_or_default());
+    let choices = rules.choices.as_deref().unwrap_or_default();
+    text.choices(choices);
+    // Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
+    // A thin space is beyond it.
+    let is_ascii = text.text.is_ascii()
+        && rules.pattern.is_none_or(|pattern| pattern.html.is_ascii())
+        && choices.iter().all(|choice| choice.value.is_ascii() && choice.label.is_ascii());
+    if is_form && !is_ascii {
+        text.text.push('\u{2009}');
+    }
     text.text
 }
 
