@@ -34,6 +34,13 @@ pub trait Tool: Fields + Send + 'static {
 #[derive(Debug)]
 pub enum NoOutput {}
 
+/// So that data given to such a reply is one compile error, about its type.
+impl serde::Serialize for NoOutput {
+    fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+        match *self {}
+    }
+}
+
 impl<'de> serde::Deserialize<'de> for NoOutput {
     fn deserialize<D: serde::Deserializer<'de>>(_: D) -> Result<Self, D::Error> {
         Err(serde::de::Error::custom("the tool declares no `output`"))

@@ -250,14 +250,17 @@ impl Spec {
 pub fn humanize(name: &str) -> String {
     let mut label = String::new();
     let mut previous = '_';
-    for c in name.trim_matches('_').chars() {
-        if c == '_' || (c.is_uppercase() && previous.is_lowercase()) {
+    let mut letters = name.trim_matches('_').chars().peekable();
+    while let Some(c) = letters.next() {
+        let follows_acronym = previous.is_uppercase() && letters.peek().is_some_and(|c| c.is_lowercase());
+        if c == '_' || (c.is_uppercase() && (previous.is_lowercase() || follows_acronym)) {
             label.push(' ');
         }
         match c {
             '_' => {}
             _ if label.is_empty() => label.extend(c.to_uppercase()),
-            _ if previous.is_uppercase() => label.push(c),
+            _ if !follows_acronym && previous.is_uppercase() => label.push(c),
+            _ if letters.peek().is_some_and(|c| c.is_uppercase()) => label.push(c),
             _ => label.extend(c.to_lowercase()),
         }
         previous = c;
