@@ -9,6 +9,7 @@ macro_rules! manual {
 }
 
 manual! {
+    attributes: "docs/attributes.md",
     fields: "docs/fields.md",
     forms: "docs/forms.md",
     architecture: "docs/architecture.md",

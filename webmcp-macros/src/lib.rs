@@ -63,7 +63,7 @@ pub fn webmcp_tool(args: TokenStream, item: TokenStream) -> TokenStream {
 /// What [`macro@webmcp_tool`] is short for. Its arguments go in `#[webmcp(…)]`.
 ///
 /// ```
-/// use webmcp_axum::prelude::*;
+/// use webmcp_axum::Tool;
 ///
 /// /// List today's dishes.
 /// #[derive(Tool)]

@@ -100,8 +100,8 @@ fn call(fallback: &Fallback, ty: impl quote::ToTokens) -> TokenStream {
     match fallback {
         Fallback::Trait(span) => quote_spanned!(at(*span)=> <#ty as ::core::default::Default>::default()),
         // Naming the type makes a mismatch the same error wherever the default is used.
-        Fallback::Function(path) => {
-            quote_spanned!(at(path.span())=> ::core::convert::identity::<#ty>(#path()))
-        }
+        Fallback::Function(path) => quote_spanned! {at(path.span())=>
+            { let __default: fn() -> #ty = #path; __default() }
+        },
     }
 }
