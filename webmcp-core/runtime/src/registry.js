@@ -61,8 +61,9 @@ function toolAt(marker) {
  * @param {Tool} tool
  * @returns {boolean} whether it is all there
  */
-function ready({ inputSchema, src, form, confirm, row, script, native }) {
-  if (!inputSchema && src && isBundle(src)) load(src, new URL(src, location.href));
+function ready({ method, src, form, confirm, row, script, native }) {
+  // A marker may bring a schema of its own, but only a whole descriptor has the method.
+  if (!method && src && isBundle(src)) load(src, new URL(src, location.href));
   const needs = {
     dialog: confirm && !form,
     htmx: form && globalThis.htmx,
@@ -71,7 +72,7 @@ function ready({ inputSchema, src, form, confirm, row, script, native }) {
     rows: form?.querySelector("[data-webmcp-rows]"),
     script,
   };
-  return !Object.entries(needs).filter(([name, needed]) => needed && !load(name)).length && !!inputSchema;
+  return !Object.entries(needs).filter(([name, needed]) => needed && !load(name)).length && !!method;
 }
 
 export function scan() {
