@@ -72,6 +72,8 @@ async fn a_login_redirect_is_not_success() {
         let answer = agent(&app, &marker, "", json!({ "count": 0 })).send().await.answer();
         let expected = json!({ "status": "failed", "reason": "redirected", "url": "/login" });
         assert_eq!((&answer["result"]["structuredContent"], answer.get("redirect")), (&expected, None));
+        let check = agent(&app, &marker, "/_check", json!({ "count": 1 })).send().await.answer();
+        assert_eq!((&check["result"]["structuredContent"], check.get("values")), (&expected, None));
         assert_eq!(form(&app, "/order", "count=1").send().await.header("location"), "/login");
     }
 }

@@ -1,5 +1,8 @@
 //! Reads a page's tools from a handler's first argument, and a tool from its last.
 
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
 use webmcp_core::{Tool, ToolSet};
 
 use crate::{Input, Invalid, Page};
@@ -21,9 +24,13 @@ pub trait PageArguments: 'static {
     label = "this handler does not",
     note = "`Result<Input<T>, Invalid<T>>` works too"
 )]
-pub trait ToolArguments: 'static {
+pub trait ToolArguments<S>: 'static {
     #[doc(hidden)]
     type Tool: Tool;
+
+    /// Runs the extractors before the input, which may be all that keeps a visitor out.
+    #[doc(hidden)]
+    fn admit(parts: &mut Parts, state: &S) -> impl Future<Output = Result<(), Response>> + Send;
 }
 
 macro_rules! arguments {
@@ -37,14 +44,22 @@ macro_rules! arguments {
             type Set = Set;
         }
 
+        arguments!(@tool Input<T>; $($other)*);
+        arguments!(@tool Result<Input<T>, Invalid<T>>; $($other)*);
+    };
+    (@tool $input:ty; $($other:ident)*) => {
         #[diagnostic::do_not_recommend]
-        impl<Via: 'static, T: Tool, $($other: 'static),*> ToolArguments for (Via, $($other,)* Input<T>) {
+        impl<Via: 'static, T: Tool, S: Sync, $($other),*> ToolArguments<S> for (Via, $($other,)* $input)
+        where
+            $($other: FromRequestParts<S> + 'static,)*
+        {
             type Tool = T;
-        }
 
-        #[diagnostic::do_not_recommend]
-        impl<Via: 'static, T: Tool, $($other: 'static),*> ToolArguments for (Via, $($other,)* Result<Input<T>, Invalid<T>>) {
-            type Tool = T;
+            #[allow(unused_variables, reason = "there may be no other extractor")]
+            async fn admit(parts: &mut Parts, state: &S) -> Result<(), Response> {
+                $($other::from_request_parts(parts, state).await.map_err(IntoResponse::into_response)?;)*
+                Ok(())
+            }
         }
     };
 }

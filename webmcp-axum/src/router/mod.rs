@@ -27,7 +27,7 @@ pub use problems::BuildError;
 use crate::loader::{AnyState, BoxedLoader};
 use crate::serve::{DryRun, Served, ServedLayer};
 use crate::site::Role;
-use crate::{Loader, Settings};
+use crate::{Input, Loader, Settings};
 
 /// An axum router that also knows its pages and tools.
 ///
@@ -61,29 +61,29 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.add(path, Role { page: Some(set::<T::Set>()), ..Role::default() }, get(Served(handler)))
     }
 
-    /// Adds the route of the tool in the handler's last argument, an [`Input`](crate::Input).
+    /// Adds the route of the tool in the handler's last argument, an [`Input`].
     ///
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
-    pub fn tool<H: Handler<T, S>, T: ToolArguments>(self, path: &str, handler: H) -> Self {
+    pub fn tool<H: Handler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
         let tool = T::Tool::declaration();
         self.add(path, Role { tool: Some(tool), ..Role::default() }, on(method(tool), Served(handler)))
-            .dry_run(path, tool)
+            .dry_run::<T>(path)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
-    pub fn tool_page<H: Handler<T, S>, T: PageArguments + ToolArguments>(
+    pub fn tool_page<H: Handler<T, S>, T: PageArguments + ToolArguments<S>>(
         self,
         path: &str,
         handler: H,
     ) -> Self {
         let tool = T::Tool::declaration();
         let role = Role { page: Some(set::<T::Set>()), tool: Some(tool), dry_run: false };
-        self.add(path, role, on(method(tool), Served(handler))).dry_run(path, tool)
+        self.add(path, role, on(method(tool), Served(handler))).dry_run::<T>(path)
     }
 
     /// Adds a `script` tool, which page script implements. The server only checks its arguments.
     pub fn script_tool<T: Tool>(self, path: &str) -> Self {
-        self.dry_run(path, T::declaration())
+        self.dry_run::<((), Input<T>)>(path)
     }
 
     /// Gives a tool its [`Loader`].
@@ -186,7 +186,8 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
     }
 
-    fn dry_run(self, path: &str, tool: &'static Declaration) -> Self {
+    fn dry_run<T: ToolArguments<S>>(self, path: &str) -> Self {
+        let tool = T::Tool::declaration();
         let role = Role { tool: Some(tool), dry_run: true, page: None };
         // Nothing can follow a wildcard. `build` reports that.
         if path.contains("{*") {
@@ -195,7 +196,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.add(
             &[path.trim_end_matches('/'), listing::DRY_RUN].concat(),
             role,
-            on(method(tool), Served(DryRun(tool))),
+            on(method(tool), Served(DryRun::of::<T>())),
         )
     }
 

@@ -6,6 +6,7 @@
 pub(crate) mod answer;
 mod body;
 mod document;
+mod dry_run;
 mod entry;
 mod exchange;
 mod flash;
@@ -22,9 +23,10 @@ use axum::http::response::Parts;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
 
+pub(crate) use dry_run::DryRun;
 pub(crate) use entry::EntryLayer;
 pub(crate) use exchange::Exchange;
-pub(crate) use receive::{DryRun, receive};
+pub(crate) use receive::receive;
 pub(crate) use served::{Served, ServedLayer};
 pub(crate) use submissions::Submissions;
 

@@ -4,15 +4,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 use axum::extract::Request;
-use axum::handler::Handler;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use webmcp_core::server::{Declaration, Reader, Tailored, decode};
 
 use super::exchange::Progress;
 use super::submissions::{Claim, SubmissionId};
-use super::{BoxFuture, Exchange, body};
-use crate::Outcome;
+use super::{Exchange, body};
 use crate::call::Client;
 use crate::loader::AnyState;
 
@@ -76,26 +74,4 @@ pub(crate) async fn receive(
     exchange.notes().progress =
         if is_browsing { Progress::Browsing } else { Progress::Read { has_arguments, is_submitted } };
     Some((value.filter(|_| !is_browsing)?, id))
-}
-
-/// Checks a tool's arguments. It is made from the declaration alone, so it cannot call the handler.
-#[derive(Clone)]
-pub(crate) struct DryRun(pub(crate) &'static Declaration);
-
-impl<S: Send + Sync + 'static> Handler<(), S> for DryRun {
-    type Future = BoxFuture<Response>;
-
-    fn call(self, request: Request, state: S) -> Self::Future {
-        Box::pin(async move {
-            let Some(exchange) = request.extensions().get::<Arc<Exchange>>().cloned() else {
-                return StatusCode::INTERNAL_SERVER_ERROR.into_response();
-            };
-            receive(&exchange, self.0, request, &state).await;
-            let text = webmcp_core::server::translate(
-                exchange.scope.locale.as_ref(),
-                "The arguments are valid. Nothing was done.",
-            );
-            Outcome::ok(text).into_response()
-        })
-    }
 }
