@@ -17,7 +17,7 @@ export function diagnose() {
   }
   if (!Reflect.get(document, "modelContext") && !Reflect.get(navigator, "modelContext")) {
     if (!(version >= 146)) {
-      return missing("This browser does not implement WebMCP.", "Use a current Chrome or Chromium.", bridge);
+      return missing("It does not implement WebMCP.", "Use a current Chrome or Chromium.", bridge);
     }
     return missing(
       `WebMCP is switched off in this Chromium ${version}.`,
@@ -40,7 +40,7 @@ export function diagnose() {
   }
   return {
     available: true,
-    verdict: "This browser has WebMCP, so its agents can use the site's tools.",
+    verdict: "It has WebMCP, so its agents can use the site's tools.",
     advice: [],
   };
 }

@@ -16,7 +16,10 @@ const tomorrow = () => new Date(Date.now() + 86_400_000).toISOString().slice(0, 
  * @param {Inspector.Schema} schema
  * @param {Element} [control] has what a schema cannot state, such as the bounds of a date
  */
-function text({ format, pattern, minLength = 1, maxLength = Infinity }, control) {
+function text({ format, pattern, minLength = 1, maxLength = Infinity, description = "" }, control) {
+  // Integers beyond 2^53 are strings, with their bounds in words.
+  const bound = description.match(/as a string\. (?:From|At least|At most) (-?\d+)/)?.[1];
+  if (bound) return bound;
   const [type, min, max, step] = ["type", "min", "max", "step"].map(
     (name) => control?.getAttribute(name) ?? "",
   );

@@ -41,7 +41,7 @@ export function overview() {
     h("h1", {}, "Overview"),
     card(
       "This browser",
-      h("p", {}, h("strong", {}, verdict), !available && " The inspector works without it."),
+      h("p", {}, verdict, !available && " The inspector works without it."),
       advice.length > 0 && h("ul", {}, ...advice.map((line) => h("li", {}, prose(line)))),
     ),
     card("Problems", site.problems.length ? problemList(site.problems) : h("p", {}, "None found.")),

@@ -15,8 +15,8 @@ const KEPT_ATTRIBUTES =
  */
 export function copyOf(node, scope) {
   if (node instanceof Text) return new Text(node.data);
-  if (!(node instanceof Element) || node.matches(DROPPED)) return undefined;
   // A form's controls hide its properties of the same name.
+  if (!(node instanceof Element) || Element.prototype.matches.call(node, DROPPED)) return undefined;
   /** @type {(name: string) => any} */
   const own = (name) => Reflect.get(Element.prototype, name, node);
   const copy = document.createElement(KEPT_TAGS.test(own("localName")) ? own("localName") : "div");

@@ -30,14 +30,14 @@ function rules(field) {
   const item = field.items ?? field;
   const choices = item.enum?.slice(0, SHOWN_CHOICES).join(" | ");
   const parts = [
-    `${field.items ? "list of " : ""}${item.format ?? item.type}`,
-    span(field.minItems, field.maxItems, " items"),
+    `${item.format ?? item.type}${field.items ? "[]" : ""}`,
+    span(field.minItems, field.maxItems, " in the list"),
     span(item.minimum, item.maximum),
     span(item.minLength, item.maxLength, " characters"),
     item.pattern && "with a pattern",
     choices && choices + ((item.enum?.length ?? 0) > SHOWN_CHOICES ? " | …" : ""),
   ];
-  return parts.filter(Boolean).join(", ");
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** @param {Inspector.Descriptor} descriptor */

@@ -2,6 +2,8 @@
 
 import { addressOf, parametersOf, site, toolNamed } from "./site.js";
 
+const COVERED = " Agents have it only once its dialog or fieldset is open, shown and enabled.";
+
 /** @param {string} html */
 const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -19,7 +21,8 @@ function readMarker(element) {
     input.getAttribute("name"),
     input.getAttribute("value") ?? "",
   ]);
-  return { ...data, form, hidden: data.hidden ?? pairs };
+  const covered = !!element.closest("dialog:not([open]),[hidden],fieldset:disabled");
+  return { ...data, covered, form, hidden: data.hidden ?? pairs };
 }
 
 /** @param {string} address */
@@ -92,7 +95,7 @@ export async function readSource(tool, route) {
   if (own && markers.length) {
     const descriptor = { ...tool.descriptor, ...markers[0].tool };
     descriptor.inputSchema = withPicker(descriptor.inputSchema, markers);
-    const note = `As \`${address}\` offers it in your session.`;
+    const note = `As \`${address}\` offers it in your session.${markers.every(({ covered }) => covered) ? COVERED : ""}`;
     return { ...blank, markers, descriptor, form: markers[0].form ?? blank.form, headers: own.headers, note };
   }
 

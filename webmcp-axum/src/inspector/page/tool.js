@@ -123,7 +123,7 @@ export function toolView(tool, route) {
       "div",
       { class: "columns" },
       h("div", {}, card("Try it", form, output), schemaSlot),
-      h("div", {}, formSlot, sizeSlot),
+      h("div", {}, sizeSlot, formSlot),
     ),
   ];
 }

@@ -68,6 +68,8 @@ declare namespace Inspector {
     row?: { argument: string; key: string; label: string };
     hidden: Pairs;
     form?: Element;
+    /** It is in the document but not live. */
+    covered: boolean;
   }
 
   /** A tool as one page offers it to this visitor now. */
