@@ -20,4 +20,5 @@ manual! {
     results: "docs/results.md",
     routing: "docs/routing.md",
     security: "docs/security.md",
+    testing: "docs/testing.md",
 }
