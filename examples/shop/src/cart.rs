@@ -83,7 +83,10 @@ pub(crate) async fn add_to_cart(
     visitor.cart = match store.add_to_cart(cart_id, sku, input.quantity).await? {
         Added::To(cart) => cart,
         Added::TooMany(left) => {
-            let message = format!("is more than we have: {left} left besides those in the cart");
+            let message = match left {
+                0 => "all that we have are already in the cart".into(),
+                _ => format!("we have only {left} more than are in the cart"),
+            };
             return Ok(Reply::invalid(FieldError::new("stock", message).at("quantity")));
         }
     };

@@ -62,5 +62,5 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
 
 /// The settings to build [`router`] with.
 pub fn settings() -> Settings {
-    Settings::new().bridge(true).shell(layout::shell)
+    Settings::new().bridge(true).inspector(cfg!(debug_assertions)).shell(layout::shell)
 }
