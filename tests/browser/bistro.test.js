@@ -57,7 +57,10 @@ async function fillByHand(page, { name, email, date, time, guests }) {
 
 async function expectBooked(page, booking) {
   await page.waitForURL(/\/bookings\/[0-9a-f]{32}$/);
-  assert.match(await page.locator(".booking").innerText(), /2099 at 19:30\s+Guests\s+4\s+Seating\s+Terrace\s+Extras\s+Cake, Flowers/);
+  assert.match(
+    await page.locator(".booking").innerText(),
+    /2099 at 19:30\s+Guests\s+4\s+Seating\s+Terrace\s+Extras\s+Cake, Flowers/,
+  );
   assert.equal(await seatsLeft(booking), 36);
 }
 
@@ -104,17 +107,32 @@ test("a search returns dishes and shows them, and the next starts afresh", async
 test("availability needs no form, and reads dates and times as agents write them", async (t) => {
   const page = await open(t);
   const { data, text } = await call(page, "check_availability", { date: "4 May 2099", time: "7:30 pm" });
-  assert.deepEqual([data, text.split("\n")[0]], [{ seats_left: 40 }, "Seats free on 2099-05-04 at 19:30: 40."]);
+  assert.deepEqual(
+    [data, text.split("\n")[0]],
+    [{ seats_left: 40 }, "Seats free on 2099-05-04 at 19:30: 40."],
+  );
   assert.equal(page.url(), `${server.url}/`);
 });
 
 test("three bad fields are all named", async (t) => {
   const page = await open(t);
   await expectTools(page, HOME);
-  const result = await callTool(page, "reserve_table", { ...reservation(), email: "no", date: "2001-01-01", guests: 13 });
+  const result = await callTool(page, "reserve_table", {
+    ...reservation(),
+    email: "no",
+    date: "2001-01-01",
+    guests: 13,
+  });
   const { status, errors } = result.structuredContent;
   assert.deepEqual([status, result.isError], ["invalid", true]);
-  assert.deepEqual(errors.map(({ field, code }) => [field, code]), [["email", "email"], ["date", "range"], ["guests", "range"]]);
+  assert.deepEqual(
+    errors.map(({ field, code }) => [field, code]),
+    [
+      ["email", "email"],
+      ["date", "range"],
+      ["guests", "range"],
+    ],
+  );
   assert.equal(await page.getByLabel("Name", { exact: true }).inputValue(), "");
 });
 
@@ -138,7 +156,10 @@ test("an agent fills the form, and one click books once although the request is 
   await expectBooked(page, booking);
   assert.equal(sent, 2);
   await expectTools(page, ["check_availability"]);
-  assert.match(JSON.stringify(await lastCall(page, "ok")), /reserve_table.*Booked a table for 4|Booked a table for 4.*reserve_table/);
+  assert.match(
+    JSON.stringify(await lastCall(page, "ok")),
+    /reserve_table.*Booked a table for 4|Booked a table for 4.*reserve_table/,
+  );
   const { route, state } = await pageContext(page);
   assert.deepEqual([route, state.name, state.extras], ["/bookings/{id}", booking.name, booking.extras]);
   assert.deepEqual(page.errors, []);
@@ -194,7 +215,12 @@ test("Chromium's schema of the form agrees with ours", async (t) => {
   const ours = tools.find(({ name }) => name === "reserve_table").inputSchema;
   const facts = ({ properties, required }) => ({
     required,
-    fields: Object.entries(properties).map(([name, field]) => [name, field.enum ?? field.items?.enum, field.minimum, field.maximum]),
+    fields: Object.entries(properties).map(([name, field]) => [
+      name,
+      field.enum ?? field.items?.enum,
+      field.minimum,
+      field.maximum,
+    ]),
   });
   assert.deepEqual(facts(theirs), facts(ours));
   assert.match(theirs.properties.name.description, /2 to 80 characters/);

@@ -37,22 +37,15 @@ for (const missing of ["**/_webmcp/*/*.js", "**/runtime.js"]) {
   });
 }
 
-/** Sends raw bytes until the server answers, and returns the answer. */
-async function exchange(url, head, chunks) {
+/** Sends the start of a request that never ends, and returns the answer. */
+async function unfinished(url, header, body = "") {
   const socket = connect(new URL(url).port, "127.0.0.1");
-  let answer = "";
-  socket.on("data", (data) => (answer += data)).on("error", () => {});
-  const closed = new Promise((resolve) => socket.on("close", resolve));
-  await once(socket, "connect");
-  socket.write(`POST /reserve HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n${head}\r\n\r\n`);
-  for (const chunk of chunks) {
-    if (answer || socket.destroyed) break;
-    await new Promise((resolve) => socket.write(chunk, () => setImmediate(resolve)));
-  }
-  if (!answer) await Promise.race([once(socket, "data"), closed]);
-  socket.end();
-  await closed;
-  return answer;
+  socket.write(
+    `POST /reserve HTTP/1.1\r\nHost: x\r\nContent-Type: application/json\r\n${header}\r\n\r\n${body}`,
+  );
+  const [answer] = await once(socket, "data");
+  socket.destroy();
+  return String(answer);
 }
 
 test("input past the limits is refused under a memory cap of 64 MiB", async (t) => {
@@ -71,8 +64,9 @@ test("input past the limits is refused under a memory cap of 64 MiB", async (t) 
   assert.match(await post("json", JSON.stringify({ extras: Array(400_000).fill(1) })), /^422 .*1000 items/);
   assert.match(await post("json", '{"guests":1e999999999}'), /^422 .*guests: must be a whole number/);
 
-  assert.match(await exchange(url, `Content-Length: ${2 ** 40}`, []), /^HTTP\/1.1 413 .*1048576 bytes/s);
-  const gigabyte = Array(1 << 14).fill(`10000\r\n${" ".repeat(0x10000)}\r\n`);
-  assert.match(await exchange(url, "Transfer-Encoding: chunked", gigabyte), /^HTTP\/1.1 413 .*1048576 bytes/s);
+  const tooLarge = /^HTTP\/1.1 413 .*1048576 bytes/s;
+  assert.match(await unfinished(url, `Content-Length: ${2 ** 40}`), tooLarge);
+  const gigabyte = `40000000\r\n${" ".repeat(2 ** 20 + 1)}`;
+  assert.match(await unfinished(url, "Transfer-Encoding: chunked", gigabyte), tooLarge);
   assert.equal((await fetch(url)).status, 200);
 });
