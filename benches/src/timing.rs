@@ -3,8 +3,8 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-const ROUNDS: usize = 201;
-const BATCH: Duration = Duration::from_millis(2);
+const ROUNDS: usize = 1001;
+const BATCH: Duration = Duration::from_micros(200);
 
 #[derive(Clone, Copy)]
 pub enum Target {

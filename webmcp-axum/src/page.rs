@@ -8,9 +8,9 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
-use webmcp_core::server::{Loaded, push_value, to_json, translate};
+use webmcp_core::server::{Loaded, push_inert, to_json, translate};
 use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
 use crate::serve::Exchange;
@@ -64,13 +64,13 @@ impl<Set: ToolSet> Page<Set> {
     /// The `<script>` that registers the live tools and `get_page_context`. Put it in the `<head>`.
     pub fn script(&self) -> Markup {
         self.exchange.notes().has_script = true;
-        let src = self.exchange.site().bundle(self.bundle);
+        let src = PreEscaped(self.exchange.site().bundle(self.bundle));
         html! { script type="module" src={ (self.exchange.scope.assets_prefix()) (src) } nonce=[&self.exchange.visit.nonce] {} }
     }
 
     /// The `<link>` to a small optional stylesheet for forms, errors, the dialog and what an agent filled in.
     pub fn stylesheet(&self) -> Markup {
-        let href = &self.exchange.site().stylesheet;
+        let href = PreEscaped(&self.exchange.site().stylesheet);
         html! { link rel="stylesheet" href={ (self.exchange.scope.assets_prefix()) (href) } nonce=[&self.exchange.visit.nonce]; }
     }
 
@@ -107,7 +107,7 @@ pub(crate) fn state_json(state: &(impl Serialize + ?Sized)) -> Option<String> {
     let json =
         to_json(state).inspect_err(|error| tracing::error!(%error, "the page's state is not JSON")).ok()?;
     let mut inert = String::new();
-    push_value(&mut inert, &json);
+    push_inert(&mut inert, &json);
     Some(inert)
 }
 

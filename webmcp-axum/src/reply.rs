@@ -74,7 +74,7 @@ impl<T: Tool> Reply<T> {
     /// Sends the visitor to another page, with status 303.
     pub fn redirect(mut self, url: impl AsRef<str>) -> Self {
         self.outcome.0.report.url =
-            Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).to_string());
+            Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).collect());
         self
     }
 

@@ -29,6 +29,8 @@ struct Details {
     code: Cow<'static, str>,
     template: Cow<'static, str>,
     values: Vec<(&'static str, CompactString)>,
+    /// The template with its values in it, if it has any. An answer says each message several times.
+    filled: String,
     allowed: Vec<CompactString>,
 }
 
@@ -40,6 +42,7 @@ impl FieldError {
             code: code.into(),
             template: message.into(),
             values: Vec::new(),
+            filled: String::new(),
             allowed: Vec::new(),
         }))
     }
@@ -48,6 +51,7 @@ impl FieldError {
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl fmt::Display) -> Self {
         self.0.values.push((name, value.to_compact_string()));
+        self.fill();
         self
     }
 
@@ -72,10 +76,12 @@ impl FieldError {
 
     /// The message, with its placeholders filled.
     pub fn message(&self) -> Cow<'_, str> {
-        if self.0.values.is_empty() {
-            Cow::Borrowed(&self.0.template)
-        } else {
-            fill(&self.0.template, &self.0.values).into()
+        Cow::Borrowed(if self.0.values.is_empty() { &self.0.template } else { &self.0.filled })
+    }
+
+    fn fill(&mut self) {
+        if !self.0.values.is_empty() {
+            self.0.filled = fill(&self.0.template, &self.0.values);
         }
     }
 
@@ -179,7 +185,10 @@ impl Errors {
     #[doc(hidden)]
     pub fn translate(&mut self, locale: Option<&Locale>) {
         if let Some(locale) = locale {
-            self.list.iter_mut().for_each(|error| locale.rewrite(&mut error.0.template));
+            for error in &mut self.list {
+                locale.rewrite(&mut error.0.template);
+                error.fill();
+            }
         }
     }
 

@@ -4,18 +4,17 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::Formatter;
-use serde_json::value::RawValue;
 
 /// The largest integer that a JavaScript number holds exactly.
 pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
 /// Serialises an application's value, with integers beyond 2^53 as strings.
 #[doc(hidden)]
-pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Box<RawValue>> {
-    let mut out = Vec::with_capacity(256);
+pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<String> {
+    let mut out = Vec::with_capacity(512);
     let formatter = ExactIntegers { in_string: false };
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, formatter))?;
-    serde_json::from_slice(&out)
+    String::from_utf8(out).map_err(serde::ser::Error::custom)
 }
 
 struct ExactIntegers {
@@ -65,7 +64,12 @@ fn is_markup(byte: u8) -> bool {
 }
 
 /// Appends finished JSON. Markup characters can only be inside its strings, where escapes are valid.
-fn push_inert(out: &mut String, json: &str) {
+#[doc(hidden)]
+pub fn push_inert(out: &mut String, json: &str) {
+    // Unlike a search, a fold is vectorised.
+    if !json.bytes().fold(false, |found, byte| found | is_markup(byte)) {
+        return out.push_str(json);
+    }
     let mut rest = json;
     while let Some(at) = rest.bytes().position(is_markup) {
         out.push_str(&rest[..at]);
@@ -80,6 +84,7 @@ fn push_inert(out: &mut String, json: &str) {
     out.push_str(rest);
 }
 
+#[inline]
 pub(crate) fn push_string(out: &mut String, text: &str) {
     let special = |byte| byte < 0x20 || byte == b'"' || byte == b'\\' || is_markup(byte);
     if text.bytes().fold(false, |found, byte| found | special(byte)) {
@@ -131,12 +136,13 @@ impl<'a> Object<'a> {
     }
 
     pub fn build(members: impl FnOnce(&mut Object<'_>)) -> String {
-        let mut out = String::with_capacity(256);
+        let mut out = String::with_capacity(1024);
         members(&mut Object::new(&mut out));
         out
     }
 
     /// Starts a member. The caller writes its value, which must hold no markup characters.
+    #[inline]
     pub fn key(&mut self, key: &str) -> &mut String {
         if !std::mem::take(&mut self.empty) {
             self.out.push(',');
@@ -150,6 +156,7 @@ impl<'a> Object<'a> {
         Object::new(self.key(key))
     }
 
+    #[inline]
     pub fn text(&mut self, key: &str, text: &str) -> &mut Self {
         push_string(self.key(key), text);
         self
@@ -177,6 +184,7 @@ impl<'a> Object<'a> {
     }
 
     /// Adds JSON that this module wrote earlier.
+    #[inline]
     pub fn raw(&mut self, key: &str, json: &str) -> &mut Self {
         self.key(key).push_str(json);
         self
@@ -199,7 +207,7 @@ mod tests {
     fn only_unsafe_integers_become_strings() {
         let value = (9007199254740991u64, 9007199254740992u64, i64::MIN, BTreeMap::from([(u64::MAX, 1)]));
         assert_eq!(
-            to_json(&value).unwrap().get(),
+            to_json(&value).unwrap(),
             r#"[9007199254740991,"9007199254740992","-9223372036854775808",{"18446744073709551615":1}]"#
         );
     }

@@ -44,7 +44,7 @@ pub mod server {
     pub use crate::decode::{Submitted, decode};
     pub use crate::descriptor::{Descriptor, page_context};
     pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
-    pub use crate::json::{Object, push_array, push_value, to_json};
+    pub use crate::json::{Object, push_array, push_inert, push_value, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::read::{Reader, Refusal, Submission};
     pub use crate::report::{Reason, Report};

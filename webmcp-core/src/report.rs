@@ -1,9 +1,8 @@
 //! The outcome of a call, as agents receive it.
 
 use serde::{Deserialize, Serialize};
-use serde_json::value::RawValue;
 
-use crate::json::{Object, push_array, push_string};
+use crate::json::{Object, push_array, push_inert, push_string};
 use crate::locale::{fill, translate};
 use crate::{Errors, Locale};
 
@@ -72,7 +71,8 @@ pub struct Report {
     pub text: String,
     pub reason: Option<Reason>,
     pub retry_after: Option<u64>,
-    pub data: Option<Box<RawValue>>,
+    /// As JSON.
+    pub data: Option<String>,
     pub url: Option<String>,
     pub errors: Errors,
 }
@@ -104,13 +104,14 @@ impl Report {
 
     /// MCP's `CallToolResult`.
     pub fn result(&self, locale: Option<&Locale>) -> String {
-        let mut text = self.text.clone();
+        let room = self.text.len() + self.data.as_ref().map_or(0, String::len) + 128;
+        let mut text = String::with_capacity(room) + &self.text;
         if let Some(url) = self.url.as_deref().filter(|_| self.status == Status::Ok) {
             text += " ";
             text += &fill(&translate(locale, "The page is now {url}"), &[("url", url)]);
         }
         if let Some(data) = &self.data {
-            text.extend(["\n", data.get()]);
+            text.extend(["\n", data]);
         }
         self.fit(&text, true, MAX_BYTES, locale, &|text, members| {
             Object::build(|result| {
@@ -118,7 +119,7 @@ impl Report {
                     Object::new(out).text("type", "text").text("text", text);
                 });
                 members(&mut result.object("structuredContent"));
-                result.value("isError", &self.status.is_error());
+                result.raw("isError", if self.status.is_error() { "true" } else { "false" });
             })
         })
     }
@@ -171,14 +172,15 @@ impl Report {
         cut(&format!("{} {marker}", kept.collect::<String>()), errors)
     }
 
-    fn members(&self, object: &mut Object<'_>, data: Option<&RawValue>, errors: usize, truncated: bool) {
+    fn members(&self, object: &mut Object<'_>, data: Option<&str>, errors: usize, truncated: bool) {
         object
             .text("status", self.status.as_str())
             .some("reason", self.reason)
             .some("retry_after", self.retry_after);
-        object
-            .some("data", data)
-            .some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
+        if let Some(data) = data {
+            push_inert(object.key("data"), data);
+        }
+        object.some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
         if errors > 0 {
             push_array(object.key("errors"), &self.errors[..errors], |out, error| {
                 error.write_json(&mut Object::new(out))

@@ -80,6 +80,7 @@ impl<T: Tool> Setup<T> {
         self
     }
 
+    /// Whatever an edit changes, `Spec::is_same` must compare.
     fn edit(mut self, field: &str, edit: impl FnOnce(&mut Spec)) -> Self {
         let Tailored { specs, mistakes, .. } = &mut self.tailored;
         match specs.edit(field) {
@@ -146,12 +147,27 @@ impl Tailored {
         mistakes
     }
 
+    /// Whether two untranslated setups of one tool say the same.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let Self { specs, hidden, mistakes } = self;
+        specs.is_same(&other.specs) && *hidden == other.hidden && *mistakes == other.mistakes
+    }
+
     pub(crate) fn has_record(&self) -> bool {
         self.specs.any(|spec| spec.stored.is_some() && !spec.fixed)
     }
 }
 
 impl Spec {
+    /// Compares all that the methods of `Setup` can change.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        let (own, rules) = (&self.rules, &other.rules);
+        (&own.min, &own.max, &own.choices) == (&rules.min, &rules.max, &rules.choices)
+            && (self.fixed, self.list, &self.stored) == (other.fixed, other.list, &other.stored)
+            && self.loaded_choices == other.loaded_choices
+            && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
+    }
+
     fn lacks_choices(&self) -> bool {
         self.loaded_choices && self.rules.choices.is_none() && !self.fixed
     }

@@ -75,10 +75,15 @@ impl Value {
         }
     }
 
+    pub(crate) fn absent(len: usize) -> Vec<Self> {
+        std::iter::repeat_with(Self::default).take(len).collect()
+    }
+
     /// The fields of a group, made on first use.
+    #[inline]
     pub(crate) fn group_mut(&mut self, len: usize) -> &mut [Value] {
         if !matches!(self, Self::Group(values) if values.len() == len) {
-            *self = Self::Group(vec![Self::Absent; len]);
+            *self = Self::Group(Self::absent(len));
         }
         match self {
             Self::Group(values) => values,
@@ -95,6 +100,15 @@ impl Value {
             Self::List(values) => values,
             _ => unreachable!("made a list above"),
         }
+    }
+}
+
+/// The same as `str::trim`, but most text needs only a look at both ends.
+#[inline]
+pub(crate) fn trim(text: &str) -> &str {
+    match text.as_bytes() {
+        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
+        _ => text.trim(),
     }
 }
 

@@ -67,7 +67,8 @@ pub(super) fn complete(exchange: &Exchange, html: &mut String, outcome: Option<&
     if let Some(outcome) = outcome {
         end.extend(["<script type=\"application/ld+json\" data-webmcp-outcome>", outcome, "</script>"]);
     }
-    html.insert_str(html.rfind("</body>").unwrap_or(html.len()), &end);
+    let at = html.strip_suffix("</body></html>").map(str::len).or_else(|| html.rfind("</body>"));
+    html.insert_str(at.unwrap_or(html.len()), &end);
 }
 
 fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {

@@ -7,13 +7,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::body::{Body, Bytes};
-use axum::http::{HeaderMap, StatusCode, header, request, response};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header, request, response};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::OwnedMutexGuard;
 use webmcp_core::server::{Declaration, Risk, Submission};
 
 use crate::Call;
 
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const MOST_ENTRIES: usize = 10_000;
 const MOST_BYTES: usize = 16 << 20;
 const REMEMBERED: Duration = Duration::from_secs(600);
@@ -35,7 +36,7 @@ impl<'a> SubmissionId<'a> {
         call: Call,
     ) -> Option<Self> {
         if let Some(text) =
-            headers.get("idempotency-key").and_then(|key| key.to_str().ok()).filter(|key| !key.is_empty())
+            headers.get(IDEMPOTENCY_KEY).and_then(|key| key.to_str().ok()).filter(|key| !key.is_empty())
         {
             return Some(Self { text, is_secret: false, lifetime: REMEMBERED });
         }

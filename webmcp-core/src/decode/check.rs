@@ -27,7 +27,7 @@ pub(super) fn scalar(spec: &Spec, value: &mut Value) -> Result<(), FieldError> {
     };
     let is_number = matches!(value, Value::Number(_));
     let canonical = match &spec.rules.choices {
-        Some(choices) => Cow::Borrowed(&*choose(choices, kind, text, is_number)?.value),
+        Some(choices) => Cow::Borrowed(&*choose(spec, choices, kind, text, is_number)?.value),
         None if spec.widget == Some(Widget::Color) => spelling::color(text)?,
         None => kind.spell(text, is_number).map_err(|fault| {
             match (fault.code, &spec.rules.min, &spec.rules.max) {
@@ -43,7 +43,7 @@ pub(super) fn scalar(spec: &Spec, value: &mut Value) -> Result<(), FieldError> {
     let verdict = rules(spec, kind, &canonical);
     // A textarea is shown again as it was typed.
     let shown = if spec.widget == Some(Widget::Textarea) { Some(text) } else { value.text() };
-    if shown != Some(&canonical) {
+    if !shown.is_some_and(|shown| std::ptr::eq(shown, &*canonical) || shown == canonical) {
         *value = Value::Exact(canonical.into());
     }
     verdict
@@ -71,7 +71,8 @@ fn rules(spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
             ];
             let messages =
                 if rules.max_length == Some(1) { ["must be 1 character long"; 4] } else { messages };
-            counted("length", text.chars().count(), rules.min_length, rules.max_length, messages)?;
+            let length = if text.is_ascii() { text.len() } else { text.chars().count() };
+            counted("length", length, rules.min_length, rules.max_length, messages)?;
         }
         if let Some(pattern) = rules.pattern
             && !pattern.regex().is_ok_and(|regex| regex.is_match(text))
@@ -123,12 +124,22 @@ fn step(spec: &Spec, kind: Kind, text: &str, size: &str) -> Result<(), FieldErro
 }
 
 fn choose<'a>(
+    spec: &Spec,
     choices: &'a [Choice],
     kind: Kind,
     text: &str,
     is_number: bool,
 ) -> Result<&'a Choice, FieldError> {
-    let exactly = |text: &str| choices.iter().find(|choice| choice.value == text);
+    // A list may name every choice, and a search for each would be quadratic.
+    let index = (spec.list.is_some() && choices.len() > LISTED).then(|| {
+        let positions =
+            || choices.iter().enumerate().rev().map(|(at, choice)| (choice.value.clone(), at)).collect();
+        spec.choice_index.0.get_or_init(positions)
+    });
+    let exactly = |text: &str| match index {
+        Some(index) => choices.get(*index.get(text)?),
+        None => choices.iter().find(|choice| choice.value == text),
+    };
     if let Some(choice) = exactly(text).or_else(|| exactly(&kind.spell(text, is_number).ok()?)) {
         return Ok(choice);
     }

@@ -141,6 +141,7 @@ impl Decoder<'_> {
         self.errors.append_under(errors, if field.is_empty() { self.path } else { &path });
     }
 
+    #[inline]
     fn next_slot(&mut self) -> Option<Slot<'_>> {
         let position = self.position;
         self.position += 1;

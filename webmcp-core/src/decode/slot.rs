@@ -20,7 +20,13 @@ pub struct Slot<'a> {
 impl Slot<'_> {
     /// Puts the stored or default value in place of one that was not sent. Returns false if there
     /// is nothing to decode, and the field's Rust default, if any, stands in.
+    #[inline]
     pub(super) fn merge(&mut self) -> bool {
+        let is_given = self.value.text().is_some() && !self.spec.human_only && self.spec.fields().is_none();
+        is_given || self.fall_back()
+    }
+
+    fn fall_back(&mut self) -> bool {
         let spec = self.spec;
         if spec.human_only && self.mode.dry_run && !spec.fixed {
             *self.value = Value::Absent;

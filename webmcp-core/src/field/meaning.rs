@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use super::{Item, Kind, Spec, Widget};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::spelling;
-use crate::value::Value;
+use crate::value::{Value, trim};
 
 impl Spec {
     /// Whether agents know of the field.
@@ -84,9 +84,10 @@ impl Spec {
     }
 
     /// The text that rules apply to.
+    #[inline]
     pub(crate) fn text_of<'a>(&self, value: &'a Value) -> Option<&'a str> {
         match value {
-            Value::Text(text) if self.widget != Some(Widget::Password) => Some(text.trim()),
+            Value::Text(text) if self.widget != Some(Widget::Password) => Some(trim(text)),
             other => other.text(),
         }
     }

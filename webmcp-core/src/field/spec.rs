@@ -6,6 +6,7 @@ use std::fmt::Display;
 use std::sync::OnceLock;
 
 use compact_str::{CompactString, ToCompactString};
+use foldhash::HashMap;
 
 use super::{Fields, Kind, Pattern, Rules, Specs};
 use crate::form::Template;
@@ -38,6 +39,7 @@ pub struct Spec {
     pub(crate) mistakes: Vec<String>,
     pub(crate) html: Memo<Template>,
     pub(crate) schema: Memo<String>,
+    pub(crate) choice_index: Memo<HashMap<CompactString, usize>>,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,7 @@ pub(crate) enum Item {
     Group(Specs),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct List {
     pub(crate) min: Option<usize>,
     pub(crate) max: Option<usize>,
@@ -196,6 +198,7 @@ impl Spec {
             mistakes: Vec::new(),
             html: Memo(OnceLock::new()),
             schema: Memo(OnceLock::new()),
+            choice_index: Memo(OnceLock::new()),
         }
     }
 

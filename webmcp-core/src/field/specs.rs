@@ -1,5 +1,6 @@
-use std::collections::HashMap;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::{Fields, Item, Spec};
 use crate::Locale;
@@ -16,7 +17,7 @@ impl Specs {
     pub(crate) fn of<T: Fields>() -> Self {
         let mut specs = Vec::new();
         T::describe_fields(&mut specs);
-        let mut index = HashMap::new();
+        let mut index = HashMap::default();
         for (position, spec) in specs.iter_mut().enumerate() {
             if index.insert(spec.name, position).is_some() {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
@@ -42,7 +43,18 @@ impl Specs {
         Some((position, &self.list[position]))
     }
 
+    /// The position of the field that a path starts at.
+    pub(crate) fn position_of(&self, path: &str) -> Option<usize> {
+        self.index.get(path).or_else(|| self.index.get(steps(path).next()?)).copied()
+    }
+
+    /// Whether two requests have changed one struct's fields in the same way.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.list.iter().zip(&other.list).all(|(own, other)| Arc::ptr_eq(own, other) || own.is_same(other))
+    }
+
     /// Fields mostly arrive in order, so looking from the last one on saves hashing the name.
+    #[inline]
     pub(crate) fn find_from(&self, last: usize, name: &str) -> Option<(usize, &Spec)> {
         let mut near = self.list.iter().enumerate().skip(last).take(3);
         match near.find(|(_, spec)| spec.name == name) {
@@ -71,6 +83,7 @@ impl Specs {
         let spec = Arc::make_mut(spec);
         spec.html.0.take();
         spec.schema.0.take();
+        spec.choice_index.0.take();
         spec
     }
 

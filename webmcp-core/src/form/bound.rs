@@ -119,11 +119,11 @@ impl<'a> BoundField<'a> {
     }
 
     pub(super) fn shown(&self) -> &'a Value {
-        if self.spec.is_secret() { &Value::Absent } else { self.value }
+        self.spec.shown(self.value)
     }
 
     pub(super) fn faults(&self) -> impl Iterator<Item = &FieldError> + Clone {
-        self.form.errors.iter().filter(|error| error.field() == self.path)
+        self.form.faults(&self.path)
     }
 
     /// An `<input>` would silently remove the line breaks.
@@ -139,11 +139,6 @@ impl<'a> BoundField<'a> {
 
     fn input_type(&self) -> &'static str {
         if self.is_finer_than_milliseconds() { "text" } else { self.spec.input_type(self.lenient) }
-    }
-
-    /// Whether the value changes more of the markup than a template's holes.
-    fn has_unusual_value(&self) -> bool {
-        self.needs_textarea() || self.has_lost_file() || self.is_finer_than_milliseconds()
     }
 
     fn has_lost_file(&self) -> bool {
@@ -179,6 +174,24 @@ impl<'a> BoundField<'a> {
     }
 }
 
+impl Spec {
+    pub(super) fn shown<'a>(&self, value: &'a Value) -> &'a Value {
+        if self.is_secret() { &Value::Absent } else { value }
+    }
+
+    /// False if the value might change more of the markup than a template's holes.
+    #[inline]
+    pub(super) fn fits_template(&self, value: &Value) -> bool {
+        match value.text() {
+            Some(text) if self.kind().is_some_and(Kind::has_clock) => {
+                !text.bytes().any(|byte| matches!(byte, b'.' | b'\n'))
+            }
+            Some(text) => !text.as_bytes().contains(&b'\n') || Control::of(self) != Control::Input,
+            None => !value.items().iter().any(|item| matches!(item, Value::File(_))),
+        }
+    }
+}
+
 impl Render for BoundField<'_> {
     fn render_to(&self, out: &mut String) {
         if self.spec.fixed {
@@ -189,7 +202,7 @@ impl Render for BoundField<'_> {
             self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
         {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
-        } else if self.form.is_usual && !self.path.contains('[') && !self.has_unusual_value() {
+        } else if self.form.is_usual && !self.path.contains('[') && self.spec.fits_template(self.value) {
             let template = self.spec.html.0.get_or_init(|| self.template(|field, out| field.whole(out)));
             template.fill(out, self.shown(), self.faults());
         } else {

@@ -253,7 +253,8 @@ impl Blueprint<'_> {
             "aria-describedby",
             format!("{} {}-error", described_by.trim(), self.id).trim(),
         );
-        out.hole(Hole::Validity(valid, invalid));
+        out.hole(Hole::Invalid(invalid, valid.len()));
+        out.text += &valid;
     }
 
     /// The field's choices, after an empty one where the control needs a way to hold no value.

@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, PoisonError};
 
 use compact_str::CompactString;
+use foldhash::HashMap;
 use maud::{Markup, Render};
 
+use super::blank::{Blank, Marks};
 use super::html::{Attributes, Tag};
-use super::marker::{ID_LENGTH, push_submission_id};
 use super::{Layout, Loaded, Mount, Part, Scope, Theme};
 use crate::bundle::hash;
 use crate::decode::Submitted;
@@ -49,6 +51,8 @@ pub(super) struct Context<'a> {
     pub(super) specs: &'a Specs,
     pub(super) id: &'a str,
     pub(super) errors: &'a [FieldError],
+    /// From each field's first error to its last, if there are too many to search.
+    spans: Option<HashMap<&'a str, Range<usize>>>,
     pub(super) declarative: bool,
     /// Nothing sets this form apart from the tool's others, so fields can use their cached markup.
     pub(super) is_usual: bool,
@@ -163,40 +167,78 @@ impl<'a> Draft<'a> {
         state.is_private |= !tool.info.is_get();
         drop(state);
 
-        let is_blank =
-            submitted.is_none() && setup.is_none() && layout.is_none() && count == 1 && self.is_plain(mount);
-        if let Some((html, id_at)) = mount.blank.get().filter(|_| is_blank) {
-            out.reserve(html.len());
-            *out += &html[..*id_at];
-            if *id_at > 0 {
-                push_submission_id(out);
-            }
-            *out += &html[if *id_at > 0 { id_at + ID_LENGTH } else { 0 }..];
-            return;
+        let submitted = submitted.as_deref();
+        let setup = submitted.and_then(|submitted| submitted.tailored.clone()).or(setup);
+        let is_kept = submitted.is_some_and(Submitted::is_unfinished);
+        let is_plain = layout.is_none() && count == 1 && self.is_plain(mount);
+        if is_plain
+            && let Some(blank) = &*mount.blank.read().unwrap_or_else(PoisonError::into_inner)
+            && blank.fits(setup.as_deref())
+        {
+            let Some(submitted) = submitted else { return blank.write(out) };
+            // The blank form's fields are the same as this request's, and have their markup already.
+            let form = self.context(blank.setup.as_deref(), &id, count, &submitted.errors);
+            return blank.write_around(out, is_kept, |out| {
+                form.write_summary(out, Attributes::NONE);
+                Layout::new(&form, form.specs, "", &submitted.values, false).write_all(out);
+            });
         }
-        let setup = submitted.as_ref().and_then(|submitted| submitted.tailored.clone()).or(setup);
-        let Some(placed) =
-            self.place(mount, setup, submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished()))
-        else {
-            return;
-        };
+        let Some(placed) = self.place(mount, setup.clone(), is_kept) else { return };
         let start = out.len();
-        let id_at = self.write_placed(out, &placed, &id, count, submitted.as_deref(), layout);
-        if is_blank {
-            _ = mount.blank.set((out[start..].to_owned(), id_at.saturating_sub(start)));
+        let marks = self.write_placed(out, &placed, &id, count, submitted, layout);
+        // A stored record is one visitor's, so the next request would have no use for it.
+        if is_plain
+            && submitted.is_none()
+            && !setup.as_deref().is_some_and(Tailored::has_record)
+            && scope.state().mistakes.is_empty()
+            && let Ok(mut blank) = mount.blank.try_write()
+        {
+            *blank = Some(Blank { setup, html: out[start..].to_owned(), marks });
         }
     }
 
-    /// Whether the markup would be the same in every request.
+    /// Whether the markup would be the same in every request with the same setup.
     fn is_plain(&self, mount: &Mount) -> bool {
         let scope = self.scope;
         (scope.prefix.is_empty()
             && scope.hidden.is_empty()
             && scope.locale.is_none()
             && scope.mounts.theme.is_none())
-            && (self.attributes.is_empty() && self.echo == Echo::default())
+            && (self.attributes.is_empty() && self.echo.is_empty())
             && mount.route.parameters().next().is_none()
             && self.tool.descriptor().is_constant
+    }
+
+    fn context<'c>(
+        &'c self,
+        tailored: Option<&'c Tailored>,
+        id: &'c str,
+        count: usize,
+        errors: &'c [FieldError],
+    ) -> Context<'c> {
+        let (tool, facts) = (self.tool, self.tool.descriptor());
+        // Two forms with one `toolname` crash Chromium 150.
+        let declarative = facts.is_declarative && count == 1 && self.echo.row.is_none();
+        let spans = (errors.len() > 8).then(|| {
+            let mut spans = HashMap::default();
+            for (index, error) in errors.iter().enumerate() {
+                spans.entry(error.field()).or_insert(index..index).end = index + 1;
+            }
+            spans
+        });
+        Context {
+            tool,
+            scope: self.scope,
+            specs: tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs),
+            id,
+            errors,
+            spans,
+            declarative,
+            is_usual: declarative == facts.is_declarative && id == tool.info.name,
+            has_summary: Cell::new(false),
+            has_phrase: Cell::new(false),
+            left_out: RefCell::default(),
+        }
     }
 
     fn write_placed(
@@ -207,24 +249,11 @@ impl<'a> Draft<'a> {
         count: usize,
         submitted: Option<&Submitted>,
         layout: Option<CustomLayout<'_>>,
-    ) -> usize {
-        let (tool, facts) = (self.tool, self.tool.descriptor());
+    ) -> Marks {
         let mut changed = placed.tailored.as_ref().map(|tailored| Cow::Borrowed(&tailored.specs));
-        let specs = placed.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
-        // Two forms with one `toolname` crash Chromium 150.
-        let declarative = facts.is_declarative && count == 1 && self.echo.row.is_none();
-        let form = Context {
-            tool,
-            scope: self.scope,
-            specs,
-            id,
-            errors: submitted.map_or(&[], |submitted| &submitted.errors),
-            declarative,
-            is_usual: declarative == facts.is_declarative && id == tool.info.name,
-            has_summary: Cell::new(false),
-            has_phrase: Cell::new(false),
-            left_out: RefCell::default(),
-        };
+        let errors = submitted.map_or(&[][..], |submitted| &submitted.errors);
+        let form = self.context(placed.tailored.as_deref(), id, count, errors);
+        let (specs, start) = (form.specs, out.len());
         let values = submitted.map_or_else(
             || Cow::Owned(specs.initial(&Value::Absent)),
             |submitted| Cow::Borrowed(&submitted.values),
@@ -233,6 +262,7 @@ impl<'a> Draft<'a> {
 
         out.reserve(512 * (specs.len() + 2));
         self.write_opening(out, &form, &placed.action);
+        let mut span = out.len() - start..0;
         let markup = layout.map(|layout| layout(&fields));
         Part::summary(&form).render_to(out);
         if let Some(markup) = markup {
@@ -241,6 +271,7 @@ impl<'a> Draft<'a> {
             form.write_phrase(out);
         } else {
             fields.write_all(out);
+            span.end = out.len() - start;
             fields.submit().render_to(out);
         }
         for path in form.left_out.take() {
@@ -251,7 +282,8 @@ impl<'a> Draft<'a> {
                 spec.fixed = true;
             }
         }
-        self.write_tail(out, placed, id, changed.as_deref())
+        let submission_id = self.write_tail(out, placed, id, changed.as_deref()).map(|at| at - start);
+        Marks { fields: span, submission_id }
     }
 
     fn write_opening(&self, out: &mut String, form: &Context<'_>, action: &str) {
@@ -276,6 +308,15 @@ impl<'a> Draft<'a> {
 }
 
 impl Context<'_> {
+    #[inline]
+    pub(super) fn faults<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'s FieldError> + Clone {
+        let near = self
+            .spans
+            .as_ref()
+            .map_or(self.errors, |spans| &self.errors[spans.get(path).cloned().unwrap_or_default()]);
+        near.iter().filter(move |error| error.field() == path)
+    }
+
     pub(super) fn locale(&self) -> Option<&Locale> {
         self.scope.locale.as_ref()
     }

@@ -4,8 +4,15 @@ use std::fmt::{Display, Write};
 
 use compact_str::ToCompactString;
 
+/// For short text, a table is twice as fast as comparing.
+static IS_SPECIAL: [bool; 256] = {
+    let mut table = [false; 256];
+    [table[b'<' as usize], table[b'>' as usize], table[b'&' as usize], table[b'"' as usize]] = [true; 4];
+    table
+};
+
 pub(super) fn escape(out: &mut String, text: &str) {
-    if text.bytes().fold(false, |found, byte| found | matches!(byte, b'<' | b'>' | b'&' | b'"')) {
+    if text.bytes().fold(false, |found, byte| found | IS_SPECIAL[usize::from(byte)]) {
         _ = maud::Escaper::new(out).write_str(text);
     } else {
         out.push_str(text);

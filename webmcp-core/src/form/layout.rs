@@ -103,7 +103,14 @@ impl<'a> Layout<'a> {
     }
 
     pub(super) fn write_all(&self, out: &mut String) {
-        self.fields().for_each(|(_, field)| field.render_to(out));
+        let is_usual = self.form.is_usual && self.path.is_empty() && self.form.theme().is_none();
+        for (position, spec) in self.specs.iter().enumerate() {
+            let value = self.value.child(position);
+            match spec.html.0.get().filter(|_| is_usual && spec.fits_template(value)) {
+                Some(template) => template.fill(out, spec.shown(value), self.form.faults(spec.name)),
+                None => self.bind(spec, value).render_to(out),
+            }
+        }
     }
 
     /// Looks for each field's control in finished markup, so that hand-written controls count too.

@@ -39,10 +39,10 @@ impl Draft<'_> {
         placed: &Placed<'_>,
         id: &str,
         specs: Option<&Specs>,
-    ) -> usize {
-        let (info, mut id_at) = (&self.tool.info, 0);
+    ) -> Option<usize> {
+        let (info, mut id_at) = (&self.tool.info, None);
         self.hidden(placed).into_iter().for_each(|(name, value)| hidden_input(out, name, value));
-        if id != info.name || self.echo != Echo::default() {
+        if id != info.name || !self.echo.is_empty() {
             let echo = Echo { id: Some(id.into()), ..self.echo.clone() };
             hidden_input(out, "_form", &serde_json::to_string(&echo).unwrap_or_default());
         }
@@ -52,7 +52,7 @@ impl Draft<'_> {
         }
         if info.is_write() {
             *out += "<input type=\"hidden\" name=\"_id\" value=\"";
-            id_at = out.len();
+            id_at = Some(out.len());
             push_submission_id(out);
             *out += "\">";
         }

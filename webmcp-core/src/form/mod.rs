@@ -1,5 +1,6 @@
 //! Forms, and the markers that make tools live.
 
+mod blank;
 mod bound;
 mod control;
 mod draft;

@@ -1,9 +1,11 @@
 //! What the forms of one request share.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+
+use foldhash::HashMap;
 
 use super::Theme;
+use super::blank::Blank;
 use crate::Locale;
 use crate::decode::Submitted;
 use crate::route::Route;
@@ -26,13 +28,12 @@ pub struct Mount {
     pub route: Route,
     /// The path of a bundle that holds this tool.
     pub src: String,
-    /// The whole blank form, and where its submission id goes.
-    pub(super) blank: OnceLock<(String, usize)>,
+    pub(super) blank: RwLock<Option<Blank>>,
 }
 
 impl Mount {
     pub fn new(tool: &'static Declaration, route: Route, src: String) -> Self {
-        Self { tool, route, src, blank: OnceLock::new() }
+        Self { tool, route, src, blank: RwLock::default() }
     }
 }
 

@@ -9,7 +9,7 @@ use super::draft::Context;
 use super::html::{Attributes, Tag, escape, hidden_input};
 use super::{BoundField, Layout};
 use crate::locale::fill;
-use crate::value::{Value, steps};
+use crate::value::Value;
 
 type Inner<'a> = Option<&'a dyn Fn(&Layout<'_>) -> Markup>;
 
@@ -129,9 +129,10 @@ impl Context<'_> {
         escape(out, &self.translate("The form was not sent. Please check:"));
         *out += "</p><ul>";
         // Custom checks run after the rules, but the list follows the form.
-        let mut errors: Vec<_> = self.errors.iter().collect();
-        errors.sort_by_key(|error| Some(self.specs.find(steps(error.field()).next()?)?.0));
-        for error in errors {
+        let mut errors: Vec<_> =
+            self.errors.iter().map(|error| (self.specs.position_of(error.field()), error)).collect();
+        errors.sort_by_key(|(position, _)| *position);
+        for (_, error) in errors {
             let label = self.specs.label_of(error.field());
             if let Some(label) = &label {
                 *out += "<li><a href=\"#";

@@ -47,7 +47,7 @@ struct Arguments<'r, 'a> {
 
 impl Arguments<'_, '_> {
     fn group(&mut self, specs: &Specs, json: &str, path: &Path<'_>) -> Result<Value, Refusal> {
-        let mut values = vec![Value::Absent; specs.len()];
+        let mut values = Value::absent(specs.len());
         let mut last = 0;
         each_member(json, &mut |key, json| {
             self.reader.count_keys(1)?;
@@ -187,7 +187,9 @@ fn unwrap_string(json: &str, opening: char) -> Result<Cow<'_, str>, Refusal> {
 
 /// Each level is parsed again by the level above, so depth is bounded before any of it starts.
 fn is_deeper_than(json: &str, limit: usize) -> bool {
-    if json.bytes().filter(|byte| matches!(byte, b'[' | b'{')).count() <= limit {
+    // Counting in bytes lets the compiler vectorise it.
+    let openings = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, b'[' | b'{'))).sum::<u8>();
+    if json.as_bytes().chunks(128).map(openings).map(usize::from).sum::<usize>() <= limit {
         return false;
     }
     let (mut depth, mut in_string) = (0usize, false);

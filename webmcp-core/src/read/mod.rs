@@ -1,5 +1,6 @@
 //! Reads a request into a tree in the shape of the declaration. Nothing is validated yet.
 
+mod encoded;
 mod json;
 mod pairs;
 mod refusal;
@@ -14,7 +15,7 @@ pub use refusal::Refusal;
 use crate::field::{Spec, Specs, Widget};
 use crate::setup::Tailored;
 use crate::tool::Declaration;
-use crate::value::Value;
+use crate::value::{Value, trim};
 use crate::{Errors, Limits};
 
 /// What a request said.
@@ -50,6 +51,12 @@ pub(crate) struct Echo {
     pub(crate) row: Option<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) hidden: Vec<(String, String)>,
+}
+
+impl Echo {
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self { id: None, row: None, hidden } if hidden.is_empty())
+    }
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -122,7 +129,7 @@ impl<'a> Reader<'a> {
 /// Text as a field holds it. Browsers send each line break as CRLF, but count it as one character.
 fn text_value(spec: &Spec, text: &str) -> Value {
     let is_blank =
-        if spec.widget == Some(Widget::Password) { text.is_empty() } else { text.trim_start().is_empty() };
+        if spec.widget == Some(Widget::Password) { text.is_empty() } else { trim(text).is_empty() };
     match text {
         _ if is_blank => Value::Blank,
         _ if text.as_bytes().contains(&b'\r') => {

@@ -1,7 +1,6 @@
 //! Names and values, as forms and queries send them.
 
-use std::borrow::Cow;
-
+use super::encoded::Encoded;
 use super::{Reader, Refusal, text_value};
 use crate::field::{Item, Kind, Spec};
 use crate::value::{Value, steps};
@@ -23,17 +22,23 @@ struct Place<'s, 'v> {
 impl<'a> Reader<'a> {
     /// Reads a query or a URL-encoded body.
     pub fn urlencoded(&mut self, input: &[u8]) -> Result<(), Refusal> {
-        let input = str::from_utf8(input).map_err(|_| Refusal::not_utf8())?;
-        for pair in input.split('&').filter(|pair| !pair.is_empty()) {
-            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
-            self.read(&unescape(key)?, || unescape(value))?;
+        let mut rest = str::from_utf8(input).map_err(|_| Refusal::not_utf8())?;
+        let (mut key_buffer, mut value_buffer) = (Vec::new(), Vec::new());
+        while !rest.is_empty() {
+            let (key, end) = Encoded::take(&mut rest, b'=');
+            let value = match end {
+                b'=' => Encoded::take(&mut rest, b'&').0,
+                _ if key.text.is_empty() => continue,
+                _ => Encoded::default(),
+            };
+            self.read(key.unescape(&mut key_buffer)?, || value.unescape(&mut value_buffer))?;
         }
         Ok(())
     }
 
     /// Reads a text part of a multipart body.
     pub fn text(&mut self, key: &str, value: &[u8]) -> Result<(), Refusal> {
-        self.read(key, || str::from_utf8(value).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8()))
+        self.read(key, || str::from_utf8(value).map_err(|_| Refusal::not_utf8()))
     }
 
     /// Reads a file part of a multipart body.
@@ -48,17 +53,17 @@ impl<'a> Reader<'a> {
     fn read<'v>(
         &mut self,
         key: &str,
-        text: impl FnOnce() -> Result<Cow<'v, str>, Refusal>,
+        text: impl FnOnce() -> Result<&'v str, Refusal>,
     ) -> Result<(), Refusal> {
         self.count_keys(1)?;
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
-            "_form" => self.submission.echo = serde_json::from_str(&text()?).unwrap_or_default(),
+            "_form" => self.submission.echo = serde_json::from_str(text()?).unwrap_or_default(),
             "_sent" => self.submission.is_whole = true,
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
             "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
-            _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
+            _ => self.put(key, |spec| Ok(text_value(spec, text()?)))?,
         }
         Ok(())
     }
@@ -91,12 +96,17 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds a key's place, making the groups and rows on the way. An unknown key has none.
+    #[inline]
     fn locate(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
         if let Some((position, spec)) = self.specs.find_from(self.last, key) {
             self.last = position;
             let value = &mut self.submission.values.group_mut(self.specs.len())[position];
             return Ok((!spec.fixed).then_some(Place { spec, value, is_list: spec.list.is_some() }));
         }
+        self.locate_path(key)
+    }
+
+    fn locate_path(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
         let Some(route) = self.resolve(key)? else { return Ok(None) };
         let Limits { keys, list_length, .. } = *self.limits;
         let mut value = &mut self.submission.values;
@@ -185,24 +195,4 @@ struct Resolved<'a> {
 enum Step {
     Field { position: usize, of: usize },
     Row(usize),
-}
-
-/// Unlike the usual decoders, this refuses what they would replace or pass through.
-fn unescape(text: &str) -> Result<Cow<'_, str>, Refusal> {
-    if !text.bytes().any(|byte| byte == b'%' || byte == b'+') {
-        return Ok(text.into());
-    }
-    let mut out = Vec::with_capacity(text.len());
-    let mut bytes = text.bytes();
-    while let Some(byte) = bytes.next() {
-        out.push(match byte {
-            b'+' => b' ',
-            b'%' => {
-                let mut digit = || Some(char::from(bytes.next()?).to_digit(16)? as u8);
-                digit().zip(digit()).map(|(high, low)| high << 4 | low).ok_or_else(Refusal::broken_escape)?
-            }
-            other => other,
-        });
-    }
-    String::from_utf8(out).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
 }

@@ -19,15 +19,18 @@ const NOT_PHONE: Misspelt =
 /// The rule of HTML's `type="email"`.
 pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
     let is_local = |byte: u8| byte.is_ascii_alphanumeric() || b".!#$%&'*+/=?^_`{|}~-".contains(&byte);
-    let is_label = |label: &str| {
+    let is_label = |label: &[u8]| {
         (1..=63).contains(&label.len())
-            && !label.starts_with('-')
-            && !label.ends_with('-')
-            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+            && !matches!(label, [b'-', ..] | [.., b'-'])
+            && label.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
     };
     match text.split_once('@').ok_or(NOT_EMAIL)? {
         ("", _) => Err(NOT_EMAIL),
-        (local, domain) if local.bytes().all(is_local) && domain.split('.').all(is_label) => Ok(text.into()),
+        (local, domain)
+            if local.bytes().all(is_local) && domain.as_bytes().split(|byte| *byte == b'.').all(is_label) =>
+        {
+            Ok(text.into())
+        }
         _ if text.is_ascii() => Err(NOT_EMAIL),
         _ => Err(EMAIL_NOT_ASCII),
     }
@@ -62,7 +65,8 @@ fn is_host(host: &str) -> bool {
 
 /// Digits with an optional `+`, the usual separators and an optional extension.
 pub(crate) fn phone(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    let (number, extension) = text.split_at(text.find(['x', 'X', 'e', 'E', '#']).unwrap_or(text.len()));
+    let end = text.bytes().position(|byte| matches!(byte, b'x' | b'X' | b'e' | b'E' | b'#'));
+    let (number, extension) = text.split_at(end.unwrap_or(text.len()));
     let (mut digits, mut has_plus, mut in_brackets) = (0, false, false);
     for c in number.chars() {
         match c {
