@@ -1,0 +1,172 @@
+//! The shop as an agent and a person use it, without a browser or a port.
+
+use std::num::NonZeroU32;
+
+use axum::Router;
+use axum::http::StatusCode;
+use serde_json::{Value, json};
+use shop::Store;
+use webmcp_axum::testing::{Answer, Client};
+use webmcp_axum::{Status, ToolRouter};
+
+const CARD: &str = "4242 4242 4242 4242";
+
+fn router(calls_per_minute: NonZeroU32) -> ToolRouter {
+    shop::router(Store::open(":memory:").unwrap(), calls_per_minute)
+}
+
+fn app() -> Router {
+    router(NonZeroU32::MAX).build_with(shop::settings()).unwrap()
+}
+
+async fn with_cart(app: Router, sku: &str, quantity: u32) -> Client {
+    let mut client = Client::new(app);
+    client.open(&format!("/products/{sku}")).await;
+    let added = client.call("add_to_cart", json!({ "quantity": quantity })).await;
+    assert_eq!(added.status(), Status::Ok);
+    client
+}
+
+async fn order(client: &mut Client, card_number: &str) -> Answer {
+    let address = json!({
+        "name": "Front desk", "street": "1 Main Street", "city": "Dover", "postal_code": "19901", "country": "US"
+    });
+    client.open("/checkout").await;
+    let filled =
+        client.call("place_order", json!({ "email": "orders@example.com", "address": address })).await;
+    assert_eq!(filled.status(), Status::AwaitingUser);
+    client.form("place_order").fill(json!({ "card_number": card_number })).submit().await
+}
+
+async fn sign_in(client: &mut Client, email: &str, password: &str) -> Answer {
+    client.open("/account").await;
+    client.form("login").fill(json!({ "email": email, "password": password })).submit().await
+}
+
+fn data(answer: &Answer) -> &Value {
+    &answer.json()["data"]
+}
+
+#[test]
+fn agents_are_offered_what_the_snapshot_records() {
+    router(NonZeroU32::MAX).manifest().unwrap().assert_snapshot("tests/manifest.json");
+}
+
+#[test]
+fn the_page_scripts_types_are_current() {
+    let (path, types) = ("assets/tools.d.ts", router(NonZeroU32::MAX).manifest().unwrap().typescript());
+    if std::env::var("WEBMCP_UPDATE").as_deref() == Ok("1") {
+        std::fs::write(path, &types).unwrap();
+    }
+    assert_eq!(std::fs::read_to_string(path).unwrap(), types, "run the test again with WEBMCP_UPDATE=1");
+}
+
+#[test]
+fn every_tool_has_a_route() {
+    assert_eq!(webmcp_axum::testing::unmounted(&router(NonZeroU32::MAX)), [""; 0]);
+}
+
+#[tokio::test]
+async fn search_takes_words_in_any_case_and_order() {
+    let mut client = Client::new(app());
+    client.open("/cart").await;
+    for (query, skus) in [
+        ("Rugs", &["RUG-114", "RUG-120"][..]),
+        ("rug  WOOL", &["RUG-114"]),
+        ("rug-114", &["RUG-114"]),
+        ("%", &[]),
+        ("<b>", &[]),
+    ] {
+        let answer = client.call("search_products", json!({ "query": query })).await;
+        let products = data(&answer)["products"].as_array().unwrap();
+        assert_eq!(products.iter().map(|product| &product["sku"]).collect::<Vec<_>>(), skus, "{query}");
+    }
+    assert_eq!(client.text("h1"), "No products for “<b>”");
+}
+
+#[tokio::test]
+async fn a_coupon_lowers_the_total_of_one_order() {
+    let mut client = with_cart(app(), "MUG-008", 3).await;
+    client.open("/cart").await;
+    assert_eq!(client.tools(), ["apply_coupon", "get_cart_summary", "search_products"]);
+    let unknown = client.call("apply_coupon", json!({ "code": "FREE" })).await;
+    assert_eq!(unknown.error("code").code(), "unknown");
+    let applied = client.call("apply_coupon", json!({ "code": "welcome10" })).await;
+    assert_eq!(data(&applied)["discount"], "$5.55");
+
+    assert_eq!(data(&order(&mut client, CARD).await)["total"], "$49.95");
+    assert_eq!(client.url(), "/orders/1");
+    assert_eq!(client.context()["state"]["cart"]["discount"], "$0.00");
+    assert!(order(&mut client, CARD).await.text().contains("the cart is empty"));
+}
+
+#[tokio::test]
+async fn card_numbers_are_read_as_people_type_them() {
+    for (number, status) in [
+        ("4242424242424242", Status::Ok),
+        ("3782-822463-10005", Status::Ok),
+        ("4242 4242 4242 4241", Status::Invalid),
+        ("4242 4242 4242 424x", Status::Invalid),
+        ("0", Status::Invalid),
+    ] {
+        let mut client = with_cart(app(), "MUG-008", 1).await;
+        assert_eq!(order(&mut client, number).await.status(), status, "{number}");
+    }
+}
+
+#[tokio::test]
+async fn the_last_rugs_are_sold_once() {
+    let app = app();
+    let mut first = with_cart(app.clone(), "RUG-120", 3).await;
+    let mut second = with_cart(app, "RUG-120", 1).await;
+    assert_eq!(first.call("add_to_cart", json!({})).await.error("quantity").code(), "stock");
+    assert_eq!(order(&mut first, CARD).await.status(), Status::Ok);
+
+    assert_eq!(second.call("add_to_cart", json!({})).await.text(), "Round jute rug is sold out.");
+    let late = order(&mut second, CARD).await;
+    assert_eq!(late.status(), Status::Failed);
+    assert!(late.text().contains("too few are left"));
+    second.open("/products/RUG-120").await;
+    assert_eq!(second.tools(), ["search_products"]);
+    assert_eq!(second.open("/orders/1").await, StatusCode::NOT_FOUND);
+}
+
+#[tokio::test]
+async fn signing_in_changes_the_tools_and_keeps_the_cart() {
+    let mut client = with_cart(app(), "RUG-114", 1).await;
+    for (email, password) in [("demo@example.com", "wrong"), ("other@example.com", "linen-and-oak")] {
+        assert_eq!(sign_in(&mut client, email, password).await.errors()[0].code(), "credentials");
+    }
+    assert_eq!(client.tools(), ["login", "search_products"]);
+    assert_eq!(sign_in(&mut client, "Demo@example.com", "linen-and-oak").await.status(), Status::Ok);
+    assert_eq!(client.tools(), ["delete_account", "search_products", "view_order_history"]);
+
+    order(&mut client, CARD).await;
+    client.open("/account").await;
+    let history = client.call("view_order_history", json!({})).await;
+    assert_eq!(data(&history)["orders"][0]["items"], "1 × Kilim wool rug");
+}
+
+#[tokio::test]
+async fn deleting_the_account_ends_its_other_sessions() {
+    let app = app();
+    let (mut here, mut there) = (Client::new(app.clone()), Client::new(app));
+    sign_in(&mut here, "demo@example.com", "linen-and-oak").await;
+    sign_in(&mut there, "demo@example.com", "linen-and-oak").await;
+
+    assert_eq!(here.call("delete_account", json!({})).await.status(), Status::AwaitingUser);
+    assert_eq!(here.confirm("delete_account").await.status(), Status::Ok);
+    assert_eq!(here.tools(), ["login", "search_products"]);
+    assert_eq!(there.call("view_order_history", json!({})).await.json()["reason"], "redirected");
+}
+
+#[tokio::test]
+async fn only_agents_are_rate_limited() {
+    let app = router(NonZeroU32::MIN).build_with(shop::settings()).unwrap();
+    let mut client = with_cart(app, "RUG-114", 1).await;
+    assert_eq!(client.call("add_to_cart", json!({})).await.json()["reason"], "rate_limited");
+
+    client.open("/").await;
+    assert_eq!(client.form("add_to_cart").row("VAS-310").submit().await.status(), Status::Ok);
+    assert_eq!(client.text("#cart-count"), "2");
+}
