@@ -100,7 +100,7 @@ export async function pageContext() {
     title: document.title,
     description,
     tools: [...live.keys()],
-    pending: [...pending.keys()],
+    pending: [...live.keys()].filter((name) => pending.has(name) || lazy.native?.active.has(name)),
     last_call: recall(),
     forms: [...live.values()]
       .map((tool) => pending.get(tool.name)?.tool ?? tool)

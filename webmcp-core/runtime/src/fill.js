@@ -2,7 +2,6 @@
 
 import { controls, copy, fieldOf, filledBy, read, renewId, typed } from "./form.js";
 import { lazy } from "./modules.js";
-import { all } from "./page.js";
 
 /** The events that filling fired, which must not set off a request. @type {WeakSet<Event>} */
 export const fillEvents = new WeakSet();
@@ -68,11 +67,8 @@ export function fill(tool, { values = [], rows = [] }, args) {
 
   const changed = put(form);
   for (const [field, value] of read(tool)) if (ours(field)) filledBy(tool.marker).set(field, value);
-  for (const error of all(".webmcp-error,.webmcp-summary", form)) error.remove();
-  for (const control of controls(tool)) {
-    control.ariaInvalid = null;
+  for (const control of controls(tool))
     control.toggleAttribute("data-webmcp-filled", given(args, control.name));
-  }
   renewId(form);
 
   untouched.add(form);

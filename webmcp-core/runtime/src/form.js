@@ -116,6 +116,11 @@ export function mark(form, state, notice) {
   for (const old of all(".webmcp-notice", form)) old.remove();
   if (notice)
     form.appendChild(create("p", { className: "webmcp-notice", role: "alert", textContent: notice }));
+  if (state && state !== "failed") {
+    // These were about values that the form no longer holds.
+    for (const error of all(".webmcp-error,.webmcp-summary", form)) error.remove();
+    for (const control of elements(form)) control.ariaInvalid = null;
+  }
   if (state) return form.setAttribute("data-webmcp-state", state);
   form.removeAttribute("data-webmcp-state");
   for (const control of elements(form)) control.removeAttribute("data-webmcp-filled");

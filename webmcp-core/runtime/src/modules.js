@@ -16,8 +16,6 @@ import { scan } from "./registry.js";
  */
 export const lazy = {};
 
-const here = new URL(import.meta.url);
-
 /** @type {Map<string, Promise<unknown>>} */
 export const imports = new Map();
 
@@ -25,19 +23,18 @@ export const imports = new Map();
  * Markup names bundles, and an import inherits the page's nonce, so no other address may be imported.
  * @param {string} src
  */
-export function isBundle(src) {
-  const url = new URL(src, location.href);
-  return url.origin === here.origin && /\/_webmcp\/[\w./-]+$/.test(url.pathname);
-}
+export const isBundle = (src) => /^(\/[^/\\?#\s]+)*\/_webmcp\/[\w/]+\.js$/.test(src);
 
 /**
  * Imports a sibling module or a bundle, once.
- * @param {string} name
+ * @param {string} name its path without `.js`
  * @returns {boolean} whether it has arrived
  */
-export function load(name, url = new URL(`${name}.js`, here)) {
+export function load(name) {
   if (!imports.has(name)) {
-    const arrived = import(url.href).then((module) => Object.assign(lazy, { [name]: module }));
+    const arrived = import(new URL(`${name}.js`, import.meta.url).href).then((module) =>
+      Object.assign(lazy, { [name]: module }),
+    );
     imports.set(name, arrived.then(scan, console.warn));
   }
   return name in lazy;

@@ -63,7 +63,7 @@ function toolAt(marker) {
  */
 function ready({ method, src, form, confirm, row, script, native }) {
   // A marker may bring a schema of its own, but only a whole descriptor has the method.
-  if (!method && src && isBundle(src)) load(src, new URL(src, location.href));
+  if (!method && src && isBundle(src)) load(src.slice(0, -3));
   const needs = {
     dialog: confirm && !form,
     htmx: form && globalThis.htmx,

@@ -6,7 +6,7 @@ import { send, show, showState, takeTurn, tools } from "../runtime.js";
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
 /** Names of the tools that the browser has filled and not yet submitted. @type {Set<string>} */
-const active = new Set();
+export const active = new Set();
 
 /** Names of the tools whose request is under way. @type {Set<string>} */
 const sending = new Set();
