@@ -37,6 +37,9 @@ for (const webmcp of [false, true]) {
         });
         if (order === "after") await page.addScriptTag(global);
         const mcp = await connectMcp(page);
+        await eventually(async () =>
+          assert.equal(outcome(await mcp.callTool("get_page_context")).status, "ok"),
+        );
         await lists(mcp, ALL);
         assert.equal(outcome(await mcp.callTool("add_note", { text: "Once" })).status, "ok");
         assert.equal(outcome(await mcp.callTool("add_note", { text: "Last" })).status, "ok");
@@ -63,7 +66,7 @@ describe("the bridge", () => {
     ]);
   });
 
-  test("passes on extra annotations, and runs native forms", async (t) => {
+  test("passes on annotations, and runs native forms", async (t) => {
     const { page, proxy } = await visit(t, "/script", { env });
     const tools = await (await connectMcp(page)).listTools();
     assert.equal(tools.find(({ name }) => name === "highlight").annotations.readOnlyHint, true);

@@ -4,6 +4,7 @@ import { describe, test } from "node:test";
 import {
   call,
   callTool,
+  connectMcp,
   eventually,
   expectTools,
   holdAnswers,
@@ -73,12 +74,13 @@ test("a handler that does not say how it ended is unknown", async (t) => {
 });
 
 test("offline, nothing is sent", async (t) => {
-  const { page, proxy } = await visit(t, "/");
-  await expectTools(page, HOME_TOOLS);
+  // Over the bridge, because each new DevTools session resets `navigator.onLine`.
+  const { page, proxy } = await visit(t, "/", { env: { BRIDGE: "1" } });
+  const mcp = await connectMcp(page);
   await page.context().setOffline(true);
-  assert.equal(verdict(await call(page, "add_note", NOTE)), "failed offline");
+  assert.equal(verdict(outcome(await mcp.callTool("add_note", NOTE))), "failed offline");
   await page.context().setOffline(false);
-  assert.equal((await call(page, "add_note", NOTE)).status, "ok");
+  assert.equal(outcome(await mcp.callTool("add_note", NOTE)).status, "ok");
   assert.equal(proxy.calls.length, 1);
 });
 
@@ -113,13 +115,13 @@ describe("a write with no answer is unknown and runs once", () => {
   });
 });
 
-test("an abort during the dry run is cancelled, and fills nothing", async (t) => {
+test("an abort during the dry run fills nothing", async (t) => {
   const { page, proxy } = await visit(t, "/");
   const held = holdAnswers(proxy);
   const { cancel } = await startCall(page, "send_message", { to: "Ada" });
   await eventually(() => assert.equal(held.length, 1));
   await cancel();
-  await lastCall(page, "cancelled");
+  assert.equal((await lastCall(page, "failed")).reason, "aborted");
   assert.equal(await page.inputValue("[name=to]"), "");
 });
 

@@ -45,10 +45,12 @@ for (const version of [150, 156]) {
       const { page } = await visit(t, "/");
       await expectTools(page, HOME_TOOLS);
       await page.evaluate(async () => {
-        const fresh = new DOMParser().parseFromString(await (await fetch("/")).text(), "text/html");
-        for (const { name, value } of fresh.forms.send_message.attributes)
+        const template = document.createElement("template");
+        template.innerHTML = await (await fetch("/")).text();
+        for (const { name, value } of template.content.getElementById("send_message").attributes) {
           document.forms.send_message.setAttribute(name, value);
-        document.body.append(fresh.forms.add_note);
+        }
+        document.body.append(template.content.getElementById("add_note"));
       });
       assert.equal((await call(page, "add_note", { text: "Alive" })).status, "ok");
       assert.equal((await call(page, "send_message", { to: "Ada" })).status, "awaiting_user");

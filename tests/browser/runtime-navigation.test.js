@@ -60,47 +60,49 @@ for (const version of [150, 156]) {
   });
 }
 
-describe("a read that answers with a page", () => {
-  const visit = useFixture();
+for (const version of [150, 156]) {
+  describe(`a read that answers with a page, in Chromium ${version}`, () => {
+    const visit = useFixture({ version });
 
-  test("is swapped in, and history works", async (t) => {
-    const { page } = await visit(t, "/search");
-    await page.evaluate(() => (globalThis.sameDocument = true));
-    assert.equal((await call(page, "search", { query: "a&b" })).url, "/search?query=a%26b");
-    assert.equal(await page.textContent("#found"), "a&b");
-    await call(page, "search", { query: "tea" });
-    assert.equal(await page.evaluate(() => globalThis.sameDocument && location.search), "?query=tea");
+    test("is swapped in, and history works", async (t) => {
+      const { page } = await visit(t, "/search");
+      await page.evaluate(() => (globalThis.sameDocument = true));
+      assert.equal((await call(page, "search", { query: "a&b" })).url, "/search?query=a%26b");
+      assert.equal(await page.textContent("#found"), "a&b");
+      await call(page, "search", { query: "tea" });
+      assert.equal(await page.evaluate(() => globalThis.sameDocument && location.search), "?query=tea");
 
-    await page.evaluate(() => history.back());
-    await page.waitForSelector("#found:text('a&b')");
-    await expectTools(page, ["search"]);
-    await page.evaluate(() => history.forward());
-    await page.waitForSelector("#found:text('tea')");
-    assert.deepEqual(page.errors, []);
+      await page.evaluate(() => history.back());
+      await page.waitForSelector("#found:text('a&b')");
+      await expectTools(page, ["search"]);
+      await page.evaluate(() => history.forward());
+      await page.waitForSelector("#found:text('tea')");
+      assert.deepEqual(page.errors, []);
+    });
+
+    test("is loaded if it has a script that this page lacks", async (t) => {
+      const { page } = await visit(t, "/search");
+      assert.equal((await call(page, "search", { query: "map" })).status, "ok");
+      await page.waitForFunction(() => document.title === "Map drawn");
+    });
+
+    test("is a visit under Turbo, as is a redirect", async (t) => {
+      const { page, runs } = await visit(t, "/search", { env: LIBRARIES.Turbo });
+      await page.evaluate(() => (globalThis.sameDocument = true));
+      await call(page, "search", { query: "tea" });
+      await page.waitForSelector("#found:text('tea')");
+      await follow(page, "order");
+      await call(page, "place_order", { item: "Lamp" });
+      await page.fill("[name=card]", "4242");
+      await page.getByRole("button", { name: "Order" }).click();
+      await expectPage(page, "account");
+      await lastCall(page, "ok");
+      assert.equal((await runs()).length, 1);
+      assert.equal(await page.evaluate(() => globalThis.sameDocument), true);
+      assert.deepEqual(page.errors, []);
+    });
   });
-
-  test("is loaded if it has a script that this page lacks", async (t) => {
-    const { page } = await visit(t, "/search");
-    assert.equal((await call(page, "search", { query: "map" })).status, "ok");
-    await page.waitForFunction(() => document.title === "Map drawn");
-  });
-
-  test("is a visit under Turbo, as is a redirect", async (t) => {
-    const { page, runs } = await visit(t, "/search", { env: LIBRARIES.Turbo });
-    await page.evaluate(() => (globalThis.sameDocument = true));
-    await call(page, "search", { query: "tea" });
-    await page.waitForSelector("#found:text('tea')");
-    await follow(page, "order");
-    await call(page, "place_order", { item: "Lamp" });
-    await page.fill("[name=card]", "4242");
-    await page.getByRole("button", { name: "Order" }).click();
-    await expectPage(page, "account");
-    await lastCall(page, "ok");
-    assert.equal((await runs()).length, 1);
-    assert.equal(await page.evaluate(() => globalThis.sameDocument), true);
-    assert.deepEqual(page.errors, []);
-  });
-});
+}
 
 describe("a tool is live only while its markup is usable", () => {
   const visit = useFixture();

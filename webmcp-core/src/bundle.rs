@@ -28,6 +28,7 @@ const MODULES: &[(&str, &str)] = &built![
     "repeated.js",
     "script.js",
     "native.js",
+    "turbo.js",
     "bridge.js"
 ];
 

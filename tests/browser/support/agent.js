@@ -6,6 +6,8 @@ import { eventually } from "./browser.js";
 
 /** The tools that the browser has now: name, description, `inputSchema`, `annotations`, and `backendNodeId` for a form. */
 export async function listTools(page) {
+  // This throws if the tab has crashed, where a protocol command would wait for ever.
+  await page.evaluate("0");
   const session = await page.context().newCDPSession(page);
   const tools = [];
   session.once("WebMCP.toolsAdded", (event) => tools.push(...event.tools));

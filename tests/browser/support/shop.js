@@ -10,7 +10,13 @@ export const CARD = "4000 0566 5566 5556";
 
 export const ORDER = {
   email: "orders@example.com",
-  address: { name: "Front desk", street: "1 Main Street", city: "Dover", postal_code: "19901", country: "US" },
+  address: {
+    name: "Front desk",
+    street: "1 Main Street",
+    city: "Dover",
+    postal_code: "19901",
+    country: "US",
+  },
 };
 
 /** Each page's tools, besides `get_page_context`. */

@@ -8,6 +8,11 @@ export const registered = new Map();
 
 export const modelContext = () => document.modelContext ?? navigator.modelContext;
 
+/** The context that has the tools. @type {ModelContext | undefined} */
+let host;
+
+export const hostChanged = () => host !== modelContext();
+
 /**
  * Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1. A thin space is beyond it.
  * @param {Definition["inputSchema"]} schema
@@ -17,23 +22,24 @@ const legible = (schema) =>
 
 /** @param {Definition[]} definitions */
 export function publish(definitions) {
-  const context = modelContext();
   const wanted = definitions.map((definition) => JSON.stringify(definition));
   for (const [name, entry] of registered) {
     // Some hosts lose the result of a tool that goes away during its call.
-    if (!wanted.includes(entry.json) && !entry.calls) {
+    if (hostChanged() || (!wanted.includes(entry.json) && !entry.calls)) {
       registered.delete(name);
       entry.controller.abort();
     }
   }
 
-  definitions.forEach(async (definition, index) => {
+  const context = (host = modelContext());
+  definitions.forEach((definition, index) => {
     const { name } = definition;
     if (!context || registered.has(name)) return;
     const controller = new AbortController();
     const entry = { json: wanted[index], calls: 0, controller };
     registered.set(name, entry);
-    try {
+    const register = async () => {
+      if (controller.signal.aborted) return;
       const accepted = context.registerTool(
         {
           ...definition,
@@ -55,8 +61,8 @@ export function publish(definitions) {
       if (!accepted && !document.modelContext)
         controller.signal.onabort = () => context.unregisterTool?.(name);
       await accepted;
-    } catch (error) {
-      if (!controller.signal.aborted) console.warn(`webmcp: ${name}`, error);
-    }
+    };
+    // A polyfill frees the name of a form that was taken over only a moment later.
+    register().catch(() => setTimeout(() => register().catch(console.warn), 100));
   });
 }

@@ -12,6 +12,7 @@ import { scan } from "./registry.js";
  *   repeated?: typeof import("./lazy/repeated.js"),
  *   rows?: typeof import("./lazy/rows.js"),
  *   script?: typeof import("./lazy/script.js"),
+ *   turbo?: typeof import("./lazy/turbo.js"),
  * }}
  */
 export const lazy = {};

@@ -109,6 +109,7 @@ export function scan() {
   }));
   publish(definitions.filter(({ name }) => !natives.some((tool) => tool.name === name)));
   lazy.native?.annotate(natives);
+  if (globalThis.Turbo) load("turbo");
   if (bridge) load("bridge");
   lazy.bridge?.announce();
 

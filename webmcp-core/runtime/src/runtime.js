@@ -2,7 +2,7 @@
 
 import { CONTEXT } from "./context.js";
 import { renewId } from "./form.js";
-import { modelContext } from "./host.js";
+import { hostChanged } from "./host.js";
 import { lazy, load } from "./modules.js";
 import { on } from "./page.js";
 import { watchVisitor } from "./pending.js";
@@ -38,11 +38,6 @@ function push(item) {
   }
 }
 
-/** An extension may bring the API at any time, and no event tells of it. */
-function awaitHost() {
-  setTimeout(() => (modelContext() ? scan() : awaitHost()), 500);
-}
-
 function start() {
   const queue = globalThis.webmcp;
   globalThis.webmcp = { push, started: true };
@@ -59,9 +54,9 @@ function start() {
   // The runtime keeps no copies of the pages that it replaced.
   on("popstate", ({ state }) => state?.webmcp && shown !== address() && location.reload());
   on("pageshow", ({ persisted }) => (persisted ? renewId(document) : scan()));
-  on("turbo:submit-end", ({ target, detail }) => detail.fetchResponse && renewId(target));
   watchVisitor();
-  awaitHost();
+  // An extension may bring or replace the API at any time, and no event tells of it.
+  setInterval(() => hostChanged() && scan(), 500);
   if (Array.isArray(queue)) queue.forEach(push);
 }
 

@@ -1,6 +1,6 @@
 // Shows the visitor what a submission by hand would have shown.
 
-import { isBundle } from "./modules.js";
+import { isBundle, lazy } from "./modules.js";
 import { all, create, page, pageElement } from "./page.js";
 
 let turns = 0;
@@ -27,10 +27,7 @@ function navigate(url) {
   // A `Location` header never runs script, but `assign` would.
   if (url.protocol === "javascript:") return;
   setTimeout(() => {
-    if (globalThis.Turbo) {
-      Turbo.cache.clear();
-      return Turbo.visit(url);
-    }
+    if (lazy.turbo) return lazy.turbo.visit(url);
     const onlyScrolls = url.hash && url.href.startsWith(`${location.origin}${address()}#`);
     location.assign(url);
     if (onlyScrolls) location.reload();
@@ -51,8 +48,11 @@ function showPage(html, url) {
   const missing = all(assets, next).filter(
     (asset) => !present.includes(source(asset)) && !isBundle(asset.getAttribute("src") ?? "/"),
   );
+  const { body: content, title } = next;
+  // Chromium 150 crashes on a form tool that stays in a parsed document.
+  content.remove();
   if (url) {
-    if (missing.length || globalThis.Turbo) return navigate(new URL(url, location.href));
+    if (missing.length || lazy.turbo) return navigate(new URL(url, location.href));
     history.replaceState({ ...history.state, webmcp: true }, "");
     if (url !== address()) history.pushState({ webmcp: true }, "", url);
   }
@@ -60,10 +60,10 @@ function showPage(html, url) {
   // The element stays, because scripts listen on it.
   const { body } = document;
   for (const { name } of [...body.attributes]) body.removeAttribute(name);
-  for (const { name, value } of next.body.attributes) body.setAttribute(name, value);
+  for (const { name, value } of content.attributes) body.setAttribute(name, value);
   for (const asset of missing) asset.remove();
-  document.title = next.title;
-  body.replaceChildren(...next.body.childNodes);
+  document.title = title;
+  body.replaceChildren(...content.childNodes);
   document.head.append(
     document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")),
   );
