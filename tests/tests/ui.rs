@@ -1,0 +1,9 @@
+//! Every compile error, as a snapshot. `TRYBUILD=overwrite` writes them anew.
+
+#[test]
+fn each_mistake_gives_one_error() {
+    let cases = trybuild::TestCases::new();
+    // With a passing case the others are built and not just checked, which errors in sets need.
+    cases.pass("ui/pass/*.rs");
+    cases.compile_fail("ui/*.rs");
+}
