@@ -37,7 +37,8 @@ for (const [site, pages] of Object.entries(SITES)) {
     t.after(server.stop);
     for (const [path, tools] of Object.entries(pages)) {
       const { lhr } = await lighthouse(server.url + path, { port, onlyCategories: ["agentic-browsing"] });
-      const faults = Object.values(lhr.audits).filter(({ score, errorMessage }) => errorMessage || (score ?? 1) < 1);
+      const audits = Object.values(lhr.audits);
+      const faults = audits.filter(({ score, errorMessage }) => errorMessage || (score ?? 1) < 1);
       assert.deepEqual(faults, [], path);
       assert.equal(lhr.categories["agentic-browsing"].score, 1, path);
 

@@ -57,7 +57,13 @@ fn coupon_form(form: Form<'_, ApplyCoupon>) -> Markup {
     let form = form.attr("hx-post", action).attr("hx-target", "#cart").attr("hx-swap", "outerHTML");
     form.class("inline coupon").layout(|fields| {
         let code = fields.get("code");
-        html! { (code.label()) (code.control()) (fields.submit()) (code.help().class("unseen")) (code.errors()) }
+        html! {
+            (code.label())
+            (code.control())
+            (fields.submit())
+            (code.help().class("unseen"))
+            (code.errors())
+        }
     })
 }
 

@@ -75,7 +75,7 @@ pub(crate) async fn home(
         } @else {
             .hero {
                 h1 { "Plain things, made to be used" }
-                p { "Wool, oak and stoneware for every room. Take 10% off with the code " b { "WELCOME10" } "." }
+                p { "Wool, oak and stoneware for every room. Take 10% off with " b { "WELCOME10" } "." }
             }
         }
         @if !products.is_empty() {
@@ -96,7 +96,8 @@ fn card(page: &Page<AddToCart>, product: &Product) -> Markup {
             p.price { (price) (availability(*stock)) }
             @if *stock > 0 {
                 // Agents see all these forms as one tool, whose `sku` picks the row.
-                (page.form::<AddToCart>().param("sku", sku).row("sku", sku, name).setup(cart::within_stock(product)))
+                @let form = page.form::<AddToCart>().param("sku", sku).row("sku", sku, name);
+                (form.setup(cart::within_stock(product)))
             }
         }
     }

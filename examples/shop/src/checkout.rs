@@ -94,7 +94,9 @@ pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> 
             (page.form::<PlaceOrder>().class("checkout"))
             section.panel {
                 h2 { "Your order" }
-                @if visitor.cart.lines.is_empty() { p { "Your cart is empty. " a href="/" { "Browse the shop" } } }
+                @if visitor.cart.lines.is_empty() {
+                    p { "Your cart is empty. " a href="/" { "Browse the shop" } }
+                }
                 dl.totals {
                     @for line in &visitor.cart.lines {
                         div { dt { (line.quantity) " × " (line.name) } dd { (line.total) } }

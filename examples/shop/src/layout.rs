@@ -71,5 +71,7 @@ pub(crate) fn cart_changed(items: u32, message: &str) -> Markup {
 }
 
 pub(crate) fn picture(sku: &str) -> Markup {
-    html! { svg.picture viewBox="0 0 200 200" aria-hidden="true" { use href={ "/assets/products.svg#" (sku) } {} } }
+    html! {
+        svg.picture viewBox="0 0 200 200" aria-hidden="true" { use href={ "/assets/products.svg#" (sku) } {} }
+    }
 }

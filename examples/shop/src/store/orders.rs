@@ -53,10 +53,12 @@ impl Store {
             db.execute("DELETE FROM cart_lines WHERE cart = ?", [order.cart])?;
             db.execute("UPDATE carts SET coupon = NULL WHERE id = ?", [order.cart])?;
 
-            let items: Vec<_> = cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.name)).collect();
+            let items = cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.name));
+            let items = items.collect::<Vec<_>>().join(", ");
             Ok(db.query_row(
-                "INSERT INTO orders (cart, user, email, address, items, cents) VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
-                (order.cart, order.user, order.email, order.address, items.join(", "), cart.total.cents),
+                "INSERT INTO orders (cart, user, email, address, items, cents)
+                 VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
+                (order.cart, order.user, order.email, order.address, items, cart.total.cents),
                 Order::read,
             )?)
         })
