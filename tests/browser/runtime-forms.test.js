@@ -48,7 +48,7 @@ test("the agent fills with canonical values, and a double click submits once", a
     day: "4 March 2027",
     urgent: "true",
     action: "1",
-    elements: "2",
+    reset: "2",
     submit: "3",
   };
   assert.equal((await call(page, "send_message", args)).status, "awaiting_user");

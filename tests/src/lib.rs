@@ -10,6 +10,7 @@ macro_rules! manual {
 
 manual! {
     attributes: "docs/attributes.md",
+    browser: "docs/browser.md",
     fields: "docs/fields.md",
     forms: "docs/forms.md",
     architecture: "docs/architecture.md",

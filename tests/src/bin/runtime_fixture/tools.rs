@@ -54,7 +54,7 @@ pub(crate) struct SendMessage {
     urgent: bool,
     /// Fields of these names hide the form's own properties.
     action: Option<String>,
-    elements: Option<String>,
+    reset: Option<String>,
     submit: Option<String>,
 }
 
@@ -101,6 +101,7 @@ pub(crate) struct Erase {}
 #[derive(Serialize)]
 pub(crate) struct Approve {
     remark: String,
+    elements: Option<String>,
 }
 
 /// Point at a line.
