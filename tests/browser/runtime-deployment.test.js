@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { call, expectTools, lastCall, listTools, pageContext, useFixture } from "./support/index.js";
+import {
+  call,
+  expectTools,
+  lastCall,
+  listTools,
+  pageContext,
+  startCall,
+  useFixture,
+} from "./support/index.js";
 
 const visit = useFixture();
 
@@ -81,6 +89,7 @@ test("markup cannot make the runtime import a script that is no bundle, or stop 
 test("a module that a deploy removed costs only the tools that need it", async (t) => {
   const prepare = (page) => page.route("**/dialog.js", (route) => route.fulfill({ status: 404 }));
   const { page } = await visit(t, "/dialogs", { prepare });
-  assert.equal((await call(page, "approve", { remark: "Fine" })).status, "awaiting_user");
+  await startCall(page, "approve", { remark: "Fine" });
+  await page.waitForSelector("[data-webmcp-state=awaiting]");
   await expectTools(page, ["approve"]);
 });
