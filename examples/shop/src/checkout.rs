@@ -17,6 +17,7 @@ pub(crate) struct PlaceOrder {
     /// Where to send the receipt.
     #[webmcp(autocomplete = "email")]
     email: Email,
+    /// Where to send the parcel.
     #[webmcp(label = "Delivery address")]
     address: Address,
     /// Nothing is charged, so use the test number 4242 4242 4242 4242.
