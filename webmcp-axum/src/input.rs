@@ -46,7 +46,7 @@ impl<T: Tool> Input<T> {
     ///
     /// It goes through the tool's `view`. Swapping it in clears the errors of an earlier attempt.
     pub fn form(&self) -> Markup {
-        T::declaration().render(&self.exchange.scope)
+        T::declaration().render_replacement(&self.exchange.scope)
     }
 
     /// Refuses the input after all. Forms rendered from now on show the errors.

@@ -39,6 +39,8 @@
 //! | use run-time data | [`Loader`], [`Setup`] |
 //! | set a language, nonce or token for a request | [`Visit`] |
 //!
+//! [`Scalar`] is the only trait to implement by hand. The others have hidden members that may change.
+//!
 //! # Features
 //!
 //! None is on by default.

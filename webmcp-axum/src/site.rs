@@ -48,6 +48,8 @@ pub(crate) struct Role {
     pub(crate) page: Option<(TypeId, Tree)>,
     pub(crate) tool: Option<&'static Declaration>,
     pub(crate) dry_run: bool,
+    /// The handler is wrapped with `Handler::layer`, which the dry run would go around.
+    pub(crate) has_own_layer: bool,
 }
 
 impl Role {

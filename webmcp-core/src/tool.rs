@@ -146,6 +146,11 @@ impl Declaration {
     pub fn render(&'static self, scope: &crate::form::Scope) -> Markup {
         (self.render)(Draft::of_submission(self, scope))
     }
+
+    /// The same for swapping into the page that it came from.
+    pub fn render_replacement(&'static self, scope: &crate::form::Scope) -> Markup {
+        (self.render)(Draft::replacement(self, scope))
+    }
 }
 
 #[doc(hidden)]

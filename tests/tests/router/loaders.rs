@@ -65,3 +65,40 @@ async fn a_setup_that_names_no_field_fails_closed() {
     assert_eq!(form(&app, "/order", "count=2").send().await.status, 500);
     assert_eq!(runs.count(), 0);
 }
+
+#[tokio::test]
+async fn a_form_never_shows_one_record_and_posts_to_another() {
+    let stored = async |Path(id): Path<u8>| Setup::<Order>::new().value("count", id);
+    let page = async |page: Page<Order>| document(&page, page.form::<Order>().param("id", 2));
+    let (app, _) = serve(ToolRouter::new().page("/{id}", page).tool("/{id}", order).loader(stored));
+    assert!(get(&app, "/2").send().await.text.contains(r#"value="2""#));
+    assert_eq!(get(&app, "/3").send().await.status, 500);
+}
+
+#[tokio::test]
+async fn a_nested_default_gives_way_to_the_visitor_and_the_loader() {
+    #[derive(Debug, Fields)]
+    struct Options {
+        mail: bool,
+        owner: u8,
+    }
+
+    /// Save the options.
+    #[webmcp_tool]
+    struct Save {
+        #[serde(default = "usual")]
+        options: Options,
+    }
+
+    fn usual() -> Options {
+        Options { mail: true, owner: 0 }
+    }
+
+    let save = async |input: Input<Save>| Reply::<Save>::new(format!("{:?}", input.options));
+    let router = ToolRouter::new().tool("/", save);
+    let (plain, _) = serve(router.clone());
+    let (fixed, _) = serve(router.loader(async || Setup::<Save>::new().fixed("options.owner", 7)));
+    assert!(form(&plain, "/", "").send().await.text.contains("mail: false, owner: 0"));
+    assert!(json(&plain, "/", json!({})).send().await.text.contains("mail: true, owner: 0"));
+    assert!(json(&fixed, "/", json!({})).send().await.text.contains("mail: true, owner: 7"));
+}

@@ -107,3 +107,36 @@ async fn a_repeat_is_answered_although_the_loader_now_refuses() {
         assert_eq!(form(&app, "/order", &body).send().await.status, status);
     }
 }
+
+#[tokio::test]
+async fn a_broken_loader_has_written_nothing_and_may_be_tried_again() {
+    let loader = async |State(runs): State<Runs>| match runs.add() {
+        1 => Err(axum::http::StatusCode::SERVICE_UNAVAILABLE),
+        _ => Ok(Setup::<Order>::new()),
+    };
+    let (app, _) = serve(shop().loader(loader));
+    for status in ["failed", "ok"] {
+        let call = json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", "k");
+        assert_eq!(call.send().await.result()["status"], status);
+    }
+}
+
+#[tokio::test]
+async fn a_large_answer_is_not_kept_and_not_made_twice() {
+    let export = async |State(runs): State<Runs>, _: Input<Order>| vec![runs.add() as u8; 2 << 20];
+    let (app, runs) = serve(ToolRouter::new().tool("/order", export));
+    let submit = || form(&app, "/order", &format!("count=1&{ID}")).send();
+    assert_eq!(submit().await.bytes.len(), 2 << 20);
+    assert_eq!((submit().await.status, runs.count()), (500, 1));
+}
+
+#[tokio::test]
+async fn no_shared_cache_may_keep_a_submission_id() {
+    for (own, sent) in [("public, max-age=60", "private, no-cache"), ("no-store", "no-store")] {
+        let page = move |page: Page<Order>| async move {
+            ([("cache-control", own)], crate::fixture::home(page).await)
+        };
+        let (app, _) = serve(shop().page("/cached", page));
+        assert_eq!(get(&app, "/cached").send().await.header("cache-control"), sent);
+    }
+}

@@ -159,7 +159,10 @@ async fn one_route_is_both_a_page_and_a_tool() {
 
     let found = get(&app, "/search?query=a+b").send().await;
     assert!(found.text.contains(r#"value="a b""#));
-    assert_eq!(found.header("vary"), "Accept, HX-Request, Webmcp-Call");
+    assert_eq!(
+        found.header("vary"),
+        "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call"
+    );
     let result = get(&app, "/search?query=a+b").header("accept", "application/json").send().await;
     assert_eq!(
         (result.result()["data"].take(), result.header("cache-control")),
@@ -171,4 +174,33 @@ async fn one_route_is_both_a_page_and_a_tool() {
         .header("webmcp-call", version.as_str().unwrap());
     let answer = call.send().await.answer();
     assert_eq!((&answer["show"], &answer["url"]), (&json!("page"), &json!("/search?query=a%26b")));
+}
+
+#[tokio::test]
+async fn a_fragment_and_a_page_can_both_hold_the_form() {
+    let search = async |page: Page<Search>, input: Input<Search>| {
+        Reply::<Search>::new("Found.").fragment(input.form()).page(document(&page, page.form::<Search>()))
+    };
+    let (app, _) = serve(ToolRouter::new().tool_page("/", search));
+    let htmx = || get(&app, "/?query=tea").header("hx-request", "true");
+    let restored = htmx().header("hx-history-restore-request", "true");
+    for (sending, is_page) in [(get(&app, "/?query=tea"), true), (htmx(), false), (restored, true)] {
+        let html = sending.send().await.text;
+        assert!(html.contains(r#" id="search" "#) && html.contains(r#"value="tea""#), "{html}");
+        assert_eq!((html.contains("<h1>"), html.contains("toolname")), (is_page, is_page));
+    }
+}
+
+#[tokio::test]
+async fn asking_for_a_row_is_no_call() {
+    /// Add tags.
+    #[webmcp_tool]
+    struct Tag {
+        tags: Vec<String>,
+    }
+
+    let tag =
+        async |page: Page<Tag>, _: Result<Input<Tag>, Invalid<Tag>>| document(&page, page.form::<Tag>());
+    let page = form(&serve(ToolRouter::new().tool("/", tag)).0, "/", "tags[0]=a&_add=tags").send().await;
+    assert!(page.status == 200 && page.text.contains("tags[1]") && !page.text.contains("ld+json"));
 }

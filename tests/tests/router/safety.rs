@@ -83,3 +83,53 @@ async fn a_forged_outcome_cookie_stays_text() {
         !get(&app, "/").header("cookie", "webmcp_outcome=</script>").send().await.text.contains("ld+json")
     );
 }
+
+#[test]
+fn a_layer_that_the_dry_run_would_skip_is_refused() {
+    let guarded = axum::handler::Handler::layer(crate::fixture::order, axum::Extension(()));
+    let error = ToolRouter::new().tool("/order", guarded).build().unwrap_err();
+    assert!(error.to_string().contains("would skip `Handler::layer`"), "{error}");
+}
+
+#[tokio::test]
+async fn a_link_cannot_plant_fields_or_swell_the_form() {
+    let (app, _) = serve(ToolRouter::new().tool("/", async |_: Input<crate::fixture::Search>| ""));
+    let echo = json!({
+        "id": "planted".repeat(100),
+        "row": { "argument": "a", "key": "k", "label": "planted" },
+        "hidden": [["_args", "planted"], ["query", "planted"], ["sort", "kept"]],
+    });
+    let query = serde_urlencoded::to_string([("query", String::new()), ("_form", echo.to_string())]).unwrap();
+    let page = get(&app, &format!("/?{query}")).send().await;
+    assert!(
+        page.status == 422 && page.text.contains("kept") && !page.text.contains("planted"),
+        "{}",
+        page.text
+    );
+}
+
+#[tokio::test]
+async fn serdes_message_does_not_quote_a_secret() {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    #[serde(try_from = "String")]
+    struct Card;
+
+    impl TryFrom<String> for Card {
+        type Error = String;
+
+        fn try_from(number: String) -> Result<Self, String> {
+            Err(format!("{number} is no card"))
+        }
+    }
+
+    /// Pay.
+    #[webmcp_tool]
+    struct Pay {
+        #[webmcp(human_only)]
+        card: webmcp_axum::ViaSerde<Card>,
+    }
+
+    let (app, _) = serve(ToolRouter::new().tool("/", async |_: Input<Pay>| ""));
+    let page = form(&app, "/", "card=4111-1111").send().await;
+    assert!(page.text.contains("is not valid") && !page.text.contains("4111-"));
+}

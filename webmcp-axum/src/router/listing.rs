@@ -27,6 +27,7 @@ pub(crate) struct ListedTool {
     pub(crate) route: String,
     pub(crate) tool: &'static Declaration,
     pub(crate) has_handler: bool,
+    pub(super) has_own_layer: bool,
 }
 
 impl Listing {
@@ -46,13 +47,21 @@ impl Listing {
                 });
             }
             match role.tool {
-                Some(tool) if !role.dry_run => {
-                    listing.tools.push(ListedTool { route: route.into(), tool, has_handler: true })
-                }
+                Some(tool) if !role.dry_run => listing.tools.push(ListedTool {
+                    route: route.into(),
+                    tool,
+                    has_handler: true,
+                    has_own_layer: role.has_own_layer,
+                }),
                 // A dry run follows its tool's route, unless page script implements the tool.
                 Some(tool) if !previous.is_some_and(|previous| previous.is(tool)) => {
                     let route = route.strip_suffix(DRY_RUN).filter(|route| !route.is_empty()).unwrap_or("/");
-                    listing.tools.push(ListedTool { route: route.into(), tool, has_handler: false });
+                    listing.tools.push(ListedTool {
+                        route: route.into(),
+                        tool,
+                        has_handler: false,
+                        has_own_layer: false,
+                    });
                 }
                 _ => {}
             }

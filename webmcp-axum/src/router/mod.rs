@@ -66,8 +66,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
     pub fn tool<H: Handler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
         let tool = T::Tool::declaration();
-        self.add(path, Role { tool: Some(tool), ..Role::default() }, on(method(tool), Served(handler)))
-            .dry_run::<T>(path)
+        self.add(
+            path,
+            Role { tool: Some(tool), has_own_layer: is_layered::<H>(), ..Role::default() },
+            on(method(tool), Served(handler)),
+        )
+        .dry_run::<T>(path)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
@@ -77,7 +81,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         handler: H,
     ) -> Self {
         let tool = T::Tool::declaration();
-        let role = Role { page: Some(set::<T::Set>()), tool: Some(tool), dry_run: false };
+        let role = Role {
+            page: Some(set::<T::Set>()),
+            tool: Some(tool),
+            dry_run: false,
+            has_own_layer: is_layered::<H>(),
+        };
         self.add(path, role, on(method(tool), Served(handler))).dry_run::<T>(path)
     }
 
@@ -188,7 +197,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     fn dry_run<T: ToolArguments<S>>(self, path: &str) -> Self {
         let tool = T::Tool::declaration();
-        let role = Role { tool: Some(tool), dry_run: true, page: None };
+        let role = Role { tool: Some(tool), dry_run: true, ..Role::default() };
         // Nothing can follow a wildcard. `build` reports that.
         if path.contains("{*") {
             return self;
@@ -222,6 +231,11 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
 fn set<Set: ToolSet>() -> (TypeId, webmcp_core::server::Tree) {
     (TypeId::of::<Set>(), Set::TREE)
+}
+
+/// No trait tells such a handler from a function.
+fn is_layered<H>() -> bool {
+    std::any::type_name::<H>().starts_with("axum::handler::Layered<")
 }
 
 fn method(tool: &Declaration) -> MethodFilter {

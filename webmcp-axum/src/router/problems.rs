@@ -134,6 +134,10 @@ impl ListedTool {
         let (facts, is_script) = (self.tool.descriptor(), self.tool.info.script);
         let checks = [
             (
+                self.has_own_layer,
+                "its dry run would skip `Handler::layer`; put the layer on the router with `route_layer`",
+            ),
+            (
                 facts.needs_loader && !has_loader,
                 "it has `choices` or `fixed` fields but no loader; add one with `.loader(…)`",
             ),

@@ -108,11 +108,18 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
 pub(super) fn set_headers(exchange: &Exchange, parts: &mut Parts) {
     let visit = &exchange.visit;
     let has_script = exchange.notes().has_script;
-    if exchange.scope.state().is_private
-        || has_script && (!visit.headers.is_empty() || visit.mention.is_some())
-    {
+    let state = exchange.scope.state();
+    let has_secret = state.has_secret || has_script && !visit.headers.is_empty();
+    let is_personal = state.is_personal || has_script && visit.mention.is_some();
+    drop(state);
+    let needs_header = match parts.headers.get(header::CACHE_CONTROL).map(HeaderValue::to_str) {
+        None => has_secret || is_personal,
+        // Visitors who shared a submission id would have their writes taken for repeats.
+        Some(own) => has_secret && !own.is_ok_and(|own| own.contains("private") || own.contains("no-store")),
+    };
+    if needs_header {
         // Not `no-store`, which would keep the page out of the back/forward cache.
-        parts.headers.entry(header::CACHE_CONTROL).or_insert(HeaderValue::from_static("private, no-cache"));
+        parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
     }
     let tokens = &exchange.site().settings.origin_trials;
     if !tokens.is_empty() {

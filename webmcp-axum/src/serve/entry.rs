@@ -10,6 +10,7 @@ use axum::response::Response;
 use tower::{Layer, Service};
 use tracing::Instrument;
 use tracing::field::Empty;
+use webmcp_core::server::Report;
 use webmcp_core::{Locale, Status};
 
 use super::answer::{Answer, Answered};
@@ -82,6 +83,9 @@ impl<S: Service<Request, Response = Response, Error = Infallible, Future: Send +
 fn from_layer(response: Response, call: Call, is_write: bool, locale: Option<&Locale>) -> (Status, Response) {
     let (mut parts, body) = response.into_parts();
     let report = match parts.extensions.remove::<Outcome>() {
+        Some(outcome) if outcome.0.report.status == Status::Invalid => {
+            Report::invalid(outcome.0.report.errors, locale)
+        }
         Some(outcome) if outcome.0.report.status != Status::Ok => judge::explained(outcome.0.report, &parts),
         _ => judge::bare(&parts, is_write, false, locale),
     };

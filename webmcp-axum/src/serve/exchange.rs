@@ -77,7 +77,10 @@ impl Exchange {
             state: Mutex::default(),
         };
         let (call, flash) = (Call::of(&parts.extensions), super::flash::read(&parts.headers));
-        let boosted = call.is_some_and(|call| call.htmx) && parts.headers.contains_key("hx-boosted");
+        let boosted = call.is_some_and(|call| call.htmx)
+            && ["hx-boosted", "hx-history-restore-request"]
+                .iter()
+                .any(|name| parts.headers.contains_key(*name));
         Ok(Self { place, scope, visit, call, flash, boosted, uri, matched, notes: Mutex::default() })
     }
 

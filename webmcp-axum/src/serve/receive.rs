@@ -62,6 +62,9 @@ pub(crate) async fn receive(
 
     // A program that writes a query has no boxes to leave unticked.
     submission.is_whole &= !(call.client == Client::Json && tool.info.is_get());
+    if call.client == Client::Browser && tool.info.is_get() && !call.htmx {
+        submission.forget_row();
+    }
     let (has_arguments, edits_rows) = (submission.has_arguments, submission.edits_rows);
     let is_submitted = submission.is_whole || has_arguments || call.client != Client::Browser;
     let (value, mut submitted) = decode(tool, tailored, submission, call.dry_run);

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header, request, response};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::OwnedMutexGuard;
@@ -17,6 +17,7 @@ use crate::Call;
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const MOST_ENTRIES: usize = 10_000;
 const MOST_BYTES: usize = 16 << 20;
+const LARGEST_ANSWER: u64 = 1 << 20;
 const REMEMBERED: Duration = Duration::from_secs(600);
 /// Enough for a double click or a resend. Later, the visitor means to do a low-risk thing again.
 const BRIEFLY: Duration = Duration::from_secs(10);
@@ -68,8 +69,8 @@ struct Recent {
 enum Slot {
     #[default]
     Free,
-    /// Seen only if the handler panicked.
-    Started,
+    /// Until this time. Repeats see it if the handler panicked, or if its answer was too large to keep.
+    Started(Instant),
     Done(Record),
 }
 
@@ -124,9 +125,11 @@ impl Submissions {
             Slot::Done(record) if record.until > Instant::now() => {
                 Claim::Repeat(Response::from_parts(record.parts.clone(), Body::from(record.body.clone())))
             }
-            Slot::Started => Claim::Repeat(StatusCode::INTERNAL_SERVER_ERROR.into_response()),
+            Slot::Started(until) if *until > Instant::now() => {
+                Claim::Repeat(StatusCode::INTERNAL_SERVER_ERROR.into_response())
+            }
             _ => {
-                *slot = Slot::Started;
+                *slot = Slot::Started(Instant::now() + id.lifetime);
                 Claim::First(Ticket { slot, lifetime: id.lifetime, total: self.bytes.clone() })
             }
         }
@@ -154,6 +157,10 @@ impl Submissions {
 impl Ticket {
     /// Keeps the answer of a write that did, or may have done, something.
     pub(super) async fn keep(mut self, response: Response) -> Response {
+        if response.body().size_hint().upper().is_none_or(|size| size > LARGEST_ANSWER) {
+            *self.slot = Slot::Started(Instant::now() + self.lifetime);
+            return response;
+        }
         let (mut parts, body) = response.into_parts();
         let Ok(body) = axum::body::to_bytes(body, usize::MAX).await else {
             return StatusCode::INTERNAL_SERVER_ERROR.into_response();

@@ -57,7 +57,7 @@ impl Submitted {
         self.unfinished = true;
     }
 
-    pub(crate) fn is_unfinished(&self) -> bool {
+    pub fn is_unfinished(&self) -> bool {
         self.unfinished || !self.errors.is_empty()
     }
 

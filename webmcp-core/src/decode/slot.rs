@@ -34,11 +34,13 @@ impl Slot<'_> {
         }
         let is_group = spec.list.is_none() && spec.fields().is_some();
         if is_group && !spec.fixed {
-            let is_stored = spec.stored.is_some() || *self.inherited != Value::Absent;
-            if self.value.is_empty()
-                && !is_stored
+            let has = |test| spec.fields().is_some_and(|fields| fields.any(test));
+            if let Some(default) = spec.default
+                && self.value.is_empty()
                 && !spec.optional
-                && let Some(default) = spec.default
+                && (spec.stored.is_none() && *self.inherited == Value::Absent && !has(|inner| inner.stored.is_some()))
+                // In a whole form, an empty group may be one in which the visitor unticked everything.
+                && !(self.mode.whole && has(|inner| inner.is_checkbox() || inner.list.is_some()))
             {
                 *self.value = default();
                 return false;
@@ -136,6 +138,9 @@ impl Slot<'_> {
     }
 
     pub(crate) fn fail(&mut self, error: FieldError) {
+        // serde's messages can quote the value.
+        let is_quoting = self.spec.human_only && error.code() == "invalid";
+        let error = if is_quoting { FieldError::new("invalid", "is not valid") } else { error };
         self.errors.push_with(|| error.under(&self.path));
     }
 

@@ -12,7 +12,7 @@ use maud::{Markup, Render};
 
 use super::blank::{Blank, Marks};
 use super::html::{Attributes, Tag};
-use super::{Layout, Loaded, Mount, Part, Scope, Theme};
+use super::{Layout, Loaded, Mount, Part, Rendered, Scope, Theme};
 use crate::bundle::hash;
 use crate::decode::Submitted;
 use crate::field::Specs;
@@ -29,11 +29,13 @@ type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 pub(crate) struct Draft<'a> {
     pub(super) tool: &'static Declaration,
     pub(super) scope: &'a Scope,
-    pub(super) params: Vec<(&'static str, String)>,
+    pub(super) params: Vec<(String, String)>,
     pub(super) tailored: Option<Arc<Tailored>>,
     pub(super) echo: Echo,
     pub(super) attributes: Attributes,
     pub(super) in_view: bool,
+    /// The form replaces one that is on the page already, so it is not counted among this response's.
+    is_replacement: bool,
 }
 
 /// A draft's place in the request.
@@ -65,12 +67,31 @@ pub(super) struct Context<'a> {
 impl<'a> Draft<'a> {
     pub(crate) fn new(tool: &'static Declaration, scope: &'a Scope) -> Self {
         let (echo, attributes) = Default::default();
-        Self { tool, scope, params: Vec::new(), tailored: None, echo, attributes, in_view: false }
+        Self {
+            tool,
+            scope,
+            params: Vec::new(),
+            tailored: None,
+            echo,
+            attributes,
+            in_view: false,
+            is_replacement: false,
+        }
     }
 
     pub(crate) fn of_submission(tool: &'static Declaration, scope: &'a Scope) -> Self {
         let echo = scope.state().submitted.as_ref().map(|submitted| submitted.echo.clone());
         Self { echo: echo.unwrap_or_default(), ..Self::new(tool, scope) }
+    }
+
+    pub(crate) fn replacement(tool: &'static Declaration, scope: &'a Scope) -> Self {
+        let mut draft = Self::of_submission(tool, scope);
+        draft.echo.id.get_or_insert_with(|| tool.info.name.into());
+        Self { is_replacement: true, ..draft }
+    }
+
+    pub(super) fn viewed(&self) -> Self {
+        Self { in_view: true, ..self.clone() }
     }
 
     pub(super) fn tailor(&mut self, tailored: Tailored) {
@@ -97,7 +118,7 @@ impl<'a> Draft<'a> {
 
     fn action_at(&self, mount: &Mount) -> Option<String> {
         let given = |name: &str| {
-            self.params.iter().rfind(|(known, _)| *known == name).map(|(_, value)| value.as_str())
+            self.params.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_str())
         };
         let action =
             mount.route.fill(&self.scope.prefix, |name| given(name).or_else(|| self.scope.param(name)));
@@ -110,6 +131,9 @@ impl<'a> Draft<'a> {
         let tailored = loaded.or_else(|| needs_own.then(|| Arc::new(Tailored::new(tool).translated(locale))));
         let mut mistakes = tailored.as_ref().map(|tailored| tailored.mistakes(false)).unwrap_or_default();
         mistakes.extend(self.attributes.mistake(&["action", "method", "toolname"]));
+        if self.echo.id.as_ref().is_some_and(|id| id.len() > Echo::LONGEST_ID) {
+            mistakes.push(format!("a form's id can have at most {} bytes", Echo::LONGEST_ID));
+        }
         if let Some(row) = &self.echo.row
             && tool.specs().find(&row.argument).is_some_and(|(_, spec)| spec.is_argument())
         {
@@ -121,19 +145,30 @@ impl<'a> Draft<'a> {
     }
 
     /// The loader's setup, unless the page gave one. `None` leaves the tool off the page.
-    fn setup(&self, loaded: Option<&Loaded>) -> Option<Option<Arc<Tailored>>> {
-        match (&self.tailored, loaded) {
-            (Some(tailored), _) | (None, Some(Loaded::Ready(tailored))) => Some(Some(tailored.clone())),
-            (None, Some(Loaded::Refused)) => None,
-            (None, None) => Some(None),
-        }
+    fn setup(&self, state: &mut Rendered) -> Option<Option<Arc<Tailored>>> {
+        let differs = |(name, value): &&(String, String)| self.scope.param(name) != Some(value);
+        let setup = match (&self.tailored, state.loaded(self.tool), self.params.iter().find(differs)) {
+            (Some(tailored), ..) | (None, Some(Loaded::Ready(tailored)), None) => Some(tailored.clone()),
+            (None, None, _) => None,
+            (None, Some(Loaded::Refused), None) => return None,
+            // The form would show one record and be sent to another.
+            (None, Some(_), Some((name, _))) => {
+                let tool = self.tool.info.name;
+                state.mistakes.push(format!(
+                    "the tool `{tool}`: its loader ran with the page's `{name}`, not the form's; pass the form's data with `.setup(…)`"
+                ));
+                return None;
+            }
+        };
+        state.is_personal |= setup.is_some() || !self.echo.hidden.is_empty();
+        Some(setup)
     }
 
     pub(super) fn write_formless(&self, out: &mut String) {
         let setup = {
             let mut state = self.scope.state();
-            state.is_private |= !self.scope.hidden.is_empty() || !self.echo.hidden.is_empty();
-            self.setup(state.loaded(self.tool))
+            state.has_secret |= !self.scope.hidden.is_empty() && !self.tool.info.is_get();
+            self.setup(&mut state)
         };
         if let Some(placed) = setup.and_then(|setup| self.place(self.mount()?, setup, false)) {
             self.write_marker(out, &placed, placed.tailored.as_ref().map(|tailored| &tailored.specs), true);
@@ -144,7 +179,10 @@ impl<'a> Draft<'a> {
         let name = self.tool.info.name;
         match (&self.echo.id, &self.echo.row) {
             (Some(id), _) => id.into(),
-            (_, Some(row)) if row.key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') => {
+            (_, Some(row))
+                if row.key.len() <= 40
+                    && row.key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') =>
+            {
                 format!("{name}--{}", row.key).into()
             }
             (_, Some(row)) => format!("{name}--{}", hash(row.key.as_bytes())).into(),
@@ -157,14 +195,14 @@ impl<'a> Draft<'a> {
         let (tool, scope) = (self.tool, self.scope);
         let Some(mount) = self.mount() else { return };
         let mut state = scope.state();
-        let Some(setup) = self.setup(state.loaded(tool)) else { return };
-        let count = state.count(tool);
+        let Some(setup) = self.setup(&mut state) else { return };
+        let count = if self.is_replacement { 0 } else { state.count(tool) };
         let id = self.id(count);
         let is_this = |submitted: &&Arc<Submitted>| submitted.tool.is(tool) && submitted.form_id() == id;
         let submitted =
             state.submitted.as_ref().filter(is_this).filter(|submitted| submitted.stays_in_form()).cloned();
         state.shown |= submitted.is_some();
-        state.is_private |= !tool.info.is_get();
+        state.has_secret |= !tool.info.is_get();
         drop(state);
 
         let submitted = submitted.as_deref();

@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use compact_str::ToCompactString;
+use compact_str::{CompactString, ToCompactString};
 
 /// For short text, a table is twice as fast as comparing.
 static IS_SPECIAL: [bool; 256] = {
@@ -35,16 +35,16 @@ pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
 
 /// The application's attributes for an element. They replace the library's, except that classes add up.
 #[derive(Clone, Default)]
-pub(super) struct Attributes(Vec<(&'static str, String)>);
+pub(super) struct Attributes(Vec<(CompactString, String)>);
 
 impl Attributes {
     pub(super) const NONE: &Self = &Self(Vec::new());
 
-    pub(super) fn add(&mut self, name: &'static str, value: &dyn Display) {
+    pub(super) fn add(&mut self, name: &str, value: &dyn Display) {
         match self.0.iter_mut().find(|(known, _)| *known == name) {
             Some((_, classes)) if name == "class" => _ = write!(classes, " {value}"),
             Some((_, old)) => *old = value.to_string(),
-            None => self.0.push((name, value.to_string())),
+            None => self.0.push((name.into(), value.to_string())),
         }
     }
 
@@ -63,7 +63,7 @@ impl Attributes {
                 Some(format!("{name:?} is not the name of an attribute"))
             } else {
                 reserved
-                    .contains(name)
+                    .contains(&name.as_str())
                     .then(|| format!("the attribute `{name}` is set by the library; remove it"))
             }
         })

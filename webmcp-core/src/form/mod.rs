@@ -51,8 +51,10 @@ macro_rules! shared_methods {
     ($($type:ident)*) => {$(
         impl<T: Tool> $type<'_, T> {
             /// Fills a parameter of the tool's route. The default is the current request's.
-            pub fn param(mut self, name: &'static str, value: impl Display) -> Self {
-                self.draft.params.push((name, value.to_string()));
+            ///
+            /// A loader sees only the request's, so pass its data for another one with `setup`.
+            pub fn param(mut self, name: &str, value: impl Display) -> Self {
+                self.draft.params.push((name.into(), value.to_string()));
                 self
             }
 
@@ -111,7 +113,7 @@ impl<'a, T: Tool> Form<'a, T> {
     }
 
     /// Sets any attribute of the `<form>`, such as `hx-post` or `data-turbo`.
-    pub fn attr(mut self, name: &'static str, value: impl Display) -> Self {
+    pub fn attr(mut self, name: &str, value: impl Display) -> Self {
         match name {
             "id" => return self.id(value.to_string()),
             _ => self.draft.attributes.add(name, &value),
@@ -142,7 +144,7 @@ impl<T: Tool> Render for Form<'_, T> {
             Some(view) if !self.draft.in_view => {
                 // A view may wrap the form in a heading, which a refused visitor must not see either.
                 if !self.draft.is_refused() {
-                    view(Form::from_draft(Draft { in_view: true, ..self.draft.clone() })).render_to(out);
+                    view(Form::from_draft(self.draft.viewed())).render_to(out);
                 }
             }
             _ => self.draft.write_form(out, None),

@@ -56,7 +56,7 @@ impl<'a> Part<'a> {
     }
 
     /// Sets any attribute, such as `hx-get` or `rows`, in place of the library's own.
-    pub fn attr(mut self, name: &'static str, value: impl Display) -> Self {
+    pub fn attr(mut self, name: &str, value: impl Display) -> Self {
         self.attributes.add(name, &value);
         self
     }

@@ -66,7 +66,9 @@ pub struct Rendered {
     /// Faults of the application's, for which the response must not be sent.
     pub mistakes: Vec<String>,
     /// The page holds a submission id or a token, so no shared cache may keep it.
-    pub is_private: bool,
+    pub has_secret: bool,
+    /// The page holds a loader's data or hidden fields, which may be this visitor's alone.
+    pub is_personal: bool,
     /// A form showed the submission.
     pub shown: bool,
     pub(super) counts: Vec<(&'static Declaration, usize)>,

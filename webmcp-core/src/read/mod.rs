@@ -1,5 +1,6 @@
 //! Reads a request into a tree in the shape of the declaration. Nothing is validated yet.
 
+mod echo;
 mod encoded;
 mod json;
 mod pairs;
@@ -8,8 +9,8 @@ mod refusal;
 use std::hash::{Hash, Hasher};
 
 use compact_str::CompactString;
-use serde::{Deserialize, Serialize};
 
+pub(crate) use echo::{Echo, Row};
 pub use refusal::Refusal;
 
 use crate::field::{Spec, Specs, Widget};
@@ -36,34 +37,14 @@ pub struct Submission {
 }
 
 impl Submission {
+    /// For a request that any link could have made. A row's label is text for agents.
+    pub fn forget_row(&mut self) {
+        self.echo.row = None;
+    }
+
     pub fn hash_values(&self, hasher: &mut impl Hasher) {
         self.values.hash(hasher);
     }
-}
-
-/// What a page gave a form, which the server needs to render the form again without the page.
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Echo {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) row: Option<Row>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) hidden: Vec<(String, String)>,
-}
-
-impl Echo {
-    pub(crate) fn is_empty(&self) -> bool {
-        matches!(self, Self { id: None, row: None, hidden } if hidden.is_empty())
-    }
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Row {
-    pub(crate) argument: String,
-    pub(crate) key: String,
-    pub(crate) label: String,
 }
 
 #[doc(hidden)]

@@ -1,7 +1,7 @@
 //! Names and values, as forms and queries send them.
 
 use super::encoded::Encoded;
-use super::{Reader, Refusal, text_value};
+use super::{Echo, Reader, Refusal, text_value};
 use crate::field::{Item, Kind, Spec};
 use crate::value::{Value, steps};
 use crate::{FieldError, Limits, Upload};
@@ -58,7 +58,7 @@ impl<'a> Reader<'a> {
         self.count_keys(1)?;
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
-            "_form" => self.submission.echo = serde_json::from_str(text()?).unwrap_or_default(),
+            "_form" => self.submission.echo = Echo::read(text()?, self.specs),
             "_sent" => self.submission.is_whole = true,
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),

@@ -19,6 +19,8 @@ use super::{Exchange, document, is_html, judge, read_text};
 use crate::call::{Client, WEBMCP_CALL};
 use crate::{Call, Outcome};
 
+const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
+
 /// Marks a response that needs no more work.
 #[derive(Clone, Copy)]
 pub(crate) struct Answered(pub(crate) Status);
@@ -77,6 +79,7 @@ pub(super) async fn respond(
             (response, if has_arguments { Read::Arguments } else { Read::Form })
         }
     };
+    let may_have_written = exchange.place.role.is_write() && matches!(input, Read::Form | Read::Arguments);
     let (mut parts, body) = response.into_parts();
     let word = parts.extensions.remove::<Outcome>().map(|outcome| *outcome.0);
     let is_stated = word.is_some();
@@ -88,11 +91,7 @@ pub(super) async fn respond(
     }
     let (report, fragment, state) = match word {
         Some(word) => (judge::explained(word.report, &parts), word.fragment, word.state),
-        None => (
-            judge::bare(&parts, tool.info.is_write() && !call.dry_run, input != Read::Nothing, locale),
-            None,
-            None,
-        ),
+        None => (judge::bare(&parts, may_have_written, input != Read::Nothing, locale), None, None),
     };
     let content = match body.size_hint().exact() {
         Some(0) => Content::Empty,
@@ -109,10 +108,7 @@ pub(super) async fn respond(
         let (parts, _) = StatusCode::INTERNAL_SERVER_ERROR.into_response().into_parts();
         let report = judge::bare(
             &parts,
-            tool.info.is_write()
-                && matches!(status, Status::Ok | Status::Unknown)
-                && input != Read::Nothing
-                && !call.dry_run,
+            may_have_written && matches!(status, Status::Ok | Status::Unknown),
             true,
             locale,
         );
@@ -124,12 +120,10 @@ pub(super) async fn respond(
     }
     response.extensions_mut().insert(Answered(status));
     if tool.info.is_get() {
-        response
-            .headers_mut()
-            .append(header::VARY, HeaderValue::from_static("Accept, HX-Request, Webmcp-Call"));
+        response.headers_mut().append(header::VARY, HeaderValue::from_static(VARY));
     }
     match ticket {
-        Some(ticket) if matches!(status, Status::Ok | Status::Unknown) && input != Read::Browsing => {
+        Some(ticket) if matches!(status, Status::Ok | Status::Unknown) && may_have_written => {
             ticket.keep(response).await
         }
         Some(ticket) => {
@@ -141,7 +135,7 @@ pub(super) async fn respond(
 }
 
 impl Ending<'_> {
-    /// Input with errors is invalid whatever the handler answered, unless that was a failure of its own.
+    /// Input that is unfinished is invalid whatever the handler answered, unless that was a failure of its own.
     fn settle_errors(&mut self) {
         let locale = self.exchange.scope.locale.as_ref();
         let mut own = std::mem::take(&mut self.report.errors);
@@ -156,9 +150,11 @@ impl Ending<'_> {
             self.exchange.reject(own);
         }
         let errors: Errors = self.exchange.errors();
+        let is_unfinished =
+            self.exchange.scope.state().submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished());
         let is_failure =
             self.parts.status.as_u16() >= 400 && self.parts.status != StatusCode::UNPROCESSABLE_ENTITY;
-        if self.report.status == Status::Invalid || !errors.is_empty() && !is_failure {
+        if self.report.status == Status::Invalid || is_unfinished && !is_failure {
             self.report = Report { url: self.report.url.take(), ..Report::invalid(errors, locale) };
             self.is_stated = true;
         }
