@@ -62,7 +62,9 @@ export function publish(definitions) {
         controller.signal.onabort = () => context.unregisterTool?.(name);
       await accepted;
     };
-    // A polyfill frees the name of a form that was taken over only a moment later.
-    register().catch(() => setTimeout(() => register().catch(console.warn), 100));
+    // A polyfill frees the name of a form that was taken over only some tasks later.
+    const attempt = (left = 10) =>
+      void register().catch((error) => (left ? setTimeout(attempt, 100, left - 1) : console.warn(error)));
+    attempt();
   });
 }
