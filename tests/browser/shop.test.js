@@ -264,6 +264,8 @@ test("signed out, delete_account is in nothing served, and its route refuses", a
     served.set(`context of ${path}`, JSON.stringify(await pageContext(page)));
     served.set(`manifest of ${path}`, await (await fetch(`${shop.url}${path}?_webmcp=manifest`)).text());
   }
+  await page.goto(`${shop.url}/_webmcp/`);
+  await page.getByRole("navigation").getByText("view_order_history").waitFor();
   assert.match(served.get("manifest of /account"), /view_order_history/);
   assert.ok([...served].some(([url, text]) => url.endsWith(".js") && text.includes("view_order_history")));
 
@@ -282,6 +284,15 @@ test("signed out, delete_account is in nothing served, and its route refuses", a
   for (const [source, text] of served) assert.doesNotMatch(text, /delete_account|account\/delete/, source);
   await page.unrouteAll();
   await signIn(page);
+});
+
+test("signed in, the inspector finds delete_account", async (t) => {
+  const page = await openPage(t, browser, `${shop.url}/account`);
+  await signIn(page);
+  await page.goto(`${shop.url}/_webmcp/`);
+  await page.getByRole("navigation").getByText("delete_account").click();
+  await page.getByRole("main").getByText("POST /account/delete").waitFor();
+  assert.deepEqual(page.errors, []);
 });
 
 test("a tab whose visitor signed out elsewhere is refused", async (t) => {

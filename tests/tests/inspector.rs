@@ -11,12 +11,6 @@ fn site(path: &str, inspector: bool) -> Router {
     ToolRouter::new().page(path, page).build_with(Settings::new().inspector(inspector)).unwrap()
 }
 
-#[test]
-#[should_panic(expected = "turn_on_the_inspector_in_only_one_of_the_merged_routers")]
-fn a_second_inspector_at_the_same_prefix_says_what_to_do() {
-    _ = site("/a", true).merge(site("/b", true));
-}
-
 #[tokio::test]
 async fn it_shares_its_folder_with_scripts_and_leaves_other_routes_alone() {
     let wildcard = Router::new().route("/{*path}", get(async || StatusCode::IM_A_TEAPOT));

@@ -29,7 +29,7 @@ pub struct Page<Set = ()> {
 
 impl<Set: ToolSet> Page<Set> {
     fn new(exchange: Arc<Exchange>) -> Self {
-        const { Set::TREE.assert_valid() };
+        let () = Set::VALID;
         Self { exchange, bundle: TypeId::of::<Set>(), set: PhantomData }
     }
 

@@ -11,6 +11,10 @@ use crate::tool::Declaration;
 pub trait ToolSet: 'static {
     #[doc(hidden)]
     const TREE: Tree;
+
+    /// One constant, so that a bad set gives one error however often it is used.
+    #[doc(hidden)]
+    const VALID: () = Self::TREE.assert_valid();
 }
 
 #[derive(Clone, Copy)]
@@ -25,7 +29,7 @@ impl Tree {
     const MOST: usize = 31;
 
     /// Fails the build, when evaluated in a constant, if no page may have this set.
-    pub const fn assert_valid(&self) {
+    const fn assert_valid(&self) {
         assert!(
             self.count(None) <= Self::MOST,
             "a page can have at most 32 tools, `get_page_context` included; move some to another page"

@@ -138,7 +138,7 @@ impl Tailored {
         if self.specs.any(|spec| spec.lacks_choices() || spec.lacks_fixed_value()) {
             self.specs.walk(&mut |path, spec| {
                 if spec.lacks_choices() {
-                    mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices`"));
+                    mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices` in the loader, or with `.setup(…)` on a page that lacks the route's parameters"));
                 } else if submitting && spec.lacks_fixed_value() {
                     mistakes.push(format!("`{path}` has no value; give it with `Setup::fixed`"));
                 }

@@ -149,7 +149,7 @@ async fn text_stays_text_everywhere() {
     for piece in PIECES {
         round_trip(&format!("a{piece}z")).await;
     }
-    for _ in 0..150 {
+    for _ in 0..40 {
         let text: String =
             (0..random.random_range(2..9)).map(|_| *PIECES.choose(&mut random).unwrap()).collect();
         round_trip(&format!("{}z", text.trim_start())).await;

@@ -102,3 +102,15 @@ async fn a_nested_default_gives_way_to_the_visitor_and_the_loader() {
     assert!(json(&plain, "/", json!({})).send().await.text.contains("mail: true, owner: 0"));
     assert!(json(&fixed, "/", json!({})).send().await.text.contains("mail: true, owner: 7"));
 }
+
+#[tokio::test]
+async fn forms_that_would_mislead_an_agent_fail_the_page() {
+    let without_rows = async |page: Page<Order>| {
+        document(&page, maud::html! { @for id in 1..3 { (page.form::<Order>().param("id", id)) } })
+    };
+    let without_loader =
+        async |page: Page<Order>| document(&page, page.form::<Order>().setup(Setup::new().value("count", 2)));
+    let (app, _) =
+        serve(ToolRouter::new().page("/", without_rows).page("/{id}", without_loader).tool("/{id}", order));
+    assert_eq!((get(&app, "/").send().await.status, get(&app, "/1").send().await.status), (500, 500));
+}

@@ -13,10 +13,6 @@ use maud::{DOCTYPE, html};
 use crate::router::Listing;
 use crate::site::Site;
 
-/// One route serves everything, so that axum's panic for a second inspector always quotes this advice.
-/// A wildcard cannot be empty, so it starts a letter early.
-const ROUTE: &str = "/_webmc{*turn_on_the_inspector_in_only_one_of_the_merged_routers}";
-
 macro_rules! files {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
 }
@@ -28,7 +24,11 @@ const FILES: &[(&str, &str)] = files! {
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(listing: Listing, site: Arc<Site>) -> Router<S> {
     let listing = Arc::new(listing);
-    Router::new().route(ROUTE, get(move |uri: Uri| std::future::ready(serve(uri.path(), &listing, &site))))
+    let serve = get(move |uri: Uri| std::future::ready(serve(uri.path(), &listing, &site)));
+    Router::new()
+        .route("/_webmcp", serve.clone())
+        .route("/_webmcp/", serve.clone())
+        .route("/_webmcp/{file}", serve)
 }
 
 fn serve(path: &str, listing: &Listing, site: &Site) -> Response {

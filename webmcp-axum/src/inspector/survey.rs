@@ -1,4 +1,6 @@
 //! What the inspector's script is told about the site. `page/types.d.ts` has the shape.
+//!
+//! Anyone can load it, so it has no unlisted tool. The script finds those on the session's own pages.
 
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
@@ -11,10 +13,12 @@ use crate::site::Site;
 pub(super) fn json(listing: &Listing, site: &Site) -> String {
     Object::build(|survey| {
         push_array(survey.key("pages"), &listing.pages, |out, page| {
-            let names: Vec<_> = page.tools.iter().map(|tool| tool.info.name).collect();
-            Object::new(out).text("route", &page.route).value("tools", &names);
+            let names: Vec<_> =
+                page.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect();
+            let has_more = names.len() < page.tools.len();
+            Object::new(out).text("route", &page.route).value("tools", &names).flag("unlisted", has_more);
         });
-        push_array(survey.key("tools"), &listing.tools, |out, listed| {
+        push_array(survey.key("tools"), public(listing), |out, listed| {
             tool(&mut Object::new(out), listed, site);
         });
         push_array(survey.key("problems"), problems(listing, site), |out, (kind, tool, text)| {
@@ -23,6 +27,10 @@ pub(super) fn json(listing: &Listing, site: &Site) -> String {
         survey.flag("bridge", site.settings.bridge);
         verdicts(&mut survey.object("verdicts"));
     })
+}
+
+fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
+    listing.tools.iter().filter(|listed| !listed.tool.info.unlisted)
 }
 
 fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, site: &Site) {
@@ -35,19 +43,19 @@ fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, sit
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
     let form = tool.render(&Scope { mounts: site.mounts.clone(), params, ..Scope::default() });
     entry.raw("descriptor", &tool.descriptor().json).text("route", route).text("risk", risk);
-    entry.text("source", tool.info.source).flag("unlisted", tool.info.unlisted).text("form", &form.0);
+    entry.text("source", tool.info.source).text("form", &form.0);
     entry.some("example", tool.info.examples.first().map(|example| example.arguments));
 }
 
 /// Each has a kind, a tool's name and a sentence that reads on from it.
 fn problems(listing: &Listing, site: &Site) -> Vec<(&'static str, &'static str, String)> {
-    let unmounted = listing.unmounted().into_iter().map(|tool| {
+    let unmounted = listing.unmounted().into_iter().filter(|tool| !tool.info.unlisted).map(|tool| {
         let (source, method) = (tool.info.source, if tool.info.script { "script_tool" } else { "tool" });
         let text = format!("`{source}` has no route in this router; add it with `.{method}(…)`");
         ("unmounted", tool.info.name, text)
     });
     let mut problems: Vec<_> = unmounted.collect();
-    for ListedTool { tool, .. } in &listing.tools {
+    for ListedTool { tool, .. } in public(listing) {
         if !listing.pages.iter().flat_map(|page| &page.tools).any(|other| other.is(tool)) {
             let text = "it is in no page's set, so only a fragment can offer it; add it to a `Page<…>`";
             problems.push(("pageless", tool.info.name, text.into()));

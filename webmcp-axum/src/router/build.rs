@@ -8,7 +8,7 @@ use axum::routing::get;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::server::{self, Mount, Mounts, Route};
 
-use super::listing::Listing;
+use super::listing::{ListedTool, Listing};
 use super::{BuildError, Endpoint, ToolRouter};
 use crate::loader::BoxedLoader;
 use crate::serve::{EntryLayer, Submissions};
@@ -94,11 +94,11 @@ fn site(
     publish: &dyn Fn(server::Asset) -> String,
 ) -> Site {
     server::runtime_files().for_each(|file| _ = publish(file));
-    let tools = listing.tools.iter().map(|listed| {
-        (
-            listed.tool.info.name,
-            Mount::new(listed.tool, Route::new(&listed.route), publish(server::bundle(&[listed.tool]))),
-        )
+    let loaders: HashMap<_, _> = loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
+    let tools = listing.tools.iter().map(|ListedTool { tool, route, .. }| {
+        let mut mount = Mount::new(tool, Route::new(route), publish(server::bundle(&[tool])));
+        mount.lacks_loader = !loaders.contains_key(tool.info.name);
+        (tool.info.name, mount)
     });
     let assets_at_root = settings.assets.as_ref().map(|_| settings.prefix.clone());
     let mounts = Mounts { tools: tools.collect(), theme: settings.theme.clone(), assets_at_root };
@@ -116,7 +116,7 @@ fn site(
     }
     Site {
         mounts: Arc::new(mounts),
-        loaders: loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect(),
+        loaders,
         bundles,
         bare_bundle: publish(server::bundle(&[])),
         stylesheet: publish(server::stylesheet()),

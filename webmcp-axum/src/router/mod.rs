@@ -58,6 +58,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     /// Adds a GET route that offers the tools in its handler's first argument, a [`Page`](crate::Page).
     pub fn page<H: Handler<T, S>, T: PageArguments>(self, path: &str, handler: H) -> Self {
+        let () = <T::Set as ToolSet>::VALID;
         self.add(path, Role { page: Some(set::<T::Set>()), ..Role::default() }, get(Served(handler)))
     }
 
@@ -80,6 +81,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         path: &str,
         handler: H,
     ) -> Self {
+        let () = <T::Set as ToolSet>::VALID;
         let tool = T::Tool::declaration();
         let role = Role {
             page: Some(set::<T::Set>()),

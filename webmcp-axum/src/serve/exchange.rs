@@ -130,6 +130,11 @@ impl Exchange {
                 && let Err(response) = self.load(loader, parts, state).await
                 && response.status().is_server_error()
             {
+                tracing::error!(
+                    route = self.pattern(),
+                    "the loader of `{}` failed for this page",
+                    loader.tool.info.name
+                );
                 return Err(response);
             }
         }

@@ -12,6 +12,9 @@ pub(crate) fn bare(response: &Parts, is_write: bool, from_handler: bool, locale:
     let cause = match reason {
         Reason::SignIn | Reason::Redirected => "The visitor may need to sign in.",
         Reason::Forbidden => "The visitor is not allowed to do this.",
+        Reason::NotFound if response.status == StatusCode::METHOD_NOT_ALLOWED => {
+            "This route takes another HTTP method."
+        }
         Reason::NotFound => "This is no longer available.",
         Reason::TooLarge => "The request is too large.",
         Reason::RateLimited if retry_after.is_some() => "Too many requests. Wait {seconds} s.",

@@ -15,7 +15,7 @@ use crate::field::Specs;
 use crate::read::{Echo, Submission};
 use crate::setup::Tailored;
 use crate::tool::Declaration;
-use crate::value::{Path, Value};
+use crate::value::{Path, Value, steps};
 use crate::{Errors, Locale};
 
 /// A submission after checking: what a form needs to show it again.
@@ -47,6 +47,16 @@ impl Submitted {
 
     /// Adds the handler's errors.
     pub fn reject(&mut self, mut errors: Errors, locale: Option<&Locale>) {
+        for error in errors.iter().filter(|error| !error.field().is_empty()) {
+            let field = steps(error.field()).next().unwrap_or_default();
+            if self.specs().find(field).is_none() {
+                tracing::warn!(
+                    tool = self.tool.info.name,
+                    field,
+                    "the handler's error names a field that the tool lacks"
+                );
+            }
+        }
         errors.translate(locale);
         self.errors.append_under(errors, &Path::Root);
     }

@@ -134,6 +134,21 @@ impl<'a> Draft<'a> {
         if self.echo.id.as_ref().is_some_and(|id| id.len() > Echo::LONGEST_ID) {
             mistakes.push(format!("a form's id can have at most {} bytes", Echo::LONGEST_ID));
         }
+        if self.tailored.is_some() && mount.lacks_loader {
+            mistakes.push(
+                "it is given a `setup` but has no loader, so no submission would have that data; add one"
+                    .into(),
+            );
+        }
+        if self.echo.row.is_none()
+            && !self.params.is_empty()
+            && self.scope.state().has_other_target(tool, &self.params)
+        {
+            mistakes.push(
+                "its forms go to different URLs, and agents could not choose one; give each a `.row(…)`"
+                    .into(),
+            );
+        }
         if let Some(row) = &self.echo.row
             && tool.specs().find(&row.argument).is_some_and(|(_, spec)| spec.is_argument())
         {
@@ -208,7 +223,7 @@ impl<'a> Draft<'a> {
         let submitted = submitted.as_deref();
         let setup = submitted.and_then(|submitted| submitted.tailored.clone()).or(setup);
         let is_kept = submitted.is_some_and(Submitted::is_unfinished);
-        let is_plain = layout.is_none() && count == 1 && self.is_plain(mount);
+        let is_plain = layout.is_none() && count == 1 && self.tailored.is_none() && self.is_plain(mount);
         if is_plain
             && let Some(blank) = &*mount.blank.read().unwrap_or_else(PoisonError::into_inner)
             && blank.fits(setup.as_deref())

@@ -28,12 +28,13 @@ pub struct Mount {
     pub route: Route,
     /// The path of a bundle that holds this tool.
     pub src: String,
+    pub lacks_loader: bool,
     pub(super) blank: RwLock<Option<Blank>>,
 }
 
 impl Mount {
     pub fn new(tool: &'static Declaration, route: Route, src: String) -> Self {
-        Self { tool, route, src, blank: RwLock::default() }
+        Self { tool, route, src, lacks_loader: false, blank: RwLock::default() }
     }
 }
 
@@ -71,6 +72,8 @@ pub struct Rendered {
     pub is_personal: bool,
     /// A form showed the submission.
     pub shown: bool,
+    /// The parameters of each tool's first form that has its own and is no row.
+    pub(super) targets: Vec<(&'static Declaration, Vec<(String, String)>)>,
     pub(super) counts: Vec<(&'static Declaration, usize)>,
 }
 
@@ -91,6 +94,19 @@ impl Rendered {
                 1
             }
         }
+    }
+
+    /// Whether an earlier form of this tool goes to another URL.
+    pub(super) fn has_other_target(
+        &mut self,
+        tool: &'static Declaration,
+        params: &[(String, String)],
+    ) -> bool {
+        if let Some((_, earlier)) = self.targets.iter().find(|(known, _)| known.is(tool)) {
+            return earlier != params;
+        }
+        self.targets.push((tool, params.to_vec()));
+        false
     }
 
     /// Starts afresh, when markup that was rendered is not going to be sent.

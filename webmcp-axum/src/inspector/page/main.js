@@ -4,6 +4,7 @@ import { diagnose } from "./browser.js";
 import { badge, h, put } from "./dom.js";
 import { overview } from "./overview.js";
 import { linkTo, riskBadge, routesWith, site, toolNamed } from "./site.js";
+import { findUnlisted } from "./source.js";
 import { toolView } from "./tool.js";
 
 const [header, nav, main] = ["header", "nav", "main"].map(
@@ -37,6 +38,8 @@ function show() {
     link.ariaCurrent = link.getAttribute("href") === (tool ? linkTo(name, route) : "#") ? "page" : null;
   }
 }
+
+await findUnlisted();
 
 const { available } = diagnose();
 const count = site.problems.length;

@@ -1,6 +1,6 @@
 // Reads a tool from a real page, which has the session's tokens and the loader's choices.
 
-import { addressOf, parametersOf, site, toolNamed } from "./site.js";
+import { addressOf, parametersOf, prefix, site, toolNamed } from "./site.js";
 
 const COVERED = " Agents have it only once its dialog or fieldset is open, shown and enabled.";
 
@@ -43,6 +43,24 @@ async function readPage(address) {
     };
   } catch {
     return { markers: [], headers: {}, trouble: "cannot be read" };
+  }
+}
+
+/** Adds the unlisted tools that pages offer in this session. Their markers hold their whole descriptors. */
+export async function findUnlisted() {
+  for (const page of site.pages.filter(({ unlisted }) => unlisted)) {
+    const address = addressOf(page.route);
+    for (const { name, url, tool, form } of address ? (await readPage(address)).markers : []) {
+      const descriptor = /** @type {Inspector.Descriptor | undefined} */ (tool);
+      if (!descriptor?.version || page.tools.includes(name)) continue;
+      page.tools.push(name);
+      if (toolNamed(name)) continue;
+      const { readOnlyHint, consequentialHint } = descriptor.annotations;
+      const write = consequentialHint ? "consequential" : descriptor.confirm ? "confirm" : "autosubmit";
+      const route = url.slice(prefix.length) || "/";
+      const risk = readOnlyHint ? "read" : write;
+      site.tools.push({ descriptor, route, risk, unlisted: true, form: form?.outerHTML ?? "" });
+    }
   }
 }
 

@@ -28,7 +28,9 @@ function heading(tool) {
     h(
       "p",
       { class: "muted" },
-      prose(`\`${method} ${tool.route}\` · \`${tool.source}\` · ${RISKS[tool.risk].meaning}`),
+      prose(
+        `\`${method} ${tool.route}\`${tool.source ? ` · \`${tool.source}\`` : ""} · ${RISKS[tool.risk].meaning}`,
+      ),
     ),
     problems.length > 0 && problemList(problems),
   );

@@ -32,7 +32,7 @@ declare namespace Inspector {
     descriptor: Descriptor;
     route: string;
     risk: Risk;
-    source: string;
+    source?: string;
     unlisted?: boolean;
     /** The markup of its form, without a loader's data. */
     form: string;
@@ -53,7 +53,7 @@ declare namespace Inspector {
   }
 
   interface Site {
-    pages: { route: string; tools: string[] }[];
+    pages: { route: string; tools: string[]; unlisted?: boolean }[];
     tools: Tool[];
     problems: Problem[];
     bridge?: boolean;

@@ -4,6 +4,6 @@
 fn each_mistake_gives_one_error() {
     let cases = trybuild::TestCases::new();
     // With a passing case the others are built and not just checked, which errors in sets need.
-    cases.pass("ui/pass/*.rs");
-    cases.compile_fail("ui/*.rs");
+    cases.pass("cases/pass/*.rs");
+    cases.compile_fail("cases/*.rs");
 }
