@@ -175,7 +175,7 @@ test("a second try after a lost answer does not run twice", async (t) => {
 
 describe("a waiting call is cancelled", () => {
   const ways = {
-    "by a reset": (page) => page.evaluate(() => document.forms.send_message.reset()),
+    "by a reset": (page) => page.$eval("#send_message", (form) => HTMLFormElement.prototype.reset.call(form)),
     "when the form is removed": (page) => page.evaluate(() => document.forms.send_message.remove()),
     "when the form is hidden": (page) => page.evaluate(() => (document.forms.send_message.hidden = true)),
     "when the visitor leaves": (page) => page.click("text=wizard").then(() => page.waitForURL("**/wizard")),
