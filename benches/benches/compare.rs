@@ -3,6 +3,10 @@
 use benches::{forms, growth, http, memory};
 
 fn main() {
+    // `cargo test --all-targets` starts this too, without the flag.
+    if !std::env::args().any(|argument| argument == "--bench") {
+        return;
+    }
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     // Memory comes first, before other sections leave freed pages for a leak to hide in.
     let sections: [(_, fn()); _] = [

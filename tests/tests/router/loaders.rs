@@ -114,3 +114,61 @@ async fn forms_that_would_mislead_an_agent_fail_the_page() {
         serve(ToolRouter::new().page("/", without_rows).page("/{id}", without_loader).tool("/{id}", order));
     assert_eq!((get(&app, "/").send().await.status, get(&app, "/1").send().await.status), (500, 500));
 }
+
+#[tokio::test]
+async fn a_form_is_the_same_whatever_was_rendered_before_it() {
+    #[derive(Fields)]
+    struct Parcel {
+        weight: u8,
+    }
+
+    /// Send a parcel.
+    #[webmcp_tool]
+    struct Ship {
+        carrier: String,
+        parcel: Parcel,
+        notes: Vec<String>,
+    }
+
+    const EDITS: &[fn(Setup<Ship>) -> Setup<Ship>] = &[
+        |setup| setup,
+        |setup| setup.min("parcel.weight", 2),
+        |setup| setup.min("parcel.weight", 3),
+        |setup| setup.max("parcel.weight", 3),
+        |setup| setup.max_items("notes", 2),
+        |setup| setup.choices("carrier", [("post", "Post")]),
+        |setup| setup.choices("carrier", [("post", "Mail")]),
+        |setup| setup.value("carrier", String::from("post")),
+        |setup| setup.fixed("carrier", String::from("post")),
+        |setup| setup.hidden("token", "a"),
+        |setup| setup.hidden("token", "b"),
+    ];
+    let app = || {
+        let loader = async |headers: HeaderMap| {
+            EDITS[headers["edit"].to_str().unwrap().parse::<usize>().unwrap()](Setup::new())
+        };
+        let page = async |page: Page<Ship>| maud::html! { (page.form::<Ship>()) };
+        let ship = async |input: Input<Ship>| {
+            Reply::<Ship>::new(format!("{} {} {:?}", input.carrier, input.parcel.weight, input.notes))
+        };
+        serve(ToolRouter::new().page("/", page).tool("/ship", ship).loader(loader)).0
+    };
+    let show = async |request: crate::http::Sending, edit: usize| {
+        let page = request.header("edit", &edit.to_string()).send().await;
+        page.text.replace(page.between(r#"name="_id" value=""#, "\""), "")
+    };
+    for edit in 0..EDITS.len() {
+        let blank = show(get(&app(), "/"), edit).await;
+        let invalid = show(form(&app(), "/ship", "parcel.weight=x"), edit).await;
+        for earlier in 0..EDITS.len() {
+            let app = app();
+            show(get(&app, "/"), earlier).await;
+            assert_eq!(
+                show(form(&app, "/ship", "parcel.weight=x"), edit).await,
+                invalid,
+                "{earlier}, {edit}"
+            );
+            assert_eq!(show(get(&app, "/"), edit).await, blank, "{earlier}, {edit}");
+        }
+    }
+}
