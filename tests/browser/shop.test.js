@@ -283,6 +283,7 @@ test("signed out, delete_account is in nothing served, and its route refuses", a
 
   for (const [source, text] of served) assert.doesNotMatch(text, /delete_account|account\/delete/, source);
   await page.unrouteAll();
+  await page.goto(`${shop.url}/account`);
   await signIn(page);
 });
 

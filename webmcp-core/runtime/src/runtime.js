@@ -14,6 +14,7 @@ export { report } from "./context.js";
 export { fillEvents } from "./fill.js";
 export { callFields, filledBy, mark, renewId, stateOf } from "./form.js";
 export { modelContext, registered } from "./host.js";
+export { imports } from "./modules.js";
 export { all, create, emit, on, t, timeout } from "./page.js";
 export { awaitVisitor, filledTool, pending, submitted } from "./pending.js";
 export { definitions, tools } from "./registry.js";

@@ -1,6 +1,6 @@
 // An MCP server for clients in the same tab, over `postMessage`.
 
-import { call, definitions, modelContext, on } from "../runtime.js";
+import { call, definitions, imports, modelContext, on } from "../runtime.js";
 
 const CHANNEL = "mcp-default";
 const VERSIONS = ["2025-11-25", "2025-06-18", "2024-11-05"];
@@ -73,6 +73,8 @@ on("message", async ({ source, origin, data }) => {
   const { id, method, params } = data.payload ?? {};
   if (method === "notifications/cancelled") calls.get(params?.requestId)?.abort();
   if (id === undefined || !method) return;
+  // Some clients list the tools only once, so those whose modules are on their way must be in that list.
+  if (method === "initialize" || method === "tools/list") await Promise.all(imports.values());
   const response = await respond(id, method, params ?? {});
   if (response) send({ id, ...response });
 });
