@@ -130,7 +130,8 @@ async fn a_form_is_the_same_whatever_was_rendered_before_it() {
         notes: Vec<String>,
     }
 
-    const EDITS: &[fn(Setup<Ship>) -> Setup<Ship>] = &[
+    type Edit = fn(Setup<Ship>) -> Setup<Ship>;
+    const EDITS: &[Edit] = &[
         |setup| setup,
         |setup| setup.min("parcel.weight", 2),
         |setup| setup.min("parcel.weight", 3),
