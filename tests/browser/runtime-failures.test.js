@@ -115,13 +115,13 @@ describe("a write with no answer is unknown and runs once", () => {
   });
 });
 
-test("an abort during the dry run fills nothing", async (t) => {
+test("an abort during the dry run is cancelled, and fills nothing", async (t) => {
   const { page, proxy } = await visit(t, "/");
   const held = holdAnswers(proxy);
   const { cancel } = await startCall(page, "send_message", { to: "Ada" });
   await eventually(() => assert.equal(held.length, 1));
   await cancel();
-  assert.equal((await lastCall(page, "failed")).reason, "aborted");
+  assert.equal((await lastCall(page, "cancelled")).text, "Cancelled. Nothing was done.");
   assert.equal(await page.inputValue("[name=to]"), "");
 });
 

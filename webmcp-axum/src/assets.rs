@@ -60,11 +60,12 @@ impl Assets {
     }
 
     /// Returns the file's path within the folder.
-    pub(crate) fn add(&self, Asset { path, content_type, body }: Asset) -> String {
+    pub(crate) fn add(&self, Asset { path, content_type, body, gzipped }: Asset) -> String {
         let mut files = self.0.write().unwrap_or_else(PoisonError::into_inner);
         files.entry(path.clone()).or_insert_with(|| {
             let tag = hash(body.as_bytes());
-            Arc::new(File { content_type, tag, plain: body.into_owned().into(), gzipped: OnceLock::new() })
+            let gzipped = gzipped.map_or_else(OnceLock::new, |bytes| Some(bytes.into()).into());
+            Arc::new(File { content_type, tag, plain: body.into_owned().into(), gzipped })
         });
         path
     }

@@ -12,29 +12,44 @@ pub struct Asset {
     pub path: String,
     pub content_type: &'static str,
     pub body: Cow<'static, str>,
+    /// The fixed files come compressed, more tightly than is quick at run time.
+    pub gzipped: Option<&'static [u8]>,
 }
 
 const SCRIPT: &str = "text/javascript; charset=utf-8";
 
-macro_rules! built {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../runtime/dist/", $name)))),*] };
+/// A file that `npm run build` makes.
+struct Built {
+    name: &'static str,
+    body: &'static str,
+    gzipped: &'static [u8],
 }
 
-const MODULES: &[(&str, &str)] = &built![
-    "runtime.js",
-    "dialog.js",
-    "htmx.js",
-    "rows.js",
-    "repeated.js",
-    "script.js",
-    "native.js",
-    "turbo.js",
-    "bridge.js"
+macro_rules! built {
+    ($name:literal) => {
+        Built {
+            name: $name,
+            body: include_str!(concat!("../runtime/dist/", $name)),
+            gzipped: include_bytes!(concat!("../runtime/dist/", $name, ".gz")),
+        }
+    };
+}
+
+static MODULES: [Built; 9] = [
+    built!("runtime.js"),
+    built!("bridge.js"),
+    built!("dialog.js"),
+    built!("htmx.js"),
+    built!("native.js"),
+    built!("repeated.js"),
+    built!("rows.js"),
+    built!("script.js"),
+    built!("turbo.js"),
 ];
 
 /// The modules import each other by name, so they share one folder.
 static FOLDER: LazyLock<String> =
-    LazyLock::new(|| hash(MODULES.iter().map(|(_, body)| *body).collect::<String>().as_bytes()));
+    LazyLock::new(|| hash(MODULES.iter().map(|module| module.body).collect::<String>().as_bytes()));
 
 #[doc(hidden)]
 pub fn hash(content: &[u8]) -> String {
@@ -43,10 +58,11 @@ pub fn hash(content: &[u8]) -> String {
 
 #[doc(hidden)]
 pub fn runtime_files() -> impl Iterator<Item = Asset> {
-    MODULES.iter().map(|(name, body)| Asset {
+    MODULES.iter().map(|&Built { name, body, gzipped }| Asset {
         path: format!("{}/{name}", *FOLDER),
         content_type: SCRIPT,
-        body: (*body).into(),
+        body: body.into(),
+        gzipped: Some(gzipped),
     })
 }
 
@@ -58,11 +74,12 @@ pub fn runtime_messages() -> impl Iterator<Item = &'static str> {
 
 #[doc(hidden)]
 pub fn stylesheet() -> Asset {
-    let body = include_str!("../runtime/dist/webmcp.css");
+    let Built { body, gzipped, .. } = built!("webmcp.css");
     Asset {
         path: format!("{}.css", hash(body.as_bytes())),
         content_type: "text/css; charset=utf-8",
         body: body.into(),
+        gzipped: Some(gzipped),
     }
 }
 
@@ -72,9 +89,14 @@ pub fn bundle(tools: &[&Declaration]) -> Asset {
     let listed = tools.iter().filter(|tool| !tool.info.unlisted);
     let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
     let body = format!(
-        "import\"./{}/runtime.js\";globalThis.webmcp.push({{tools:[{descriptors}{}]}})",
+        "import\"./{}/runtime.js\";webmcp.push({{tools:[{descriptors}{}]}})",
         *FOLDER,
         page_context()
     );
-    Asset { path: format!("{}.js", hash(body.as_bytes())), content_type: SCRIPT, body: body.into() }
+    Asset {
+        path: format!("{}.js", hash(body.as_bytes())),
+        content_type: SCRIPT,
+        body: body.into(),
+        gzipped: None,
+    }
 }

@@ -76,6 +76,24 @@ impl Declaration {
         })
     }
 
+    /// What the runtime says once it has filled the form or opened the dialog. Only a call needs these words.
+    pub fn write_notices(&self, answer: &mut Object<'_>, locale: Option<&Locale>) {
+        let mut say = |key, text| _ = answer.text(key, &translate(locale, text));
+        if !self.info.confirms() {
+            return say("notice", "An assistant used this form.");
+        }
+        let awaiting = if self.specs().any(|spec| spec.human_only) {
+            "Not done yet. The visitor has to complete the fields that only a person may fill in, and confirm \
+             on the page. Then get_page_context has the outcome."
+        } else {
+            "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome."
+        };
+        say("awaiting", awaiting);
+        say("notice", "An assistant filled in this form. Check it, then submit it.");
+        say("changed", "An assistant changed this form. Check it again, then submit it.");
+        say("unfit", "Not done. The form cannot hold this value of {name}.");
+    }
+
     /// The tool's entry in the whole site's manifest.
     pub fn write_manifest_entry(&self, out: &mut String, route: &str) {
         let mut object = Object::new(out);
@@ -115,8 +133,8 @@ pub fn page_context() -> String {
     Object::build(|object| {
         object.text("name", "get_page_context").text("title", "Page context").text(
             "description",
-            "Describe this page: its state and tools, which form fields are filled, missing or invalid, \
-             any pending confirmation, the outcome of the last call, and the tools on other pages.",
+            "Get this page's state, tools, form fields, pending confirmations and last call, and the tools on \
+             other pages.",
         );
         object.raw("inputSchema", r#"{"type":"object","properties":{},"additionalProperties":false}"#);
         object.raw("outputSchema", &result_schema(Some(r#"{"type":"object"}"#)));

@@ -12,8 +12,6 @@ use super::{Answer, Client, listed, to_value};
 use crate::serve::judge;
 
 const FILLED: &str = "data-webmcp-filled";
-const AWAITING: &str =
-    "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.";
 
 /// A call that waits for the visitor.
 pub(super) struct Pending {
@@ -38,6 +36,7 @@ struct Envelope {
     state: Option<Value>,
     values: Option<Vec<(String, String)>>,
     rows: Vec<(String, usize)>,
+    awaiting: String,
     #[serde(skip)]
     html: String,
 }
@@ -105,7 +104,7 @@ impl Client {
             return answer;
         }
         self.fill(&marker, &envelope, &arguments);
-        let answer = Answer::of_report(&marker.name, &Report::new(Status::AwaitingUser, AWAITING));
+        let answer = Answer::of_report(&marker.name, &Report::new(Status::AwaitingUser, envelope.awaiting));
         self.pending.retain(|call| call.marker.name != marker.name);
         self.pending.push(Pending { marker, arguments });
         answer

@@ -1,11 +1,11 @@
 // `get_page_context`, and the record of the last call that it reports.
 
 import { controls } from "./form.js";
-import { lazy } from "./modules.js";
+import { hooks } from "./modules.js";
 import { all, emit, page, parse } from "./page.js";
 import { pending } from "./pending.js";
 import { live } from "./registry.js";
-import { result, size, statusOf } from "./results.js";
+import { result, size } from "./results.js";
 
 export const CONTEXT = "get_page_context";
 
@@ -19,33 +19,25 @@ let lastCall;
  * @param {string} text
  * @param {Record<string, unknown>} outcome
  */
-function remember(tool, text, outcome) {
+const remember = (tool, text, outcome) => {
   // A long outcome would crowd the rest out of the context.
   lastCall = {
     tool,
     ...(size(outcome) < 1000 ? outcome : { status: outcome.status, truncated: true }),
     text: text.replace(/^(.{500}).+/su, "$1…"),
-    untrusted: live.get(tool)?.annotations?.untrustedContentHint,
+    untrusted: live.get(tool)?.annotations.untrustedContentHint,
   };
   try {
     sessionStorage[STORAGE_KEY] = JSON.stringify(lastCall);
   } catch {
     // Storage is blocked, so the record lasts as long as the page.
   }
-}
-
-function recall() {
-  try {
-    return JSON.parse(sessionStorage[STORAGE_KEY]);
-  } catch {
-    return lastCall;
-  }
-}
+};
 
 /** Records the outcome of a submission that went around the runtime, once. */
-export function readOutcome() {
-  for (const script of all('script[data-webmcp-outcome=""]')) {
-    script.dataset.webmcpOutcome = "read";
+export const readOutcome = () => {
+  for (const script of all("script[data-webmcp-outcome]")) {
+    script.removeAttribute("data-webmcp-outcome");
     const {
       name,
       text = "",
@@ -55,7 +47,7 @@ export function readOutcome() {
     } = parse(script.textContent) ?? {};
     remember(name, text, outcome);
   }
-}
+};
 
 /** @type {WeakSet<Result>} */
 const reported = new WeakSet();
@@ -65,34 +57,44 @@ const reported = new WeakSet();
  * @param {Tool} tool
  * @param {Result} outcome
  */
-export function report(tool, outcome) {
+export const report = (tool, outcome) => {
   if (!reported.has(outcome)) {
-    const status = statusOf(outcome);
+    const status = outcome.structuredContent.status;
     reported.add(outcome);
     remember(tool.name, outcome.content[0].text, outcome.structuredContent);
     if (status !== "awaiting_user") emit(status === "cancelled" ? status : "finished", tool, outcome);
   }
   return outcome;
-}
+};
 
 /** @param {FormTool} tool */
-function progress(tool) {
+const progress = (tool) => {
   const data = new FormData(tool.form);
   /** @param {(control: Control) => unknown} test */
   const names = (test) => [
-    ...new Set(controls(tool).flatMap((control) => (test(control) ? control.name : []))),
+    ...new Set(
+      controls(tool)
+        .filter(test)
+        .map((control) => control.name),
+    ),
   ];
   return {
     tool: tool.name,
-    filled: names(({ name }) => data.get(name)),
-    missing: names(({ validity }) => validity.valueMissing),
+    filled: names((control) => data.get(control.name)),
+    missing: names((control) => control.validity.valueMissing),
     invalid: names(
-      ({ validity, ariaInvalid }) => ariaInvalid === "true" || !(validity.valid || validity.valueMissing),
+      (control) =>
+        control.ariaInvalid === "true" || !(control.validity.valid || control.validity.valueMissing),
     ),
   };
-}
+};
 
-export async function pageContext() {
+export const pageContext = async () => {
+  try {
+    lastCall = JSON.parse(sessionStorage[STORAGE_KEY]);
+  } catch {
+    // Storage is blocked or empty.
+  }
   const { route, description, state, untrusted, pages } = page();
   const text = JSON.stringify({
     path: location.pathname,
@@ -100,15 +102,16 @@ export async function pageContext() {
     title: document.title,
     description,
     tools: [...live.keys()],
-    pending: [...live.keys()].filter((name) => pending.has(name) || lazy.native?.active.has(name)),
-    last_call: recall(),
+    pending: [...live.keys()].filter((name) => pending.has(name) || hooks.filledByBrowser?.has(name)),
+    last_call: lastCall,
     forms: [...live.values()]
       .map((tool) => pending.get(tool.name)?.tool ?? tool)
-      .flatMap((tool) => (tool.form ? progress(/** @type {FormTool} */ (tool)) : [])),
+      .filter((tool) => tool.form)
+      .map((tool) => progress(/** @type {FormTool} */ (tool))),
     untrusted,
     state,
-    live: await lazy.script?.liveValues(),
+    live: await hooks.liveValues?.(),
     pages,
   });
   return result("ok", text, { data: parse(text) });
-}
+};

@@ -1,10 +1,7 @@
 // Puts the server's canonical values in a form.
 
 import { controls, copy, fieldOf, filledBy, read, renewId, typed } from "./form.js";
-import { lazy } from "./modules.js";
-
-/** The events that filling fired, which must not set off a request. @type {WeakSet<Event>} */
-export const fillEvents = new WeakSet();
+import { hooks } from "./modules.js";
 
 /** Forms filled since the visitor last clicked or pressed a key. @type {Set<EventTarget>} */
 export const untouched = new Set();
@@ -23,7 +20,7 @@ const given = (args, name) =>
  * @param {string[]} values
  * @returns {boolean} whether a person who did this would have caused a `change` event
  */
-function assign(control, values) {
+const assign = (control, values) => {
   const state = () =>
     `${[...(control.options ?? [])].map((o) => o.selected)}${control.checked}${control.value}`;
   const before = state();
@@ -31,7 +28,7 @@ function assign(control, values) {
   else if (/checkbox|radio/.test(control.type)) control.checked = values.includes(control.value);
   else if (values.length || control.type !== "hidden") control.value = values[0] ?? "";
   return state() !== before && (control.checked || control.type !== "radio");
-}
+};
 
 /**
  * Fills the form, or leaves it as it is if it cannot hold one of the agent's values.
@@ -40,28 +37,27 @@ function assign(control, values) {
  * @param {Args} args
  * @returns {string | boolean} the name of the value that does not fit, else whether anything changed
  */
-export function fill(tool, { values = [], rows = [] }, args) {
+export const fill = (tool, answer, args) => {
   const { form } = tool;
   const visitors = typed(tool);
-  const wanted = new URLSearchParams(values);
+  const wanted = new URLSearchParams(answer.values);
   /** @param {string} name */
   const ours = (name) => given(args, name) || !visitors.has(fieldOf(name));
   /** @param {HTMLFormElement} target */
   const put = (target) => {
-    for (const [path, count] of rows) if (ours(path)) lazy.rows?.resize(target, path, count);
+    hooks.resizeRows?.(target, answer, ours);
     return controls(tool, target).filter((c) => ours(c.name) && assign(c, wanted.getAll(c.name)));
   };
 
   const trial = copy(form);
   put(trial);
   const held = new FormData(trial);
-  for (const [name, value] of values) {
+  for (const [name, value] of wanted) {
     const type = controls(tool, trial).find((control) => control.name === name)?.type;
     // These controls respell what they are given.
-    const fits =
-      type === "color" || type === "datetime-local"
-        ? held.get(name)
-        : held.getAll(name).includes(value) || (type === "checkbox" && value === "false");
+    const fits = /color|datetime/.test(`${type}`)
+      ? held.get(name)
+      : held.getAll(name).includes(value) || (type === "checkbox" && value === "false");
     if (value && !fits && given(args, name)) return name;
   }
 
@@ -75,12 +71,9 @@ export function fill(tool, { values = [], rows = [] }, args) {
   // `submit()` fires no event that could be cancelled.
   Reflect.set(form, "submit", () => {});
   for (const control of changed) {
-    for (const type of ["input", "change"]) {
-      const event = new Event(type, { bubbles: true });
-      fillEvents.add(event);
-      control.dispatchEvent(event);
-    }
+    for (const type of ["input", "change"])
+      control.dispatchEvent(new CustomEvent(type, { bubbles: true, detail: { tool: tool.name } }));
   }
   Reflect.deleteProperty(form, "submit");
   return changed.length > 0;
-}
+};

@@ -10,11 +10,11 @@ const agentValues = new WeakMap();
  * What the agent last put in each field. A field that now holds something else was typed in.
  * @param {Element} marker
  */
-export function filledBy(marker) {
+export const filledBy = (marker) => {
   const values = agentValues.get(marker) ?? new Map();
   agentValues.set(marker, values);
   return values;
-}
+};
 
 /** @param {HTMLFormElement} form */
 const elements = (form) =>
@@ -47,7 +47,7 @@ export const copy = (form) => /** @type {HTMLFormElement} */ (form.cloneNode(tru
  * Each field's values as a query string.
  * @param {FormTool} tool
  */
-export function read(tool, form = tool.form) {
+export const read = (tool, form = tool.form) => {
   const data = new FormData(form);
   /** @type {Map<string, string>} */
   const fields = new Map();
@@ -57,14 +57,14 @@ export function read(tool, form = tool.form) {
     fields.set(fieldOf(name), `${fields.get(fieldOf(name)) ?? ""}&${query}`);
   }
   return fields;
-}
+};
 
 /**
  * The fields that the visitor changed. Comparing values, unlike listening, also finds what was typed before
  * this script ran or set by a date picker.
  * @param {FormTool} tool
  */
-export function typed(tool) {
+export const typed = (tool) => {
   const blank = copy(tool.form);
   HTMLFormElement.prototype.reset.call(blank);
   const defaults = read(tool, blank);
@@ -74,7 +74,7 @@ export function typed(tool) {
         tool.confirm && value !== (filledBy(tool.marker).get(field) ?? (tool.kept || defaults.get(field))),
     ),
   );
-}
+};
 
 /**
  * The fields of an agent's call.
@@ -82,7 +82,7 @@ export function typed(tool) {
  * @param {Args} args
  * @returns {Pairs}
  */
-export function callFields(tool, args) {
+export const callFields = (tool, args) => {
   const fields = [...(tool.hidden ?? [])];
   if (tool.form) {
     for (const control of elements(tool.form)) {
@@ -93,15 +93,15 @@ export function callFields(tool, args) {
     fields.push(...new URLSearchParams([...typed(/** @type {FormTool} */ (tool)).values()].join("")));
   }
   return [...fields, ["_args", JSON.stringify(args)]];
-}
+};
 
 /**
  * Makes the form's next submission a new one, which the server will not take for a repeat.
  * @param {ParentNode} root
  */
-export function renewId(root) {
+export const renewId = (root) => {
   for (const input of all("input[name=_id]", root)) input.setAttribute("value", randomId());
-}
+};
 
 /** @param {Element | null} form */
 export const stateOf = (form) => form?.getAttribute("data-webmcp-state");
@@ -112,7 +112,7 @@ export const stateOf = (form) => form?.getAttribute("data-webmcp-state");
  * @param {"filled" | "awaiting" | "sending" | "sent" | "failed"} [state]
  * @param {string} [notice]
  */
-export function mark(form, state, notice) {
+export const mark = (form, state, notice) => {
   for (const old of all(".webmcp-notice", form)) old.remove();
   if (notice)
     form.appendChild(create("p", { className: "webmcp-notice", role: "alert", textContent: notice }));
@@ -124,4 +124,4 @@ export function mark(form, state, notice) {
   if (state) return form.setAttribute("data-webmcp-state", state);
   form.removeAttribute("data-webmcp-state");
   for (const control of elements(form)) control.removeAttribute("data-webmcp-filled");
-}
+};

@@ -3,7 +3,7 @@
 import { call } from "./call.js";
 import { scan } from "./registry.js";
 
-/** @type {Map<string, {json: string, calls: number, controller: AbortController}>} */
+/** By tool name. @type {Map<string, Registration>} */
 export const registered = new Map();
 
 export const modelContext = () => document.modelContext ?? navigator.modelContext;
@@ -14,57 +14,57 @@ let host;
 export const hostChanged = () => host !== modelContext();
 
 /**
- * Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1. A thin space is beyond it.
- * @param {Definition["inputSchema"]} schema
+ * @param {ModelContext} context
+ * @param {Definition} definition
  */
-const legible = (schema) =>
-  /[\x80-\xff]/.test(JSON.stringify(schema)) ? { ...schema, description: "\u2009" } : schema;
+const register = (context, definition) => {
+  const { name } = definition;
+  const controller = new AbortController();
+  const { signal } = controller;
+  const entry = { serialised: JSON.stringify(definition), running: 0, controller };
+  registered.set(name, entry);
+
+  /** @type {Execute} By name, because a host that cannot unregister keeps this function for good. */
+  const execute = async (args, options) => {
+    entry.running++;
+    try {
+      return await call(name, args, options?.signal);
+    } finally {
+      setTimeout(() => {
+        entry.running--;
+        scan();
+      });
+    }
+  };
+
+  /** @param {number} triesLeft */
+  const attempt = async (triesLeft) => {
+    try {
+      // Hosts that return a promise know the signal, and warn when `unregisterTool` is used.
+      const accepted = signal.aborted || context.registerTool({ ...definition, execute }, { signal });
+      if (!accepted && !document.modelContext)
+        signal.addEventListener("abort", () => context.unregisterTool?.(name));
+      await accepted;
+    } catch (error) {
+      // A polyfill frees the name of a form that was taken over only some tasks later.
+      if (triesLeft) setTimeout(() => attempt(triesLeft - 1), 100);
+      else console.warn(error);
+    }
+  };
+  attempt(10);
+};
 
 /** @param {Definition[]} definitions */
-export function publish(definitions) {
+export const publish = (definitions) => {
   const wanted = definitions.map((definition) => JSON.stringify(definition));
   for (const [name, entry] of registered) {
     // Some hosts lose the result of a tool that goes away during its call.
-    if (hostChanged() || (!wanted.includes(entry.json) && !entry.calls)) {
+    if (hostChanged() || (!wanted.includes(entry.serialised) && !entry.running)) {
       registered.delete(name);
       entry.controller.abort();
     }
   }
-
-  const context = (host = modelContext());
-  definitions.forEach((definition, index) => {
-    const { name } = definition;
-    if (!context || registered.has(name)) return;
-    const controller = new AbortController();
-    const entry = { json: wanted[index], calls: 0, controller };
-    registered.set(name, entry);
-    const register = async () => {
-      if (controller.signal.aborted) return;
-      const accepted = context.registerTool(
-        {
-          ...definition,
-          inputSchema: legible(definition.inputSchema),
-          // By name, because a host that cannot unregister keeps this function for good.
-          execute(args, options) {
-            entry.calls++;
-            return call(name, args, options?.signal).finally(() =>
-              setTimeout(() => {
-                entry.calls--;
-                scan();
-              }),
-            );
-          },
-        },
-        { signal: controller.signal },
-      );
-      // Hosts that know the signal and still have `unregisterTool` warn when it is used.
-      if (!accepted && !document.modelContext)
-        controller.signal.onabort = () => context.unregisterTool?.(name);
-      await accepted;
-    };
-    // A polyfill frees the name of a form that was taken over only some tasks later.
-    const attempt = (left = 10) =>
-      void register().catch((error) => (left ? setTimeout(attempt, 100, left - 1) : console.warn(error)));
-    attempt();
-  });
-}
+  host = modelContext();
+  for (const definition of definitions)
+    if (host && !registered.has(definition.name)) register(host, definition);
+};

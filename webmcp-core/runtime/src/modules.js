@@ -2,41 +2,36 @@
 
 import { scan } from "./registry.js";
 
-/**
- * The sibling modules that have arrived.
- * @type {{
- *   bridge?: typeof import("./lazy/bridge.js"),
- *   dialog?: typeof import("./lazy/dialog.js"),
- *   htmx?: typeof import("./lazy/htmx.js"),
- *   native?: typeof import("./lazy/native.js"),
- *   repeated?: typeof import("./lazy/repeated.js"),
- *   rows?: typeof import("./lazy/rows.js"),
- *   script?: typeof import("./lazy/script.js"),
- *   turbo?: typeof import("./lazy/turbo.js"),
- * }}
- */
-export const lazy = {};
+/** What the lazy modules that have arrived add. @type {Hooks} */
+export const hooks = {};
 
-/** @type {Map<string, Promise<unknown>>} */
-export const imports = new Map();
+/** By path: a promise, and then `true` if it has arrived. @type {Map<string, unknown>} */
+const imports = new Map();
 
 /**
  * Markup names bundles, and an import inherits the page's nonce, so no other address may be imported.
- * @param {string} src
+ * @param {any} src
  */
 export const isBundle = (src) => /^(\/[^/\\?#\s]+)*\/_webmcp\/[\w/]+\.js$/.test(src);
 
 /**
  * Imports a sibling module or a bundle, once.
- * @param {string} name its path without `.js`
+ * @param {string} path
  * @returns {boolean} whether it has arrived
  */
-export function load(name) {
-  if (!imports.has(name)) {
-    const arrived = import(new URL(`${name}.js`, import.meta.url).href).then((module) =>
-      Object.assign(lazy, { [name]: module }),
-    );
-    imports.set(name, arrived.then(scan, console.warn));
+export const load = (path) => {
+  if (!imports.has(path)) {
+    const arrived = () => {
+      imports.set(path, true);
+      scan();
+    };
+    imports.set(path, import(path).then(arrived, console.warn));
   }
-  return name in lazy;
-}
+  return imports.get(path) === true;
+};
+
+/** Brings the tools up to date, those whose code is on its way included. */
+export const settle = () => {
+  scan();
+  return Promise.all(imports.values());
+};

@@ -8,34 +8,32 @@ export const all = (selector, root = document) =>
   /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
 
 /** @type {(type: string, listener: (event: any) => unknown, capture?: boolean) => void} */
-export const on = (type, listener, capture) => addEventListener(type, listener, capture);
+export const on = addEventListener;
 
 /**
  * Broken JSON counts as none, so that one bad element does not stop the other tools.
- * @param {string | null | undefined} json
+ * @param {any} json
  */
-export function parse(json) {
+export const parse = (json) => {
   try {
-    return JSON.parse(json ?? "");
+    return JSON.parse(json);
   } catch {
     return undefined;
   }
-}
+};
 
 export const pageElement = () => all("template[data-webmcp-page]").pop();
 
 /** @returns {PageData} */
-export const page = () => parse(pageElement()?.dataset.webmcpPage) ?? {};
+export const page = () => parse(pageElement()?.getAttribute("data-webmcp-page")) ?? {};
 
 export const timeout = () => page().timeout ?? 10_000;
 
 /**
  * Translates a message. The build collects the first argument of each call, so it must be a literal.
  * @param {string} english
- * @param {Record<string, unknown>} values
  */
-export const t = (english, values = {}) =>
-  (page().text?.[english] ?? english).replace(/{(\w+)}/g, (whole, name) => `${values[name] ?? whole}`);
+export const t = (english) => page().text?.[english] ?? english;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -50,7 +48,7 @@ export const create = (tag, properties) => Object.assign(document.createElement(
  * @param {Tool} tool
  * @param {Result} [result]
  */
-export const emit = (type, { name, form }, result) =>
-  (form?.isConnected ? form : document).dispatchEvent(
-    new CustomEvent(`webmcp:${type}`, { bubbles: true, detail: { tool: name, result } }),
+export const emit = (type, tool, result) =>
+  (tool.form?.isConnected ? tool.form : document).dispatchEvent(
+    new CustomEvent(`webmcp:${type}`, { bubbles: true, detail: { tool: tool.name, result } }),
   );

@@ -2,10 +2,9 @@
 
 import { report } from "./context.js";
 import { fill, untouched } from "./fill.js";
-import { callFields, mark, renewId, stateOf } from "./form.js";
-import { lazy } from "./modules.js";
-import { on, page, t, timeout } from "./page.js";
-import { scan, tools } from "./registry.js";
+import { mark, renewId, stateOf } from "./form.js";
+import { on, page, timeout } from "./page.js";
+import { isLive, scan, tools } from "./registry.js";
 import { check, send } from "./request.js";
 import { cancelled, failure, replaced, result } from "./results.js";
 import { show, showState, takeTurn } from "./show.js";
@@ -16,11 +15,8 @@ export const pending = new Map();
 /** @param {unknown} form */
 export const pendingOn = (form) => [...pending.values()].find(({ tool }) => tool.form === form);
 
-/**
- * @param {Tool} tool
- * @param {(result: Result) => void} [ended]
- */
-function hold(tool, ended) {
+/** @param {Tool} tool */
+const hold = (tool) => {
   /** @type {Pending} */
   const call = {
     tool,
@@ -29,30 +25,25 @@ function hold(tool, ended) {
       pending.delete(tool.name);
       if (tool.form && !call.sending) mark(tool.form);
       report(tool, outcome);
-      ended?.(outcome);
+      call.ended?.(outcome);
     },
   };
   pending.set(tool.name, call);
   return call;
-}
+};
 
 /**
  * Leaves a call with the visitor.
  * @param {Tool} tool
+ * @param {Answer} answer from the dry run
  * @param {AbortSignal} [signal]
- * @param {() => void} [ended]
  * @returns {Promise<Result>} `awaiting_user`, or the outcome if the tool waits
  */
-export const awaitVisitor = (tool, signal, ended) =>
+export const awaitVisitor = (tool, answer, signal) =>
   new Promise((resolve) => {
-    const call = hold(tool, (outcome) => {
-      ended?.();
-      resolve(outcome);
-    });
-    const text = t(
-      "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.",
-    );
-    const awaiting = report(tool, result("awaiting_user", text));
+    const call = hold(tool);
+    call.ended = resolve;
+    const awaiting = report(tool, result("awaiting_user", `${answer.awaiting}`));
     if (tool.wait || page().wait)
       signal?.addEventListener("abort", () => call.sending || call.end(cancelled()));
     else resolve(awaiting);
@@ -64,37 +55,31 @@ export const awaitVisitor = (tool, signal, ended) =>
  * @param {Args} args
  * @param {AbortSignal} [signal]
  */
-export async function askInForm(tool, args, signal) {
+export const askInForm = async (tool, args, signal) => {
   const { form, name } = tool;
   const claim = takeTurn();
-  const answer = await check(tool, callFields(tool, args), signal);
+  const answer = await check(tool, args, signal);
   const earlier = pending.get(name);
   if (answer.result.isError) return answer.result;
-  if (!tool.marker.isConnected) return cancelled();
+  if (!isLive(tool)) return cancelled();
   if (earlier?.sending) return failure("busy");
   if (!claim(name)) return replaced();
 
-  // Ending the earlier call must not unmark a form that is filled again.
   const changed = fill(tool, answer, args);
   if (typeof changed === "string") {
-    return result("failed", t("Not done. The form cannot hold this value of {name}.", { name: changed }), {
+    return result("failed", `${answer.unfit}`.replace("{name}", changed), {
       reason: "unfillable",
     });
   }
   if (earlier) {
+    // Ending it must not unmark a form that was just filled again.
     earlier.sending = earlier.tool.form === form;
     earlier.end(replaced());
   }
-  mark(
-    form,
-    "awaiting",
-    earlier && changed
-      ? t("An assistant changed this form. Check it again, then submit it.")
-      : t("An assistant filled in this form. Check it, then submit it."),
-  );
+  mark(form, "awaiting", earlier && changed ? answer.changed : answer.notice);
   form.scrollIntoView({ block: "nearest" });
-  return awaitVisitor(tool, signal);
-}
+  return awaitVisitor(tool, answer, signal);
+};
 
 /**
  * The tool of a form whose submission the runtime sends: one that an agent filled, also on a second try.
@@ -108,7 +93,7 @@ export const filledTool = (form) =>
  * @param {Tool} tool
  * @returns {(answer: Answer) => void} to call once the answer is shown
  */
-export function submitted(tool) {
+export const submitted = (tool) => {
   const form = /** @type {HTMLFormElement} */ (tool.form);
   const call = pendingOn(form) ?? hold(tool);
   call.sending = true;
@@ -126,15 +111,13 @@ export function submitted(tool) {
     }
     call.end(outcome);
   };
-}
+};
 
 /** @param {SubmitEvent} event */
-async function sendForm(event) {
+const sendForm = async (event) => {
   const tool = filledTool(/** @type {Element} */ (event.target));
   const { submitter } = event;
-  if (!tool || event.defaultPrevented || submitter?.matches("[formaction],[name=_add],[name=_remove]"))
-    return;
-  if (lazy.htmx?.drives(tool)) return;
+  if (!tool || event.defaultPrevented || submitter?.matches("[formaction]")) return;
   event.preventDefault();
 
   const fields = new FormData(tool.form, submitter);
@@ -147,9 +130,9 @@ async function sendForm(event) {
   } finally {
     finish(answer);
   }
-}
+};
 
-export function watchVisitor() {
+export const watchVisitor = () => {
   // After the app's own listeners, which may cancel the submission, and before Turbo's.
   document.addEventListener("submit", sendForm);
   on(
@@ -187,4 +170,4 @@ export function watchVisitor() {
     // The back/forward cache may bring the page back, for a new submission.
     for (const { form } of tools) if (form) mark(form);
   });
-}
+};

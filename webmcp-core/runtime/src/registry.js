@@ -3,12 +3,12 @@
 import { CONTEXT, readOutcome } from "./context.js";
 import { mark, renewId } from "./form.js";
 import { publish } from "./host.js";
-import { isBundle, lazy, load } from "./modules.js";
+import { hooks, isBundle, load } from "./modules.js";
 import { all, page, parse } from "./page.js";
 import { pending, pendingOn } from "./pending.js";
 import { cancelled } from "./results.js";
 
-/** From the bundles, by name and version. @type {Map<string, Descriptor>} */
+/** From the bundles, by version. @type {Map<string, Descriptor>} */
 export const descriptors = new Map();
 
 /** One for each live marker. @type {Tool[]} */
@@ -20,6 +20,9 @@ export const live = new Map();
 /** What hosts are told, `get_page_context` included. @type {Definition[]} */
 export let definitions = [];
 
+/** @param {Tool} tool */
+export const isLive = (tool) => tools.some((other) => other.marker === tool.marker);
+
 /** @type {WeakSet<Element>} */
 const seen = new WeakSet();
 
@@ -27,7 +30,7 @@ const seen = new WeakSet();
  * Takes a form from the browser, whose own form tools round numbers and keep stale values.
  * @param {HTMLFormElement} form
  */
-function takeOver(form) {
+const takeOver = (form) => {
   if (!form.hasAttribute("toolname")) return;
   // Chromium logs an issue if a form that it has registered loses its name in place. Moving the form avoids
   // that, but would disturb frames, custom elements and the focus.
@@ -38,14 +41,14 @@ function takeOver(form) {
   if (movable) form.replaceWith(place);
   for (const name of ["name", "description", "title", "autosubmit"]) form.removeAttribute(`tool${name}`);
   place.replaceWith(form);
-}
+};
 
 /**
  * @param {HTMLElement} marker
  * @returns {Tool}
  */
-function toolAt(marker) {
-  const data = parse(marker.dataset.webmcp) ?? {};
+const toolAt = (marker) => {
+  const data = parse(marker.getAttribute("data-webmcp")) ?? {};
   const form = data.formless ? undefined : marker.closest("form");
   if (form && !seen.has(marker)) {
     // It may come from a cache or a history snapshot.
@@ -53,68 +56,58 @@ function toolAt(marker) {
     renewId(form);
     if (!pendingOn(form)) mark(form);
   }
-  return { ...descriptors.get(data.name + data.version), ...data, ...data.tool, marker, form };
-}
+  return { ...descriptors.get(data.version), ...data, ...data.tool, marker, form };
+};
 
 /**
  * Starts to load what a tool needs.
  * @param {Tool} tool
- * @returns {boolean} whether it is all there
+ * @returns {unknown} whether it is all there
  */
-function ready({ method, src, form, confirm, row, script, native }) {
-  // A marker may bring a schema of its own, but only a whole descriptor has the method.
-  if (!method && src && isBundle(src)) load(src.slice(0, -3));
-  const needs = {
-    dialog: confirm && !form,
-    htmx: form && globalThis.htmx,
-    native,
-    repeated: row,
-    rows: form?.querySelector("[data-webmcp-rows]"),
-    script,
-  };
-  return !Object.entries(needs).filter(([name, needed]) => needed && !load(name)).length && !!method;
-}
+const ready = (tool) => {
+  const needs = [
+    // A marker may bring a schema of its own, but only a whole descriptor has the method.
+    !tool.method && isBundle(tool.src) && tool.src,
+    tool.form?.querySelector("[data-webmcp-rows]") && "./rows.js",
+    tool.form ? window.htmx && "./htmx.js" : tool.confirm && "./dialog.js",
+    tool.native && "./native.js",
+    tool.script && "./script.js",
+    tool.row && "./repeated.js",
+  ];
+  return !needs.filter((path) => path && !load(path)).length && tool.method;
+};
 
-export function scan() {
-  const { bridge, untrusted } = page();
+export const scan = () => {
   const found = all("template[data-webmcp]").map(toolAt);
   tools = found.filter(
     (tool) => ready(tool) && !tool.marker.closest("dialog:not([open]),[hidden],fieldset:disabled"),
   );
   live.clear();
-  for (const tool of tools) {
-    if (!live.has(tool.name)) live.set(tool.name, (tool.row && lazy.repeated?.merge(tool)) || tool);
-  }
+  for (const tool of tools) if (!live.has(tool.name)) live.set(tool.name, hooks.mergeRows?.(tool) ?? tool);
 
-  const natives = lazy.native?.kept(tools) ?? [];
+  const natives = hooks.nativeTools?.() ?? [];
   for (const tool of found) if (tool.form && !natives.includes(tool)) takeOver(tool.form);
 
-  const context = descriptors.get(CONTEXT);
-  definitions = [
-    ...live.values(),
-    ...(context
-      ? [
-          untrusted
-            ? { ...context, annotations: { ...context.annotations, untrustedContentHint: true } }
-            : context,
-        ]
-      : []),
-  ].map(({ name, title, description, inputSchema, outputSchema, annotations }) => ({
-    name,
-    title,
-    description,
-    inputSchema,
-    outputSchema,
-    annotations,
-  }));
+  const context = /** @type {Descriptor} */ (descriptors.get(CONTEXT));
+  context.annotations.untrustedContentHint = page().untrusted;
+  definitions = [...live.values(), context].map(
+    ({ name, title, description, inputSchema, outputSchema, annotations }) => ({
+      name,
+      title,
+      description,
+      inputSchema,
+      outputSchema,
+      annotations,
+    }),
+  );
   publish(definitions.filter(({ name }) => !natives.some((tool) => tool.name === name)));
-  lazy.native?.annotate(natives);
-  if (globalThis.Turbo) load("turbo");
-  if (bridge) load("bridge");
-  lazy.bridge?.announce();
+  hooks.annotateForms?.(natives);
+  if (window.Turbo) load("./turbo.js");
+  if (page().bridge) load("./bridge.js");
+  hooks.announceTools?.();
 
   for (const call of pending.values()) {
-    if (!call.sending && !tools.some(({ marker }) => marker === call.tool.marker)) call.end(cancelled());
+    if (!call.sending && !isLive(call.tool)) call.end(cancelled());
   }
   readOutcome();
-}
+};

@@ -1,6 +1,7 @@
 // One request to the server, and what its response means.
 
-import { lazy } from "./modules.js";
+import { callFields } from "./form.js";
+import { hooks } from "./modules.js";
 import { page, parse, timeout } from "./page.js";
 import { cancelled, failure } from "./results.js";
 
@@ -26,14 +27,14 @@ export const randomId = () =>
 
 /**
  * @param {Tool} tool
- * @param {unknown} write
+ * @param {boolean} write
  * @param {unknown} [id] the submission id of the form
  * @returns {Record<string, string>}
  */
 export const callHeaders = (tool, write, id) => ({
   ...page().headers,
   "Webmcp-Call": tool.version,
-  ...(write ? { "Idempotency-Key": `${id || randomId()}` } : {}),
+  ...(write && { "Idempotency-Key": `${id || randomId()}` }),
 });
 
 /**
@@ -43,17 +44,17 @@ export const callHeaders = (tool, write, id) => ({
  * @param {unknown} write
  * @returns {Answer}
  */
-export function judge(status, header, body, write) {
-  const start = body.lastIndexOf("<!--webmcp");
-  const answer = header("Webmcp-Answer") && parse(body.slice(start + 10, body.lastIndexOf("-->")));
-  if (answer) return { ...answer, html: body.slice(0, start) };
+export const judge = (status, header, body, write) => {
+  const [, markup, json] = /^(.*)<!--webmcp(.*)-->/s.exec(body) ?? [];
+  const answer = header("Webmcp-Answer") && parse(json);
+  if (answer) return { ...answer, markup };
 
-  const retry = header("Retry-After") ?? "";
+  const retry = `${header("Retry-After")}`;
   const seconds = Math.ceil(+retry || (Date.parse(retry) - Date.now()) / 1000);
   const refusal = !status || (status >= 400 && status < 500 && status !== 408);
   const reason = REASONS[status] ?? (refusal ? "refused" : status < 400 ? "no_outcome" : "server_error");
   return { result: failure(reason, write && !refusal, seconds > 0 ? seconds : 0) };
-}
+};
 
 /**
  * The answer for a request that must not start.
@@ -71,10 +72,10 @@ export const unsent = (signal) =>
  * @param {Record<string, string>} [dryRun] makes this a dry run, with these further headers
  * @returns {Promise<Answer>}
  */
-export async function send(tool, fields, signal, dryRun) {
+export const send = async (tool, fields, signal, dryRun) => {
   const url = new URL(tool.url, location.href);
   const post = tool.method === "POST";
-  const write = post && !dryRun && !tool.annotations?.readOnlyHint;
+  const write = !dryRun && !tool.annotations.readOnlyHint;
   const multipart = tool.form?.getAttribute("enctype") === "multipart/form-data";
   const body = !post ? url.searchParams : multipart ? new FormData() : new URLSearchParams();
   const limit = AbortSignal.timeout(timeout());
@@ -90,19 +91,21 @@ export async function send(tool, fields, signal, dryRun) {
       body: post ? body : null,
       mode: "same-origin",
       redirect: "manual",
-      signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
+      signal: AbortSignal.any([limit, signal ?? limit]),
     });
     return judge(response.status, (name) => response.headers.get(name), await response.text(), write);
   } catch {
     return { result: failure(signal?.aborted ? "aborted" : limit.aborted ? "timeout" : "network", write) };
   }
-}
+};
 
 /**
  * Has the server check a call without running it.
  * @param {Tool} tool
- * @param {Pairs} fields
+ * @param {Args} args
  * @param {AbortSignal} [signal]
  */
-export const check = (tool, fields, signal) =>
-  lazy.htmx?.drives(tool) ? lazy.htmx.check(tool, fields, signal) : send(tool, fields, signal, {});
+export const check = (tool, args, signal) => {
+  const fields = callFields(tool, args);
+  return hooks.checkByHtmx?.(tool, fields, signal) ?? send(tool, fields, signal, {});
+};

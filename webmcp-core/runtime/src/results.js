@@ -13,7 +13,7 @@ export const size = (value) => new Blob([JSON.stringify(value)]).size;
  * @param {Record<string, unknown>} [members]
  * @returns {Result}
  */
-export function result(status, text, members) {
+export const result = (status, text, members) => {
   /** @type {Result} */
   const made = {
     content: [{ type: "text", text }],
@@ -25,10 +25,7 @@ export function result(status, text, members) {
     made.content[0].text = `${text.slice(0, length).toWellFormed()}… [truncated]`;
   }
   return made;
-}
-
-/** @param {Result} result */
-export const statusOf = (result) => result.structuredContent.status;
+};
 
 export const cancelled = () => result("cancelled", t("Cancelled. Nothing was done."));
 
@@ -39,7 +36,8 @@ export const replaced = () => result("cancelled", t("A later call replaced this 
  * @param {unknown} [maybeDone] whether a write may have happened
  * @param {number} [seconds] how long to wait
  */
-export function failure(reason, maybeDone, seconds) {
+export const failure = (reason, maybeDone, seconds) => {
+  if (reason === "aborted" && !maybeDone) return cancelled();
   const signIn = t("The visitor may need to sign in.");
   const cause = {
     sign_in: signIn,
@@ -47,7 +45,9 @@ export function failure(reason, maybeDone, seconds) {
     forbidden: t("The visitor is not allowed to do this."),
     not_found: t("This is no longer available."),
     too_large: t("The request is too large."),
-    rate_limited: seconds ? t("Too many requests. Wait {seconds} s.", { seconds }) : t("Too many requests."),
+    rate_limited: seconds
+      ? t("Too many requests. Wait {seconds} s.").replace("{seconds}", `${seconds}`)
+      : t("Too many requests."),
     refused: t("The server refused."),
     offline: t("The browser is offline."),
     busy: t("An earlier call is not finished."),
@@ -61,4 +61,4 @@ export function failure(reason, maybeDone, seconds) {
     }`,
     seconds ? { reason, retry_after: seconds } : { reason },
   );
-}
+};

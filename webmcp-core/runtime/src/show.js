@@ -1,6 +1,6 @@
 // Shows the visitor what a submission by hand would have shown.
 
-import { isBundle, lazy } from "./modules.js";
+import { hooks, isBundle } from "./modules.js";
 import { all, create, page, pageElement } from "./page.js";
 
 let turns = 0;
@@ -12,10 +12,10 @@ const shown = new Map();
  * Starts a turn. The function that it returns claims a part of the page, unless a later turn has.
  * @returns {(part: unknown) => unknown}
  */
-export function takeTurn() {
+export const takeTurn = () => {
   const turn = ++turns;
   return (part) => turn >= (shown.get(part) ?? 0) && shown.set(part, turn);
-}
+};
 
 export const address = () => location.pathname + location.search;
 
@@ -23,16 +23,16 @@ export const address = () => location.pathname + location.search;
  * Waits a task, so that the result reaches the agent first.
  * @param {URL} url
  */
-function navigate(url) {
+const navigate = (url) => {
   // A `Location` header never runs script, but `assign` would.
   if (url.protocol === "javascript:") return;
   setTimeout(() => {
-    if (lazy.turbo) return lazy.turbo.visit(url);
+    if (hooks.visitByTurbo) return hooks.visitByTurbo(url);
     const onlyScrolls = url.hash && url.href.startsWith(`${location.origin}${address()}#`);
     location.assign(url);
     if (onlyScrolls) location.reload();
   });
-}
+};
 
 /** @param {Element} asset */
 const source = (asset) => asset.getAttribute("src") ?? asset.getAttribute("href") ?? asset.innerHTML;
@@ -41,18 +41,20 @@ const source = (asset) => asset.getAttribute("src") ?? asset.getAttribute("href"
  * @param {string} html
  * @param {string} [url]
  */
-function showPage(html, url) {
+const showPage = (html, url) => {
   const next = new DOMParser().parseFromString(html, "text/html");
+  // That parser runs no script, so it has made elements of their content.
+  for (const fallback of all("noscript", next)) fallback.remove();
   const assets = "script:not([type*=json]),link[rel=stylesheet],style";
   const present = all(assets).map(source);
   const missing = all(assets, next).filter(
-    (asset) => !present.includes(source(asset)) && !isBundle(asset.getAttribute("src") ?? "/"),
+    (asset) => !present.includes(source(asset)) && !isBundle(source(asset)),
   );
   const { body: content, title } = next;
   // Chromium 150 crashes on a form tool that stays in a parsed document.
   content.remove();
   if (url) {
-    if (missing.length || lazy.turbo) return navigate(new URL(url, location.href));
+    if (missing.length || hooks.visitByTurbo) return navigate(new URL(url, location.href));
     history.replaceState({ ...history.state, webmcp: true }, "");
     if (url !== address()) history.pushState({ webmcp: true }, "", url);
   }
@@ -67,31 +69,31 @@ function showPage(html, url) {
   document.head.append(
     document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")),
   );
-}
+};
 
 /**
  * Keeps the page's state in its element, so that history snapshots hold it too.
  * @param {Answer} answer
  * @param {(part: unknown) => unknown} claim
  */
-export function showState({ state }, claim) {
+export const showState = ({ state }, claim) => {
   if (state !== undefined && claim(showState)) {
     pageElement()?.setAttribute("data-webmcp-page", JSON.stringify({ ...page(), state }));
   }
-}
+};
 
 /**
  * @param {Tool} tool
  * @param {Answer} answer
  * @param {(part: unknown) => unknown} claim
  */
-export function show({ form, url: action }, { show, html = "", url, redirect }, claim) {
+export const show = ({ form, url: action }, { show, markup = "", url, redirect }, claim) => {
   if (redirect) return claim(document) && navigate(new URL(redirect, new URL(action, location.href)));
   if (!show) return;
   if (show === "page") {
-    if (claim(document)) showPage(html, url);
+    if (claim(document)) showPage(markup, url);
   } else {
-    const { content } = create("template", { innerHTML: html });
+    const { content } = create("template", { innerHTML: markup });
     if (show === "form") {
       const next = content.getElementById(form?.getAttribute("id") ?? "");
       if (next) form?.replaceChildren(...next.childNodes);
@@ -101,6 +103,6 @@ export function show({ form, url: action }, { show, html = "", url, redirect }, 
       }
     }
   }
-  globalThis.htmx?.process(document.body);
+  window.htmx?.process(document.body);
   all(".webmcp-summary")[0]?.focus();
-}
+};

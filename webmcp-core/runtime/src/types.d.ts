@@ -19,7 +19,7 @@ interface Definition {
   description: string;
   inputSchema: Schema;
   outputSchema?: Schema;
-  annotations?: Record<string, unknown>;
+  annotations: Record<string, unknown>;
 }
 
 interface Descriptor extends Definition {
@@ -34,6 +34,7 @@ interface Descriptor extends Definition {
 
 /** A descriptor joined with one marker. */
 interface Tool extends Descriptor {
+  /** @internal */
   marker: HTMLElement;
   form?: HTMLFormElement;
   url: string;
@@ -41,6 +42,8 @@ interface Tool extends Descriptor {
   hidden?: Pairs;
   row?: { argument: string; key: string; label: string };
   kept?: boolean;
+  /** @internal Finds the row that a call means, and gives the rest of its arguments. */
+  pickRow?(input: Args): [tool: Tool, args: Args, refusal?: Result];
 }
 
 type FormTool = Tool & { form: HTMLFormElement };
@@ -69,7 +72,8 @@ interface Result {
 
 interface Answer {
   result: Result;
-  html?: string;
+  /** @internal */
+  markup?: string;
   show?: "page" | "fragment" | "form";
   url?: string;
   redirect?: string;
@@ -77,6 +81,10 @@ interface Answer {
   values?: Pairs;
   rows?: [path: string, count: number][];
   args?: Args;
+  notice?: string;
+  changed?: string;
+  awaiting?: string;
+  unfit?: string;
 }
 
 /** Hears an answer before it is shown, and says whether to show it. */
@@ -85,8 +93,50 @@ type Accept = (answer: Answer) => unknown;
 /** A call that waits for the visitor. */
 interface Pending {
   tool: Tool;
+  /** @internal */
   sending?: boolean;
+  /** @internal */
   end(result: Result): void;
+  /** @internal */
+  ended?(result: Result): void;
+}
+
+/** Takes a call to its result. */
+type Step = (tool: Tool, args: Args, signal?: AbortSignal) => Promise<Result>;
+
+/** What the lazy modules add. One that returns nothing leaves the work to the runtime. */
+interface Hooks {
+  /** @internal */
+  announceTools?(): void;
+  /** @internal */
+  askInDialog?(tool: Tool, args: Args, signal?: AbortSignal, runChecked?: Step): Promise<Result>;
+  /** @internal */
+  checkByHtmx?(tool: Tool, fields: Pairs, signal?: AbortSignal): Promise<Answer> | undefined;
+  /** @internal */
+  sendByHtmx?(
+    tool: Tool,
+    fields: Pairs,
+    signal: AbortSignal | undefined,
+    accept: Accept,
+  ): Promise<Answer> | undefined;
+  /** @internal */
+  nativeTools?(): Tool[];
+  /** @internal */
+  annotateForms?(natives: Tool[]): void;
+  /** @internal */
+  filledByBrowser?: Set<string>;
+  /** @internal */
+  mergeRows?(first: Tool): Tool | undefined;
+  /** @internal */
+  resizeRows?(form: HTMLFormElement, answer: Answer, isAgents: (path: string) => boolean): void;
+  /** @internal */
+  runScript?: Step;
+  /** @internal */
+  runPageScripts?(): void;
+  /** @internal */
+  liveValues?(): Promise<unknown>;
+  /** @internal */
+  visitByTurbo?(url: URL): void;
 }
 
 type Implementation = (args: Args, options: { signal: AbortSignal }) => unknown;
@@ -99,11 +149,20 @@ interface PageApi {
 
 type QueueItem = { tools: Descriptor[] } | ((page: PageApi) => void);
 
+type Execute = (args: Args, options?: { signal?: AbortSignal }) => Promise<Result>;
+
+/** A tool that the host has. */
+interface Registration {
+  /** @internal */
+  serialised: string;
+  /** @internal How many of its calls are under way. */
+  running: number;
+  /** @internal */
+  controller: AbortController;
+}
+
 interface ModelContext {
-  registerTool(
-    tool: Definition & { execute(args: Args, options?: { signal?: AbortSignal }): Promise<Result> },
-    options: { signal: AbortSignal },
-  ): unknown;
+  registerTool(tool: Definition & { execute: Execute }, options: { signal: AbortSignal }): unknown;
   unregisterTool?(name: string): void;
   __isBrowserMcpServer?: boolean;
 }
@@ -117,7 +176,7 @@ interface Navigator {
 }
 
 interface Element {
-  ariaNotify?(text: string): void;
+  ariaNotify?(text?: string): void;
 }
 
 interface SubmitEvent {
@@ -125,6 +184,7 @@ interface SubmitEvent {
   respondWith(result: Promise<Result>): void;
 }
 
-declare var webmcp: { push(...items: QueueItem[]): unknown; started?: boolean } | undefined;
+declare var webmcp:
+  { push(...items: QueueItem[]): unknown; started?: boolean; map?: QueueItem[]["map"] } | undefined;
 declare var htmx: any;
 declare var Turbo: any;

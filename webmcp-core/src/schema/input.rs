@@ -17,7 +17,7 @@ const DATE_TIME: &str =
 pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -> String {
     let mut writer = Writer { locale, longest_list: usize::MAX, formats_have_bounds: false };
     loop {
-        let schema = writer.root(specs);
+        let schema = legible(writer.root(specs));
         let mut longest = None;
         if schema.len() > MAX_BYTES {
             specs.walk(&mut |path, spec| {
@@ -36,6 +36,15 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
         );
         writer.longest_list = count - 1;
     }
+}
+
+/// Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
+/// A thin space is beyond it.
+fn legible(mut schema: String) -> String {
+    if !schema.is_ascii() && schema.chars().all(|c| c <= '\u{ff}') {
+        schema.insert_str(schema.len() - 1, ",\"description\":\"\u{2009}\"");
+    }
+    schema
 }
 
 /// The schema for comparing releases, which also has the bounds that agents get only in words.

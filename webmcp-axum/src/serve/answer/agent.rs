@@ -104,6 +104,7 @@ impl Ending<'_> {
                 submitted.filter(|_| self.input == Read::Arguments && status != Status::Invalid)
             {
                 submitted.write_values(answer);
+                self.tool.write_notices(answer, locale);
                 if call.dry_run {
                     submitted.write_arguments(answer);
                 }

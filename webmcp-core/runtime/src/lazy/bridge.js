@@ -1,6 +1,6 @@
 // An MCP server for clients in the same tab, over `postMessage`.
 
-import { call, definitions, imports, modelContext, on } from "../runtime.js";
+import { call, definitions, hooks, modelContext, on, settle } from "../runtime.js";
 
 const CHANNEL = "mcp-default";
 const VERSIONS = ["2025-11-25", "2025-06-18", "2024-11-05"];
@@ -21,13 +21,12 @@ const post = (payload) =>
 /** @param {object} message */
 const send = (message) => post(JSON.parse(JSON.stringify({ jsonrpc: "2.0", ...message })));
 
-/** Tells the client if the tools have changed. */
-export function announce() {
+hooks.announceTools = () => {
   if (!announced || superseded()) return;
   const current = JSON.stringify(definitions);
   if (current !== announced) send({ method: "notifications/tools/list_changed" });
   announced = current;
-}
+};
 
 /**
  * @param {unknown} id
@@ -74,7 +73,7 @@ on("message", async ({ source, origin, data }) => {
   if (method === "notifications/cancelled") calls.get(params?.requestId)?.abort();
   if (id === undefined || !method) return;
   // Some clients list the tools only once, so those whose modules are on their way must be in that list.
-  if (method === "initialize" || method === "tools/list") await Promise.all(imports.values());
+  if (method === "initialize" || method === "tools/list") await settle();
   const response = await respond(id, method, params ?? {});
   if (response) send({ id, ...response });
 });

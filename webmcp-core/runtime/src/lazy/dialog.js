@@ -1,7 +1,7 @@
 // Asks the visitor about a write that has no form.
 
-import { awaitVisitor, callFields, cancelled, check, create, failure, on } from "../runtime.js";
-import { pending, replaced, t, takeTurn } from "../runtime.js";
+import { awaitVisitor, cancelled, check, create, failure, hooks, isLive, on } from "../runtime.js";
+import { pending, replaced, run, t, takeTurn } from "../runtime.js";
 
 /** The one dialog that is open. @type {{name: string, call?: Pending} | undefined} */
 let open;
@@ -38,7 +38,9 @@ function phraseField(phrase, confirm) {
     autocapitalize: "off",
     spellcheck: false,
   });
-  const label = create("label", { textContent: t("Type “{phrase}” to confirm", { phrase }) });
+  const label = create("label", {
+    textContent: t("Type “{phrase}” to confirm").replace("{phrase}", () => phrase),
+  });
   confirm.disabled = true;
   input.oninput = () => (confirm.disabled = input.value.trim().normalize() !== phrase.normalize());
   label.append(input);
@@ -88,15 +90,15 @@ function build({ name, title, description, inputSchema, phrase }, values, change
  * Checks a call and shows its values. Nothing runs until the visitor agrees.
  * @param {Tool} tool
  * @param {Args} args
- * @param {AbortSignal | undefined} signal
- * @param {(checked: Args) => Promise<Result>} run
+ * @param {AbortSignal} [signal]
+ * @param {Step} [runChecked] takes the checked values, where the server would take the agent's own
  * @returns {Promise<Result>}
  */
-export async function ask(tool, args, signal, run) {
+async function ask(tool, args, signal, runChecked) {
   const claim = takeTurn();
-  const answer = await check(tool, callFields(tool, args), signal);
+  const answer = await check(tool, args, signal);
   if (answer.result.isError) return answer.result;
-  if (!tool.marker.isConnected) return cancelled();
+  if (!isLive(tool)) return cancelled();
   if (open && (open.name !== tool.name || open.call?.sending)) return failure("busy");
   if (!claim(tool.name)) return replaced();
 
@@ -107,11 +109,14 @@ export async function ask(tool, args, signal, run) {
   open?.call?.end(replaced());
 
   let staysOpen = false;
-  const outcome = awaitVisitor(tool, signal, () => {
+  const outcome = awaitVisitor(tool, answer, signal);
+  const call = /** @type {Pending} */ (pending.get(tool.name));
+  const { ended } = call;
+  call.ended = (result) => {
     open = undefined;
     if (!staysOpen) dialog.close();
-  });
-  const call = /** @type {Pending} */ (pending.get(tool.name));
+    ended?.(result);
+  };
   open = { name: tool.name, call };
 
   cancel.onclick = () => dialog.close();
@@ -124,7 +129,7 @@ export async function ask(tool, args, signal, run) {
     if (confirm.disabled || !dialog.open) return;
     call.sending = confirm.disabled = cancel.disabled = true;
     form.inert = true;
-    const result = await run(checked);
+    const result = await (runChecked ? runChecked(tool, checked) : run(tool, args));
     // The visitor agreed, so they must hear that it did not work.
     staysOpen = result.isError;
     if (staysOpen) {
@@ -150,6 +155,8 @@ function dismiss() {
     dialog.remove();
   }
 }
+
+hooks.askInDialog = ask;
 
 // A history snapshot would bring back a dialog whose buttons do nothing.
 on("turbo:before-cache", dismiss);

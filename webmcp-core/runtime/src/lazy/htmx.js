@@ -1,16 +1,7 @@
 // Has htmx 2 or 4 send a form's calls, so that its attributes and the app's listeners work as for a click.
 
-import { callHeaders, cancelled, failure, fillEvents, filledTool, judge, on, renewId } from "../runtime.js";
-import {
-  send as fetchAnswer,
-  showState,
-  stateOf,
-  submitted,
-  takeTurn,
-  timeout,
-  tools,
-  unsent,
-} from "../runtime.js";
+import { callHeaders, cancelled, failure, filledTool, hooks, judge, on, renewId } from "../runtime.js";
+import { send, showState, stateOf, submitted, takeTurn, timeout, tools, unsent } from "../runtime.js";
 
 /**
  * A request of htmx's, in the same shape for both versions.
@@ -49,10 +40,16 @@ const VERBS = "[hx-get],[hx-post],[hx-action],[data-hx-get],[data-hx-post],[data
 const isVersion2 = () => htmx.version.startsWith("2");
 
 /** @param {Tool} tool */
-const isWrite = (tool) => tool.method === "POST" && !tool.annotations?.readOnlyHint;
+const isWrite = (tool) => !tool.annotations.readOnlyHint;
+
+/**
+ * The events that filling fires must not set off a request.
+ * @param {any} event
+ */
+const isFromFilling = (event) => /^(input|change)$/.test(event?.type) && !!event.detail?.tool;
 
 /** @param {Tool} tool */
-export function drives({ form }) {
+function drives({ form }) {
   if (!form) return false;
   // htmx 2 looks at swapped content only after a delay.
   htmx.process(form);
@@ -100,7 +97,7 @@ function issue({ form, method }, source, url, job) {
  * @param {Pairs} fields
  * @param {AbortSignal} [signal]
  */
-export async function check(tool, fields, signal) {
+async function check(tool, fields, signal) {
   const { form, marker, url } = /** @type {FormTool} */ (tool);
   /** @type {Record<string, string>} */
   const headers = {};
@@ -116,7 +113,7 @@ export async function check(tool, fields, signal) {
       return false;
     },
   });
-  return fetchAnswer(tool, [...added, ...fields], signal, headers);
+  return send(tool, [...added, ...fields], signal, headers);
 }
 
 /**
@@ -169,7 +166,7 @@ const sendNow = (tool, fields, accept, signal) =>
  * @param {AbortSignal} [signal]
  * @returns {Promise<Answer>}
  */
-export function send(tool, fields, accept, signal) {
+function enqueue(tool, fields, accept, signal) {
   const id = tool.form?.getAttribute("id") ?? null;
   const answer = Promise.resolve(queues.get(id)).then(() => {
     // The answer before this one may have replaced the form.
@@ -221,7 +218,7 @@ function configure(event, key, request) {
   const { trigger } = request;
   const job = (trigger && jobs.get(trigger)) || visitorsJob(request);
   if (job) configured.set(key, job);
-  if ((trigger && fillEvents.has(trigger)) || job?.configure(request) === false) event.preventDefault();
+  if (isFromFilling(trigger) || job?.configure(request) === false) event.preventDefault();
 }
 
 /**
@@ -281,6 +278,10 @@ function follow(event, key, abort) {
   };
 }
 
+hooks.checkByHtmx = (tool, fields, signal) => (drives(tool) ? check(tool, fields, signal) : undefined);
+hooks.sendByHtmx = (tool, fields, signal, accept) =>
+  drives(tool) ? enqueue(tool, fields, accept, signal) : undefined;
+
 // htmx 2. Listeners on the window run after the app's.
 
 on(
@@ -290,7 +291,7 @@ on(
     const job = jobs.get(triggeringEvent);
     if (job?.start) {
       job.confirmation = event;
-    } else if (job || fillEvents.has(triggeringEvent)) {
+    } else if (job || isFromFilling(triggeringEvent)) {
       event.preventDefault();
       event.stopImmediatePropagation();
       if (job) issueRequest(true);

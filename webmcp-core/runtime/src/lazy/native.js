@@ -1,12 +1,12 @@
 // Answers for the forms that stay with the browser.
 
-import { cancelled, emit, mark, modelContext, on, registered, renewId, report } from "../runtime.js";
+import { cancelled, emit, hooks, mark, modelContext, on, registered, renewId, report } from "../runtime.js";
 import { send, show, showState, takeTurn, tools } from "../runtime.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
 /** Names of the tools that the browser has filled and not yet submitted. @type {Set<string>} */
-export const active = new Set();
+const active = new Set();
 
 /** Names of the tools whose request is under way. @type {Set<string>} */
 const sending = new Set();
@@ -14,17 +14,16 @@ const sending = new Set();
 /**
  * The tools that the browser can run. A host with a bare `registerTool` ignores forms, htmx may replace one
  * before the answer, which the browser reports as cancelled, and two forms of one name crash Chromium 150.
- * @param {Tool[]} live
  */
-export function kept(live) {
+function kept() {
   if (!("agentInvoked" in SubmitEvent.prototype && modelContext() instanceof EventTarget)) return [];
-  return live.filter(
+  return tools.filter(
     (tool) =>
       tool.native &&
       tool.form &&
       !tool.row &&
       !tool.marker.closest(`${HTMX},${HTMX.replaceAll("[", "[data-")}`) &&
-      tool === live.find(({ name }) => name === tool.name),
+      tool === tools.find(({ name }) => name === tool.name),
   );
 }
 
@@ -32,7 +31,7 @@ export function kept(live) {
  * Gives forms back their attributes, which the runtime removes until this module has arrived.
  * @param {Tool[]} natives
  */
-export function annotate(natives) {
+function annotate(natives) {
   listen(modelContext());
   for (const { form, name, title, description, confirm } of natives) {
     if (!form || form.hasAttribute("toolname") || registered.has(name)) continue;
@@ -96,6 +95,10 @@ async function answer(tool, fields) {
   });
   return reply.result;
 }
+
+hooks.nativeTools = kept;
+hooks.annotateForms = annotate;
+hooks.filledByBrowser = active;
 
 listen(window);
 on("reset", ({ target }) => withdrawn({ toolName: target.getAttribute("toolname") }));

@@ -1,6 +1,6 @@
 // Makes one tool of the forms that a list repeats for each of its rows.
 
-import { result, size, t, tools } from "../runtime.js";
+import { hooks, result, size, t, tools } from "../runtime.js";
 
 const MAX_SCHEMA_BYTES = 16_384;
 const MAX_DESCRIPTION = 256;
@@ -45,7 +45,7 @@ function common(first, second, keyword) {
  * @param {Tool} tool the first row
  * @returns {Tool}
  */
-export function merge(tool) {
+function merge(tool) {
   const rows = rowsOf(tool);
   const { argument } = rows[0].row;
   /** @type {Schema} */
@@ -57,7 +57,7 @@ export function merge(tool) {
   const { [argument]: own, ...others } = properties ?? {};
 
   // Labels go in the schema if they fit, else in the tool's error for a wrong key. A label also works as a key.
-  const listed = t("One of: {rows}", { rows: rows.map(caption).join(", ") });
+  const listed = t("One of: {rows}").replace("{rows}", () => rows.map(caption).join(", "));
   /** @type {Schema} */
   const picker = {
     type: "string",
@@ -72,7 +72,7 @@ export function merge(tool) {
     required: [...new Set([argument, ...required])],
   };
   if (size(inputSchema) > MAX_SCHEMA_BYTES) delete picker.enum;
-  return { ...tool, inputSchema, form: undefined };
+  return { ...tool, inputSchema, form: undefined, pickRow: (input) => pick(tool, input) };
 }
 
 /**
@@ -81,7 +81,7 @@ export function merge(tool) {
  * @param {Args} input
  * @returns {[tool: Tool, args: Args, refusal?: Result]}
  */
-export function pick(tool, input) {
+function pick(tool, input) {
   const rows = rowsOf(tool);
   const field = rows[0].row.argument;
   const { [field]: value, ...args } = input;
@@ -97,7 +97,13 @@ export function pick(tool, input) {
 
   const choices =
     rows.slice(0, ROWS_IN_ERROR).map(caption).join(", ") + (rows.length > ROWS_IN_ERROR ? ", …" : "");
-  const message = t("must be one of: {choices}", { choices });
+  const message = t("must be one of: {choices}").replace("{choices}", () => choices);
   const errors = [{ field, code: loose(value) ? "choice" : "required", message }];
-  return [tool, args, result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors })];
+  return [
+    { ...tool, form: undefined },
+    args,
+    result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors }),
+  ];
 }
+
+hooks.mergeRows = (tool) => tool.row && merge(tool);

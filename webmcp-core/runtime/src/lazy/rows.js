@@ -1,6 +1,6 @@
 // Adds and removes the rows of a list without a trip to the server.
 
-import { all, filledBy, on } from "../runtime.js";
+import { all, filledBy, hooks, on } from "../runtime.js";
 
 /**
  * @param {ParentNode} form
@@ -56,7 +56,7 @@ function renumber(list) {
  * @param {string} path
  * @param {number} count
  */
-export function resize(form, path, count) {
+function resize(form, path, count) {
   const list = listAt(form, path);
   if (!list) return;
   const template = /** @type {HTMLTemplateElement | undefined} */ (within(list, "template").pop());
@@ -67,8 +67,12 @@ export function resize(form, path, count) {
     template.before(row);
   }
   renumber(list);
-  if (list.isConnected) globalThis.htmx?.process(list);
+  if (list.isConnected) window.htmx?.process(list);
 }
+
+hooks.resizeRows = (form, { rows = [] }, isAgents) => {
+  for (const [path, count] of rows) if (isAgents(path)) resize(form, path, count);
+};
 
 on(
   "click",

@@ -1,6 +1,7 @@
 // What page script adds: implementations of tools, and live values in the context.
 
-import { callFields, cancelled, check, failure, lazy, pageScripts, result, t, timeout } from "../runtime.js";
+import { cancelled, check, failure, hooks, load, pageScripts } from "../runtime.js";
+import { result, settle, t, timeout } from "../runtime.js";
 
 /** @type {Map<string, Implementation>} */
 const implementations = new Map();
@@ -8,7 +9,7 @@ const implementations = new Map();
 /** @type {Map<string, () => unknown>} */
 const readers = new Map();
 
-export function runPageScripts() {
+function runPageScripts() {
   for (const script of pageScripts.splice(0)) {
     try {
       script({
@@ -22,7 +23,7 @@ export function runPageScripts() {
 }
 
 /** What page script adds to the context. A value that throws or takes too long is `null`. */
-export async function liveValues() {
+async function liveValues() {
   const late = new Promise((resolve) => setTimeout(resolve, timeout() / 2));
   const entries = [...readers].map(async ([key, read]) => {
     try {
@@ -67,7 +68,7 @@ async function run({ name, annotations }, args, agent) {
     });
   }
 
-  const write = !annotations?.readOnlyHint;
+  const write = !annotations.readOnlyHint;
   /** @type {Promise<never>} */
   const stopped = new Promise((_, reject) => signal.addEventListener("abort", reject));
   stopped.catch(() => {});
@@ -89,11 +90,18 @@ async function run({ name, annotations }, args, agent) {
  * @param {AbortSignal} [signal]
  * @returns {Promise<Result>}
  */
-export async function call(tool, args, signal) {
-  if (tool.confirm)
-    return lazy.dialog?.ask(tool, args, signal, (checked) => run(tool, checked)) ?? failure("network");
-  const answer = await check(tool, callFields(tool, args), signal);
+async function call(tool, args, signal) {
+  if (tool.confirm) {
+    // The runtime has loaded it only for a tool without a form.
+    if (!load("./dialog.js")) await settle();
+    return hooks.askInDialog?.(tool, args, signal, run) ?? failure("network");
+  }
+  const answer = await check(tool, args, signal);
   return answer.result.isError ? answer.result : run(tool, answer.args ?? {}, signal);
 }
+
+hooks.runScript = call;
+hooks.runPageScripts = runPageScripts;
+hooks.liveValues = liveValues;
 
 runPageScripts();

@@ -1,13 +1,12 @@
 // What a page with Turbo needs beyond the markers.
 
-import { on, renewId } from "../runtime.js";
+import { hooks, on, renewId } from "../runtime.js";
 
-/** @param {URL} url */
-export function visit(url) {
+hooks.visitByTurbo = (url) => {
   // A call may have changed what the cached pages show.
   Turbo.cache.clear();
   Turbo.visit(url);
-}
+};
 
 /**
  * Takes over, in the text, the forms that have a marker.
