@@ -165,6 +165,44 @@ test("an agent fills the form, and one click books once although the request is 
   assert.deepEqual(page.errors, []);
 });
 
+test("using every tool of the home page takes two scripts, of at most 7,500 bytes together", async (t) => {
+  const responses = [];
+  const prepare = (page) =>
+    page.on(
+      "response",
+      (response) => response.request().resourceType() === "script" && responses.push(response),
+    );
+  const page = await open(t, { prepare });
+  const bundle = await page.$eval("script[type=module]", ({ src }) => src);
+  const booking = reservation();
+  await expectTools(page, HOME);
+  await page.getByLabel("Notes").fill("By the window");
+  const statuses = [
+    await call(page, "check_availability", { date: booking.date, time: booking.time }),
+    await call(page, "reserve_table", { ...booking, guests: 13 }),
+    await call(page, "reserve_table", { ...booking, guests: 2 }),
+    await call(page, "reserve_table", booking),
+    await call(page, "get_page_context"),
+  ].map(({ status }) => status);
+  assert.deepEqual(statuses, ["ok", "invalid", "awaiting_user", "awaiting_user", "ok"]);
+  await reserveButton(page).click();
+  await expectBooked(page, booking);
+  await lastCall(page, "ok");
+  const nextBundle = await page.$eval("script[type=module]", ({ src }) => src);
+  await page.goto(server.url);
+  await expectTools(page, HOME);
+  assert.equal((await call(page, "search_menu", { query: "duck" })).status, "ok");
+  await lastCall(page, "ok");
+
+  const scripts = [...new Set(responses.map((response) => response.url()))];
+  assert.deepEqual(scripts, [bundle, scripts[1], nextBundle]);
+  assert.match(scripts[1], /\/runtime\.js$/);
+  const [first, second] = await Promise.all(responses.slice(0, 2).map((response) => response.allHeaders()));
+  assert.deepEqual([first["content-encoding"], second["content-encoding"]], ["gzip", "gzip"]);
+  const bytes = +first["content-length"] + +second["content-length"];
+  assert.ok(bytes <= 7500, `${bytes} bytes`);
+});
+
 for (const javaScriptEnabled of [true, false]) {
   test(`a person books by hand ${javaScriptEnabled ? "with" : "without"} script, after an error`, async (t) => {
     const page = await open(t, { javaScriptEnabled });

@@ -192,6 +192,42 @@ test("a tool on no page borrows the token, and an outer layer's refusal has its 
   assert.equal((await result(page)).reason, "forbidden");
 });
 
+test("an unlisted tool is there only for a session whose pages offer it", async (t) => {
+  const site = await startServer("runtime_fixture", { INSPECTOR: "1" });
+  t.after(site.stop);
+  const page = await openPage(t, browser, `${site.url}/_webmcp/`);
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  assert.doesNotMatch(await page.content(), /close_account/);
+
+  await page.context().addCookies([{ name: "member", value: "1", url: site.url }]);
+  await page.reload();
+  await page.getByRole("navigation").getByRole("link", { name: "close_account" }).click();
+  await page.getByText("unlisted").waitFor();
+  await press(page, "Run…");
+  await press(page, "Run it");
+  assert.equal((await result(page)).text, "close_account ran 1 times.");
+  assert.deepEqual(page.errors, []);
+});
+
+test("it works in Chromium 150, which crashes on a form tool in a parsed document", async (t) => {
+  const old = await launch({ version: 150 });
+  t.after(() => old.close());
+  const page = await openPage(t, old, inspector("#tool=book"));
+  await page.getByText("offers it in your session").waitFor();
+  await press(page, "Check only");
+  assert.equal((await result(page)).status, "ok");
+  assert.deepEqual(await toolNames(page), []);
+});
+
+test("an outer layer's time-out leaves a write unknown, as it does for an agent", async (t) => {
+  const page = await openTool(t, "book");
+  await page.route("**/book", (route) => route.fulfill({ status: 408 }));
+  await press(page, "Run…");
+  await press(page, "Run it");
+  const { status, reason } = await result(page);
+  assert.deepEqual([status, reason], ["unknown", "timeout"]);
+});
+
 for (const [colorScheme, width] of [
   ["light", 1280],
   ["dark", 360],

@@ -125,6 +125,27 @@ test("an abort during the dry run is cancelled, and fills nothing", async (t) =>
   assert.equal(await page.inputValue("[name=to]"), "");
 });
 
+test("an abort during a read is cancelled", async (t) => {
+  const { page, proxy, events } = await visit(t, "/");
+  const held = holdAnswers(proxy);
+  const { cancel } = await startCall(page, "echo", NOTE);
+  await eventually(() => assert.equal(held.length, 1));
+  await cancel();
+  await lastCall(page, "cancelled");
+  assert.deepEqual(await events(), ["activated echo", "cancelled echo cancelled"]);
+});
+
+test("a form that is hidden during the dry run is not filled", async (t) => {
+  const { page, proxy } = await visit(t, "/");
+  const held = holdAnswers(proxy);
+  const { result } = await startCall(page, "send_message", { to: "Ada" });
+  await eventually(() => assert.equal(held.length, 1));
+  await page.evaluate(() => (document.forms.send_message.hidden = true));
+  held[0]();
+  assert.equal(outcome(await result).status, "cancelled");
+  assert.equal(await page.inputValue("[name=to]"), "");
+});
+
 test("rapid equal calls each run, each with its own id", async (t) => {
   const { page, proxy, runs } = await visit(t, "/");
   const results = await Promise.all(Array.from({ length: 10 }, () => call(page, "add_note", NOTE)));

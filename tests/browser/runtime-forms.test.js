@@ -4,7 +4,9 @@ import { describe, test } from "node:test";
 import {
   axeViolations,
   call,
+  connectMcp,
   expectTools,
+  findTool,
   HOME_TOOLS,
   lastCall,
   outcome,
@@ -29,6 +31,34 @@ test("a call that runs at once is one request, and the page shows it before the 
   assert.deepEqual(page.errors, []);
 });
 
+test("a call that runs at once is announced to screen readers", async (t) => {
+  const { page } = await visit(t, "/");
+  await page.evaluate(() => (Element.prototype.ariaNotify = (text) => (globalThis.announced = text)));
+  await call(page, "add_note", { text: "Buy milk" });
+  assert.equal(await page.evaluate(() => globalThis.announced), "An assistant used this form.");
+});
+
+test("an integer beyond 2^53 comes back exactly", async (t) => {
+  const { page } = await visit(t, "/ticket", { env: { BRIDGE: "1" } });
+  const id = "9007199254740993";
+  const expected = { status: "ok", data: [id], text: `Found.\n["${id}"]` };
+  assert.deepEqual(await call(page, "find_ticket", { id }), expected);
+  assert.equal(await page.inputValue("[name=id]"), id);
+  const { last_call, state } = await pageContext(page);
+  assert.deepEqual([last_call.data, state], [[id], { id }]);
+
+  // This client checks the data against the output schema that it has listed.
+  const mcp = await connectMcp(page);
+  await mcp.listTools();
+  assert.deepEqual(outcome(await mcp.callTool("find_ticket", { id })), expected);
+});
+
+test("a schema in Latin-1 reaches an agent that uses the DevTools protocol", async (t) => {
+  const { page } = await visit(t, "/ticket");
+  const { inputSchema } = await findTool(page, "find_ticket");
+  assert.match(inputSchema.properties.id.description, /café/);
+});
+
 test("invalid arguments leave the page untouched", async (t) => {
   const { page } = await visit(t, "/");
   await expectTools(page, HOME_TOOLS);
@@ -51,7 +81,11 @@ test("the agent fills with canonical values, and a double click submits once", a
     reset: "2",
     submit: "3",
   };
-  assert.equal((await call(page, "send_message", args)).status, "awaiting_user");
+  assert.deepEqual(await call(page, "send_message", args), {
+    status: "awaiting_user",
+    text: "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.",
+  });
+  assert.match(await page.textContent(".webmcp-notice"), /^An assistant filled in this form/);
   assert.equal(await field(page, "day").inputValue(), "2027-03-04");
   assert.equal(await page.getAttribute("#send_message", "data-webmcp-state"), "awaiting");
   assert.equal(await page.locator("[data-webmcp-filled]").count(), 7);
@@ -130,7 +164,8 @@ test("filling fires input and change, but page script cannot turn them into a su
 test("a human-only value is sent only by the visitor, and the next page has the outcome", async (t) => {
   const { page, proxy, runs } = await visit(t, "/order");
   await page.fill("[name=card]", "4242424242424242");
-  await call(page, "place_order", { item: "Lamp" });
+  const { text } = await call(page, "place_order", { item: "Lamp" });
+  assert.match(text, /has to complete the fields that only a person may fill in/);
   assert.doesNotMatch(`${proxy.calls[0].fields}${JSON.stringify(await pageContext(page))}`, /42424242|card/);
   await page.getByRole("button", { name: "Order" }).click();
   await page.waitForURL("**/account");

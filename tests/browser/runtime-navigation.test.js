@@ -80,6 +80,15 @@ for (const version of [150, 156]) {
       assert.deepEqual(page.errors, []);
     });
 
+    test("brings no fallback that is meant for browsers without script", async (t) => {
+      const { page } = await visit(t, "/search");
+      await page.evaluate(() => (globalThis.sameDocument = true));
+      await call(page, "search", { query: "fallback" });
+      assert.equal(await page.textContent("#found"), "fallback");
+      assert.equal(await page.evaluate(() => globalThis.sameDocument), true);
+      assert.equal(await page.locator("#found").isVisible(), true);
+    });
+
     test("is loaded if it has a script that this page lacks", async (t) => {
       const { page } = await visit(t, "/search");
       assert.equal((await call(page, "search", { query: "map" })).status, "ok");
@@ -129,6 +138,8 @@ describe("a tool is live only while its markup is usable", () => {
 
   test("a wizard's next step is there when the result is", async (t) => {
     const { page } = await visit(t, "/wizard");
+    await expectTools(page, ["choose_plan"]);
+    await page.route("**/_webmcp/**/*.js", (route) => setTimeout(() => route.continue(), 500));
     await call(page, "choose_plan", { plan: "Pro" });
     assert.ok((await toolNames(page)).includes("name_team"));
     assert.equal((await call(page, "name_team", { team: "Blue" })).status, "ok");

@@ -55,6 +55,15 @@ test("a write asks first, and the context has the page's live values", async (t)
   assert.deepEqual((await pageContext(page)).live, { colour: "red" });
 });
 
+test("a write that has a form asks in the dialog too", async (t) => {
+  const { page } = await visit(t, "/palette", { prepare: (page) => page.addInitScript(pageScript) });
+  assert.equal((await call(page, "paint", { colour: "red" })).status, "awaiting_user");
+  assert.equal(await page.getAttribute("body", "data-colour"), null);
+  await page.getByRole("button", { name: "Confirm" }).click();
+  await lastCall(page, "ok");
+  assert.equal(await page.getAttribute("body", "data-colour"), "red");
+});
+
 test("untrusted state marks get_page_context", async (t) => {
   const { page } = await visit(t, "/script");
   assert.equal((await findTool(page, "get_page_context")).annotations.untrustedContent, true);

@@ -77,7 +77,7 @@ fn agents_know_nothing_of_files() {
     page.has("form[enctype='multipart/form-data']:not([toolname])");
     page.has("[name=scan][type=file][required][accept='.pdf, image/*']:not([multiple])");
     page.has("[name=more][type=file][multiple]:not([required])");
-    assert_eq!(site.schema()["properties"], json!({ "name": { "type": "string", "title": "Name" } }));
+    assert_eq!(site.schema()["properties"], json!({ "name": { "type": "string" } }));
     site.json(json!({ "name": "Ann", "scan": "a.pdf" })).refused("scan", "human_only", "visitor");
     assert_eq!(site.post("/run/_check", "application/json", r#"{"name":"Ann"}"#).outcome()["status"], "ok");
 }

@@ -82,10 +82,7 @@ fn widgets_send_their_values() {
     page.shows("maybe", &["false"]);
     let select = site.schema()["properties"]["select"].take();
     let description = "small: Fits in a pocket. large: Very big.";
-    assert_eq!(
-        select,
-        json!({ "type": "string", "enum": ["small", "large"], "title": "Select", "description": description })
-    );
+    assert_eq!(select, json!({ "type": "string", "enum": ["small", "large"], "description": description }));
 }
 
 #[test]

@@ -1,5 +1,3 @@
-use std::io::Read;
-
 use axum::extract::Request;
 use axum::middleware::map_request;
 use serde_json::json;
@@ -8,6 +6,10 @@ use webmcp_axum::prelude::*;
 
 use crate::fixture::{Order, Search, document, serve, serve_with, shop};
 use crate::http::{form, get};
+
+fn unzipped(bytes: &[u8]) -> String {
+    std::io::read_to_string(flate2::read::GzDecoder::new(bytes)).unwrap()
+}
 
 #[tokio::test]
 async fn a_bundle_is_immutable_compressed_and_tagged() {
@@ -18,15 +20,27 @@ async fn a_bundle_is_immutable_compressed_and_tagged() {
     assert_eq!(plain.header("vary"), "Accept-Encoding");
 
     let gzipped = get(&app, page.script()).header("accept-encoding", "br, gzip").send().await;
-    let mut text = String::new();
-    flate2::read::GzDecoder::new(&gzipped.bytes[..]).read_to_string(&mut text).unwrap();
-    assert_eq!(text, plain.text);
+    assert_eq!(unzipped(&gzipped.bytes), plain.text);
     assert_ne!(gzipped.header("etag"), plain.header("etag"));
 
     let again = get(&app, page.script()).header("if-none-match", plain.header("etag")).send().await;
     assert_eq!((again.status, again.text.as_str()), (304, ""));
     let missing = get(&app, &page.script().replace(".js", "0.js")).send().await;
     assert_eq!((missing.status, missing.header("cache-control")), (404, "no-store"));
+}
+
+#[tokio::test]
+async fn the_runtime_is_the_same_compressed_or_plain() {
+    let (app, _) = serve(shop());
+    let page = get(&app, "/").send().await;
+    let bundle = get(&app, page.script()).send().await.text;
+    let (folder, _) = page.script().rsplit_once('/').unwrap();
+    let runtime = format!("{folder}{}", &bundle.split('"').nth(1).unwrap()[1..]);
+
+    let plain = get(&app, &runtime).send().await;
+    let gzipped = get(&app, &runtime).header("accept-encoding", "gzip").send().await;
+    assert!(plain.text.contains("registerTool"));
+    assert_eq!((gzipped.header("content-encoding"), unzipped(&gzipped.bytes)), ("gzip", plain.text));
 }
 
 #[tokio::test]

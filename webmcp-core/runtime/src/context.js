@@ -102,7 +102,7 @@ export const pageContext = async () => {
     title: document.title,
     description,
     tools: [...live.keys()],
-    pending: [...live.keys()].filter((name) => pending.has(name) || hooks.filledByBrowser?.has(name)),
+    pending: [...pending.keys(), ...(hooks.filledByBrowser ?? [])],
     last_call: lastCall,
     forms: [...live.values()]
       .map((tool) => pending.get(tool.name)?.tool ?? tool)

@@ -1,6 +1,6 @@
 // Puts the server's canonical values in a form.
 
-import { controls, copy, fieldOf, filledBy, read, renewId, typed } from "./form.js";
+import { controls, copy, fieldOf, read, renewId, typed } from "./form.js";
 import { hooks } from "./modules.js";
 
 /** Forms filled since the visitor last clicked or pressed a key. @type {Set<EventTarget>} */
@@ -38,7 +38,6 @@ const assign = (control, values) => {
  * @returns {string | boolean} the name of the value that does not fit, else whether anything changed
  */
 export const fill = (tool, answer, args) => {
-  const { form } = tool;
   const visitors = typed(tool);
   const wanted = new URLSearchParams(answer.values);
   /** @param {string} name */
@@ -49,7 +48,7 @@ export const fill = (tool, answer, args) => {
     return controls(tool, target).filter((c) => ours(c.name) && assign(c, wanted.getAll(c.name)));
   };
 
-  const trial = copy(form);
+  const trial = copy(tool.form);
   put(trial);
   const held = new FormData(trial);
   for (const [name, value] of wanted) {
@@ -61,19 +60,19 @@ export const fill = (tool, answer, args) => {
     if (value && !fits && given(args, name)) return name;
   }
 
-  const changed = put(form);
-  for (const [field, value] of read(tool)) if (ours(field)) filledBy(tool.marker).set(field, value);
+  const changed = put(tool.form);
+  for (const [field, value] of read(tool)) if (ours(field)) tool.marker.agentValues?.set(field, value);
   for (const control of controls(tool))
     control.toggleAttribute("data-webmcp-filled", given(args, control.name));
-  renewId(form);
+  renewId(tool.form);
 
-  untouched.add(form);
+  untouched.add(tool.form);
   // `submit()` fires no event that could be cancelled.
-  Reflect.set(form, "submit", () => {});
+  Reflect.set(tool.form, "submit", () => {});
   for (const control of changed) {
     for (const type of ["input", "change"])
       control.dispatchEvent(new CustomEvent(type, { bubbles: true, detail: { tool: tool.name } }));
   }
-  Reflect.deleteProperty(form, "submit");
+  Reflect.deleteProperty(tool.form, "submit");
   return changed.length > 0;
 };

@@ -3,19 +3,6 @@
 import { all, create } from "./page.js";
 import { randomId } from "./request.js";
 
-/** @type {WeakMap<Element, Map<string, string>>} */
-const agentValues = new WeakMap();
-
-/**
- * What the agent last put in each field. A field that now holds something else was typed in.
- * @param {Element} marker
- */
-export const filledBy = (marker) => {
-  const values = agentValues.get(marker) ?? new Map();
-  agentValues.set(marker, values);
-  return values;
-};
-
 /** @param {HTMLFormElement} form */
 const elements = (form) =>
   /** @type {Control[]} */ ([...Reflect.get(HTMLFormElement.prototype, "elements", form)]);
@@ -53,7 +40,7 @@ export const read = (tool, form = tool.form) => {
   const fields = new Map();
   for (const name of new Set(controls(tool, form).map((control) => control.name))) {
     const values = data.has(name) ? data.getAll(name) : [""];
-    const query = new URLSearchParams(values.map((value) => [name, `${value}`]));
+    const query = new URLSearchParams(values.map((value) => [name, /** @type {string} */ (value)]));
     fields.set(fieldOf(name), `${fields.get(fieldOf(name)) ?? ""}&${query}`);
   }
   return fields;
@@ -71,7 +58,7 @@ export const typed = (tool) => {
   return new Map(
     [...read(tool)].filter(
       ([field, value]) =>
-        tool.confirm && value !== (filledBy(tool.marker).get(field) ?? (tool.kept || defaults.get(field))),
+        tool.confirm && value !== (tool.marker.agentValues?.get(field) ?? (tool.kept || defaults.get(field))),
     ),
   );
 };

@@ -13,7 +13,7 @@ import { show, showState, takeTurn } from "./show.js";
 export const pending = new Map();
 
 /** @param {unknown} form */
-export const pendingOn = (form) => [...pending.values()].find(({ tool }) => tool.form === form);
+export const pendingOn = (form) => [...pending.values()].find((call) => call.tool.form === form);
 
 /** @param {Tool} tool */
 const hold = (tool) => {
@@ -35,7 +35,7 @@ const hold = (tool) => {
 /**
  * Leaves a call with the visitor.
  * @param {Tool} tool
- * @param {Answer} answer from the dry run
+ * @param {Checked} answer
  * @param {AbortSignal} [signal]
  * @returns {Promise<Result>} `awaiting_user`, or the outcome if the tool waits
  */
@@ -43,7 +43,7 @@ export const awaitVisitor = (tool, answer, signal) =>
   new Promise((resolve) => {
     const call = hold(tool);
     call.ended = resolve;
-    const awaiting = report(tool, result("awaiting_user", `${answer.awaiting}`));
+    const awaiting = report(tool, result("awaiting_user", answer.awaiting));
     if (tool.wait || page().wait)
       signal?.addEventListener("abort", () => call.sending || call.end(cancelled()));
     else resolve(awaiting);
@@ -56,28 +56,27 @@ export const awaitVisitor = (tool, answer, signal) =>
  * @param {AbortSignal} [signal]
  */
 export const askInForm = async (tool, args, signal) => {
-  const { form, name } = tool;
   const claim = takeTurn();
   const answer = await check(tool, args, signal);
-  const earlier = pending.get(name);
+  const earlier = pending.get(tool.name);
   if (answer.result.isError) return answer.result;
   if (!isLive(tool)) return cancelled();
   if (earlier?.sending) return failure("busy");
-  if (!claim(name)) return replaced();
+  if (!claim(tool.name)) return replaced();
 
   const changed = fill(tool, answer, args);
   if (typeof changed === "string") {
-    return result("failed", `${answer.unfit}`.replace("{name}", changed), {
+    return result("failed", answer.unfit.replace("{name}", changed), {
       reason: "unfillable",
     });
   }
   if (earlier) {
     // Ending it must not unmark a form that was just filled again.
-    earlier.sending = earlier.tool.form === form;
+    earlier.sending = earlier.tool.form === tool.form;
     earlier.end(replaced());
   }
-  mark(form, "awaiting", earlier && changed ? answer.changed : answer.notice);
-  form.scrollIntoView({ block: "nearest" });
+  mark(tool.form, "awaiting", earlier && changed ? answer.changed : answer.notice);
+  tool.form.scrollIntoView({ block: "nearest" });
   return awaitVisitor(tool, answer, signal);
 };
 
@@ -116,11 +115,10 @@ export const submitted = (tool) => {
 /** @param {SubmitEvent} event */
 const sendForm = async (event) => {
   const tool = filledTool(/** @type {Element} */ (event.target));
-  const { submitter } = event;
-  if (!tool || event.defaultPrevented || submitter?.matches("[formaction]")) return;
+  if (!tool || event.defaultPrevented || event.submitter?.matches("[formaction]")) return;
   event.preventDefault();
 
-  const fields = new FormData(tool.form, submitter);
+  const fields = new FormData(tool.form, event.submitter);
   const claim = takeTurn();
   const finish = submitted(tool);
   const answer = await send(tool, fields);
@@ -159,15 +157,15 @@ export const watchVisitor = () => {
     );
   }
   on("input", (event) => event.isTrusted && event.target.removeAttribute("data-webmcp-filled"));
-  on("reset", ({ target, defaultPrevented }) => {
-    const call = pendingOn(target);
-    if (defaultPrevented || call?.sending) return;
-    mark(target);
+  on("reset", (event) => {
+    const call = pendingOn(event.target);
+    if (event.defaultPrevented || call?.sending) return;
+    mark(event.target);
     call?.end(cancelled());
   });
   on("pagehide", () => {
     for (const call of pending.values()) call.end(call.sending ? failure("aborted", true) : cancelled());
     // The back/forward cache may bring the page back, for a new submission.
-    for (const { form } of tools) if (form) mark(form);
+    for (const tool of tools) if (tool.form) mark(tool.form);
   });
 };

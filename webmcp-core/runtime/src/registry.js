@@ -23,9 +23,6 @@ export let definitions = [];
 /** @param {Tool} tool */
 export const isLive = (tool) => tools.some((other) => other.marker === tool.marker);
 
-/** @type {WeakSet<Element>} */
-const seen = new WeakSet();
-
 /**
  * Takes a form from the browser, whose own form tools round numbers and keep stale values.
  * @param {HTMLFormElement} form
@@ -50,9 +47,9 @@ const takeOver = (form) => {
 const toolAt = (marker) => {
   const data = parse(marker.getAttribute("data-webmcp")) ?? {};
   const form = data.formless ? undefined : marker.closest("form");
-  if (form && !seen.has(marker)) {
+  if (form && !marker.agentValues) {
     // It may come from a cache or a history snapshot.
-    seen.add(marker);
+    marker.agentValues = new Map();
     renewId(form);
     if (!pendingOn(form)) mark(form);
   }
@@ -100,7 +97,7 @@ export const scan = () => {
       annotations,
     }),
   );
-  publish(definitions.filter(({ name }) => !natives.some((tool) => tool.name === name)));
+  publish(definitions.filter((definition) => !natives.some((tool) => tool.name === definition.name)));
   hooks.annotateForms?.(natives);
   if (window.Turbo) load("./turbo.js");
   if (page().bridge) load("./bridge.js");

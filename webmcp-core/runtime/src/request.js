@@ -107,5 +107,7 @@ export const send = async (tool, fields, signal, dryRun) => {
  */
 export const check = (tool, args, signal) => {
   const fields = callFields(tool, args);
-  return hooks.checkByHtmx?.(tool, fields, signal) ?? send(tool, fields, signal, {});
+  return /** @type {Promise<Checked>} */ (
+    hooks.checkByHtmx?.(tool, fields, signal) ?? send(tool, fields, signal, {})
+  );
 };

@@ -59,6 +59,6 @@ export const failure = (reason, maybeDone, seconds) => {
     `${maybeDone ? t("This may have been done. Check before repeating it.") : t("Not done.")} ${
       cause ?? t("No answer came.")
     }`,
-    seconds ? { reason, retry_after: seconds } : { reason },
+    { reason, ...(seconds && { retry_after: seconds }) },
   );
 };

@@ -10,7 +10,7 @@ import { address } from "./show.js";
 
 export { call, run } from "./call.js";
 export { report } from "./context.js";
-export { filledBy, mark, renewId, stateOf } from "./form.js";
+export { mark, renewId, stateOf } from "./form.js";
 export { modelContext, registered } from "./host.js";
 export { hooks, load, settle } from "./modules.js";
 export { all, create, emit, on, t, timeout } from "./page.js";

@@ -28,7 +28,7 @@ const navigate = (url) => {
   if (url.protocol === "javascript:") return;
   setTimeout(() => {
     if (hooks.visitByTurbo) return hooks.visitByTurbo(url);
-    const onlyScrolls = url.hash && url.href.startsWith(`${location.origin}${address()}#`);
+    const onlyScrolls = url.hash && url.href.split("#")[0] === location.href.split("#")[0];
     location.assign(url);
     if (onlyScrolls) location.reload();
   });
@@ -50,7 +50,7 @@ const showPage = (html, url) => {
   const missing = all(assets, next).filter(
     (asset) => !present.includes(source(asset)) && !isBundle(source(asset)),
   );
-  const { body: content, title } = next;
+  const content = next.body;
   // Chromium 150 crashes on a form tool that stays in a parsed document.
   content.remove();
   if (url) {
@@ -60,12 +60,11 @@ const showPage = (html, url) => {
   }
 
   // The element stays, because scripts listen on it.
-  const { body } = document;
-  for (const { name } of [...body.attributes]) body.removeAttribute(name);
-  for (const { name, value } of content.attributes) body.setAttribute(name, value);
+  for (const attribute of [...document.body.attributes]) document.body.removeAttribute(attribute.name);
+  for (const attribute of content.attributes) document.body.setAttribute(attribute.name, attribute.value);
   for (const asset of missing) asset.remove();
-  document.title = title;
-  body.replaceChildren(...content.childNodes);
+  document.title = next.title;
+  document.body.replaceChildren(...content.childNodes);
   document.head.append(
     document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")),
   );
@@ -87,16 +86,18 @@ export const showState = ({ state }, claim) => {
  * @param {Answer} answer
  * @param {(part: unknown) => unknown} claim
  */
-export const show = ({ form, url: action }, { show, markup = "", url, redirect }, claim) => {
-  if (redirect) return claim(document) && navigate(new URL(redirect, new URL(action, location.href)));
-  if (!show) return;
-  if (show === "page") {
-    if (claim(document)) showPage(markup, url);
+export const show = (tool, answer, claim) => {
+  if (answer.redirect)
+    return claim(document) && navigate(new URL(answer.redirect, new URL(tool.url, location.href)));
+  if (!answer.show) return;
+  const markup = /** @type {string} */ (answer.markup);
+  if (answer.show === "page") {
+    if (claim(document)) showPage(markup, answer.url);
   } else {
     const { content } = create("template", { innerHTML: markup });
-    if (show === "form") {
-      const next = content.getElementById(form?.getAttribute("id") ?? "");
-      if (next) form?.replaceChildren(...next.childNodes);
+    if (answer.show === "form") {
+      const next = content.getElementById(tool.form?.getAttribute("id") ?? "");
+      if (next) tool.form?.replaceChildren(...next.childNodes);
     } else {
       for (const element of [...content.children]) {
         if (claim(`#${element.id}`)) document.getElementById(element.id)?.replaceWith(element);

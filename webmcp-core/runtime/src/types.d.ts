@@ -80,11 +80,15 @@ interface Answer {
   state?: unknown;
   values?: Pairs;
   rows?: [path: string, count: number][];
-  args?: Args;
   notice?: string;
-  changed?: string;
-  awaiting?: string;
-  unfit?: string;
+}
+
+/** The answer to a dry run. It has these members unless its result is an error. */
+interface Checked extends Answer {
+  args: Args;
+  changed: string;
+  awaiting: string;
+  unfit: string;
 }
 
 /** Hears an answer before it is shown, and says whether to show it. */
@@ -176,6 +180,8 @@ interface Navigator {
 }
 
 interface Element {
+  /** @internal On a marker: what the agent last put in each field. Anything else there was typed in. */
+  agentValues?: Map<string, string>;
   ariaNotify?(text?: string): void;
 }
 

@@ -15,7 +15,7 @@ const DATE_TIME: &str =
 /// The schema that agents get. Run-time choice lists that would make it too large are left out,
 /// the longest first.
 pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -> String {
-    let mut writer = Writer { locale, longest_list: usize::MAX, formats_have_bounds: false };
+    let mut writer = Writer { locale, longest_list: usize::MAX, is_manifest: false };
     loop {
         let schema = legible(writer.root(specs));
         let mut longest = None;
@@ -47,15 +47,27 @@ fn legible(mut schema: String) -> String {
     schema
 }
 
-/// The schema for comparing releases, which also has the bounds that agents get only in words.
+/// Such a label tells an agent nothing, and the dialog makes it from the name.
+fn repeats_name(spec: &Spec) -> bool {
+    let plain = spec.name.replace('_', " ");
+    let mut letters = plain.chars();
+    letters
+        .next()
+        .map(|initial| initial.to_ascii_uppercase())
+        .into_iter()
+        .chain(letters)
+        .eq(spec.label.chars())
+}
+
+/// The schema for comparing releases. It has every label, and the bounds that agents get only in words.
 pub(crate) fn manifest_schema(specs: &Specs) -> String {
-    Writer { locale: None, longest_list: usize::MAX, formats_have_bounds: true }.root(specs)
+    Writer { locale: None, longest_list: usize::MAX, is_manifest: true }.root(specs)
 }
 
 struct Writer<'a> {
     locale: Option<&'a Locale>,
     longest_list: usize,
-    formats_have_bounds: bool,
+    is_manifest: bool,
 }
 
 impl Writer<'_> {
@@ -70,7 +82,7 @@ impl Writer<'_> {
         let mut properties = schema.text("type", "object").object("properties");
         for (spec, stored) in arguments.clone() {
             let write = || Object::build(|property| self.property(property, spec, stored));
-            if *stored == Value::Absent && self.longest_list == usize::MAX && !self.formats_have_bounds {
+            if *stored == Value::Absent && self.longest_list == usize::MAX && !self.is_manifest {
                 properties.raw(spec.name, spec.schema.0.get_or_init(write));
             } else {
                 properties.raw(spec.name, &write());
@@ -93,7 +105,9 @@ impl Writer<'_> {
         } else {
             self.item(schema, spec, &spec.fallback(stored));
         }
-        schema.text("title", &spec.label);
+        if self.is_manifest || !repeats_name(spec) {
+            schema.text("title", &spec.label);
+        }
         let description = describe(spec, Audience::Schema, self.locale);
         if !description.is_empty() {
             schema.text("description", &description);
@@ -151,7 +165,7 @@ impl Writer<'_> {
         schema.text("type", "string").some("format", format);
         schema.some("minLength", rules.min_length).some("maxLength", rules.max_length);
         schema.some("pattern", rules.pattern.map(|pattern| pattern.schema).or(pattern));
-        if self.formats_have_bounds {
+        if self.is_manifest {
             schema.some("formatMinimum", rules.min.as_deref()).some("formatMaximum", rules.max.as_deref());
         }
     }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `LIBRARY` | the path of a script that each page loads first, such as htmx |
 //! | `HTMX` | forms and links get htmx's attributes |
-//! | `BRIDGE`, `WAIT`, `TIMEOUT_MS`, `PREFIX` | the settings of those names |
+//! | `BRIDGE`, `INSPECTOR`, `WAIT`, `TIMEOUT_MS`, `PREFIX` | the settings of those names |
 //! | `CSP` | a Content-Security-Policy, where `{nonce}` is each request's own |
 //! | `CSRF` | `field` or `header`: where writes must carry a token |
 //! | `FRENCH` | translates some of the runtime's messages |
@@ -48,6 +48,7 @@ impl Runs {
 fn settings() -> Settings {
     let settings = Settings::new()
         .bridge(setting("BRIDGE").is_some())
+        .inspector(setting("INSPECTOR").is_some())
         .wait(setting("WAIT").is_some())
         .prefix(&setting("PREFIX").unwrap_or_default());
     match setting("TIMEOUT_MS") {

@@ -26,6 +26,13 @@ pub(crate) struct Echo {
     times: Option<u16>,
 }
 
+/// Find a ticket by its number.
+#[webmcp_tool(read_only, output = Vec<u64>)]
+pub(crate) struct FindTicket {
+    /// As on the café's receipt.
+    id: u64,
+}
+
 /// Add a note.
 #[webmcp_tool(autosubmit)]
 #[derive(Serialize)]
@@ -194,6 +201,10 @@ async fn echo(State(runs): State<Runs>, input: Input<Echo>) -> Reply<Echo> {
     Reply::new("Echoed.").data(&copies).fragment(html! { p #status { (input.text) } })
 }
 
+async fn find_ticket(input: Input<FindTicket>) -> Reply<FindTicket> {
+    Reply::new("Found.").data(&vec![input.id]).state(&json!({ "id": input.id }))
+}
+
 async fn send_message(runs: State<Runs>, input: Input<SendMessage>) -> Reply<SendMessage> {
     if input.to == "nobody" {
         return Reply::invalid(FieldError::new("unknown", "is not in the address book").at("to"));
@@ -235,6 +246,7 @@ async fn choose_plan(
 pub(crate) fn routes() -> ToolRouter<Runs> {
     ToolRouter::new()
         .tool("/echo", echo)
+        .tool("/tickets", find_ticket)
         .tool("/notes", count::<AddNote>)
         .tool("/messages", send_message)
         .tool("/orders", place_order)

@@ -4,8 +4,11 @@ import { addressOf, parametersOf, prefix, site, toolNamed } from "./site.js";
 
 const COVERED = " Agents have it only once its dialog or fieldset is open, shown and enabled.";
 
-/** @param {string} html */
-const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+/**
+ * Not with `DOMParser`, in whose documents a form tool crashes Chromium 150.
+ * @param {string} html
+ */
+const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
 
 /**
  * @param {Element} element

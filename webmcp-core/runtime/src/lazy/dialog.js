@@ -7,6 +7,13 @@ import { pending, replaced, run, t, takeTurn } from "../runtime.js";
 let open;
 
 /**
+ * A schema has no title that only repeats the name.
+ * @param {string} name
+ * @param {Schema} [schema]
+ */
+const labelOf = (name, schema) => schema?.title ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
+
+/**
  * @param {unknown} value
  * @param {Schema} [schema]
  * @returns {Node | string}
@@ -21,7 +28,7 @@ function describe(value, schema) {
     const property = schema?.items ?? schema?.properties?.[key];
     const entry = create(Array.isArray(value) ? "li" : "dd");
     entry.append(describe(item, property));
-    if (!Array.isArray(value)) list.append(create("dt", { textContent: property?.title ?? key }));
+    if (!Array.isArray(value)) list.append(create("dt", { textContent: labelOf(key, property) }));
     list.append(entry);
   }
   return list;
@@ -102,7 +109,7 @@ async function ask(tool, args, signal, runChecked) {
   if (open && (open.name !== tool.name || open.call?.sending)) return failure("busy");
   if (!claim(tool.name)) return replaced();
 
-  const checked = answer.args ?? {};
+  const checked = answer.args;
   const cleared = Object.keys(args).filter((name) => !(name in checked));
   const values = { ...checked, ...Object.fromEntries(cleared.map((name) => [name, null])) };
   const { dialog, form, notice, cancel, confirm } = build(tool, values, !!open);

@@ -61,7 +61,7 @@ function merge(tool) {
   /** @type {Schema} */
   const picker = {
     type: "string",
-    title: own?.title ?? argument,
+    title: own?.title,
     description:
       listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
     enum: [...new Set(rows.map(({ row }) => row.key))],

@@ -1,6 +1,6 @@
 // Adds and removes the rows of a list without a trip to the server.
 
-import { all, filledBy, hooks, on } from "../runtime.js";
+import { all, hooks, on } from "../runtime.js";
 
 /**
  * @param {ParentNode} form
@@ -95,7 +95,7 @@ on(
       within(list, "[name=_add]")[0]?.focus();
     }
     // The list is the visitor's now, even if its remaining rows hold their default values.
-    for (const marker of all("template[data-webmcp]", form)) filledBy(marker).set(path.split("[")[0], "");
+    for (const marker of all("template[data-webmcp]", form)) marker.agentValues?.set(path.split("[")[0], "");
   },
   true,
 );

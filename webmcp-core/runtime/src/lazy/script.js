@@ -97,7 +97,7 @@ async function call(tool, args, signal) {
     return hooks.askInDialog?.(tool, args, signal, run) ?? failure("network");
   }
   const answer = await check(tool, args, signal);
-  return answer.result.isError ? answer.result : run(tool, answer.args ?? {}, signal);
+  return answer.result.isError ? answer.result : run(tool, answer.args, signal);
 }
 
 hooks.runScript = call;

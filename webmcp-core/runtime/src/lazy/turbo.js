@@ -1,6 +1,6 @@
 // What a page with Turbo needs beyond the markers.
 
-import { hooks, on, renewId } from "../runtime.js";
+import { filledTool, hooks, on, renewId } from "../runtime.js";
 
 hooks.visitByTurbo = (url) => {
   // A call may have changed what the cached pages show.
@@ -24,6 +24,19 @@ on("turbo:before-fetch-response", ({ detail: { fetchResponse } }) => {
   const value = fetchResponse.responseHTML.then(withoutFormTools);
   Object.defineProperty(fetchResponse, "responseHTML", { value, configurable: true });
 });
+
+// The runtime sends a form that an agent filled, but a frame hears of its submission first.
+on(
+  "submit",
+  ({ target, submitter }) => {
+    if (!filledTool(target) || submitter?.matches("[formaction]")) return;
+    const own = target.getAttribute("data-turbo");
+    if (own === "false") return;
+    target.setAttribute("data-turbo", "false");
+    setTimeout(() => (own ? target.setAttribute("data-turbo", own) : target.removeAttribute("data-turbo")));
+  },
+  true,
+);
 
 // A stream may leave the form on the page, and its next submission is a new one.
 on("turbo:submit-end", ({ target, detail }) => detail.fetchResponse && renewId(target));
