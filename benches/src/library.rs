@@ -8,7 +8,9 @@ use maud::{DOCTYPE, Markup, Render, html};
 use schemars::JsonSchema;
 use serde::Serialize;
 use webmcp_axum::prelude::*;
-use webmcp_core::server::{Loaded, Mount, Mounts, Reader, Route, Scope, Submitted, Tailored, decode};
+use webmcp_core::server::{
+    Loaded, Mount, Mounts, Reader, Route, Scope, Submission, Submitted, Tailored, decode,
+};
 use webmcp_core::{Limits, Tool};
 
 use crate::sample::{BOOKING_ID, TODAY};
@@ -111,7 +113,8 @@ pub struct Mounted<T> {
 impl<T: Tool> Mounted<T> {
     pub fn at(path: &str) -> Self {
         let mount = Mount::new(T::declaration(), Route::new(path), "/_webmcp/12ff4d/8a2014bded64.js".into());
-        let mounts = Mounts { tools: [(T::NAME, mount)].into_iter().collect(), ..Mounts::default() };
+        let mut mounts = Mounts::default();
+        mounts.add(mount);
         Self { mounts: Arc::new(mounts), limits: Limits::default(), loader: None }
     }
 
@@ -138,15 +141,22 @@ impl<T: Tool> Mounted<T> {
         let mut reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
         reader.urlencoded(body.as_bytes()).unwrap();
         let submission = reader.finish().unwrap();
-        let (value, submitted) = decode(T::declaration(), tailored, submission, false);
-        (value.map(|value| *value.downcast().unwrap()), submitted)
+        Self::decode(tailored, submission)
     }
 
     pub fn json(&self, body: &str) -> Option<T> {
         let tailored = self.load();
         let reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
         let submission = reader.json(body.as_bytes()).unwrap();
-        decode(T::declaration(), tailored, submission, false).0.map(|value| *value.downcast().unwrap())
+        Self::decode(tailored, submission).0
+    }
+
+    fn decode(tailored: Option<Arc<Tailored>>, submission: Submission) -> (Option<T>, Submitted) {
+        let mut value = None;
+        let submitted = decode(T::declaration(), tailored, submission, false, &mut |fields| {
+            value = T::decode_fields(fields)
+        });
+        (value.filter(|_| submitted.errors().is_empty()), submitted)
     }
 
     fn scope(&self) -> Scope {

@@ -8,7 +8,9 @@ use std::sync::{Arc, LazyLock};
 use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
-use webmcp_core::server::{Mount, Mounts, Object, Reader, Refusal, Report, Route, Scope, Submission, decode};
+use webmcp_core::server::{
+    Decoder, Mount, Mounts, Object, Reader, Refusal, Report, Route, Scope, Submission, Submitted, decode,
+};
 
 /// One of every sort of field, all optional so that many inputs are valid.
 #[webmcp_tool]
@@ -58,14 +60,22 @@ enum Size {
 }
 
 static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
-    let mount = Mount::new(Everything::declaration(), Route::new("/"), String::new());
-    Arc::new(Mounts { tools: [(Everything::NAME, mount)].into_iter().collect(), ..Mounts::default() })
+    let mut mounts = Mounts::default();
+    mounts.add(Mount::new(Everything::declaration(), Route::new("/"), String::new()));
+    Arc::new(mounts)
 });
+
+fn decoded(submission: Submission) -> (Option<Everything>, Submitted) {
+    let mut value = None;
+    let build = &mut |fields: &mut Decoder<'_>| value = Everything::decode_fields(fields);
+    let submitted = decode(Everything::declaration(), None, submission, false, build);
+    (value.filter(|_| submitted.errors().is_empty()), submitted)
+}
 
 fn check(read: Result<Submission, Refusal>) {
     let Ok(submission) = read else { return };
     let tool = Everything::declaration();
-    let (value, submitted) = decode(tool, None, submission, false);
+    let (value, submitted) = decoded(submission);
     assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
 
     let json = match value {
@@ -79,7 +89,7 @@ fn check(read: Result<Submission, Refusal>) {
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     if let Some(arguments) = json.get("args") {
         let again = Reader::new(tool, None, &Limits::new()).json(arguments.to_string().as_bytes()).unwrap();
-        let (value, submitted) = decode(tool, None, again, false);
+        let (value, submitted) = decoded(again);
         assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", submitted.errors());
     }
 
@@ -91,7 +101,17 @@ fn check(read: Result<Submission, Refusal>) {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let limits = Limits::new();
     let reader = || Reader::new(Everything::declaration(), None, &limits);
-    check(reader().json(input));
+    let json = reader().json(input);
+    let is_malformed = json.as_ref().is_err_and(|refusal| refusal.status == 400);
+    match serde_json::from_slice::<serde_json::Value>(input) {
+        Ok(peer) => assert!(!(peer.is_object() && is_malformed), "what serde_json reads is not malformed"),
+        Err(_) if json.is_ok() && input.starts_with(b"{") => {
+            serde_json::from_slice::<&serde_json::value::RawValue>(input.trim_ascii())
+                .expect("only JSON is read");
+        }
+        Err(_) => {}
+    }
+    check(json);
     let mut form = reader();
     check(form.urlencoded(input).and_then(|()| form.finish()));
 });

@@ -1,15 +1,18 @@
-use axum::http::{Extensions, HeaderMap, HeaderName, header};
+use std::fmt;
 
-pub(crate) const WEBMCP_CALL: HeaderName = HeaderName::from_static("webmcp-call");
-const HX_REQUEST: HeaderName = HeaderName::from_static("hx-request");
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
+use webmcp_core::server::Declaration;
+
+pub(crate) static WEBMCP_CALL: HeaderName = HeaderName::from_static("webmcp-call");
+static HX_REQUEST: HeaderName = HeaderName::from_static("hx-request");
 
 /// What kind of request is on its way to a tool.
 ///
 /// It is in the request's extensions, for the router's layers, loaders and handlers. A rate limit
 /// can count only agents' calls, and a one-time token can stay unspent in a dry run.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct Call {
-    pub(crate) tool: &'static str,
+    pub(crate) tool: &'static Declaration,
     pub(crate) dry_run: bool,
     pub(crate) client: Client,
     pub(crate) htmx: bool,
@@ -24,22 +27,27 @@ pub(crate) enum Client {
 }
 
 impl Call {
-    pub(crate) fn new(tool: &'static str, dry_run: bool, headers: &HeaderMap) -> Self {
-        let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let accept = text(header::ACCEPT);
-        let client = if headers.contains_key(WEBMCP_CALL) {
+    pub(crate) fn new(tool: &'static Declaration, dry_run: bool, headers: &HeaderMap) -> Self {
+        let htmx = headers.contains_key(&HX_REQUEST);
+        let accepts_json =
+            |accept: &str| !accept.starts_with("text/html") && accept.contains("application/json");
+        let client = if headers.contains_key(&WEBMCP_CALL) {
             Client::Runtime
-        } else if headers.contains_key(HX_REQUEST) && !dry_run {
+        } else if htmx && !dry_run {
             Client::Browser
         } else if dry_run
-            || is_json(text(header::CONTENT_TYPE))
-            || !accept.starts_with("text/html") && accept.contains("application/json")
+            || is_json(media_type(headers))
+            || headers.get(header::ACCEPT).is_some_and(|accept| accept.to_str().is_ok_and(accepts_json))
         {
             Client::Json
         } else {
             Client::Browser
         };
-        Self { tool, dry_run, client, htmx: headers.contains_key(HX_REQUEST) }
+        Self { tool, dry_run, client, htmx }
+    }
+
+    pub(crate) fn is_write(&self) -> bool {
+        !self.dry_run && self.tool.info.is_write()
     }
 
     /// The call, if the request is for a tool.
@@ -49,7 +57,7 @@ impl Call {
 
     /// The tool's name.
     pub fn tool(&self) -> &'static str {
-        self.tool
+        self.tool.info.name
     }
 
     /// Whether the runtime sent it, for an agent or for a visitor who confirmed an agent's call.
@@ -66,12 +74,22 @@ impl Call {
     }
 }
 
-/// A `Content-Type` without its parameters.
-pub(crate) fn essence(content_type: &str) -> &str {
-    content_type.split(';').next().unwrap_or_default().trim_ascii()
+impl fmt::Debug for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call")
+            .field("tool", &self.tool())
+            .field("is_agent", &self.is_agent())
+            .field("is_dry_run", &self.dry_run)
+            .finish()
+    }
 }
 
-pub(crate) fn is_json(content_type: &str) -> bool {
-    let essence = essence(content_type);
-    essence.eq_ignore_ascii_case("application/json") || essence.ends_with("+json")
+/// The `Content-Type` without its parameters.
+pub(crate) fn media_type(headers: &HeaderMap) -> &[u8] {
+    let content_type = headers.get(header::CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
+    content_type.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii()
+}
+
+pub(crate) fn is_json(media_type: &[u8]) -> bool {
+    media_type.eq_ignore_ascii_case(b"application/json") || media_type.ends_with(b"+json")
 }

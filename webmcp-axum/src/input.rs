@@ -61,19 +61,22 @@ impl<T: Tool, S: Send + Sync + 'static> FromRequest<S> for Input<T> {
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Invalid<T>> {
         let exchange = request.extensions().get::<Arc<Exchange>>().cloned();
-        let Some((exchange, call)) = exchange.and_then(|exchange| Some((exchange.clone(), exchange.call?)))
-        else {
+        let Some((call, exchange)) = exchange.and_then(|exchange| Some((exchange.call?, exchange))) else {
             tracing::error!(
                 "`Input` of `{}` is outside a tool's route; add the handler with `ToolRouter::tool`",
                 T::NAME
             );
             return Err(Invalid::of(None));
         };
-        let received = serve::receive(&exchange, T::declaration(), request, state).await;
-        match received.and_then(|(value, id)| Some((value.downcast().ok()?, id))) {
-            Some((value, submission_id)) => Ok(Self { value: *value, exchange, call, submission_id }),
-            None => Err(Invalid::of(Some(&exchange))),
+        if let Some(mut received) = serve::receive(&exchange, T::declaration(), request, state).await {
+            let (mut value, submission_id) = (None, received.id.take());
+            if received.check(&exchange, &mut |fields| value = T::decode_fields(fields))
+                && let Some(value) = value
+            {
+                return Ok(Self { value, exchange, call, submission_id });
+            }
         }
+        Err(Invalid::of(Some(&exchange)))
     }
 }
 

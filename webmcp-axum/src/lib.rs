@@ -49,6 +49,7 @@
 //! |---|---|
 //! | `jiff`, `chrono`, `time` | dates, times and local date-times as fields |
 //! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
+//! | `regex` | the `pattern` rule |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 

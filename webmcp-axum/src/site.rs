@@ -1,9 +1,9 @@
 //! What `build` works out once about a router, for its requests to share.
 
 use std::any::TypeId;
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Mounts, Tree};
 
 use crate::Settings;
@@ -40,6 +40,8 @@ pub(crate) struct Place {
     /// The pattern within the router that was built.
     pub(crate) route: String,
     pub(crate) role: Role,
+    /// As JSON, for a visitor who may know of them all.
+    pub(crate) other_pages: OnceLock<String>,
 }
 
 /// A route can be a page, a tool, both or neither.
@@ -48,12 +50,8 @@ pub(crate) struct Role {
     pub(crate) page: Option<(TypeId, Tree)>,
     pub(crate) tool: Option<&'static Declaration>,
     pub(crate) dry_run: bool,
+    /// The dry run is the tool's only route, because page script implements it.
+    pub(crate) lacks_handler: bool,
     /// The handler is wrapped with `Handler::layer`, which the dry run would go around.
     pub(crate) has_own_layer: bool,
-}
-
-impl Role {
-    pub(crate) fn is_write(self) -> bool {
-        !self.dry_run && self.tool.is_some_and(|tool| tool.info.is_write())
-    }
 }

@@ -65,6 +65,7 @@ impl FieldError {
     }
 
     /// The field's path, which is empty for an error about the whole form.
+    #[inline]
     pub fn field(&self) -> &str {
         &self.0.field
     }
@@ -75,8 +76,9 @@ impl FieldError {
     }
 
     /// The message, with its placeholders filled.
-    pub fn message(&self) -> Cow<'_, str> {
-        Cow::Borrowed(if self.0.values.is_empty() { &self.0.template } else { &self.0.filled })
+    #[inline]
+    pub fn message(&self) -> &str {
+        if self.0.values.is_empty() { &self.0.template } else { &self.0.filled }
     }
 
     fn fill(&mut self) {
@@ -101,7 +103,7 @@ impl FieldError {
     }
 
     pub(crate) fn write_json(&self, object: &mut Object<'_>) {
-        object.text("field", self.field()).text("code", self.code()).text("message", &self.message());
+        object.text("field", self.field()).text("code", self.code()).text("message", self.message());
         for (name, value) in self.0.values.iter().filter(|(name, _)| matches!(*name, "min" | "max")) {
             // Up to fifteen digits survive a JavaScript number.
             match value.parse::<serde_json::Number>() {
@@ -118,7 +120,7 @@ impl FieldError {
 impl fmt::Display for FieldError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.field() {
-            "" => f.write_str(&self.message()),
+            "" => f.write_str(self.message()),
             field => write!(f, "{field}: {}", self.message()),
         }
     }

@@ -1,9 +1,12 @@
 //! JSON that means the same to JavaScript and is safe wherever a page carries it.
 
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::Formatter;
+
+use crate::scan::Needles;
 
 /// The largest integer that a JavaScript number holds exactly.
 pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
@@ -58,41 +61,29 @@ impl ExactIntegers {
     }
 }
 
-/// Whether a byte could end a script, a comment or a single-quoted attribute, or start an entity.
-fn is_markup(byte: u8) -> bool {
-    matches!(byte, b'<' | b'>' | b'&' | b'\'')
-}
+/// These could end a script, a comment or a single-quoted attribute, or start an entity.
+const MARKUP: Needles<4> = Needles::of(b"<>&'");
+const ESCAPED: Needles<6> = Needles::controls_and(b"<>&'\"\\");
 
 /// Appends finished JSON. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
 pub fn push_inert(out: &mut String, json: &str) {
-    // Unlike a search, a fold is vectorised.
-    if !json.bytes().fold(false, |found, byte| found | is_markup(byte)) {
-        return out.push_str(json);
-    }
-    let mut rest = json;
-    while let Some(at) = rest.bytes().position(is_markup) {
-        out.push_str(&rest[..at]);
-        out.push_str(match rest.as_bytes()[at] {
-            b'<' => r"\u003c",
-            b'>' => r"\u003e",
-            b'&' => r"\u0026",
-            _ => r"\u0027",
-        });
-        rest = &rest[at + 1..];
-    }
-    out.push_str(rest);
+    MARKUP.replace(out, json, push_escape);
+}
+
+pub(crate) fn push_string(out: &mut String, text: &str) {
+    out.push('"');
+    ESCAPED.replace(out, text, push_escape);
+    out.push('"');
 }
 
 #[inline]
-pub(crate) fn push_string(out: &mut String, text: &str) {
-    let special = |byte| byte < 0x20 || byte == b'"' || byte == b'\\' || is_markup(byte);
-    if text.bytes().fold(false, |found, byte| found | special(byte)) {
-        push_value(out, text);
-    } else {
-        out.push('"');
-        out.push_str(text);
-        out.push('"');
+fn push_escape(out: &mut String, byte: u8) {
+    match byte {
+        b'"' => *out += "\\\"",
+        b'\\' => *out += r"\\",
+        b'\n' => *out += r"\n",
+        _ => _ = write!(out, r"\u{byte:04x}"),
     }
 }
 
@@ -218,7 +209,7 @@ mod tests {
         let json = Object::build(|object| {
             object.text(text, text).value("list", &[text]);
         });
-        assert!(!json.bytes().any(is_markup));
+        assert!(!json.contains(['<', '>', '&', '\'']));
         let read: serde_json::Value = serde_json::from_str(&json).unwrap();
         assert_eq!(read, serde_json::json!({ text: text, "list": [text] }));
     }

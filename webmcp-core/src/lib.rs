@@ -18,6 +18,7 @@ mod read;
 mod report;
 mod review;
 mod route;
+mod scan;
 mod schema;
 mod set;
 mod setup;
@@ -41,7 +42,7 @@ pub use tool::{NoOutput, Tool};
 #[doc(hidden)]
 pub mod server {
     pub use crate::bundle::{Asset, bundle, hash, runtime_files, runtime_messages, stylesheet};
-    pub use crate::decode::{Submitted, decode};
+    pub use crate::decode::{Decoder, Submitted, decode};
     pub use crate::descriptor::{Descriptor, page_context};
     pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
     pub use crate::json::{Object, push_array, push_inert, push_value, to_json};
@@ -68,6 +69,8 @@ pub mod generated {
     pub use maud::Markup;
 
     pub use crate::decode::{Decoder, Slot};
+    #[cfg(feature = "regex")]
+    pub use crate::field::Regex;
     pub use crate::field::{Bound, Class, Pattern, Spec, Widget, humanize};
     pub use crate::schema::output_schema;
     pub use crate::tool::{Declaration, Entry, Example, Info, Risk};

@@ -63,8 +63,9 @@ impl Limits {
         Self { row_index, ..self }
     }
 
-    /// The depth of JSON, and the number of steps in a form key.
+    /// The depth of JSON, and the number of steps in a form key. More than 128 counts as 128, so that
+    /// no input can exhaust the stack.
     pub fn nesting(self, nesting: usize) -> Self {
-        Self { nesting, ..self }
+        Self { nesting: nesting.min(128), ..self }
     }
 }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use crate::scan::Needles;
+
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 
 /// Translates labels, descriptions and messages for one request.
@@ -68,14 +70,14 @@ pub fn translate<'a>(locale: Option<&Locale>, text: &'a str) -> Cow<'a, str> {
 /// Replaces each `{name}` in one pass, so that braces in a value stay text.
 #[doc(hidden)]
 pub fn fill(template: &str, values: &[(&str, impl AsRef<str>)]) -> String {
-    let mut out = String::with_capacity(template.len() + 16);
+    let mut out = String::with_capacity(template.len() + 64);
     let mut rest = template;
-    while let Some((before, after)) = rest.split_once('{') {
+    while let Some(at) = const { Needles::of(b"{") }.find(rest) {
+        let (before, after) = (&rest[..at], &rest[at + 1..]);
         out.push_str(before);
-        let placeholder = after.split_once('}').and_then(|(name, tail)| {
-            let (_, value) = values.iter().find(|(known, _)| *known == name)?;
-            Some((value.as_ref(), tail))
-        });
+        let placeholder = values
+            .iter()
+            .find_map(|(name, value)| Some((value.as_ref(), after.strip_prefix(name)?.strip_prefix('}')?)));
         let (text, tail) = placeholder.unwrap_or(("{", after));
         out.push_str(text);
         rest = tail;

@@ -114,13 +114,12 @@ impl Report {
             text.extend(["\n", data]);
         }
         self.fit(&text, true, MAX_BYTES, locale, &|text, members| {
-            Object::build(|result| {
-                push_array(result.key("content"), [text], |out, text| {
-                    Object::new(out).text("type", "text").text("text", text);
-                });
-                members(&mut result.object("structuredContent"));
-                result.raw("isError", if self.status.is_error() { "true" } else { "false" });
-            })
+            let mut out = String::with_capacity(2 * text.len() + 256);
+            out += r#"{"content":[{"type":"text","text":"#;
+            push_string(&mut out, text);
+            out += r#"}],"structuredContent":"#;
+            members(&mut Object::new(&mut out));
+            out + if self.status.is_error() { r#","isError":true}"# } else { r#","isError":false}"# }
         })
     }
 
@@ -180,7 +179,9 @@ impl Report {
         if let Some(data) = data {
             push_inert(object.key("data"), data);
         }
-        object.some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
+        if let Some(url) = self.url.as_deref().filter(|url| !truncated || url.len() <= 512) {
+            object.text("url", url);
+        }
         if errors > 0 {
             push_array(object.key("errors"), &self.errors[..errors], |out, error| {
                 error.write_json(&mut Object::new(out))

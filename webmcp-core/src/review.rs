@@ -49,9 +49,6 @@ impl Review {
         if rules.step.as_ref().is_some_and(|step| crate::spelling::compare(step, "0").is_le()) {
             problems.push("its step must be above zero".into());
         }
-        if let Some(Err(error)) = rules.pattern.map(|pattern| pattern.regex()) {
-            problems.push(format!("its pattern cannot be used: {error}"));
-        }
         self.problems.extend(problems.into_iter().map(|problem| format!("the field `{path}`: {problem}")));
         if spec.is_argument() && spec.help.is_empty() {
             self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
@@ -71,7 +68,7 @@ impl Review {
         {
             Err(refusal) => vec![refusal.error.to_string()],
             Ok(submission) => {
-                let (_, submitted) = decode(tool, None, submission, true);
+                let submitted = decode(tool, None, submission, true, &mut { tool.check });
                 // A loader may supply what the example leaves out.
                 let faults =
                     submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));

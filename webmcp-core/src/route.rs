@@ -1,5 +1,7 @@
 //! Route patterns, filled in to make URLs that stay on the site.
 
+use std::borrow::Cow;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, PercentEncode, utf8_percent_encode};
 
 const SEGMENT: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -29,19 +31,24 @@ impl Route {
         while let Some((text, tail)) = rest.split_once('{')
             && let Some((name, tail)) = tail.split_once('}')
         {
-            pieces.push(Piece::Text(encode_path(text)));
+            pieces.push(Piece::Text(encode_path(text).into()));
             pieces.push(Piece::Parameter {
                 name: name.trim_start_matches('*').into(),
                 wildcard: name.starts_with('*'),
             });
             rest = tail;
         }
-        pieces.push(Piece::Text(encode_path(rest)));
+        pieces.push(Piece::Text(encode_path(rest).into()));
         Self { pattern: pattern.into(), pieces }
     }
 
     pub fn pattern(&self) -> &str {
         &self.pattern
+    }
+
+    /// Whether it has no parameters.
+    pub(crate) fn is_fixed(&self) -> bool {
+        self.pieces.len() == 1
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = &str> {
@@ -96,9 +103,9 @@ pub(crate) fn encode_part(text: &str) -> PercentEncode<'_> {
 
 /// Makes a path safe to write anywhere. It cannot be read as another origin, as `//host` and `/\host` are.
 #[doc(hidden)]
-pub fn encode_path(path: &str) -> String {
-    let guard = if path.starts_with("//") { "/." } else { "" };
-    utf8_percent_encode(path, PATH).fold(guard.to_owned(), |url, text| url + text)
+pub fn encode_path(path: &str) -> Cow<'_, str> {
+    let encoded = utf8_percent_encode(path, PATH);
+    if path.starts_with("//") { format!("/.{encoded}").into() } else { encoded.into() }
 }
 
 #[cfg(test)]

@@ -147,10 +147,8 @@ impl Tailored {
         mistakes
     }
 
-    /// Whether two untranslated setups of one tool say the same.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        let Self { specs, hidden, mistakes } = self;
-        specs.is_same(&other.specs) && *hidden == other.hidden && *mistakes == other.mistakes
+    pub(crate) fn has_only_specs(&self) -> bool {
+        self.hidden.is_empty() && self.mistakes.is_empty()
     }
 
     pub(crate) fn has_record(&self) -> bool {
@@ -159,8 +157,11 @@ impl Tailored {
 }
 
 impl Spec {
-    /// Compares all that the methods of `Setup` can change.
+    /// Compares all that the methods of `Setup` can change in a form. A fixed value is not in it.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
+        if self.fixed && other.fixed {
+            return true;
+        }
         let (own, rules) = (&self.rules, &other.rules);
         (&own.min, &own.max, &own.choices) == (&rules.min, &rules.max, &rules.choices)
             && (self.fixed, self.list, &self.stored) == (other.fixed, other.list, &other.stored)

@@ -1,6 +1,5 @@
 //! A tool's declaration, and what is worked out from it once.
 
-use std::any::Any;
 use std::sync::OnceLock;
 
 use maud::{Markup, Render};
@@ -112,7 +111,8 @@ pub struct Example {
 pub struct Declaration {
     pub info: Info,
     describe: fn() -> Specs,
-    pub(crate) decode: fn(&mut Decoder<'_>) -> Option<Box<dyn Any + Send>>,
+    /// Decodes the struct only to find its errors.
+    pub check: fn(&mut Decoder<'_>),
     pub(crate) render: fn(Draft<'_>) -> Markup,
     specs: OnceLock<Specs>,
     descriptor: OnceLock<Descriptor>,
@@ -123,17 +123,19 @@ impl Declaration {
         Self {
             info,
             describe: Specs::of::<T>,
-            decode: |decoder| Some(Box::new(T::decode_fields(decoder)?)),
+            check: |decoder| _ = T::decode_fields(decoder),
             render: |draft| Form::<T>::from_draft(draft).render(),
             specs: OnceLock::new(),
             descriptor: OnceLock::new(),
         }
     }
 
+    #[inline]
     pub(crate) fn specs(&self) -> &Specs {
         self.specs.get_or_init(self.describe)
     }
 
+    #[inline]
     pub fn descriptor(&self) -> &Descriptor {
         self.descriptor.get_or_init(|| Descriptor::of(self))
     }

@@ -1,6 +1,7 @@
 //! What was sent for a field, before and after it is checked.
 
 use std::fmt;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 
@@ -18,12 +19,13 @@ pub enum Value {
     Blank,
     /// Sent in a shape that the field cannot take. The reader has reported it.
     Misshapen,
+    /// Text that may have spaces around it, or control characters in it.
     Text(CompactString),
     /// A JSON number, as it was written.
     Number(CompactString),
-    /// Text from the application, which is not trimmed.
+    /// Text that is used as it is: the application's own, or a client's that needs no tidying.
     Exact(CompactString),
-    File(Box<Upload>),
+    File(Arc<Upload>),
     List(Vec<Value>),
     /// One value for each field, in declaration order.
     Group(Vec<Value>),
@@ -36,6 +38,7 @@ impl Value {
         Self::Group(values)
     }
 
+    #[inline]
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Number(text) | Self::Exact(text) => Some(text),
@@ -43,6 +46,12 @@ impl Value {
         }
     }
 
+    #[inline]
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Number(_) | Self::Exact(_))
+    }
+
+    #[inline]
     pub(crate) fn children(&self) -> &[Value] {
         match self {
             Self::List(values) | Self::Group(values) => values,
@@ -50,6 +59,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub(crate) fn child(&self, index: usize) -> &Value {
         self.children().get(index).unwrap_or(&Value::Absent)
     }
@@ -100,15 +110,6 @@ impl Value {
             Self::List(values) => values,
             _ => unreachable!("made a list above"),
         }
-    }
-}
-
-/// The same as `str::trim`, but most text needs only a look at both ends.
-#[inline]
-pub(crate) fn trim(text: &str) -> &str {
-    match text.as_bytes() {
-        [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => text,
-        _ => text.trim(),
     }
 }
 

@@ -3,8 +3,6 @@
 use proc_macro2::{Span, TokenStream};
 use syn::{Expr, ExprPath, Ident, LitStr, Path, Type};
 
-use crate::pattern::Translation;
-
 /// A string, and the tokens that an error about it points at.
 #[derive(Clone)]
 pub(crate) struct Text {
@@ -218,9 +216,14 @@ pub(crate) enum Moment {
     DateTime,
 }
 
+/// An HTML pattern, and two anchored ones with the same verdict.
+#[derive(Debug)]
 pub(crate) struct Pattern {
-    pub(crate) source: String,
-    pub(crate) translation: Translation,
+    pub(crate) html: String,
+    /// For the regex crate.
+    pub(crate) rust: String,
+    /// For JSON Schema.
+    pub(crate) schema: String,
 }
 
 pub(crate) struct Check {

@@ -8,6 +8,7 @@ mod check;
 mod expand;
 mod mistakes;
 mod parse;
+#[cfg(feature = "regex")]
 mod pattern;
 
 use proc_macro::TokenStream;
@@ -96,7 +97,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | Attribute | Meaning |
 /// |---|---|
 /// | `length(min = 2, max = 80)` | The code points of text. |
-/// | `pattern = r"…"` | An HTML pattern, without look-around or back-references. |
+/// | `pattern = r"…"` | An HTML pattern, without look-around or back-references. Needs the `regex` feature. |
 /// | `range(min = 1, max = 12)` | Numbers, constants, or dates and times as `"2027-03-04"` and `"19:30"`. |
 /// | `step = 0.5` | For a time it counts seconds. |
 /// | `items(min = 1, max = 9)` | The number of items in a list. The other rules apply to each item. |

@@ -48,8 +48,10 @@ impl Marker {
 pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Option<Date>) -> Markup {
     let today = today.map(|today| today.to_string());
     let (today, is_invalid) = (today.as_deref().map(PreEscaped), *faults != Faults::default());
+    const ONES: u128 = u128::MAX / 0xff;
     let bits: u128 = rand::random();
-    let id: [u8; 32] = std::array::from_fn(|index| b"0123456789abcdef"[(bits >> (4 * index)) as usize & 15]);
+    let letters = |half: u128| ((half & (ONES * 0xf)) + ONES * u128::from(b'a')).to_le_bytes();
+    let id = [letters(bits), letters(bits >> 4)];
     html! {
         form.webmcp-form #reserve_table method="post" action="/reserve" toolname="reserve_table"
             tooldescription="Reserve a table at the bistro." tooltitle="Reserve a table" {
@@ -224,7 +226,7 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
                 @if let Some(fault) = faults.newsletter { p.webmcp-error #reserve_table-newsletter-error { (fault) } }
             }
             button type="submit" { "Reserve a table" }
-            input type="hidden" name="_id" value=(PreEscaped(str::from_utf8(&id).unwrap()));
+            input type="hidden" name="_id" value=(PreEscaped(str::from_utf8(id.as_flattened()).unwrap()));
             (PreEscaped("<template data-webmcp='"))
             (PreEscaped(&marker.0))
             @if let Some(today) = today { (today) (PreEscaped(&marker.1)) }

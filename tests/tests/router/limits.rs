@@ -71,6 +71,16 @@ async fn each_limit_is_exact_configurable_and_named() {
 }
 
 #[tokio::test]
+async fn no_setting_lets_nesting_exhaust_the_stack() {
+    let app = app(Limits::new().nesting(usize::MAX));
+    for key in ["text", "tags", "rows", "unknown"] {
+        let body = format!(r#"{{"{key}":{}"#, "[".repeat(500_000));
+        let (status, error) = refusal(raw(&app, "application/json", body)).await;
+        assert_eq!((status, &error["max"]), (422, &json!(128)), "{key}");
+    }
+}
+
+#[tokio::test]
 async fn unreadable_requests_name_their_fault() {
     let app = app(Limits::new());
     let (urlencoded, multipart) = ("application/x-www-form-urlencoded", "multipart/form-data; boundary=b");

@@ -1,6 +1,7 @@
 //! The router's behaviour over HTTP.
 
 mod assets;
+mod blank_form;
 mod building;
 mod failures;
 mod fixture;

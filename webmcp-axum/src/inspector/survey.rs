@@ -13,8 +13,7 @@ use crate::site::Site;
 pub(super) fn json(listing: &Listing, site: &Site) -> String {
     Object::build(|survey| {
         push_array(survey.key("pages"), &listing.pages, |out, page| {
-            let names: Vec<_> =
-                page.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect();
+            let names = page.names(false);
             let has_more = names.len() < page.tools.len();
             Object::new(out).text("route", &page.route).value("tools", &names).flag("unlisted", has_more);
         });
@@ -68,7 +67,7 @@ fn problems(listing: &Listing, site: &Site) -> Vec<(&'static str, &'static str, 
 
 /// What an agent is told when a layer outside the router answers, by status, for a read and for a write.
 fn verdicts(verdicts: &mut Object<'_>) {
-    for code in [200, 303, 400, 401, 403, 404, 405, 410, 413, 429, 500] {
+    for code in [200, 303, 400, 401, 403, 404, 405, 408, 410, 413, 429, 500] {
         let (parts, _) = StatusCode::from_u16(code).unwrap_or_default().into_response().into_parts();
         push_array(verdicts.key(&code.to_string()), [false, true], |out, is_write| {
             *out += &judge::bare(&parts, is_write, false, None).result(None);

@@ -1,10 +1,10 @@
-use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use axum::Router;
 use axum::body::Bytes;
 use axum::http::{HeaderValue, header};
 use axum::routing::get;
+use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::server::{self, Mount, Mounts, Route};
 
@@ -53,10 +53,12 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
     for Endpoint { route, role, router } in router.endpoints {
-        let entry = EntryLayer(Arc::new(Place { site: site.clone(), route, role }));
-        app = app.merge(match role.tool {
-            Some(tool) if !tool.info.is_get() => router.route_layer((entry, csrf.clone())),
-            _ => router.route_layer(entry),
+        let router =
+            router(Arc::new(Place { site: site.clone(), route, role, other_pages: OnceLock::new() }));
+        app = app.merge(match role.tool.map(|tool| EntryLayer { tool, dry_run: role.dry_run }) {
+            Some(entry) if entry.tool.info.is_get() => router.route_layer(entry),
+            Some(entry) => router.route_layer((entry, csrf.clone())),
+            None => router,
         });
     }
     // Last, so that its fallback is the one that stays.
@@ -95,19 +97,19 @@ fn site(
 ) -> Site {
     server::runtime_files().for_each(|file| _ = publish(file));
     let loaders: HashMap<_, _> = loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
-    let tools = listing.tools.iter().map(|ListedTool { tool, route, .. }| {
+    let mut mounts = Mounts::default();
+    mounts.theme = settings.theme.clone();
+    mounts.assets_at_root = settings.assets.as_ref().map(|_| settings.prefix.clone());
+    for ListedTool { tool, route, .. } in &listing.tools {
         let mut mount = Mount::new(tool, Route::new(route), publish(server::bundle(&[tool])));
         mount.lacks_loader = !loaders.contains_key(tool.info.name);
-        (tool.info.name, mount)
-    });
-    let assets_at_root = settings.assets.as_ref().map(|_| settings.prefix.clone());
-    let mounts = Mounts { tools: tools.collect(), theme: settings.theme.clone(), assets_at_root };
-    let mut bundles = HashMap::new();
+        mounts.add(mount);
+    }
+    let mut bundles = HashMap::default();
     let mut pages = Vec::new();
     for page in &listing.pages {
         bundles.entry(page.set).or_insert_with(|| publish(server::bundle(&page.tools)));
-        let names: Vec<_> =
-            page.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect();
+        let names = page.names(false);
         if !names.is_empty() {
             let mut json = String::new();
             server::push_value(&mut json, &names);

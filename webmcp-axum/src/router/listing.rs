@@ -23,6 +23,16 @@ pub(crate) struct ListedPage {
     pub(crate) is_tool: bool,
 }
 
+impl ListedPage {
+    pub(crate) fn names(&self, with_unlisted: bool) -> Vec<&'static str> {
+        self.tools
+            .iter()
+            .filter(|tool| with_unlisted || !tool.info.unlisted)
+            .map(|tool| tool.info.name)
+            .collect()
+    }
+}
+
 pub(crate) struct ListedTool {
     pub(crate) route: String,
     pub(crate) tool: &'static Declaration,
@@ -36,7 +46,6 @@ impl Listing {
         loaders: Vec<&'static Declaration>,
     ) -> Self {
         let mut listing = Self { pages: Vec::new(), tools: Vec::new(), loaders };
-        let mut previous: Option<&Declaration> = None;
         for (route, role) in routes {
             if let Some((set, tree)) = role.page {
                 listing.pages.push(ListedPage {
@@ -46,26 +55,15 @@ impl Listing {
                     is_tool: role.tool.is_some(),
                 });
             }
-            match role.tool {
-                Some(tool) if !role.dry_run => listing.tools.push(ListedTool {
-                    route: route.into(),
+            if let Some(tool) = role.tool.filter(|_| !role.dry_run || role.lacks_handler) {
+                let route = if role.dry_run { route.strip_suffix(DRY_RUN).unwrap_or(route) } else { route };
+                listing.tools.push(ListedTool {
+                    route: if route.is_empty() { "/" } else { route }.into(),
                     tool,
-                    has_handler: true,
+                    has_handler: !role.lacks_handler,
                     has_own_layer: role.has_own_layer,
-                }),
-                // A dry run follows its tool's route, unless page script implements the tool.
-                Some(tool) if !previous.is_some_and(|previous| previous.is(tool)) => {
-                    let route = route.strip_suffix(DRY_RUN).filter(|route| !route.is_empty()).unwrap_or("/");
-                    listing.tools.push(ListedTool {
-                        route: route.into(),
-                        tool,
-                        has_handler: false,
-                        has_own_layer: false,
-                    });
-                }
-                _ => {}
+                });
             }
-            previous = role.tool.filter(|_| !role.dry_run);
         }
         listing
     }
@@ -89,26 +87,16 @@ impl Listing {
     }
 
     fn json(&self, with_unlisted: bool) -> String {
-        let is_shown = |tool: &Declaration| with_unlisted || !tool.info.unlisted;
         let on_pages: HashSet<_> =
             self.pages.iter().flat_map(|page| &page.tools).map(|tool| tool.info.name).collect();
         Object::build(|manifest| {
-            let pages = self.pages.iter().map(|page| {
-                (
-                    &page.route,
-                    page.tools
-                        .iter()
-                        .filter(|tool| is_shown(tool))
-                        .map(|tool| tool.info.name)
-                        .collect::<Vec<_>>(),
-                )
-            });
+            let pages = self.pages.iter().map(|page| (&page.route, page.names(with_unlisted)));
             let pages = pages.filter(|(_, tools)| with_unlisted || !tools.is_empty());
             push_array(manifest.value("format", &1).key("pages"), pages, |out, (route, tools)| {
                 Object::new(out).text("route", route).value("tools", &tools);
             });
             let tools = self.tools.iter().filter(|listed| {
-                with_unlisted || is_shown(listed.tool) && on_pages.contains(listed.tool.info.name)
+                with_unlisted || !listed.tool.info.unlisted && on_pages.contains(listed.tool.info.name)
             });
             push_array(manifest.key("tools"), tools, |out, listed| {
                 listed.tool.write_manifest_entry(out, &listed.route)

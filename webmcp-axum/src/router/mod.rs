@@ -14,10 +14,10 @@ use axum::Router;
 use axum::extract::Request;
 use axum::handler::Handler;
 use axum::response::IntoResponse;
-use axum::routing::{MethodFilter, MethodRouter, Route, get, on};
+use axum::routing::{MethodFilter, MethodRouter, Route, on};
+use tower::layer::layer_fn;
 use tower::{Layer, Service};
 use webmcp_core::manifest::Manifest;
-use webmcp_core::server::Declaration;
 use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments};
@@ -25,8 +25,8 @@ pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
 
 use crate::loader::{AnyState, BoxedLoader};
-use crate::serve::{DryRun, Served, ServedLayer};
-use crate::site::Role;
+use crate::serve::{DryRun, Served};
+use crate::site::{Place, Role};
 use crate::{Input, Loader, Settings};
 
 /// An axum router that also knows its pages and tools.
@@ -41,13 +41,12 @@ pub struct ToolRouter<S = ()> {
     foreign: Router<S>,
 }
 
-/// Each route stays in a router of its own until `build`, which wraps it in a layer that knows
-/// which route it is, outside the application's layers.
+/// A route's handler needs to know the whole site, so its router is only made by `build`.
 #[derive(Clone)]
 struct Endpoint<S> {
     route: String,
     role: Role,
-    router: Router<S>,
+    router: Arc<dyn Fn(Arc<Place>) -> Router<S> + Send + Sync>,
 }
 
 impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
@@ -57,44 +56,35 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     }
 
     /// Adds a GET route that offers the tools in its handler's first argument, a [`Page`](crate::Page).
+    #[track_caller]
     pub fn page<H: Handler<T, S>, T: PageArguments>(self, path: &str, handler: H) -> Self {
         let () = <T::Set as ToolSet>::VALID;
-        self.add(path, Role { page: Some(set::<T::Set>()), ..Role::default() }, get(Served(handler)))
+        self.handle(path, Role { page: Some(set::<T::Set>()), ..Role::default() }, handler)
     }
 
     /// Adds the route of the tool in the handler's last argument, an [`Input`].
     ///
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
+    #[track_caller]
     pub fn tool<H: Handler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
-        let tool = T::Tool::declaration();
-        self.add(
-            path,
-            Role { tool: Some(tool), has_own_layer: is_layered::<H>(), ..Role::default() },
-            on(method(tool), Served(handler)),
-        )
-        .dry_run::<T>(path)
+        self.handle(path, role::<H, T::Tool>(), handler).dry_run::<T>(path, false)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
+    #[track_caller]
     pub fn tool_page<H: Handler<T, S>, T: PageArguments + ToolArguments<S>>(
         self,
         path: &str,
         handler: H,
     ) -> Self {
         let () = <T::Set as ToolSet>::VALID;
-        let tool = T::Tool::declaration();
-        let role = Role {
-            page: Some(set::<T::Set>()),
-            tool: Some(tool),
-            dry_run: false,
-            has_own_layer: is_layered::<H>(),
-        };
-        self.add(path, role, on(method(tool), Served(handler))).dry_run::<T>(path)
+        let role = Role { page: Some(set::<T::Set>()), ..role::<H, T::Tool>() };
+        self.handle(path, role, handler).dry_run::<T>(path, false)
     }
 
     /// Adds a `script` tool, which page script implements. The server only checks its arguments.
     pub fn script_tool<T: Tool>(self, path: &str) -> Self {
-        self.dry_run::<((), Input<T>)>(path)
+        self.dry_run::<((), Input<T>)>(path, true)
     }
 
     /// Gives a tool its [`Loader`].
@@ -106,7 +96,13 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds a plain route. Its handlers can take a [`Page`](crate::Page) to render forms, as in a fragment.
     #[track_caller]
     pub fn route(self, path: &str, method_router: MethodRouter<S>) -> Self {
-        self.add(path, Role::default(), method_router.layer(ServedLayer))
+        self.add(
+            path,
+            Role::default(),
+            Box::new(move |place| {
+                method_router.clone().layer(layer_fn(move |route| Served(route, place.clone())))
+            }),
+        )
     }
 
     /// Adds another router's routes beneath a prefix, which may have parameters. Takes an axum [`Router`] too.
@@ -116,7 +112,9 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         for Endpoint { route, role, router } in endpoints {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
-            self.endpoints.push(Endpoint { route, role, router: Router::new().nest(path, router) });
+            let path = path.to_owned();
+            let router = Arc::new(move |place| Router::new().nest(&path, router(place)));
+            self.endpoints.push(Endpoint { route, role, router });
         }
         self.loaders.extend(loaders);
         Self { foreign: self.foreign.nest(path, foreign), ..self }
@@ -145,7 +143,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
         <L::Service as Service<Request>>::Future: Send + 'static,
     {
-        self.map(|router| router.layer(layer.clone()))
+        self.map(move |router| router.layer(layer.clone()))
     }
 
     /// Wraps the routes added so far, with their dry runs, but not the fallback.
@@ -157,14 +155,14 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
         <L::Service as Service<Request>>::Future: Send + 'static,
     {
-        self.map(|router| if router.has_routes() { router.route_layer(layer.clone()) } else { router })
+        self.map(move |router| if router.has_routes() { router.route_layer(layer.clone()) } else { router })
     }
 
     /// Gives the routes and loaders added so far their state.
     pub fn with_state<S2: Clone + Send + Sync + 'static>(mut self, state: S) -> ToolRouter<S2> {
         let shared: Arc<AnyState> = Arc::new(state.clone());
         self.loaders = self.loaders.into_iter().map(|loader| loader.with_state(&shared)).collect();
-        self.map(|router| router.with_state(state.clone()))
+        self.map(move |router| router.with_state(state.clone()))
     }
 
     /// Checks the pages and tools, and gives the axum router, with the default [`Settings`].
@@ -197,37 +195,45 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
     }
 
-    fn dry_run<T: ToolArguments<S>>(self, path: &str) -> Self {
-        let tool = T::Tool::declaration();
-        let role = Role { tool: Some(tool), dry_run: true, ..Role::default() };
+    fn dry_run<T: ToolArguments<S>>(self, path: &str, lacks_handler: bool) -> Self {
         // Nothing can follow a wildcard. `build` reports that.
         if path.contains("{*") {
             return self;
         }
-        self.add(
-            &[path.trim_end_matches('/'), listing::DRY_RUN].concat(),
-            role,
-            on(method(tool), Served(DryRun::of::<T>())),
-        )
+        let role =
+            Role { tool: Some(T::Tool::declaration()), dry_run: true, lacks_handler, ..Role::default() };
+        self.handle(&[path.trim_end_matches('/'), listing::DRY_RUN].concat(), role, DryRun::of::<T>())
     }
 
     #[track_caller]
-    fn add(mut self, path: &str, role: Role, method_router: MethodRouter<S>) -> Self {
-        self.endpoints.push(Endpoint {
-            route: path.into(),
-            role,
-            router: Router::new().route(path, method_router),
-        });
+    fn handle<H: Handler<T, S>, T: 'static>(self, path: &str, role: Role, handler: H) -> Self {
+        let is_get = role.tool.is_none_or(|tool| tool.info.is_get());
+        let method = if is_get { MethodFilter::GET } else { MethodFilter::POST };
+        self.add(path, role, Box::new(move |place| on(method, Served(handler.clone(), place))))
+    }
+
+    #[track_caller]
+    fn add(
+        mut self,
+        path: &str,
+        role: Role,
+        methods: Box<dyn Fn(Arc<Place>) -> MethodRouter<S> + Send + Sync>,
+    ) -> Self {
+        // If axum is going to panic at the path, it should be at the caller's line.
+        _ = Router::<S>::new().route(path, MethodRouter::new());
+        let route = path.to_owned();
+        let router = Arc::new(move |place| Router::new().route(&route, methods(place)));
+        self.endpoints.push(Endpoint { route: path.into(), role, router });
         self
     }
 
-    fn map<S2>(self, change: impl Fn(Router<S>) -> Router<S2>) -> ToolRouter<S2> {
-        let endpoints = self.endpoints.into_iter().map(|Endpoint { route, role, router }| Endpoint {
-            route,
-            role,
-            router: change(router),
+    fn map<S2>(self, change: impl Fn(Router<S>) -> Router<S2> + Send + Sync + 'static) -> ToolRouter<S2> {
+        let (foreign, change) = (change(self.foreign), Arc::new(change));
+        let endpoints = self.endpoints.into_iter().map(|Endpoint { route, role, router }| {
+            let change = change.clone();
+            Endpoint { route, role, router: Arc::new(move |place| change(router(place))) }
         });
-        ToolRouter { endpoints: endpoints.collect(), loaders: self.loaders, foreign: change(self.foreign) }
+        ToolRouter { endpoints: endpoints.collect(), loaders: self.loaders, foreign }
     }
 }
 
@@ -235,13 +241,10 @@ fn set<Set: ToolSet>() -> (TypeId, webmcp_core::server::Tree) {
     (TypeId::of::<Set>(), Set::TREE)
 }
 
-/// No trait tells such a handler from a function.
-fn is_layered<H>() -> bool {
-    std::any::type_name::<H>().starts_with("axum::handler::Layered<")
-}
-
-fn method(tool: &Declaration) -> MethodFilter {
-    if tool.info.is_get() { MethodFilter::GET } else { MethodFilter::POST }
+fn role<H, T: Tool>() -> Role {
+    // No trait tells such a handler from a function.
+    let has_own_layer = std::any::type_name::<H>().starts_with("axum::handler::Layered<");
+    Role { tool: Some(T::declaration()), has_own_layer, ..Role::default() }
 }
 
 impl<S> From<Router<S>> for ToolRouter<S> {

@@ -6,7 +6,7 @@ use axum::http::{Method, header};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use webmcp_core::server::{Reader, Refusal, Submission};
 
-use crate::call::{essence, is_json};
+use crate::call::{is_json, media_type};
 
 const ACCEPTED: &str = if cfg!(feature = "multipart") {
     "application/x-www-form-urlencoded, multipart/form-data or application/json"
@@ -20,23 +20,23 @@ pub(super) async fn read(mut reader: Reader<'_>, parts: &Parts, body: Body) -> R
         return reader.finish();
     }
     let text = |name| parts.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-    let content_type = text(header::CONTENT_TYPE);
-    let is = |name: &str| essence(content_type).eq_ignore_ascii_case(name);
-    let limit = reader.body_limit(is("multipart/form-data"));
+    let media_type = media_type(&parts.headers);
+    let is_multipart = media_type.eq_ignore_ascii_case(b"multipart/form-data");
+    let limit = reader.body_limit(is_multipart);
     if text(header::CONTENT_LENGTH).parse().is_ok_and(|length: u64| length > limit as u64) {
         return Err(Refusal::too_large(limit));
     }
     #[cfg(feature = "multipart")]
-    if is("multipart/form-data") {
-        multipart(&mut reader, content_type, body, limit).await?;
+    if is_multipart {
+        Box::pin(multipart(&mut reader, text(header::CONTENT_TYPE), body, limit)).await?;
         return reader.finish().map(posted);
     }
     let bytes = collect(body, limit).await?;
-    if is_json(content_type) {
+    if is_json(media_type) {
         reader.json(&bytes)
     } else if bytes.trim_ascii_start().starts_with(b"{") {
         Err(Refusal::media_type("application/json for a JSON body"))
-    } else if is("application/x-www-form-urlencoded") || bytes.is_empty() {
+    } else if media_type.eq_ignore_ascii_case(b"application/x-www-form-urlencoded") || bytes.is_empty() {
         reader.urlencoded(&bytes)?;
         reader.finish().map(posted)
     } else {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use axum::body::Body;
 use axum::http::response::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -9,7 +10,7 @@ use maud::{DOCTYPE, Markup, html};
 use webmcp_core::Locale;
 use webmcp_core::server::{Object, push_array, runtime_messages};
 
-use super::{Exchange, flash, is_html, read_text, with_html};
+use super::{Exchange, flash, forget_body, is_html, read_html, with_html};
 use crate::Page;
 
 /// How many other pages the context mentions, so that a page's cost does not grow with the site.
@@ -21,15 +22,22 @@ pub(super) async fn respond(exchange: &Exchange, response: Response) -> Response
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     }
     let (mut parts, body) = response.into_parts();
-    let is_page = exchange.notes().has_script || exchange.place.role.page.is_some();
-    if !is_page || !is_html(&parts) {
+    let has_script = exchange.notes().has_script;
+    let has_outcome = exchange.flash.is_some() && exchange.place.role.page.is_some();
+    if !(has_script || has_outcome) || !is_html(&parts) {
         set_headers(exchange, &mut parts);
         return Response::from_parts(parts, body);
     }
-    match read_text(body).await {
-        Some(html) => send(exchange, parts, html, None),
-        None => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    }
+    let Some(mut html) = read_html(body).await else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    let (at, ending) = (end_of_body(&html), ending(exchange, exchange.flash.as_deref()));
+    html.extend_from_slice(ending.as_bytes());
+    html[at..].rotate_right(ending.len());
+    spend_flash(exchange, &mut parts);
+    set_headers(exchange, &mut parts);
+    forget_body(&mut parts);
+    Response::from_parts(parts, Body::from(html))
 }
 
 /// Logs the faults in how the application rendered its forms. A response with any is not sent.
@@ -46,17 +54,29 @@ pub(super) fn send(
     mut html: String,
     outcome: Option<&str>,
 ) -> Response {
-    if exchange.flash.is_some() {
-        flash::clear(&mut parts.headers);
-        parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-    }
+    spend_flash(exchange, &mut parts);
     complete(exchange, &mut html, outcome.or(exchange.flash.as_deref()));
     set_headers(exchange, &mut parts);
     with_html(parts, html)
 }
 
-/// Ends the body with what could only be known after the handler.
+fn spend_flash(exchange: &Exchange, parts: &mut Parts) {
+    if exchange.flash.is_some() {
+        flash::clear(&mut parts.headers);
+        parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    }
+}
+
 pub(super) fn complete(exchange: &Exchange, html: &mut String, outcome: Option<&str>) {
+    html.insert_str(end_of_body(html.as_bytes()), &ending(exchange, outcome));
+}
+
+fn end_of_body(html: &[u8]) -> usize {
+    html.array_windows().rposition(|tag| tag == b"</body>").unwrap_or(html.len())
+}
+
+/// What could only be known after the handler.
+fn ending(exchange: &Exchange, outcome: Option<&str>) -> String {
     let mut end = String::new();
     if exchange.notes().has_script {
         end.reserve(512);
@@ -67,8 +87,7 @@ pub(super) fn complete(exchange: &Exchange, html: &mut String, outcome: Option<&
     if let Some(outcome) = outcome {
         end.extend(["<script type=\"application/ld+json\" data-webmcp-outcome>", outcome, "</script>"]);
     }
-    let at = html.strip_suffix("</body></html>").map(str::len).or_else(|| html.rfind("</body>"));
-    html.insert_str(at.unwrap_or(html.len()), &end);
+    end
 }
 
 fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
@@ -78,18 +97,11 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
     if let Some(state) = &notes.state {
         facts.raw("state", state);
     }
-    let others = site.pages.iter().filter(|(route, _)| *route != exchange.place.route);
-    let known = others.filter(|(route, _)| visit.mention.as_ref().is_none_or(|may_know| may_know(route)));
-    push_array(facts.key("pages"), known.take(MENTIONED), |out, (route, tools)| {
-        match exchange.scope.prefix.as_str() {
-            "" => _ = Object::new(out).text("route", route).raw("tools", tools),
-            prefix => {
-                _ = Object::new(out)
-                    .text("route", &[prefix, if route == "/" { "" } else { route }].concat())
-                    .raw("tools", tools)
-            }
-        }
-    });
+    if visit.mention.is_none() && exchange.scope.prefix == site.settings.prefix {
+        facts.raw("pages", exchange.place.other_pages.get_or_init(|| other_pages(exchange)));
+    } else {
+        facts.raw("pages", &other_pages(exchange));
+    }
     facts.some("timeout", site.settings.timeout.map(|timeout| timeout.as_millis()));
     facts.flag("wait", site.settings.wait).flag("bridge", site.settings.bridge);
     if !visit.headers.is_empty() {
@@ -103,6 +115,18 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
             .filter(|(message, translation)| message != translation)
             .for_each(|(message, translation)| _ = text.text(message, &translation));
     }
+}
+
+fn other_pages(exchange: &Exchange) -> String {
+    let (prefix, mention) = (exchange.scope.prefix.as_str(), exchange.visit.mention.as_ref());
+    let others = exchange.site().pages.iter().filter(|(route, _)| *route != exchange.place.route);
+    let known = others.filter(|(route, _)| mention.is_none_or(|may_know| may_know(route)));
+    let mut json = String::new();
+    push_array(&mut json, known.take(MENTIONED), |out, (route, tools)| {
+        let route = if route == "/" && !prefix.is_empty() { "" } else { route };
+        Object::new(out).text("route", &[prefix, route].concat()).raw("tools", tools);
+    });
+    json
 }
 
 pub(super) fn set_headers(exchange: &Exchange, parts: &mut Parts) {
@@ -119,7 +143,7 @@ pub(super) fn set_headers(exchange: &Exchange, parts: &mut Parts) {
     };
     if needs_header {
         // Not `no-store`, which would keep the page out of the back/forward cache.
-        parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+        parts.headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("private, no-cache") });
     }
     let tokens = &exchange.site().settings.origin_trials;
     if !tokens.is_empty() {

@@ -39,7 +39,11 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
             if let Err(refusal) = (self.admit)(&mut parts, &state).await {
                 return refusal;
             }
-            receive(&exchange, self.tool, Request::from_parts(parts, body), &state).await;
+            if let Some(received) =
+                receive(&exchange, self.tool, Request::from_parts(parts, body), &state).await
+            {
+                received.check(&exchange, &mut { self.tool.check });
+            }
             let text =
                 translate(exchange.scope.locale.as_ref(), "The arguments are valid. Nothing was done.");
             Outcome::ok(text).into_response()

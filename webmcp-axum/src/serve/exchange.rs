@@ -1,11 +1,13 @@
+use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use axum::extract::{FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
-use axum::http::Uri;
 use axum::http::request::Parts;
+use axum::http::uri::PathAndQuery;
 use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
 use webmcp_core::Errors;
-use webmcp_core::server::{Loaded, Refusal, Scope, Tailored, Tree, encode_path};
+use webmcp_core::server::{Loaded, Scope, Tailored, Tree, encode_path};
 
 use super::submissions::Ticket;
 use crate::loader::{AnyState, BoxedLoader};
@@ -22,7 +24,7 @@ pub(crate) struct Exchange {
     pub(super) flash: Option<String>,
     /// htmx sent the request in place of a navigation.
     pub(super) boosted: bool,
-    uri: Uri,
+    target: Option<PathAndQuery>,
     matched: Option<MatchedPath>,
     notes: Mutex<Notes>,
 }
@@ -34,39 +36,46 @@ pub(crate) struct Notes {
     pub(crate) state: Option<String>,
     pub(crate) untrusted: bool,
     pub(super) progress: Progress,
-    pub(super) ticket: Option<Ticket>,
+    pub(super) ticket: Option<Box<Ticket>>,
 }
 
 /// How far the input of a call got.
-#[derive(Default)]
 pub(super) enum Progress {
-    /// An earlier extractor answered.
-    #[default]
-    Unread,
-    /// The loader answered.
-    Refused(Response),
-    Unreadable(Refusal),
+    Read(Read),
+    /// The loader refused or the request was unreadable, and this stands in for the handler's response.
+    Refused(Box<Response>),
     /// This is the answer to the first such submission.
-    Repeated(Response),
-    /// A person asked for the form, or for a row more or less.
+    Repeated(Box<Response>),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Read {
+    /// An earlier extractor answered.
+    Nothing,
+    /// A person opened the route without submitting anything, or asked for a row more or less.
     Browsing,
-    Read {
-        has_arguments: bool,
-        is_submitted: bool,
-    },
+    Form,
+    Arguments,
+}
+
+impl Read {
+    pub(super) fn is_submitted(self) -> bool {
+        matches!(self, Self::Form | Self::Arguments)
+    }
+}
+
+impl Default for Progress {
+    fn default() -> Self {
+        Self::Read(Read::Nothing)
+    }
 }
 
 impl Exchange {
-    pub(super) async fn open(place: Arc<Place>, parts: &mut Parts) -> Result<Self, Response> {
-        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0).clone();
+    pub(super) fn open(place: Arc<Place>, parts: &mut Parts) -> Result<Arc<Self>, Box<Response>> {
         let matched = parts.extensions.get::<MatchedPath>().cloned();
         let pattern = matched.as_ref().map_or(place.route.as_str(), MatchedPath::as_str);
-        let mut params = Vec::new();
-        if pattern.contains('{') {
-            let raw =
-                RawPathParams::from_request_parts(parts, &()).await.map_err(IntoResponse::into_response)?;
-            params.extend(raw.iter().map(|(name, value)| (name.to_owned(), value.to_owned())));
-        }
+        let params = if pattern.contains('{') { params(parts)? } else { Vec::new() };
+        let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0);
         let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
         let scope = Scope {
             mounts: place.site.mounts.clone(),
@@ -76,12 +85,14 @@ impl Exchange {
             locale: visit.locale.take(),
             state: Mutex::default(),
         };
-        let (call, flash) = (Call::of(&parts.extensions), super::flash::read(&parts.headers));
+        let (call, flash) =
+            (place.role.tool.and_then(|_| Call::of(&parts.extensions)), super::flash::read(&parts.headers));
         let boosted = call.is_some_and(|call| call.htmx)
             && ["hx-boosted", "hx-history-restore-request"]
                 .iter()
                 .any(|name| parts.headers.contains_key(*name));
-        Ok(Self { place, scope, visit, call, flash, boosted, uri, matched, notes: Mutex::default() })
+        let (target, notes) = (uri.path_and_query().cloned(), Mutex::default());
+        Ok(Arc::new(Self { place, scope, visit, call, flash, boosted, target, matched, notes }))
     }
 
     pub(crate) fn site(&self) -> &Site {
@@ -93,8 +104,9 @@ impl Exchange {
     }
 
     /// The path in the visitor's address bar.
-    pub(super) fn path(&self) -> String {
-        self.site().settings.prefix.clone() + &encode_path(self.uri.path())
+    pub(super) fn path(&self) -> Cow<'_, str> {
+        let path = encode_path(self.target.as_ref().map_or("/", PathAndQuery::path));
+        Cow::from(&self.site().settings.prefix) + path
     }
 
     pub(super) fn pattern(&self) -> &str {
@@ -123,7 +135,7 @@ impl Exchange {
         let mut loaders = Vec::new();
         set.for_each(&mut |tool| loaders.extend(self.site().loader(tool)));
         for loader in loaders {
-            let mount = self.scope.mounts.tools.get(loader.tool.info.name);
+            let mount = self.scope.mounts.get(loader.tool);
             let has_params = mount
                 .is_some_and(|mount| mount.route.parameters().all(|name| self.scope.param(name).is_some()));
             if has_params
@@ -161,12 +173,19 @@ impl Exchange {
     }
 }
 
+fn params(parts: &mut Parts) -> Result<Vec<(String, String)>, Box<Response>> {
+    // This extractor only reads an extension, so it never waits.
+    let raw = RawPathParams::from_request_parts(parts, &()).now_or_never().transpose();
+    let raw = raw.map_err(IntoResponse::into_response)?;
+    Ok(raw.iter().flatten().map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+}
+
 /// The part of the path that routers around this one have matched. It comes from the request's path
 /// alone, never from a header.
-fn outer_prefix(path: &str, matched: &str, own: &str) -> String {
+fn outer_prefix<'a>(path: &'a str, matched: &str, own: &str) -> Cow<'a, str> {
     let segments = |pattern: &str| pattern.trim_end_matches('/').bytes().filter(|byte| *byte == b'/').count();
-    if matched.len() == own.len() && own != "/" {
-        return String::new();
+    if matched.len() == own.len() {
+        return "".into();
     }
     let outer = segments(matched).saturating_sub(segments(own));
     encode_path(&path[..path.match_indices('/').nth(outer).map_or(path.len(), |(at, _)| at)])

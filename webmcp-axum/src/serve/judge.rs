@@ -3,7 +3,7 @@
 use axum::http::response::Parts;
 use axum::http::{StatusCode, header};
 use webmcp_core::server::{Reason, Report, fill, translate};
-use webmcp_core::{Locale, Status};
+use webmcp_core::{Errors, Locale, Status};
 
 /// `from_handler` says whether the handler ran, rather than a layer, an extractor or the loader answering for it.
 pub(crate) fn bare(response: &Parts, is_write: bool, from_handler: bool, locale: Option<&Locale>) -> Report {
@@ -37,9 +37,17 @@ pub(crate) fn bare(response: &Parts, is_write: bool, from_handler: bool, locale:
     Report { reason: Some(reason), retry_after, url, ..Report::new(status, fill(&text, &values)) }
 }
 
+/// For errors that no form holds, because the input was never read.
+pub(super) fn invalid(mut errors: Errors, locale: Option<&Locale>) -> Report {
+    errors.translate(locale);
+    Report::invalid(errors, locale)
+}
+
 /// Adds to the application's own report what its response's status and headers say.
 pub(super) fn explained(mut report: Report, response: &Parts) -> Report {
-    report.url = destination(response);
+    if report.url.as_deref().map(str::as_bytes) != location(response) {
+        report.url = destination(response);
+    }
     if matches!(report.status, Status::Failed | Status::Unknown) && !response.status.is_success() {
         report.reason = Some(reason(response.status, false));
         report.retry_after = retry_after(response);
@@ -68,6 +76,10 @@ fn retry_after(response: &Parts) -> Option<u64> {
 }
 
 fn destination(response: &Parts) -> Option<String> {
+    location(response).map(|url| String::from_utf8_lossy(url).into())
+}
+
+fn location(response: &Parts) -> Option<&[u8]> {
     let location = response.headers.get(header::LOCATION).filter(|_| response.status.is_redirection());
-    Some(String::from_utf8_lossy(location.or_else(|| response.headers.get("hx-redirect"))?.as_bytes()).into())
+    Some(location.or_else(|| response.headers.get("hx-redirect"))?.as_bytes())
 }

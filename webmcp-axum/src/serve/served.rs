@@ -6,88 +6,78 @@ use std::task::{Context, Poll};
 
 use axum::extract::Request;
 use axum::handler::Handler;
-use axum::http::{StatusCode, header};
+use axum::http::header;
+use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::Route;
-use tower::{Layer, Service};
+use futures_util::FutureExt;
+use futures_util::future::Map;
+use tower::Service;
 use webmcp_core::server::{Object, page_context, push_array};
 
 use super::running::Running;
-use super::{BoxFuture, Exchange, answer, document};
+use super::{Exchange, answer, document};
 use crate::site::Place;
 
 #[derive(Clone)]
-pub(crate) struct Served<H>(pub(crate) H);
+pub(crate) struct Served<H>(pub(crate) H, pub(crate) Arc<Place>);
 
-impl<H: Handler<T, S>, T, S: Send + 'static> Handler<(T,), S> for Served<H> {
+impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Served<H> {
     type Future = Running<Response>;
 
     fn call(self, request: Request, state: S) -> Self::Future {
-        let is_write = request.extensions().get::<Arc<Place>>().is_some_and(|place| place.role.is_write());
-        Running::new(Box::pin(serve(request, |request| self.0.call(request, state))), is_write)
+        serve(self.1, request, |request| self.0.call(request, state))
     }
 }
 
-/// Does the same for a plain route, whose handlers are already inside a `MethodRouter`.
-#[derive(Clone)]
-pub(crate) struct ServedLayer;
-
-impl Layer<Route> for ServedLayer {
-    type Service = Served<Route>;
-
-    fn layer(&self, route: Route) -> Served<Route> {
-        Served(route)
-    }
-}
-
+/// For a plain route, whose handlers are already inside a `MethodRouter`.
 impl Service<Request> for Served<Route> {
     type Response = Response;
     type Error = Infallible;
-    type Future = BoxFuture<Result<Response, Infallible>>;
+    type Future = Map<Running<Response>, fn(Response) -> Result<Response, Infallible>>;
 
     fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         Poll::Ready(Ok(()))
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let mut route = self.0.clone();
-        Box::pin(async {
-            Ok(serve(request, async move |request| route.call(request).await.into_response()).await)
-        })
+        let handler = |request| Service::call(&mut self.0, request).map(IntoResponse::into_response);
+        serve(self.1.clone(), request, handler).map(Ok)
     }
 }
 
-async fn serve<F: Future<Output = Response>>(
+fn serve<F: Future<Output = Response> + Send + 'static>(
+    place: Arc<Place>,
     request: Request,
     handler: impl FnOnce(Request) -> F,
-) -> Response {
-    match open(request).await {
-        Ok((exchange, request)) => close(exchange, handler(request).await).await,
-        Err(response) => response,
+) -> Running<Response> {
+    let (mut parts, body) = request.into_parts();
+    match open(place, &mut parts) {
+        Ok(exchange) => {
+            let is_write = exchange.call.is_some_and(|call| call.is_write());
+            let response = handler(Request::from_parts(parts, body));
+            Running::new(Box::pin(async move { close(&exchange, response.await).await }), is_write)
+        }
+        Err(response) => Running::new(Box::pin(std::future::ready(*response)), false),
     }
 }
 
-async fn open(request: Request) -> Result<(Arc<Exchange>, Request), Response> {
-    let (mut parts, body) = request.into_parts();
-    let Some(place) = parts.extensions.remove::<Arc<Place>>() else {
-        tracing::error!("a layer removed the request's extensions, which pages and tools need");
-        return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
-    };
-    let exchange = Arc::new(Exchange::open(place, &mut parts).await?);
+fn open(place: Arc<Place>, parts: &mut Parts) -> Result<Arc<Exchange>, Box<Response>> {
+    let exchange = Exchange::open(place, parts)?;
     if parts.uri.query() == Some("_webmcp=manifest") && exchange.place.role.page.is_some() {
-        return Err(manifest(&exchange));
+        return Err(manifest(&exchange).into());
     }
     if let Some(stale) = answer::if_stale(&exchange, &parts.headers) {
-        return Err(stale);
+        return Err(stale.into());
     }
     parts.extensions.insert(exchange.clone());
-    Ok((exchange, Request::from_parts(parts, body)))
+    Ok(exchange)
 }
 
-async fn close(exchange: Arc<Exchange>, response: Response) -> Response {
-    match exchange.place.role.tool.zip(exchange.call) {
-        Some((tool, call)) => answer::respond(&exchange, tool, call, response).await,
-        None => document::respond(&exchange, response).await,
+async fn close(exchange: &Arc<Exchange>, response: Response) -> Response {
+    match exchange.call {
+        Some(call) => answer::respond(exchange, call, response).await,
+        None => document::respond(exchange, response).await,
     }
 }
 

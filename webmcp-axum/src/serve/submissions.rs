@@ -14,7 +14,7 @@ use webmcp_core::server::{Declaration, Risk, Submission};
 
 use crate::Call;
 
-const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
+static IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const MOST_ENTRIES: usize = 10_000;
 const MOST_BYTES: usize = 16 << 20;
 const LARGEST_ANSWER: u64 = 1 << 20;
@@ -37,7 +37,7 @@ impl<'a> SubmissionId<'a> {
         call: Call,
     ) -> Option<Self> {
         if let Some(text) =
-            headers.get(IDEMPOTENCY_KEY).and_then(|key| key.to_str().ok()).filter(|key| !key.is_empty())
+            headers.get(&IDEMPOTENCY_KEY).and_then(|key| key.to_str().ok()).filter(|key| !key.is_empty())
         {
             return Some(Self { text, is_secret: false, lifetime: REMEMBERED });
         }
@@ -88,8 +88,8 @@ impl Drop for Record {
 }
 
 pub(super) enum Claim {
-    First(Ticket),
-    Repeat(Response),
+    First(Box<Ticket>),
+    Repeat(Box<Response>),
 }
 
 /// The right to run a submission. Repeats wait until it is given up.
@@ -122,15 +122,15 @@ impl Submissions {
         });
         let mut slot = self.slot(key).lock_owned().await;
         match &*slot {
-            Slot::Done(record) if record.until > Instant::now() => {
-                Claim::Repeat(Response::from_parts(record.parts.clone(), Body::from(record.body.clone())))
-            }
+            Slot::Done(record) if record.until > Instant::now() => Claim::Repeat(
+                Response::from_parts(record.parts.clone(), Body::from(record.body.clone())).into(),
+            ),
             Slot::Started(until) if *until > Instant::now() => {
-                Claim::Repeat(StatusCode::INTERNAL_SERVER_ERROR.into_response())
+                Claim::Repeat(StatusCode::INTERNAL_SERVER_ERROR.into_response().into())
             }
             _ => {
                 *slot = Slot::Started(Instant::now() + id.lifetime);
-                Claim::First(Ticket { slot, lifetime: id.lifetime, total: self.bytes.clone() })
+                Claim::First(Ticket { slot, lifetime: id.lifetime, total: self.bytes.clone() }.into())
             }
         }
     }

@@ -4,109 +4,148 @@ use std::borrow::Cow;
 
 use compact_str::CompactString;
 
-use crate::field::{Kind, Spec, Widget};
-use crate::spelling;
+use crate::field::{Item, Kind, List, Spec, Widget};
+use crate::spelling::{self, Misspelt};
 use crate::value::Value;
-use crate::{Choice, FieldError, Upload};
+use crate::{Choice, FieldError, Rules, Upload};
 
 /// How many choices an error lists.
 const LISTED: usize = 20;
 
 /// Checks a value, and makes its text canonical in place.
-pub(super) fn scalar(spec: &Spec, value: &mut Value) -> Result<(), FieldError> {
-    if spec.is_checkbox() && value.is_missing() {
-        *value = Value::Text(CompactString::const_new("false"));
-    }
-    let kind = spec.kind().unwrap_or(Kind::Text);
-    let Some(text) = spec.text_of(value) else {
-        return Err(if value.is_missing() {
-            required()
-        } else {
-            FieldError::new("type", "must be text, not a file")
-        });
+pub(super) fn scalar<'v>(spec: &Spec, value: &'v mut Value) -> Result<&'v str, FieldError> {
+    let kind = match &spec.item {
+        Item::Scalar(kind) => kind,
+        _ => &Kind::Text,
     };
-    let is_number = matches!(value, Value::Number(_));
+    let respelt = match &*value {
+        Value::Exact(text) => respell(spec, kind, text, false)?,
+        Value::Number(text) => respell(spec, kind, text, true)?,
+        other => tidy(spec, kind, other)?,
+    };
+    if let Some(text) = respelt {
+        *value = Value::Exact(text);
+    }
+    let text = spec.text_of(value).unwrap_or_default();
+    rules(spec, kind, text).map(|()| text)
+}
+
+/// The canonical text, unless it is just this.
+#[inline(always)]
+fn respell(
+    spec: &Spec,
+    kind: &Kind,
+    text: &str,
+    is_number: bool,
+) -> Result<Option<CompactString>, FieldError> {
     let canonical = match &spec.rules.choices {
-        Some(choices) => Cow::Borrowed(&*choose(spec, choices, kind, text, is_number)?.value),
-        None if spec.widget == Some(Widget::Color) => spelling::color(text)?,
-        None => kind.spell(text, is_number).map_err(|fault| {
-            match (fault.code, &spec.rules.min, &spec.rules.max) {
-                ("integer", Some(min), Some(max)) => {
-                    FieldError::new("integer", "must be a whole number from {min} to {max}")
-                        .with("min", min)
-                        .with("max", max)
-                }
-                _ => fault.into(),
-            }
-        })?,
+        Some(choices) if choices.len() <= LISTED && choices.iter().any(|choice| choice.value == text) => {
+            return Ok(None);
+        }
+        Some(choices) => return Ok(Some(choose(spec, choices, *kind, text, is_number)?.value.clone())),
+        None if spec.widget == Some(Widget::Color) => spelling::color(text),
+        None => kind.spell(text, is_number),
     };
-    let verdict = rules(spec, kind, &canonical);
-    // A textarea is shown again as it was typed.
-    let shown = if spec.widget == Some(Widget::Textarea) { Some(text) } else { value.text() };
-    if !shown.is_some_and(|shown| std::ptr::eq(shown, &*canonical) || shown == canonical) {
-        *value = Value::Exact(canonical.into());
+    match canonical {
+        Ok(Cow::Borrowed(same)) if std::ptr::eq(same, text) => Ok(None),
+        Ok(other) => Ok(Some(other.into())),
+        Err(fault) => Err(misspelt(spec, fault)),
     }
-    verdict
+}
+
+/// The same for a value that may be missing, or may need trimming.
+#[inline(never)]
+fn tidy(spec: &Spec, kind: &Kind, value: &Value) -> Result<Option<CompactString>, FieldError> {
+    let text = match spec.text_of(value) {
+        Some(text) => text,
+        None if !value.is_missing() => return Err(FieldError::new("type", "must be text, not a file")),
+        None if spec.is_checkbox() => return Ok(Some(CompactString::const_new("false"))),
+        None => return Err(required()),
+    };
+    let respelt = respell(spec, kind, text, false)?;
+    if text.contains('\0') {
+        return Err(FieldError::new("control", "must not contain a null character"));
+    }
+    // A textarea is shown again as it was typed.
+    let is_shown = spec.widget == Some(Widget::Textarea) || value.text() == Some(text);
+    Ok(respelt.or_else(|| (!is_shown).then(|| text.into())))
+}
+
+#[cold]
+fn misspelt(spec: &Spec, fault: Misspelt) -> FieldError {
+    match (fault.code, &spec.rules.min, &spec.rules.max) {
+        ("integer", Some(min), Some(max)) => {
+            FieldError::new("integer", "must be a whole number from {min} to {max}")
+                .with("min", min)
+                .with("max", max)
+        }
+        _ => fault.into(),
+    }
 }
 
 fn required() -> FieldError {
     FieldError::new("required", "is required")
 }
 
-fn rules(spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
+#[inline]
+fn rules(spec: &Spec, kind: &Kind, text: &str) -> Result<(), FieldError> {
     let rules = &spec.rules;
-    if rules.ticked && text != "true" {
-        return Err(FieldError::new("ticked", "must be ticked"));
-    }
     if kind.is_textual() {
-        if text.as_bytes().contains(&0) {
-            return Err(FieldError::new("control", "must not contain a null character"));
-        }
         if rules.min_length.is_some() || rules.max_length.is_some() {
-            let messages = [
-                "must be from {min} to {max} characters long",
-                "must be at least {min} characters long",
-                "must be at most {max} characters long",
-                "must be {min} characters long",
-            ];
-            let messages =
-                if rules.max_length == Some(1) { ["must be 1 character long"; 4] } else { messages };
-            let length = if text.is_ascii() { text.len() } else { text.chars().count() };
-            counted("length", length, rules.min_length, rules.max_length, messages)?;
+            length(rules, text)?;
         }
-        if let Some(pattern) = rules.pattern
-            && !pattern.regex().is_ok_and(|regex| regex.is_match(text))
-        {
-            return Err(
-                FieldError::new("pattern", "must match the pattern {pattern}").with("pattern", pattern.html)
-            );
+        rules.pattern.map_or(Ok(()), |pattern| pattern.check(text))
+    } else if rules.ticked && text != "true" {
+        Err(FieldError::new("ticked", "must be ticked"))
+    } else {
+        if rules.min.is_some() || rules.max.is_some() {
+            range(rules, *kind, text)?;
         }
-        return Ok(());
+        rules.step.as_deref().map_or(Ok(()), |size| step(spec, *kind, text, size))
     }
-    let (min, max) = (rules.min.as_deref(), rules.max.as_deref());
-    if min.is_some_and(|min| kind.compare(text, min).is_lt())
-        || max.is_some_and(|max| kind.compare(text, max).is_gt())
-    {
-        let messages = if kind.is_numeric() {
-            [
-                "must be from {min} to {max}",
-                "must be at least {min}",
-                "must be at most {max}",
-                "must be {min}",
-            ]
-        } else {
-            [
-                "must be from {min} to {max}",
-                "must be {min} or later",
-                "must be {max} or earlier",
-                "must be {min}",
-            ]
-        };
-        return Err(bounded("range", min, max, messages));
-    }
-    rules.step.as_deref().map_or(Ok(()), |size| step(spec, kind, text, size))
 }
 
+fn length(rules: &Rules, text: &str) -> Result<(), FieldError> {
+    const MESSAGES: Messages = [
+        "must be from {min} to {max} characters long",
+        "must be at least {min} characters long",
+        "must be at most {max} characters long",
+        "must be {min} characters long",
+    ];
+    let (min, max) = (rules.min_length, rules.max_length);
+    // A character has one to four bytes, which mostly settles it without counting.
+    if is_between(text.len().div_ceil(4), min, None) && is_between(text.len(), None, max)
+        || is_between(text.chars().count(), min, max)
+    {
+        return Ok(());
+    }
+    Err(bounded(
+        "length",
+        min,
+        max,
+        if max == Some(1) { &["must be 1 character long"; 4] } else { &MESSAGES },
+    ))
+}
+
+fn range(rules: &Rules, kind: Kind, text: &str) -> Result<(), FieldError> {
+    const NUMBERS: Messages =
+        ["must be from {min} to {max}", "must be at least {min}", "must be at most {max}", "must be {min}"];
+    const MOMENTS: Messages = [
+        "must be from {min} to {max}",
+        "must be {min} or later",
+        "must be {max} or earlier",
+        "must be {min}",
+    ];
+    let (min, max) = (rules.min.as_deref(), rules.max.as_deref());
+    if min.is_none_or(|min| kind.compare(text, min).is_ge())
+        && max.is_none_or(|max| kind.compare(text, max).is_le())
+    {
+        return Ok(());
+    }
+    Err(bounded("range", min, max, if kind.is_numeric() { &NUMBERS } else { &MOMENTS }))
+}
+
+#[inline(never)]
 fn step(spec: &Spec, kind: Kind, text: &str, size: &str) -> Result<(), FieldError> {
     let base = spec.step_base();
     let (on_step, message) = if kind.has_clock() {
@@ -123,6 +162,7 @@ fn step(spec: &Spec, kind: Kind, text: &str, size: &str) -> Result<(), FieldErro
     if on_step { Ok(()) } else { Err(FieldError::new("step", message).with("step", size).with("base", base)) }
 }
 
+#[inline(never)]
 fn choose<'a>(
     spec: &Spec,
     choices: &'a [Choice],
@@ -187,43 +227,36 @@ fn too_large(max: usize) -> FieldError {
 }
 
 pub(super) fn count(spec: &Spec, count: usize) -> Result<(), FieldError> {
-    let list = spec.list.unwrap_or_default();
-    if count == 0 && list.min == Some(1) {
-        return Err(required());
-    }
-    let messages = [
+    const MESSAGES: Messages = [
         "must have from {min} to {max} items",
         "must have at least {min} items",
         "must have at most {max} items",
         "must have {min} items",
     ];
-    let messages = if list.max == Some(1) { ["must have only 1 item"; 4] } else { messages };
-    counted("items", count, list.min, list.max, messages)
+    match spec.list.unwrap_or_default() {
+        List { min, max, .. } if is_between(count, min, max) => Ok(()),
+        List { min: Some(1), .. } if count == 0 => Err(required()),
+        List { min, max: max @ Some(1), .. } => {
+            Err(bounded("items", min, max, &["must have only 1 item"; 4]))
+        }
+        List { min, max, .. } => Err(bounded("items", min, max, &MESSAGES)),
+    }
+}
+
+fn is_between(count: usize, min: Option<usize>, max: Option<usize>) -> bool {
+    min.is_none_or(|min| count >= min) && max.is_none_or(|max| count <= max)
 }
 
 /// For both bounds, a minimum, a maximum, and equal bounds.
 type Messages = [&'static str; 4];
 
-fn counted(
-    code: &'static str,
-    count: usize,
-    min: Option<usize>,
-    max: Option<usize>,
-    messages: Messages,
-) -> Result<(), FieldError> {
-    if min.is_some_and(|min| count < min) || max.is_some_and(|max| count > max) {
-        return Err(bounded(code, min, max, messages));
-    }
-    Ok(())
-}
-
+#[cold]
 fn bounded<B: std::fmt::Display + PartialEq>(
     code: &'static str,
     min: Option<B>,
     max: Option<B>,
-    messages: Messages,
+    &[between, at_least, at_most, exactly]: &Messages,
 ) -> FieldError {
-    let [between, at_least, at_most, exactly] = messages;
     let message = match (&min, &max) {
         _ if min == max => exactly,
         (Some(_), Some(_)) => between,

@@ -4,8 +4,6 @@ mod canonical;
 mod check;
 mod slot;
 
-use std::any::Any;
-use std::borrow::Cow;
 use std::sync::Arc;
 
 pub(crate) use canonical::{Controls, push_item};
@@ -89,29 +87,28 @@ pub(crate) struct Mode {
     pub(crate) dry_run: bool,
 }
 
-/// Gives the tool's struct if there are no errors. A dry run that lacks human-only fields has neither.
+/// Checks a submission. `build` makes the tool's struct, which counts only if there are no errors.
 #[doc(hidden)]
 pub fn decode(
     tool: &'static Declaration,
     tailored: Option<Arc<Tailored>>,
     submission: Submission,
     dry_run: bool,
-) -> (Option<Box<dyn Any + Send>>, Submitted) {
-    let Submission { mut values, mut errors, echo, is_whole, .. } = submission;
-    let specs = tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
-    let decoded = (tool.decode)(&mut Decoder {
+    build: &mut dyn FnMut(&mut Decoder<'_>),
+) -> Submitted {
+    let Submission { values, errors, echo, is_whole, .. } = submission;
+    let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false };
+    let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+    build(&mut Decoder {
         specs,
-        values: values.group_mut(specs.len()),
+        values: submitted.values.group_mut(specs.len()),
         inherited: &Value::Absent,
         path: &Path::Root,
         position: 0,
-        errors: &mut errors,
+        errors: &mut submitted.errors,
         mode: Mode { whole: is_whole, dry_run },
     });
-    (
-        decoded.filter(|_| errors.is_empty()),
-        Submitted { tool, tailored, values, echo, errors, unfinished: false },
-    )
+    submitted
 }
 
 /// Walks the fields of one struct for generated code.
@@ -129,6 +126,7 @@ pub struct Decoder<'a> {
 
 impl Decoder<'_> {
     /// Decodes the next field.
+    #[inline]
     pub fn field<T>(
         &mut self,
         decode: fn(&mut Slot<'_>) -> Option<T>,
@@ -159,7 +157,7 @@ impl Decoder<'_> {
         Some(Slot {
             spec,
             value: self.values.get_mut(position)?,
-            inherited: Cow::Borrowed(self.inherited.child(position)),
+            inherited: self.inherited.child(position),
             path: Path::Field(self.path, spec.name),
             errors: self.errors,
             mode: self.mode,

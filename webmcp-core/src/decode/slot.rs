@@ -11,18 +11,18 @@ use crate::{Errors, FieldError, Fields, Upload};
 pub struct Slot<'a> {
     pub(super) spec: &'a Spec,
     pub(super) value: &'a mut Value,
-    pub(super) inherited: Cow<'a, Value>,
+    pub(super) inherited: &'a Value,
     pub(super) path: Path<'a>,
     pub(super) errors: &'a mut Errors,
     pub(super) mode: Mode,
 }
 
-impl Slot<'_> {
+impl<'a> Slot<'a> {
     /// Puts the stored or default value in place of one that was not sent. Returns false if there
     /// is nothing to decode, and the field's Rust default, if any, stands in.
     #[inline]
     pub(super) fn merge(&mut self) -> bool {
-        let is_given = self.value.text().is_some() && !self.spec.human_only && self.spec.fields().is_none();
+        let is_given = self.value.is_text() && !self.spec.human_only && self.spec.fields().is_none();
         is_given || self.fall_back()
     }
 
@@ -45,12 +45,6 @@ impl Slot<'_> {
                 *self.value = default();
                 return false;
             }
-            let fallback = if *self.value == Value::Blank {
-                Value::Absent
-            } else {
-                spec.fallback(&self.inherited).into_owned()
-            };
-            self.inherited = Cow::Owned(fallback);
             return true;
         }
         if !self.value.is_missing() {
@@ -58,7 +52,7 @@ impl Slot<'_> {
         }
         let silent_when_empty = spec.list.is_some() || spec.is_checkbox();
         if *self.value == Value::Absent && (spec.fixed || !(self.mode.whole && silent_when_empty)) {
-            *self.value = spec.fallback(&self.inherited).into_owned();
+            *self.value = spec.fallback(self.inherited).into_owned();
         }
         match spec.default {
             Some(default) if self.value.is_missing() && !spec.optional && !silent_when_empty => {
@@ -69,27 +63,34 @@ impl Slot<'_> {
         }
     }
 
-    /// Whether an optional field is `None`.
-    pub(crate) fn is_missing(&mut self) -> bool {
-        let inherits = self.spec.fields().is_some() && self.spec.list.is_none() && !self.mode.whole;
-        let is_missing = self.value.is_empty() && (!inherits || self.inherited.is_empty());
-        // Rows that the visitor added and left empty are an error, not nothing.
-        is_missing
-            && !(self.spec.fields().is_some() && matches!(self.value, Value::List(rows) if !rows.is_empty()))
+    /// What the fields of a group inherit.
+    fn for_fields(&self) -> Cow<'a, Value> {
+        match self.value {
+            _ if self.spec.fixed => Cow::Borrowed(self.inherited),
+            Value::Blank => Cow::Owned(Value::Absent),
+            _ if self.spec.list.is_some() => Cow::Owned(Value::Absent),
+            _ => self.spec.fallback(self.inherited),
+        }
     }
 
-    /// The canonical text, if it passes the rules.
-    pub(crate) fn scalar(&mut self) -> Option<&str> {
-        if *self.value == Value::Misshapen {
-            return None;
-        }
-        match check::scalar(self.spec, self.value) {
-            Ok(()) => self.spec.text_of(self.value),
-            Err(error) => {
-                self.fail(error);
-                None
-            }
-        }
+    /// Whether an optional field is `None`.
+    #[inline]
+    pub(crate) fn is_missing(&self) -> bool {
+        !self.value.is_text() && self.has_nothing()
+    }
+
+    fn has_nothing(&self) -> bool {
+        let is_group = self.spec.fields().is_some();
+        // Rows that the visitor added and left empty are an error, not nothing.
+        let has_rows = is_group && matches!(&self.value, Value::List(rows) if !rows.is_empty());
+        let inherits = is_group && self.spec.list.is_none() && !self.mode.whole;
+        self.value.is_empty() && !has_rows && (!inherits || self.for_fields().is_empty())
+    }
+
+    /// The canonical text if it passes the rules, unless the reader has refused it already.
+    #[inline]
+    pub(crate) fn scalar(&mut self) -> Option<Result<&str, FieldError>> {
+        (!matches!(self.value, Value::Misshapen)).then(|| check::scalar(self.spec, self.value))
     }
 
     pub(crate) fn file(&mut self) -> Option<Upload> {
@@ -101,10 +102,11 @@ impl Slot<'_> {
 
     pub fn group<T: Fields>(&mut self) -> Option<T> {
         let specs = self.spec.fields().filter(|_| *self.value != Value::Misshapen)?;
+        let inherited = self.for_fields();
         T::decode_fields(&mut Decoder {
             specs,
             values: self.value.group_mut(specs.len()),
-            inherited: &self.inherited,
+            inherited: &inherited,
             path: &self.path,
             position: 0,
             errors: self.errors,
@@ -126,7 +128,7 @@ impl Slot<'_> {
         for (index, value) in items.iter_mut().enumerate().filter(|(_, item)| is_rows || !item.is_missing()) {
             count += 1;
             let path = if spec.has_rows() { Path::Row(&self.path, index) } else { self.path };
-            let inherited = Cow::Owned(Value::Absent);
+            let inherited = &Value::Absent;
             valid &= decode(&mut Slot { spec, value, inherited, path, errors: self.errors, mode: self.mode })
                 .is_some();
         }
@@ -137,6 +139,7 @@ impl Slot<'_> {
         check::count(spec, count).map_err(|error| self.fail(error)).is_ok() && valid
     }
 
+    #[cold]
     pub(crate) fn fail(&mut self, error: FieldError) {
         // serde's messages can quote the value.
         let is_quoting = self.spec.human_only && error.code() == "invalid";
@@ -150,13 +153,12 @@ impl Slot<'_> {
 }
 
 fn has_repeats(items: &[Value]) -> bool {
-    let mut texts = items.iter().filter_map(Value::text);
-    if items.len() <= 8 {
-        return texts
-            .clone()
-            .enumerate()
-            .any(|(index, text)| texts.clone().take(index).any(|earlier| earlier == text));
+    if items.len() > 8 {
+        let mut seen = HashSet::new();
+        return !items.iter().filter_map(Value::text).all(|text| seen.insert(text));
     }
-    let mut seen = HashSet::new();
-    !texts.all(|text| seen.insert(text))
+    let repeats = |(item, earlier): (&Value, &[Value])| {
+        item.text().is_some_and(|text| earlier.iter().any(|other| other.text() == Some(text)))
+    };
+    (1..items.len()).filter_map(|last| items[..=last].split_last()).any(repeats)
 }

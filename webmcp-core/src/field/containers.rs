@@ -25,7 +25,7 @@ impl<T: Field> Field for Option<T> {
 }
 
 macro_rules! lists {
-    ($([$($generics:tt)*] $type:ty, unique: $unique:literal;)*) => {$(
+    ($([$($generics:tt)*] $type:ty, $from:path, unique: $unique:literal;)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<$($generics)*> Field for $type {
             const CLASS: Class = T::CLASS.list();
@@ -38,7 +38,7 @@ macro_rules! lists {
                 let mut items = Vec::new();
                 let valid = slot.each_item(&mut |item| T::decode(item).map(|item| items.push(item)));
                 let count = items.len();
-                let list: Self = valid.then(|| items.into_iter().collect())?;
+                let list: Self = valid.then(|| $from(items))?;
                 // Items that are spelt differently can still be equal.
                 if list.len() < count {
                     slot.fail_repeated();
@@ -55,7 +55,7 @@ macro_rules! lists {
 }
 
 lists! {
-    [T: Field] Vec<T>, unique: false;
-    [T: Field + Ord] BTreeSet<T>, unique: true;
-    [T: Field + Eq + Hash, S: BuildHasher + Default] HashSet<T, S>, unique: true;
+    [T: Field] Vec<T>, Vec::from, unique: false;
+    [T: Field + Ord] BTreeSet<T>, BTreeSet::from_iter, unique: true;
+    [T: Field + Eq + Hash, S: BuildHasher + Default] HashSet<T, S>, HashSet::from_iter, unique: true;
 }

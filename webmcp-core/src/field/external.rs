@@ -1,56 +1,79 @@
 //! Other crates' types, each behind the feature of the crate's name.
 
-/// Implements `Scalar` from a parser whose error says nothing that the kind's checks have not.
-#[allow(unused_macros, reason = "every use is behind a feature")]
-macro_rules! scalar {
-    ($type:ty, $kind:ident, $parse:expr) => {
-        impl crate::Scalar for $type {
-            const KIND: crate::Kind = crate::Kind::$kind;
-
-            fn parse(text: &str) -> Result<Self, crate::FieldError> {
-                $parse(text).map_err(|_| super::scalars::out_of_range())
-            }
-
-            fn format(&self) -> String {
-                self.to_string()
-            }
-        }
-    };
-}
-
-#[cfg(feature = "jiff")]
+#[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
 const _: () = {
-    scalar!(jiff::civil::Date, Date, str::parse);
-    scalar!(jiff::civil::Time, Time, str::parse);
-    scalar!(jiff::civil::DateTime, DateTime, str::parse);
-};
+    use crate::spelling::{Clock, Day};
+    use crate::{FieldError, Kind, Scalar};
 
-#[cfg(feature = "chrono")]
-const _: () = {
-    use chrono::{NaiveDate, NaiveDateTime, NaiveTime, ParseResult};
+    /// Implements `Scalar` for a crate's date, time and date-time, from the ways to make them of numbers.
+    macro_rules! calendar {
+        ($date:ty: $make_date:expr; $time:ty: $make_time:expr; $both:ty: $join:expr;) => {
+            calendar!($date, Date, |text| Day::canonical(text).and_then($make_date));
+            calendar!($time, Time, |text| clock(text).and_then($make_time));
+            calendar!($both, DateTime, |text: &str| {
+                let (date, time) = text.split_once(['T', ' '])?;
+                Some($join(<$date as Scalar>::parse(date).ok()?, <$time as Scalar>::parse(time).ok()?))
+            });
+        };
+        ($type:ty, $kind:ident, $parse:expr) => {
+            impl Scalar for $type {
+                const KIND: Kind = Kind::$kind;
 
-    fn date_time(text: &str) -> ParseResult<NaiveDateTime> {
-        let (date, time) = text.split_once('T').unwrap_or_default();
-        Ok(NaiveDateTime::new(date.parse()?, time.parse()?))
+                fn parse(text: &str) -> Result<Self, FieldError> {
+                    $parse(text).ok_or_else(super::scalars::out_of_range)
+                }
+
+                fn format(&self) -> String {
+                    self.to_string()
+                }
+            }
+        };
     }
 
-    scalar!(NaiveDate, Date, str::parse);
-    scalar!(NaiveTime, Time, str::parse);
-    scalar!(NaiveDateTime, DateTime, date_time);
-};
+    /// The hour, minute, second and nanosecond.
+    fn clock(text: &str) -> Option<[u32; 4]> {
+        let Clock { hour, minute, second, fraction } =
+            Clock::to_the_minute(text).or_else(|| Clock::read(text).ok())?;
+        let digits = fraction.parse().unwrap_or(0);
+        Some([hour, minute, second, digits * 10u32.pow(9 - fraction.len() as u32)])
+    }
 
-#[cfg(feature = "time")]
-const _: () = {
-    use time::format_description::well_known::Iso8601;
-    use time::{Date, PrimitiveDateTime, Time};
+    #[cfg(feature = "jiff")]
+    calendar! {
+        jiff::civil::Date: |Day { year, month, day }| Self::new(year as i16, month as i8, day as i8).ok();
+        jiff::civil::Time: |[h, m, s, nanos]: [u32; 4]| Self::new(h as i8, m as i8, s as i8, nanos as i32).ok();
+        jiff::civil::DateTime: Self::from_parts;
+    }
 
-    scalar!(Date, Date, |text| Date::parse(text, &Iso8601::DEFAULT));
-    scalar!(Time, Time, |text| Time::parse(text, &Iso8601::DEFAULT));
-    scalar!(PrimitiveDateTime, DateTime, |text| PrimitiveDateTime::parse(text, &Iso8601::DEFAULT));
+    #[cfg(feature = "chrono")]
+    calendar! {
+        chrono::NaiveDate: |Day { year, month, day }| Self::from_ymd_opt(year as i32, month, day);
+        chrono::NaiveTime: |[h, m, s, nanos]: [u32; 4]| Self::from_hms_nano_opt(h, m, s, nanos);
+        chrono::NaiveDateTime: Self::new;
+    }
+
+    #[cfg(feature = "time")]
+    calendar! {
+        time::Date: |Day { year, month, day }| {
+            Self::from_calendar_date(year as i32, (month as u8).try_into().ok()?, day as u8).ok()
+        };
+        time::Time: |[h, m, s, nanos]: [u32; 4]| Self::from_hms_nano(h as u8, m as u8, s as u8, nanos).ok();
+        time::PrimitiveDateTime: Self::new;
+    }
 };
 
 #[cfg(feature = "rust_decimal")]
-scalar!(rust_decimal::Decimal, Decimal, rust_decimal::Decimal::from_str_exact);
+impl crate::Scalar for rust_decimal::Decimal {
+    const KIND: crate::Kind = crate::Kind::Decimal;
+
+    fn parse(text: &str) -> Result<Self, crate::FieldError> {
+        Self::from_str_exact(text).map_err(|_| super::scalars::out_of_range())
+    }
+
+    fn format(&self) -> String {
+        self.to_string()
+    }
+}
 
 #[cfg(feature = "url")]
 impl crate::Scalar for url::Url {

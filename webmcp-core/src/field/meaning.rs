@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use super::{Item, Kind, Spec, Widget};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::spelling;
-use crate::value::{Value, trim};
+use crate::value::Value;
 
 impl Spec {
     /// Whether agents know of the field.
@@ -87,7 +87,7 @@ impl Spec {
     #[inline]
     pub(crate) fn text_of<'a>(&self, value: &'a Value) -> Option<&'a str> {
         match value {
-            Value::Text(text) if self.widget != Some(Widget::Password) => Some(trim(text)),
+            Value::Text(text) if self.widget != Some(Widget::Password) => Some(text.trim()),
             other => other.text(),
         }
     }

@@ -5,6 +5,7 @@ mod contact;
 mod containers;
 mod external;
 mod meaning;
+mod pattern;
 mod rules;
 mod scalars;
 mod spec;
@@ -16,7 +17,10 @@ use std::borrow::Cow;
 
 pub use class::{Bound, Class};
 pub use contact::{Email, Phone, WebUrl};
-pub use rules::{Choice, Pattern, Rules};
+pub use pattern::Pattern;
+#[cfg(feature = "regex")]
+pub use pattern::Regex;
+pub use rules::{Choice, Rules};
 pub(crate) use spec::{Item, List};
 pub use spec::{Spec, Widget, humanize};
 pub(crate) use specs::Specs;
@@ -77,6 +81,8 @@ pub trait Scalar: Sized {
 /// The sort of text that a [`Scalar`] is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+// Otherwise the tag would be as wide as the bounds.
+#[repr(u8)]
 pub enum Kind {
     /// Any text, trimmed.
     Text,
@@ -109,13 +115,14 @@ pub enum Kind {
 
 impl Kind {
     /// The canonical spelling of trimmed, non-empty text.
+    #[inline]
     pub(crate) fn spell(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
         match self {
             Self::Text | Self::Choice => Ok(text.into()),
             Self::Email => spelling::email(text),
             Self::Url => spelling::url(text),
             Self::Phone => spelling::phone(text),
-            Self::Bool => Ok(if spelling::boolean(text)? { "true" } else { "false" }.into()),
+            Self::Bool => spelling::boolean(text),
             Self::Integer { .. } => spelling::integer(text, is_number),
             Self::Decimal => spelling::decimal(text, is_number),
             Self::Date => spelling::date(text),
@@ -171,7 +178,7 @@ impl<T: Scalar> Field for T {
     }
 
     fn decode(slot: &mut Slot<'_>) -> Option<Self> {
-        T::parse(slot.scalar()?).map_err(|error| slot.fail(error)).ok()
+        slot.scalar()?.and_then(T::parse).map_err(|error| slot.fail(error)).ok()
     }
 
     fn encode(&self) -> Value {

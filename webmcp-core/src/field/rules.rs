@@ -1,9 +1,10 @@
 use std::borrow::Cow;
-use std::fmt::{self, Display};
-use std::sync::{Arc, OnceLock};
+use std::fmt::Display;
+use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
-use regex::{Regex, RegexBuilder};
+
+use super::Pattern;
 
 /// Rules that a [`Scalar`](super::Scalar) type brings to every field of that type.
 ///
@@ -124,30 +125,5 @@ impl From<&str> for Choice {
 impl From<String> for Choice {
     fn from(value: String) -> Self {
         value.as_str().into()
-    }
-}
-
-/// One pattern in the three dialects that the macro derived from it.
-#[doc(hidden)]
-pub struct Pattern {
-    pub(crate) html: &'static str,
-    pub(crate) schema: &'static str,
-    rust: &'static str,
-    regex: OnceLock<Result<Regex, regex::Error>>,
-}
-
-impl Pattern {
-    pub const fn new(html: &'static str, schema: &'static str, rust: &'static str) -> Self {
-        Self { html, schema, rust, regex: OnceLock::new() }
-    }
-
-    pub(crate) fn regex(&self) -> Result<&Regex, &regex::Error> {
-        self.regex.get_or_init(|| RegexBuilder::new(self.rust).size_limit(64 << 20).build()).as_ref()
-    }
-}
-
-impl fmt::Debug for Pattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pattern").field(&self.html).finish()
     }
 }

@@ -37,12 +37,14 @@ pub struct Spec {
     pub(crate) default: Option<fn() -> Value>,
     pub(crate) stored: Option<Value>,
     pub(crate) mistakes: Vec<String>,
-    pub(crate) html: Memo<Template>,
+    /// For the field without errors, and with them.
+    pub(crate) html: [Memo<Box<Template>>; 2],
     pub(crate) schema: Memo<String>,
     pub(crate) choice_index: Memo<HashMap<CompactString, usize>>,
 }
 
 #[derive(Clone)]
+#[repr(u8)]
 pub(crate) enum Item {
     Scalar(Kind),
     File,
@@ -74,9 +76,15 @@ pub enum Widget {
 /// Work done once for a spec. A clone starts empty, since specs are only cloned to be changed.
 pub(crate) struct Memo<T>(pub(crate) OnceLock<T>);
 
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
 impl<T> Clone for Memo<T> {
     fn clone(&self) -> Self {
-        Self(OnceLock::new())
+        Self::default()
     }
 }
 
@@ -196,9 +204,9 @@ impl Spec {
             default: None,
             stored: None,
             mistakes: Vec::new(),
-            html: Memo(OnceLock::new()),
-            schema: Memo(OnceLock::new()),
-            choice_index: Memo(OnceLock::new()),
+            html: Default::default(),
+            schema: Memo::default(),
+            choice_index: Memo::default(),
         }
     }
 

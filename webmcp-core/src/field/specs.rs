@@ -9,65 +9,66 @@ use crate::value::{Value, steps};
 /// The fields of a struct. A request that changes some of them copies only those.
 #[derive(Clone)]
 pub(crate) struct Specs {
-    list: Vec<Arc<Spec>>,
+    declared: Arc<[Spec]>,
+    /// By position. Empty until a field is changed.
+    changed: Vec<Option<Box<Spec>>>,
     index: Arc<HashMap<&'static str, usize>>,
 }
 
 impl Specs {
     pub(crate) fn of<T: Fields>() -> Self {
+        Self::described(T::describe_fields)
+    }
+
+    fn described(describe: fn(&mut Vec<Spec>)) -> Self {
         let mut specs = Vec::new();
-        T::describe_fields(&mut specs);
+        describe(&mut specs);
         let mut index = HashMap::default();
         for (position, spec) in specs.iter_mut().enumerate() {
             if index.insert(spec.name, position).is_some() {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
             }
         }
-        Self { list: specs.into_iter().map(Arc::new).collect(), index: Arc::new(index) }
+        Self { declared: specs.into(), changed: Vec::new(), index: Arc::new(index) }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.list.len()
+        self.declared.len()
     }
 
+    #[inline]
     pub(crate) fn get(&self, position: usize) -> Option<&Spec> {
-        self.list.get(position).map(|spec| &**spec)
+        match self.changed.get(position) {
+            Some(Some(changed)) => Some(changed),
+            _ => self.declared.get(position),
+        }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Spec> + Clone {
-        self.list.iter().map(|spec| &**spec)
+        (0..).map_while(|position| self.get(position))
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<(usize, &Spec)> {
         let position = *self.index.get(name)?;
-        Some((position, &self.list[position]))
+        Some((position, self.get(position)?))
     }
 
-    /// The position of the field that a path starts at.
-    pub(crate) fn position_of(&self, path: &str) -> Option<usize> {
-        self.index.get(path).or_else(|| self.index.get(steps(path).next()?)).copied()
+    /// Fields mostly arrive in order, so a guess saves hashing the name.
+    #[inline]
+    pub(crate) fn find_near(&self, guess: usize, name: &str) -> Option<(usize, &Spec)> {
+        self.get(guess).filter(|spec| spec.name == name).map(|spec| (guess, spec)).or_else(|| self.find(name))
     }
 
     /// Whether two requests have changed one struct's fields in the same way.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.list.iter().zip(&other.list).all(|(own, other)| Arc::ptr_eq(own, other) || own.is_same(other))
-    }
-
-    /// Fields mostly arrive in order, so looking from the last one on saves hashing the name.
-    #[inline]
-    pub(crate) fn find_from(&self, last: usize, name: &str) -> Option<(usize, &Spec)> {
-        let mut near = self.list.iter().enumerate().skip(last).take(3);
-        match near.find(|(_, spec)| spec.name == name) {
-            Some((position, spec)) => Some((position, spec)),
-            None => self.find(name),
-        }
+        self.iter().zip(other.iter()).all(|(own, other)| std::ptr::eq(own, other) || own.is_same(other))
     }
 
     /// The field at a path without row numbers, such as `passengers.meal`, for changing.
     pub(crate) fn edit(&mut self, path: &str) -> Option<&mut Spec> {
         let (name, rest) = path.split_once('.').unwrap_or((path, ""));
         let position = *self.index.get(name)?;
-        let spec = Self::own(&mut self.list[position]);
+        let spec = self.own(position);
         match (rest, spec) {
             ("", spec) => Some(spec),
             (rest, Spec { item: Item::Group(specs), .. }) => specs.edit(rest),
@@ -76,14 +77,13 @@ impl Specs {
     }
 
     pub(crate) fn edit_each(&mut self, mut edit: impl FnMut(&mut Spec)) {
-        self.list.iter_mut().for_each(|spec| edit(Self::own(spec)));
+        (0..self.len()).for_each(|position| edit(self.own(position)));
     }
 
-    fn own(spec: &mut Arc<Spec>) -> &mut Spec {
-        let spec = Arc::make_mut(spec);
-        spec.html.0.take();
-        spec.schema.0.take();
-        spec.choice_index.0.take();
+    fn own(&mut self, position: usize) -> &mut Spec {
+        self.changed.resize_with(self.declared.len(), || None);
+        let spec = self.changed[position].get_or_insert_with(|| Box::new(self.declared[position].clone()));
+        (spec.html, spec.schema, spec.choice_index) = Default::default();
         spec
     }
 
@@ -126,11 +126,13 @@ impl Specs {
         });
     }
 
+    /// The position of the field that a path starts at.
+    pub(crate) fn position_of(&self, path: &str) -> Option<usize> {
+        self.index.get(path).or_else(|| self.index.get(steps(path).next()?)).copied()
+    }
+
     /// What people call the control at a path: `Passenger 2, Name`.
-    pub(crate) fn label_of(&self, path: &str) -> Option<std::borrow::Cow<'_, str>> {
-        if let Some((_, spec)) = self.find(path) {
-            return (!spec.fixed).then_some((*spec.label).into());
-        }
+    pub(crate) fn label_of(&self, path: &str) -> Option<String> {
         let mut label = String::new();
         let mut fields = Some(self);
         let mut steps = steps(path).peekable();
@@ -138,13 +140,13 @@ impl Specs {
             if let Ok(row) = step.parse::<u32>() {
                 label += &format!(" {}", u64::from(row) + 1);
             } else {
-                let (_, spec) = fields?.find(step)?;
+                let (_, spec) = fields?.find(step).filter(|(_, spec)| !spec.fixed)?;
                 label += if label.is_empty() { "" } else { ", " };
                 let is_row = steps.peek().is_some_and(|next| next.parse::<u32>().is_ok());
                 label += if is_row { spec.row_label() } else { &spec.label };
                 fields = spec.fields();
             }
         }
-        (!label.is_empty()).then_some(label.into())
+        (!label.is_empty()).then_some(label)
     }
 }

@@ -78,6 +78,6 @@ impl Field for Upload {
     }
 
     fn encode(&self) -> Value {
-        Value::File(Box::new(self.clone()))
+        Value::File(self.clone().into())
     }
 }

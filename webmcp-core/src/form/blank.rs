@@ -1,59 +1,154 @@
-//! A tool's last blank form. Most requests need it again, whole or around their own fields.
+//! A tool's blank form, rendered once. Most requests need it again, whole or in part.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
-use super::marker::{ID_LENGTH, push_submission_id};
+use maud::Render;
+
+use super::context::Context;
+use super::draft::Draft;
+use super::html::Attributes;
+use super::marker::{END, push_submission_id};
+use super::{Layout, Mount};
+use crate::decode::Submitted;
+use crate::field::Specs;
 use crate::setup::Tailored;
+use crate::value::Value;
 
-const END: &str = "}'></template></form>";
-
-pub(super) struct Blank {
-    /// What the loader gave. A request may only use this form if its own setup is the same.
-    pub(super) setup: Option<Arc<Tailored>>,
-    pub(super) html: String,
-    pub(super) marks: Marks,
+#[derive(Default)]
+pub(super) struct Blanks {
+    declared: OnceLock<Blank>,
+    /// The last one that had a setup or defaults, which may differ from request to request.
+    latest: RwLock<Option<Blank>>,
 }
 
-/// Where the parts of a form's markup are, counted from its start.
-pub(super) struct Marks {
-    /// The summary and the fields.
-    pub(super) fields: Range<usize>,
-    pub(super) submission_id: Option<usize>,
+struct Blank {
+    specs: Option<Specs>,
+    defaults: Option<Value>,
+    /// The fields, then the submit button.
+    inside: String,
+    fields_end: usize,
+    descriptor_changes: Option<String>,
+    frame: OnceLock<Frame>,
 }
 
-impl Blank {
-    pub(super) fn fits(&self, setup: Option<&Tailored>) -> bool {
-        match (self.setup.as_deref(), setup) {
-            (Some(own), Some(other)) => own.is_same(other),
-            (own, other) => own.is_none() && other.is_none(),
+/// What stands around the fields, when neither the page nor the request adds to it.
+struct Frame {
+    opening: String,
+    /// Up to the submission id, if the form has one.
+    before_id: Option<String>,
+    tail: String,
+}
+
+/// What one request brings to a blank form.
+pub(super) struct Use<'a> {
+    pub(super) mount: &'a Mount,
+    pub(super) setup: Option<&'a Arc<Tailored>>,
+    pub(super) submitted: Option<&'a Submitted>,
+}
+
+impl Draft<'_> {
+    /// Whether the fields' markup follows from the setup and the defaults alone.
+    pub(super) fn can_use_blank(&self, setup: Option<&Tailored>) -> bool {
+        let (facts, theme) = (self.tool.descriptor(), self.scope.mounts.theme.as_ref());
+        self.echo.id.is_none()
+            && self.echo.row.is_none()
+            && self.scope.locale.is_none()
+            && theme.is_none_or(|theme| theme.field.is_none())
+            // The defaults of a new row are not among the form's values.
+            && (facts.is_constant || !facts.has_rows)
+            // A stored record is one visitor's, so the next request would have no use for it.
+            && !setup.is_some_and(Tailored::has_record)
+    }
+
+    pub(super) fn write_from_blank(&self, out: &mut String, request: &Use<'_>) {
+        let (blanks, specs) = (&request.mount.blanks, request.setup.map(|setup| &setup.specs));
+        let is_constant = self.tool.descriptor().is_constant;
+        if is_constant && specs.is_none() {
+            return self.write_with(out, blanks.declared.get_or_init(|| self.blank(None, None)), request);
+        }
+        let defaults = (!is_constant).then(|| specs.unwrap_or(self.tool.specs()).initial(&Value::Absent));
+        if let Some(blank) = &*blanks.latest.read().unwrap_or_else(PoisonError::into_inner)
+            && blank.defaults == defaults
+            && blank
+                .specs
+                .as_ref()
+                .zip(specs)
+                .map_or(blank.specs.is_none() && specs.is_none(), |(own, other)| own.is_same(other))
+        {
+            return self.write_with(out, blank, request);
+        }
+        let blank = self.blank(specs.cloned(), defaults);
+        self.write_with(out, &blank, request);
+        if let Ok(mut latest) = blanks.latest.try_write() {
+            *latest = Some(blank);
         }
     }
 
-    pub(super) fn write(&self, out: &mut String) {
-        out.reserve(self.html.len());
-        self.write_from(out, 0);
+    fn blank(&self, specs: Option<Specs>, defaults: Option<Value>) -> Blank {
+        let form = Context::new(self, specs.as_ref(), self.tool.info.name, 1, &[]);
+        let fields = Layout::new(&form, form.specs, "", defaults.as_ref().unwrap_or(&Value::Absent), false);
+        let mut inside = String::with_capacity(512 * form.specs.len());
+        fields.write_all(&mut inside);
+        let fields_end = inside.len();
+        fields.submit().render_to(&mut inside);
+        let descriptor_changes = self.tool.descriptor_changes(specs.as_ref(), None);
+        Blank { specs, defaults, inside, fields_end, descriptor_changes, frame: OnceLock::new() }
     }
 
-    /// Writes the form with other fields in it.
-    pub(super) fn write_around(&self, out: &mut String, is_kept: bool, fields: impl FnOnce(&mut String)) {
-        out.reserve(self.html.len() + 2048);
-        *out += &self.html[..self.marks.fields.start];
-        fields(out);
-        self.write_from(out, self.marks.fields.end);
-        if is_kept {
-            out.truncate(out.len() - END.len());
-            *out += ",\"kept\":true";
-            *out += END;
-        }
-    }
-
-    fn write_from(&self, out: &mut String, mut start: usize) {
-        if let Some(at) = self.marks.submission_id {
-            *out += &self.html[start..at];
+    fn write_with(&self, out: &mut String, blank: &Blank, request: &Use<'_>) {
+        let is_kept = request.submitted.is_some_and(Submitted::is_unfinished);
+        let is_bare = self.is_bare(request);
+        let Some(frame) = blank.frame.get().filter(|_| is_bare) else {
+            return self.write_framing(out, blank, request, is_bare && !is_kept);
+        };
+        let room = if request.submitted.is_some() { 2048 } else { 256 };
+        out.reserve(frame.opening.len() + blank.inside.len() + frame.tail.len() + room);
+        *out += &frame.opening;
+        self.write_inside(out, blank, request.submitted);
+        if let Some(before_id) = &frame.before_id {
+            *out += before_id;
             push_submission_id(out);
-            start = at + ID_LENGTH;
         }
-        *out += &self.html[start..];
+        *out += &frame.tail;
+        if is_kept {
+            *out += ",\"kept\":true";
+        }
+        *out += END;
+    }
+
+    fn is_bare(&self, request: &Use<'_>) -> bool {
+        (self.scope.prefix.is_empty() && self.scope.hidden.is_empty() && request.mount.route.is_fixed())
+            && (self.attributes.is_empty() && self.echo.hidden.is_empty() && self.params.is_empty())
+            && self.tailored.is_none()
+            && request.setup.is_none_or(|setup| setup.has_only_specs())
+    }
+
+    fn write_framing(&self, out: &mut String, blank: &Blank, request: &Use<'_>, is_reusable: bool) {
+        let is_kept = request.submitted.is_some_and(Submitted::is_unfinished);
+        let Some(placed) = self.place(request.mount, request.setup.cloned(), is_kept) else { return };
+        let (start, id) = (out.len(), self.tool.info.name);
+        out.reserve(blank.inside.len() + 1024);
+        self.write_opening(out, &Context::new(self, None, id, 1, &[]), &placed.action);
+        let opening = start..out.len();
+        self.write_inside(out, blank, request.submitted);
+        let tail = out.len();
+        let id = self.write_tail(out, &placed, id, blank.specs.as_ref(), blank.descriptor_changes.as_deref());
+        if is_reusable && self.scope.state().mistakes.is_empty() {
+            blank.frame.get_or_init(|| Frame {
+                opening: out[opening].into(),
+                before_id: id.as_ref().map(|id| out[tail..id.start].into()),
+                tail: out[id.map_or(tail, |id| id.end)..out.len() - END.len()].into(),
+            });
+        }
+    }
+
+    #[inline]
+    fn write_inside(&self, out: &mut String, blank: &Blank, submitted: Option<&Submitted>) {
+        let Some(submitted) = submitted else { return *out += &blank.inside };
+        // The blank form's fields are the same as this request's, and have their templates already.
+        let form = Context::new(self, blank.specs.as_ref(), self.tool.info.name, 1, &submitted.errors);
+        form.write_summary(out, Attributes::NONE);
+        Layout::new(&form, form.specs, "", &submitted.values, false).write_all(out);
+        *out += &blank.inside[blank.fields_end..];
     }
 }

@@ -3,12 +3,13 @@ use std::fmt;
 use compact_str::CompactString;
 use maud::{Markup, PreEscaped, Render};
 
+use super::context::Context;
 use super::control::{Blueprint, Control};
-use super::draft::Context;
 use super::part::{BoundOption, Part, Piece};
 use super::{Layout, Template};
 use crate::FieldError;
 use crate::field::{Kind, Spec};
+use crate::scan::Needles;
 use crate::value::Value;
 
 /// One field of a form that is being rendered, with its value and errors.
@@ -67,7 +68,7 @@ impl<'a> BoundField<'a> {
 
     /// Whether the field has errors.
     pub fn is_invalid(&self) -> bool {
-        self.faults().next().is_some()
+        !self.faults().is_empty()
     }
 
     /// The `<label>`. For radios and checkboxes, whose group is named by the control, a `<span>`.
@@ -122,7 +123,7 @@ impl<'a> BoundField<'a> {
         self.spec.shown(self.value)
     }
 
-    pub(super) fn faults(&self) -> impl Iterator<Item = &FieldError> + Clone {
+    pub(super) fn faults(&self) -> &[FieldError] {
         self.form.faults(&self.path)
     }
 
@@ -155,6 +156,7 @@ impl<'a> BoundField<'a> {
             number: self.number.as_deref(),
             help: if self.number.is_some() { "" } else { &spec.help },
             required: self.is_required(),
+            invalid: self.is_invalid(),
             lenient: self.lenient,
             input_type: self.input_type(),
             lost_file: self.has_lost_file(),
@@ -184,9 +186,11 @@ impl Spec {
     pub(super) fn fits_template(&self, value: &Value) -> bool {
         match value.text() {
             Some(text) if self.kind().is_some_and(Kind::has_clock) => {
-                !text.bytes().any(|byte| matches!(byte, b'.' | b'\n'))
+                const { Needles::of(b".\n") }.find(text).is_none()
             }
-            Some(text) => !text.as_bytes().contains(&b'\n') || Control::of(self) != Control::Input,
+            Some(text) => {
+                const { Needles::of(b"\n") }.find(text).is_none() || Control::of(self) != Control::Input
+            }
             None => !value.items().iter().any(|item| matches!(item, Value::File(_))),
         }
     }
@@ -203,7 +207,11 @@ impl Render for BoundField<'_> {
         {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
         } else if self.form.is_usual && !self.path.contains('[') && self.spec.fits_template(self.value) {
-            let template = self.spec.html.0.get_or_init(|| self.template(|field, out| field.whole(out)));
+            let template = self.spec.html[usize::from(self.is_invalid())].0.get_or_init(|| {
+                let mut template = self.template(|field, out| field.whole(out));
+                self.form.write_link(&mut template.link, &self.path, &self.spec.label);
+                template.into()
+            });
             template.fill(out, self.shown(), self.faults());
         } else {
             self.write(out, |field, out| field.whole(out));

@@ -2,7 +2,7 @@
 
 use compact_str::{CompactString, ToCompactString};
 
-use super::html::{Attributes, Tag, attribute, escape};
+use super::html::{Attributes, Tag, escape};
 use super::template::{Hole, Template};
 use crate::field::{Item, Kind, Spec, Widget};
 use crate::locale::translate;
@@ -85,6 +85,7 @@ pub(super) struct Blueprint<'a> {
     pub(super) number: Option<&'a str>,
     pub(super) help: &'a str,
     pub(super) required: bool,
+    pub(super) invalid: bool,
     /// The field is in an optional group.
     pub(super) lenient: bool,
     pub(super) input_type: &'static str,
@@ -150,12 +151,12 @@ impl Blueprint<'_> {
     }
 
     pub(super) fn errors(&self, out: &mut Template, extra: &Attributes) {
-        let mut opening = String::new();
-        Tag::open(&mut opening, "p", extra)
-            .class("webmcp-error")
-            .set("id", &format!("{}-error", self.id))
-            .end();
-        out.hole(Hole::Errors(opening));
+        if self.invalid {
+            let id = format!("{}-error", self.id);
+            Tag::open(&mut out.text, "p", extra).class("webmcp-error").set("id", &id).end();
+            out.hole(Hole::Messages);
+            out.text += "</p>";
+        }
     }
 
     pub(super) fn control(&self, out: &mut Template, extra: &Attributes) {
@@ -189,7 +190,7 @@ impl Blueprint<'_> {
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows()).text("autocomplete", spec.autocomplete);
         self.describe(tag.flag("data-webmcp-human", spec.human_only)).finish();
-        self.validity(out, &if self.lost_file { format!("{}-again", self.id) } else { String::new() });
+        self.validity(out, self.lost_file.then_some("again"));
         match self.control {
             Control::Input if !spec.is_secret() => {
                 out.text += " value=\"";
@@ -243,18 +244,12 @@ impl Blueprint<'_> {
         tag
     }
 
-    fn validity(&self, out: &mut Template, own_help: &str) {
-        let help = if self.help.is_empty() { String::new() } else { format!("{}-help", self.id) };
-        let described_by = format!("{own_help} {help}");
-        let (mut valid, mut invalid) = (String::new(), String::from(" aria-invalid=\"true\""));
-        Tag::bare(&mut valid).text("aria-describedby", described_by.trim());
-        attribute(
-            &mut invalid,
-            "aria-describedby",
-            format!("{} {}-error", described_by.trim(), self.id).trim(),
-        );
-        out.hole(Hole::Invalid(invalid, valid.len()));
-        out.text += &valid;
+    /// `own_note` ends the id of a note that is only about this control, if there is one.
+    fn validity(&self, out: &mut Template, own_note: Option<&str>) {
+        let notes = [own_note, (!self.help.is_empty()).then_some("help"), self.invalid.then_some("error")];
+        let ids: Vec<_> = notes.into_iter().flatten().map(|note| format!("{}-{note}", self.id)).collect();
+        let mut tag = Tag::bare(&mut out.text);
+        tag.some("aria-invalid", self.invalid.then_some("true")).text("aria-describedby", &ids.join(" "));
     }
 
     /// The field's choices, after an empty one where the control needs a way to hold no value.
@@ -324,10 +319,7 @@ impl Blueprint<'_> {
             self.describe(&mut tag);
         }
         tag.flag("data-webmcp-human", self.spec.human_only).finish();
-        self.validity(
-            out,
-            &if choice.help.is_empty() { String::new() } else { format!("{}-{index}-help", self.id) },
-        );
+        self.validity(out, (!choice.help.is_empty()).then(|| format!("{index}-help")).as_deref());
         out.hole(Hole::Chosen(choice.value.clone(), " checked"));
         out.text += ">";
     }

@@ -1,27 +1,20 @@
 //! A form as the page configured it, and the steps from there to its markup.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
-use std::fmt::Display;
-use std::ops::Range;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
-use compact_str::CompactString;
-use foldhash::HashMap;
 use maud::{Markup, Render};
 
-use super::blank::{Blank, Marks};
+use super::blank::Use;
+use super::context::Context;
 use super::html::{Attributes, Tag};
-use super::{Layout, Loaded, Mount, Part, Rendered, Scope, Theme};
+use super::{Layout, Loaded, Mount, Part, Rendered, Scope};
 use crate::bundle::hash;
 use crate::decode::Submitted;
-use crate::field::Specs;
-use crate::locale::translate;
 use crate::read::Echo;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
 use crate::value::{Value, steps};
-use crate::{FieldError, Locale};
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
@@ -46,25 +39,8 @@ pub(super) struct Placed<'a> {
     pub(super) is_kept: bool,
 }
 
-/// What the fields of one form share while it is rendered.
-pub(super) struct Context<'a> {
-    pub(super) tool: &'static Declaration,
-    pub(super) scope: &'a Scope,
-    pub(super) specs: &'a Specs,
-    pub(super) id: &'a str,
-    pub(super) errors: &'a [FieldError],
-    /// From each field's first error to its last, if there are too many to search.
-    spans: Option<HashMap<&'a str, Range<usize>>>,
-    pub(super) declarative: bool,
-    /// Nothing sets this form apart from the tool's others, so fields can use their cached markup.
-    pub(super) is_usual: bool,
-    pub(super) has_summary: Cell<bool>,
-    pub(super) has_phrase: Cell<bool>,
-    /// The optional fields that a custom layout did not place.
-    pub(super) left_out: RefCell<Vec<CompactString>>,
-}
-
 impl<'a> Draft<'a> {
+    #[inline]
     pub(crate) fn new(tool: &'static Declaration, scope: &'a Scope) -> Self {
         let (echo, attributes) = Default::default();
         Self {
@@ -104,7 +80,7 @@ impl<'a> Draft<'a> {
     }
 
     fn mount(&self) -> Option<&'a Mount> {
-        let mount = self.scope.mounts.tools.get(self.tool.info.name).filter(|mount| mount.tool.is(self.tool));
+        let mount = self.scope.mounts.get(self.tool);
         if mount.is_none() {
             self.scope
                 .mistake(self.tool, "it has no route in this router; add it with `.tool(path, handler)`");
@@ -125,7 +101,12 @@ impl<'a> Draft<'a> {
         action.map_err(|mistake| self.scope.mistake(self.tool, mistake)).ok()
     }
 
-    fn place(&self, mount: &'a Mount, loaded: Option<Arc<Tailored>>, is_kept: bool) -> Option<Placed<'a>> {
+    pub(super) fn place(
+        &self,
+        mount: &'a Mount,
+        loaded: Option<Arc<Tailored>>,
+        is_kept: bool,
+    ) -> Option<Placed<'a>> {
         let (tool, locale) = (self.tool, self.scope.locale.as_ref());
         let needs_own = locale.is_some() || tool.descriptor().needs_loader;
         let tailored = loaded.or_else(|| needs_own.then(|| Arc::new(Tailored::new(tool).translated(locale))));
@@ -186,7 +167,9 @@ impl<'a> Draft<'a> {
             self.setup(&mut state)
         };
         if let Some(placed) = setup.and_then(|setup| self.place(self.mount()?, setup, false)) {
-            self.write_marker(out, &placed, placed.tailored.as_ref().map(|tailored| &tailored.specs), true);
+            let specs = placed.tailored.as_ref().map(|tailored| &tailored.specs);
+            let changes = self.tool.descriptor_changes(specs, self.scope.locale.as_ref());
+            self.write_marker(out, &placed, changes.as_deref(), true);
         }
     }
 
@@ -212,85 +195,22 @@ impl<'a> Draft<'a> {
         let mut state = scope.state();
         let Some(setup) = self.setup(&mut state) else { return };
         let count = if self.is_replacement { 0 } else { state.count(tool) };
-        let id = self.id(count);
-        let is_this = |submitted: &&Arc<Submitted>| submitted.tool.is(tool) && submitted.form_id() == id;
-        let submitted =
-            state.submitted.as_ref().filter(is_this).filter(|submitted| submitted.stays_in_form()).cloned();
+        let is_this = |submitted: &&Arc<Submitted>| {
+            submitted.tool.is(tool) && submitted.form_id() == self.id(count) && submitted.stays_in_form()
+        };
+        let submitted = state.submitted.as_ref().filter(is_this).cloned();
         state.shown |= submitted.is_some();
         state.has_secret |= !tool.info.is_get();
         drop(state);
 
         let submitted = submitted.as_deref();
-        let setup = submitted.and_then(|submitted| submitted.tailored.clone()).or(setup);
-        let is_kept = submitted.is_some_and(Submitted::is_unfinished);
-        let is_plain = layout.is_none() && count == 1 && self.tailored.is_none() && self.is_plain(mount);
-        if is_plain
-            && let Some(blank) = &*mount.blank.read().unwrap_or_else(PoisonError::into_inner)
-            && blank.fits(setup.as_deref())
+        let setup = submitted.and_then(|submitted| submitted.tailored.as_ref()).or(setup.as_ref());
+        if layout.is_none() && count == 1 && self.can_use_blank(setup.map(Arc::as_ref)) {
+            self.write_from_blank(out, &Use { mount, setup, submitted });
+        } else if let Some(placed) =
+            self.place(mount, setup.cloned(), submitted.is_some_and(Submitted::is_unfinished))
         {
-            let Some(submitted) = submitted else { return blank.write(out) };
-            // The blank form's fields are the same as this request's, and have their markup already.
-            let form = self.context(blank.setup.as_deref(), &id, count, &submitted.errors);
-            return blank.write_around(out, is_kept, |out| {
-                form.write_summary(out, Attributes::NONE);
-                Layout::new(&form, form.specs, "", &submitted.values, false).write_all(out);
-            });
-        }
-        let Some(placed) = self.place(mount, setup.clone(), is_kept) else { return };
-        let start = out.len();
-        let marks = self.write_placed(out, &placed, &id, count, submitted, layout);
-        // A stored record is one visitor's, so the next request would have no use for it.
-        if is_plain
-            && submitted.is_none()
-            && !setup.as_deref().is_some_and(Tailored::has_record)
-            && scope.state().mistakes.is_empty()
-            && let Ok(mut blank) = mount.blank.try_write()
-        {
-            *blank = Some(Blank { setup, html: out[start..].to_owned(), marks });
-        }
-    }
-
-    /// Whether the markup would be the same in every request with the same setup.
-    fn is_plain(&self, mount: &Mount) -> bool {
-        let scope = self.scope;
-        (scope.prefix.is_empty()
-            && scope.hidden.is_empty()
-            && scope.locale.is_none()
-            && scope.mounts.theme.is_none())
-            && (self.attributes.is_empty() && self.echo.is_empty())
-            && mount.route.parameters().next().is_none()
-            && self.tool.descriptor().is_constant
-    }
-
-    fn context<'c>(
-        &'c self,
-        tailored: Option<&'c Tailored>,
-        id: &'c str,
-        count: usize,
-        errors: &'c [FieldError],
-    ) -> Context<'c> {
-        let (tool, facts) = (self.tool, self.tool.descriptor());
-        // Two forms with one `toolname` crash Chromium 150.
-        let declarative = facts.is_declarative && count == 1 && self.echo.row.is_none();
-        let spans = (errors.len() > 8).then(|| {
-            let mut spans = HashMap::default();
-            for (index, error) in errors.iter().enumerate() {
-                spans.entry(error.field()).or_insert(index..index).end = index + 1;
-            }
-            spans
-        });
-        Context {
-            tool,
-            scope: self.scope,
-            specs: tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs),
-            id,
-            errors,
-            spans,
-            declarative,
-            is_usual: declarative == facts.is_declarative && id == tool.info.name,
-            has_summary: Cell::new(false),
-            has_phrase: Cell::new(false),
-            left_out: RefCell::default(),
+            self.write_placed(out, &placed, count, submitted, layout);
         }
     }
 
@@ -298,15 +218,16 @@ impl<'a> Draft<'a> {
         &self,
         out: &mut String,
         placed: &Placed<'_>,
-        id: &str,
         count: usize,
         submitted: Option<&Submitted>,
         layout: Option<CustomLayout<'_>>,
-    ) -> Marks {
+    ) {
         let mut changed = placed.tailored.as_ref().map(|tailored| Cow::Borrowed(&tailored.specs));
         let errors = submitted.map_or(&[][..], |submitted| &submitted.errors);
-        let form = self.context(placed.tailored.as_deref(), id, count, errors);
-        let (specs, start) = (form.specs, out.len());
+        let id = self.id(count);
+        let form =
+            Context::new(self, placed.tailored.as_ref().map(|tailored| &tailored.specs), &id, count, errors);
+        let specs = form.specs;
         let values = submitted.map_or_else(
             || Cow::Owned(specs.initial(&Value::Absent)),
             |submitted| Cow::Borrowed(&submitted.values),
@@ -315,7 +236,6 @@ impl<'a> Draft<'a> {
 
         out.reserve(512 * (specs.len() + 2));
         self.write_opening(out, &form, &placed.action);
-        let mut span = out.len() - start..0;
         let markup = layout.map(|layout| layout(&fields));
         Part::summary(&form).render_to(out);
         if let Some(markup) = markup {
@@ -324,7 +244,6 @@ impl<'a> Draft<'a> {
             form.write_phrase(out);
         } else {
             fields.write_all(out);
-            span.end = out.len() - start;
             fields.submit().render_to(out);
         }
         for path in form.left_out.take() {
@@ -335,11 +254,11 @@ impl<'a> Draft<'a> {
                 spec.fixed = true;
             }
         }
-        let submission_id = self.write_tail(out, placed, id, changed.as_deref()).map(|at| at - start);
-        Marks { fields: span, submission_id }
+        let changes = self.tool.descriptor_changes(changed.as_deref(), form.locale());
+        self.write_tail(out, placed, &id, changed.as_deref(), changes.as_deref());
     }
 
-    fn write_opening(&self, out: &mut String, form: &Context<'_>, action: &str) {
+    pub(super) fn write_opening(&self, out: &mut String, form: &Context<'_>, action: &str) {
         let (info, facts) = (&self.tool.info, self.tool.descriptor());
         let mut attributes = Cow::Borrowed(&self.attributes);
         if let Some(class) = form.theme().and_then(|theme| theme.form.get("class")) {
@@ -357,32 +276,5 @@ impl<'a> Draft<'a> {
             // Enter presses a form's first button, which would otherwise remove a row.
             *out += "<button class=\"webmcp-default-button\" type=\"submit\" hidden></button>";
         }
-    }
-}
-
-impl Context<'_> {
-    #[inline]
-    pub(super) fn faults<'s>(&'s self, path: &'s str) -> impl Iterator<Item = &'s FieldError> + Clone {
-        let near = self
-            .spans
-            .as_ref()
-            .map_or(self.errors, |spans| &self.errors[spans.get(path).cloned().unwrap_or_default()]);
-        near.iter().filter(move |error| error.field() == path)
-    }
-
-    pub(super) fn locale(&self) -> Option<&Locale> {
-        self.scope.locale.as_ref()
-    }
-
-    pub(super) fn translate<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        translate(self.locale(), text)
-    }
-
-    pub(super) fn theme(&self) -> Option<&Theme> {
-        self.scope.mounts.theme.as_ref()
-    }
-
-    pub(super) fn mistake(&self, mistake: impl Display) {
-        self.scope.mistake(self.tool, mistake);
     }
 }

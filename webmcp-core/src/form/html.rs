@@ -4,22 +4,22 @@ use std::fmt::{Display, Write};
 
 use compact_str::{CompactString, ToCompactString};
 
-/// For short text, a table is twice as fast as comparing.
-static IS_SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    [table[b'<' as usize], table[b'>' as usize], table[b'&' as usize], table[b'"' as usize]] = [true; 4];
-    table
-};
+use crate::scan::Needles;
+
+const SPECIAL: Needles<4> = Needles::of(b"<>&\"");
 
 pub(super) fn escape(out: &mut String, text: &str) {
-    if text.bytes().fold(false, |found, byte| found | IS_SPECIAL[usize::from(byte)]) {
-        _ = maud::Escaper::new(out).write_str(text);
-    } else {
-        out.push_str(text);
-    }
+    SPECIAL.replace(out, text, |out, byte| {
+        *out += match byte {
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            b'&' => "&amp;",
+            _ => "&quot;",
+        };
+    });
 }
 
-pub(super) fn attribute(out: &mut String, name: &str, value: &str) {
+fn attribute(out: &mut String, name: &str, value: &str) {
     out.extend([" ", name, "=\""]);
     escape(out, value);
     out.push('"');

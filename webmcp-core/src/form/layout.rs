@@ -1,14 +1,14 @@
 //! The fields of a struct as a custom layout gets them, and the check that it forgot none.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 use std::sync::LazyLock;
 
 use compact_str::{CompactString, format_compact};
 use maud::{Markup, PreEscaped, Render};
 
-use super::draft::Context;
+use super::context::Context;
 use super::html::hidden_input;
 use super::{BoundField, Part};
 use crate::decode::Controls;
@@ -22,7 +22,7 @@ pub struct Layout<'a> {
     path: &'a str,
     value: &'a Value,
     lenient: bool,
-    taken: RefCell<HashSet<usize>>,
+    taken: RefCell<BTreeSet<usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -104,11 +104,23 @@ impl<'a> Layout<'a> {
 
     pub(super) fn write_all(&self, out: &mut String) {
         let is_usual = self.form.is_usual && self.path.is_empty() && self.form.theme().is_none();
+        let mut faulty = self.form.order.as_slice();
         for (position, spec) in self.specs.iter().enumerate() {
+            while let [(earlier, _), later @ ..] = faulty
+                && *earlier < Some(position)
+            {
+                faulty = later;
+            }
             let value = self.value.child(position);
-            match spec.html.0.get().filter(|_| is_usual && spec.fits_template(value)) {
-                Some(template) => template.fill(out, spec.shown(value), self.form.faults(spec.name)),
-                None => self.bind(spec, value).render_to(out),
+            let faults = match faulty {
+                [(next, _), ..] if is_usual && *next == Some(position) => self.form.faults(spec.name),
+                _ => &[],
+            };
+            match spec.html[usize::from(!faults.is_empty())].0.get() {
+                Some(template) if is_usual && spec.fits_template(value) => {
+                    template.fill(out, spec.shown(value), faults)
+                }
+                _ => self.bind(spec, value).render_to(out),
             }
         }
     }

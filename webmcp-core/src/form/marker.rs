@@ -1,19 +1,22 @@
 //! What a form carries for the runtime and the server. `docs/protocol.md` lists it.
 
+use std::ops::Range;
+
 use super::draft::{Draft, Placed};
 use super::html::hidden_input;
 use crate::field::Specs;
 use crate::json::Object;
 use crate::read::Echo;
 
-/// The length of a submission id.
-pub(super) const ID_LENGTH: usize = 32;
+/// What follows the last member of a form's marker.
+pub(super) const END: &str = "}'></template></form>";
 
+/// 128 random bits, as 32 letters from `a` to `p`.
 pub(super) fn push_submission_id(out: &mut String) {
+    const ONES: u128 = u128::MAX / 0xff;
     let bits: u128 = rand::random();
-    let digits: [u8; ID_LENGTH] =
-        std::array::from_fn(|index| b"0123456789abcdef"[(bits >> (4 * index)) as usize & 15]);
-    out.push_str(str::from_utf8(&digits).unwrap_or_default());
+    let letters = |half: u128| ((half & (ONES * 0xf)) + ONES * u128::from(b'a')).to_le_bytes();
+    out.push_str(str::from_utf8([letters(bits), letters(bits >> 4)].as_flattened()).unwrap_or_default());
 }
 
 impl Draft<'_> {
@@ -32,14 +35,15 @@ impl Draft<'_> {
         fields
     }
 
-    /// Ends a form, and returns where its submission id starts.
+    /// Ends a form, and returns where its submission id is.
     pub(super) fn write_tail(
         &self,
         out: &mut String,
         placed: &Placed<'_>,
         id: &str,
         specs: Option<&Specs>,
-    ) -> Option<usize> {
+        descriptor_changes: Option<&str>,
+    ) -> Option<Range<usize>> {
         let (info, mut id_at) = (&self.tool.info, None);
         self.hidden(placed).into_iter().for_each(|(name, value)| hidden_input(out, name, value));
         if id != info.name || !self.echo.is_empty() {
@@ -52,11 +56,12 @@ impl Draft<'_> {
         }
         if info.is_write() {
             *out += "<input type=\"hidden\" name=\"_id\" value=\"";
-            id_at = Some(out.len());
+            let start = out.len();
             push_submission_id(out);
+            id_at = Some(start..out.len());
             *out += "\">";
         }
-        self.write_marker(out, placed, specs, false);
+        self.write_marker(out, placed, descriptor_changes, false);
         *out += "</form>";
         id_at
     }
@@ -65,7 +70,7 @@ impl Draft<'_> {
         &self,
         out: &mut String,
         placed: &Placed<'_>,
-        specs: Option<&Specs>,
+        descriptor_changes: Option<&str>,
         formless: bool,
     ) {
         let tool = self.tool;
@@ -78,8 +83,8 @@ impl Draft<'_> {
         if !tool.info.unlisted {
             marker.text("src", &[self.scope.assets_prefix(), &placed.mount.src].concat());
         }
-        if let Some(changes) = tool.descriptor_changes(specs, self.scope.locale.as_ref()) {
-            marker.raw("tool", &changes);
+        if let Some(changes) = descriptor_changes {
+            marker.raw("tool", changes);
         }
         if formless {
             marker

@@ -2,6 +2,7 @@
 
 mod blank;
 mod bound;
+mod context;
 mod control;
 mod draft;
 mod html;

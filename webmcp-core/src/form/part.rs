@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use maud::Render;
 
 use super::BoundField;
-use super::draft::Context;
+use super::context::Context;
 use super::html::Attributes;
 use super::template::is_chosen;
 use crate::Choice;

@@ -1,11 +1,12 @@
 //! What the forms of one request share.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::Theme;
-use super::blank::Blank;
+use super::blank::Blanks;
 use crate::Locale;
 use crate::decode::Submitted;
 use crate::route::Route;
@@ -16,10 +17,22 @@ use crate::tool::Declaration;
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Mounts {
-    pub tools: HashMap<&'static str, Mount>,
+    /// By the address of the tool's declaration.
+    tools: HashMap<usize, Mount>,
     pub theme: Option<Theme>,
     /// Assets are served at the root, not beneath each request's prefix.
     pub assets_at_root: Option<String>,
+}
+
+impl Mounts {
+    pub fn add(&mut self, mount: Mount) {
+        self.tools.insert(std::ptr::from_ref(mount.tool).addr(), mount);
+    }
+
+    #[inline]
+    pub fn get(&self, tool: &Declaration) -> Option<&Mount> {
+        self.tools.get(&std::ptr::from_ref(tool).addr())
+    }
 }
 
 #[doc(hidden)]
@@ -29,12 +42,12 @@ pub struct Mount {
     /// The path of a bundle that holds this tool.
     pub src: String,
     pub lacks_loader: bool,
-    pub(super) blank: RwLock<Option<Blank>>,
+    pub(super) blanks: Blanks,
 }
 
 impl Mount {
     pub fn new(tool: &'static Declaration, route: Route, src: String) -> Self {
-        Self { tool, route, src, lacks_loader: false, blank: RwLock::default() }
+        Self { tool, route, src, lacks_loader: false, blanks: Blanks::default() }
     }
 }
 
@@ -74,7 +87,7 @@ pub struct Rendered {
     pub shown: bool,
     /// The parameters of each tool's first form that has its own and is no row.
     pub(super) targets: Vec<(&'static Declaration, Vec<(String, String)>)>,
-    pub(super) counts: Vec<(&'static Declaration, usize)>,
+    pub(super) counts: SmallVec<[(&'static Declaration, usize); 4]>,
 }
 
 impl Rendered {
@@ -116,6 +129,7 @@ impl Rendered {
 }
 
 impl Scope {
+    #[inline]
     pub fn state(&self) -> MutexGuard<'_, Rendered> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

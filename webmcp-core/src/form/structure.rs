@@ -5,7 +5,7 @@ use std::fmt::Write;
 use compact_str::{ToCompactString, format_compact};
 use maud::{Markup, Render};
 
-use super::draft::Context;
+use super::context::Context;
 use super::html::{Attributes, Tag, escape, hidden_input};
 use super::{BoundField, Layout};
 use crate::locale::fill;
@@ -117,6 +117,7 @@ impl BoundField<'_> {
 
 impl Context<'_> {
     pub(super) fn write_summary(&self, out: &mut String, extra: &Attributes) {
+        const HEADING: &str = "The form was not sent. Please check:";
         if self.errors.is_empty() || self.has_summary.replace(true) {
             return;
         }
@@ -126,31 +127,37 @@ impl Context<'_> {
             Tag::open(out, "div", extra).class("webmcp-summary").finish();
         }
         *out += " role=\"alert\" tabindex=\"-1\" autofocus><p>";
-        escape(out, &self.translate("The form was not sent. Please check:"));
+        match self.locale() {
+            Some(locale) => escape(out, &locale.translate(HEADING)),
+            None => *out += HEADING,
+        }
         *out += "</p><ul>";
-        // Custom checks run after the rules, but the list follows the form.
-        let mut errors: Vec<_> =
-            self.errors.iter().map(|error| (self.specs.position_of(error.field()), error)).collect();
-        errors.sort_by_key(|(position, _)| *position);
-        for (_, error) in errors {
-            let label = self.specs.label_of(error.field());
-            if let Some(label) = &label {
-                *out += "<li><a href=\"#";
-                escape(out, self.id);
-                *out += "-";
-                escape(out, error.field());
-                *out += "\">";
-                escape(out, label);
-                *out += ": ";
-                escape(out, &error.message());
-                *out += "</a></li>";
+        for &(position, index) in &self.order {
+            let error = &self.errors[index];
+            let field = position.and_then(|position| self.specs.get(position));
+            let field = field.filter(|spec| self.is_usual && spec.name.len() == error.field().len());
+            if let Some(template) = field.and_then(|spec| spec.html[1].0.get()) {
+                *out += &template.link;
+            } else if let Some(label) = self.specs.label_of(error.field()) {
+                self.write_link(out, error.field(), &label);
             } else {
                 *out += "<li>";
                 _ = write!(maud::Escaper::new(out), "{error}");
                 *out += "</li>";
+                continue;
             }
+            escape(out, error.message());
+            *out += "</a></li>";
         }
         *out += "</ul></div>";
+    }
+
+    pub(super) fn write_link(&self, out: &mut String, path: &str, label: &str) {
+        *out += "<li><a href=\"#";
+        escape(out, &format_compact!("{}-{path}", self.id));
+        *out += "\">";
+        escape(out, label);
+        *out += ": ";
     }
 
     pub(super) fn write_submit(&self, out: &mut String, extra: &Attributes) {

@@ -10,90 +10,66 @@ use crate::value::Value;
 
 #[derive(Default)]
 pub(crate) struct Template {
+    /// Each hole, after the text that comes before it.
+    holes: Vec<(String, Hole)>,
+    /// The text after the last hole.
     pub(super) text: String,
-    holes: Vec<(usize, Hole)>,
+    /// Starts the field's entries in the error summary.
+    pub(super) link: String,
 }
 
 pub(super) enum Hole {
     Value,
     /// The attribute is written if the field has this value.
     Chosen(CompactString, &'static str),
-    /// Text that an invalid field has in place of the next so many bytes.
-    Invalid(String, usize),
-    /// The messages, after this opening tag.
-    Errors(String),
+    Messages,
 }
 
 impl Template {
     pub(super) fn hole(&mut self, hole: Hole) {
-        self.holes.push((self.text.len(), hole));
+        self.holes.push((std::mem::take(&mut self.text), hole));
     }
 
-    pub(super) fn fill<'a>(
-        &self,
-        out: &mut String,
-        value: &Value,
-        errors: impl Iterator<Item = &'a FieldError> + Clone,
-    ) {
-        let is_valid = errors.clone().next().is_none();
-        let chosen = Chosen::of(value);
-        let mut written = 0;
-        for (at, hole) in &self.holes {
+    /// `faults` starts with the field's first error, if it has any.
+    #[inline]
+    pub(super) fn fill(&self, out: &mut String, value: &Value, faults: &[FieldError]) {
+        let (text, many) = (value.text(), many_chosen(value));
+        for (before, hole) in &self.holes {
+            *out += before;
             match hole {
-                Hole::Value if let Some(text) = value.text() => {
-                    out.push_str(&self.text[written..*at]);
-                    escape(out, text);
-                    written = *at;
-                }
-                Hole::Chosen(choice, attribute) if chosen.has(choice) => {
-                    out.push_str(&self.text[written..*at]);
-                    out.push_str(attribute);
-                    written = *at;
-                }
-                Hole::Invalid(text, replaced) if !is_valid => {
-                    out.push_str(&self.text[written..*at]);
-                    out.push_str(text);
-                    written = at + replaced;
-                }
-                Hole::Errors(opening) if !is_valid => {
-                    out.push_str(&self.text[written..*at]);
-                    for (index, error) in errors.clone().enumerate() {
-                        out.push_str(if index > 0 { "<br>" } else { opening });
-                        escape(out, &error.message());
+                Hole::Value => escape(out, text.unwrap_or_default()),
+                Hole::Chosen(choice, attribute) => {
+                    let is_chosen = match (text, &many) {
+                        (Some(text), _) => choice == text && !text.is_empty(),
+                        (_, Some(texts)) => texts.contains(&**choice) && !choice.is_empty(),
+                        _ => is_chosen(value, choice),
+                    };
+                    if is_chosen {
+                        *out += attribute;
                     }
-                    out.push_str("</p>");
-                    written = *at;
                 }
-                _ => {}
+                Hole::Messages => write_messages(out, faults),
             }
         }
-        out.push_str(&self.text[written..]);
+        *out += &self.text;
+    }
+}
+
+fn write_messages(out: &mut String, faults: &[FieldError]) {
+    let [first, later @ ..] = faults else { return };
+    escape(out, first.message());
+    for error in later.iter().filter(|error| error.field() == first.field()) {
+        *out += "<br>";
+        escape(out, error.message());
     }
 }
 
 /// A long list is put in a set, so that looking for each choice in it is not quadratic.
-enum Chosen<'a> {
-    One(&'a str),
-    Few(&'a Value),
-    Many(HashSet<&'a str>),
-}
-
-impl<'a> Chosen<'a> {
-    fn of(value: &'a Value) -> Self {
-        match value {
-            Value::List(items) if items.len() > 8 => {
-                Self::Many(items.iter().filter_map(Value::text).collect())
-            }
-            _ => value.text().map_or(Self::Few(value), Self::One),
-        }
-    }
-
-    fn has(&self, choice: &str) -> bool {
-        match self {
-            Self::One(text) => *text == choice && !choice.is_empty(),
-            Self::Few(value) => is_chosen(value, choice),
-            Self::Many(texts) => texts.contains(choice) && !choice.is_empty(),
-        }
+#[inline]
+fn many_chosen(value: &Value) -> Option<HashSet<&str>> {
+    match value {
+        Value::List(items) if items.len() > 8 => Some(items.iter().filter_map(Value::text).collect()),
+        _ => None,
     }
 }
 

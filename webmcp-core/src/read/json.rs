@@ -1,13 +1,7 @@
-//! JSON arguments. Values stay raw until their field is known, so numbers keep every digit.
+//! JSON arguments, read in one pass by following the declaration.
 
-use std::borrow::Cow;
-use std::fmt;
-
-use serde::Deserialize;
-use serde::de::{Deserializer as _, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
-
-use super::{Reader, Refusal, text_value};
+use super::cursor::Cursor;
+use super::{Reader, Refusal, is_trimmed, text_value};
 use crate::FieldError;
 use crate::field::{Item, Kind, Spec, Specs};
 use crate::json::MAX_SAFE_INTEGER;
@@ -24,117 +18,192 @@ impl Reader<'_> {
     pub(super) fn arguments(&mut self, text: &str, numbers: Numbers) -> Result<Value, Refusal> {
         self.submission.has_arguments = true;
         self.submission.is_whole = false;
-        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_ascii();
         if matches!(text, "" | "null") {
             return Ok(Value::Absent);
         }
-        if is_deeper_than(text, self.limits.nesting) {
-            return Err(Refusal::too_deep(self.limits.nesting));
-        }
-        if !text.starts_with('{') {
-            serde_json::from_str::<&RawValue>(text).map_err(|error| Refusal::broken_json(&error))?;
+        let (specs, mut json) = (self.specs, Cursor::new(text, self.limits.nesting));
+        if json.peek() != b'{' {
+            json.skip().and_then(|()| json.end())?;
             return Err(Refusal::not_an_object());
         }
-        let specs = self.specs;
-        Arguments { reader: self, numbers }.group(specs, text, &Path::Root)
+        let mut arguments = Arguments { reader: self, json, numbers };
+        let values = arguments.group(specs, &Path::Root)?;
+        arguments.json.end().map(|()| values)
     }
 }
 
 struct Arguments<'r, 'a> {
     reader: &'r mut Reader<'a>,
+    json: Cursor<'r>,
     numbers: Numbers,
 }
 
-impl Arguments<'_, '_> {
-    fn group(&mut self, specs: &Specs, json: &str, path: &Path<'_>) -> Result<Value, Refusal> {
-        let mut values = Value::absent(specs.len());
-        let mut last = 0;
-        each_member(json, &mut |key, json| {
-            self.reader.count_keys(1)?;
-            let Some((position, spec)) = specs.find_from(last, key) else {
-                self.reader.submission.errors.push_with(|| unknown(specs, key, path));
-                return Ok(());
+impl<'a> Arguments<'_, 'a> {
+    fn group(&mut self, specs: &Specs, path: &Path<'_>) -> Result<Value, Refusal> {
+        let (mut values, mut next) = (Value::absent(specs.len()), 0);
+        self.json.enter()?;
+        while self.json.next_member()? {
+            self.reader.count_key()?;
+            // Arguments mostly come in the order of the schema.
+            let field = match specs.get(next) {
+                Some(spec) if self.json.eat_key(spec.name) => Some((next, spec)),
+                _ => self.look_up(specs, path)?,
             };
-            last = position;
+            let Some((position, spec)) = field else { continue };
+            next = position + 1;
             let path = Path::Field(path, spec.name);
             let value = match spec {
                 Spec { fixed: true, .. } => {
-                    self.fail(&path, "fixed", "is set by the page and cannot be given")
+                    self.refuse(&path, "fixed", "is set by the page and cannot be given")
                 }
                 Spec { human_only: true, .. } => {
-                    self.fail(&path, "human_only", "can only be entered by the visitor")
+                    self.refuse(&path, "human_only", "can only be entered by the visitor")
                 }
-                Spec { list: Some(_), .. } => self.list(spec, json, &path)?,
-                _ => self.item(spec, json, &path)?,
-            };
-            values[position] = if values[position] == Value::Absent || values[position] == value {
-                value
-            } else {
-                self.fail(&path, "repeated", "was sent more than once, with different values")
-            };
-            Ok(())
-        })?;
+                Spec { list: Some(_), .. } => self.list(spec, &path),
+                _ => self.item(spec, &path),
+            }?;
+            match &mut values[position] {
+                place @ Value::Absent => *place = value,
+                earlier if *earlier == value => {}
+                earlier => {
+                    *earlier = self.fail(&path, "repeated", "was sent more than once, with different values");
+                }
+            }
+        }
         Ok(Value::Group(values))
     }
 
-    fn list(&mut self, spec: &Spec, json: &str, path: &Path<'_>) -> Result<Value, Refusal> {
-        // Free text that looks like a list might be just that text.
-        let is_free_text = spec.kind() == Some(Kind::Text) && spec.rules.choices.is_none();
-        let json = if is_free_text { json.into() } else { unwrap_string(json, '[')? };
-        if !json.starts_with('[') {
-            return Ok(match self.item(spec, &json, &Path::Row(path, 0))? {
-                Value::Blank => Value::Blank,
-                item => Value::List(vec![item]),
-            });
+    /// Reads a key. If it is no field's, its value is skipped too.
+    fn look_up<'s>(
+        &mut self,
+        specs: &'s Specs,
+        path: &Path<'_>,
+    ) -> Result<Option<(usize, &'s Spec)>, Refusal> {
+        let key = self.json.key()?;
+        let field = specs.find(&key);
+        if field.is_none() {
+            self.reader.submission.errors.push_with(|| unknown(specs, &key, path));
+            self.json.skip()?;
         }
-        let mut items = Vec::new();
-        each_member(&json, &mut |_, json| {
-            self.reader.count_keys(1)?;
+        Ok(field)
+    }
+
+    fn list(&mut self, spec: &Spec, path: &Path<'_>) -> Result<Value, Refusal> {
+        if self.json.peek() != b'[' {
+            return self.lone_item(spec, path);
+        }
+        let mut items = Vec::with_capacity(4);
+        self.json.enter()?;
+        while self.json.next_item()? {
+            self.reader.count_key()?;
             if items.len() >= self.reader.limits.list_length {
                 return Err(Refusal::list_too_long(self.reader.limits.list_length));
             }
-            items.push(self.item(spec, json, &Path::Row(path, items.len()))?);
-            Ok(())
-        })?;
+            items.push(self.item(spec, &Path::Row(path, items.len()))?);
+        }
         Ok(Value::List(items))
     }
 
-    fn item(&mut self, spec: &Spec, json: &str, path: &Path<'_>) -> Result<Value, Refusal> {
-        Ok(match (&spec.item, json.as_bytes().first()) {
-            (_, Some(b'n')) => Value::Blank,
-            (_, Some(b'[')) => {
-                let (mut count, mut value) = (0, Value::Blank);
-                each_member(json, &mut |_, json| {
-                    count += 1;
-                    if count == 1 {
-                        value = self.item(spec, json, path)?;
-                    }
-                    self.reader.count_keys(1)
-                })?;
-                if count > 1 { self.fail(path, "type", "must be one value, not a list") } else { value }
-            }
-            (Item::Group(specs), _) => match unwrap_string(json, '{')? {
-                json if json.starts_with('{') => self.group(specs, &json, path)?,
-                json if json == "\"\"" => Value::Blank,
-                _ => self.fail(path, "type", "must be an object"),
-            },
-            (_, Some(b'{')) => self.fail(path, "type", "must be one value, not an object"),
-            (_, Some(b'"')) => text_value(spec, &string(json)?),
-            (_, Some(b't' | b'f')) => Value::Text(json.into()),
-            _ if self.numbers == Numbers::Rounded
-                && spec.kind() != Some(Kind::Decimal)
-                && is_unsafe(json) =>
-            {
-                self.fail(
-                    path,
-                    "precision",
-                    "is too large for a JSON number to hold exactly; send it as a string",
-                )
-            }
-            _ => Value::Number(json.into()),
+    /// What stands in the place of a list: its only item, or the list as a string.
+    fn lone_item(&mut self, spec: &Spec, path: &Path<'_>) -> Result<Value, Refusal> {
+        // Free text that looks like a list might be just that text.
+        let is_free_text = spec.kind() == Some(Kind::Text) && spec.rules.choices.is_none();
+        if !is_free_text && let Some(json) = self.embedded(b'[') {
+            return self.within(&json).list(spec, path);
+        }
+        Ok(match self.item(spec, &Path::Row(path, 0))? {
+            Value::Blank => Value::Blank,
+            item => Value::List(vec![item]),
         })
     }
 
+    #[inline(always)]
+    fn item(&mut self, spec: &Spec, path: &Path<'_>) -> Result<Value, Refusal> {
+        match (self.json.peek(), &spec.item) {
+            (b'[', _) => self.only_item(spec, path),
+            (_, Item::Group(specs)) => self.nested(specs, path),
+            (b'"', _) => Ok(match self.json.plain_string() {
+                Some(text) if is_trimmed(text) => Value::Exact(text.into()),
+                Some(text) => text_value(spec, text),
+                None => text_value(spec, &self.json.string()?),
+            }),
+            (b'{', _) => self.refuse(path, "type", "must be one value, not an object"),
+            _ => self.literal(spec, path),
+        }
+    }
+
+    fn literal(&mut self, spec: &Spec, path: &Path<'_>) -> Result<Value, Refusal> {
+        let is_rounded = self.numbers == Numbers::Rounded && spec.kind() != Some(Kind::Decimal);
+        Ok(match self.json.literal()? {
+            "null" => Value::Blank,
+            word @ ("true" | "false") => Value::Exact(word.into()),
+            number if is_rounded && is_unsafe(number) => self.fail(
+                path,
+                "precision",
+                "is too large for a JSON number to hold exactly; send it as a string",
+            ),
+            number => Value::Number(number.into()),
+        })
+    }
+
+    /// A list in the place of one value.
+    fn only_item(&mut self, spec: &Spec, path: &Path<'_>) -> Result<Value, Refusal> {
+        let (mut count, mut value) = (0, Value::Blank);
+        self.json.enter()?;
+        while self.json.next_item()? {
+            self.reader.count_key()?;
+            count += 1;
+            match count {
+                1 => value = self.item(spec, path)?,
+                _ => self.json.skip()?,
+            }
+        }
+        Ok(if count > 1 { self.fail(path, "type", "must be one value, not a list") } else { value })
+    }
+
+    fn nested(&mut self, specs: &Specs, path: &Path<'_>) -> Result<Value, Refusal> {
+        if let Some(json) = self.embedded(b'{') {
+            return self.within(&json).group(specs, path);
+        }
+        let is_blank = match self.json.peek() {
+            b'{' => return self.group(specs, path),
+            b'"' => self.json.string()?.is_empty(),
+            _ => self.json.literal()? == "null",
+        };
+        Ok(if is_blank { Value::Blank } else { self.fail(path, "type", "must be an object") })
+    }
+
+    /// Takes the next value if it is a string of JSON, as which models often send an object or a list.
+    fn embedded(&mut self, opening: u8) -> Option<String> {
+        if self.json.peek() != b'"' {
+            return None;
+        }
+        let mut after = self.json.clone();
+        let text = after.string().ok()?;
+        let mut inner = Cursor::new(&text, self.reader.limits.nesting);
+        (inner.peek() == opening && inner.skip().is_ok() && inner.end().is_ok()).then(|| {
+            self.json = after;
+            text.as_ref().to_owned()
+        })
+    }
+
+    fn within<'s>(&'s mut self, json: &'s str) -> Arguments<'s, 'a> {
+        let json = Cursor::new(json.trim_ascii_start(), self.reader.limits.nesting);
+        Arguments { reader: self.reader, json, numbers: self.numbers }
+    }
+
+    /// Skips the next value, which cannot be used.
+    fn refuse(
+        &mut self,
+        path: &Path<'_>,
+        code: &'static str,
+        message: &'static str,
+    ) -> Result<Value, Refusal> {
+        self.json.skip().map(|()| self.fail(path, code, message))
+    }
+
+    #[cold]
     fn fail(&mut self, path: &Path<'_>, code: &'static str, message: &'static str) -> Value {
         self.reader.submission.errors.push_with(|| FieldError::new(code, message).under(path));
         Value::Misshapen
@@ -158,97 +227,4 @@ fn unknown(specs: &Specs, key: &str, path: &Path<'_>) -> FieldError {
             .allowing(names.take(20).map(Into::into).collect()),
     };
     error.at(Path::Field(path, &key).to_string())
-}
-
-#[derive(Deserialize)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
-
-fn string(json: &str) -> Result<Cow<'_, str>, Refusal> {
-    match json.strip_prefix('"').and_then(|json| json.strip_suffix('"')) {
-        Some(plain) if !plain.as_bytes().contains(&b'\\') => Ok(plain.into()),
-        _ => serde_json::from_str(json).map(Cow::Owned).map_err(|error| Refusal::broken_json(&error)),
-    }
-}
-
-/// Models often send an object or a list as a string of JSON.
-fn unwrap_string(json: &str, opening: char) -> Result<Cow<'_, str>, Refusal> {
-    if json.starts_with('"') {
-        let inner = string(json)?;
-        let inner = inner.trim_ascii();
-        if inner.starts_with(opening)
-            && !is_deeper_than(inner, 32)
-            && serde_json::from_str::<&RawValue>(inner).is_ok()
-        {
-            return Ok(inner.to_owned().into());
-        }
-    }
-    Ok(json.into())
-}
-
-/// Each level is parsed again by the level above, so depth is bounded before any of it starts.
-fn is_deeper_than(json: &str, limit: usize) -> bool {
-    // Counting in bytes lets the compiler vectorise it.
-    let openings = |chunk: &[u8]| chunk.iter().map(|byte| u8::from(matches!(byte, b'[' | b'{'))).sum::<u8>();
-    if json.as_bytes().chunks(128).map(openings).map(usize::from).sum::<usize>() <= limit {
-        return false;
-    }
-    let (mut depth, mut in_string) = (0usize, false);
-    let mut bytes = json.bytes();
-    while let Some(byte) = bytes.next() {
-        match (byte, in_string) {
-            (b'"', _) => in_string = !in_string,
-            (b'\\', true) => _ = bytes.next(),
-            (b'[' | b'{', false) if depth == limit => return true,
-            (b'[' | b'{', false) => depth += 1,
-            (b']' | b'}', false) => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-    }
-    false
-}
-
-type Visit<'a> = dyn FnMut(&str, &str) -> Result<(), Refusal> + 'a;
-
-/// Visits the members of an object, or the items of an array with empty keys.
-fn each_member(json: &str, visit: &mut Visit<'_>) -> Result<(), Refusal> {
-    let mut members = Members { visit, refusal: None };
-    let mut parser = serde_json::Deserializer::from_str(json);
-    let parsed = parser.deserialize_any(&mut members).and_then(|()| parser.end());
-    parsed.map_err(|error| members.refusal.unwrap_or_else(|| Refusal::broken_json(&error)))
-}
-
-struct Members<'a, 'f> {
-    visit: &'a mut Visit<'f>,
-    refusal: Option<Refusal>,
-}
-
-impl Members<'_, '_> {
-    fn member<E: serde::de::Error>(&mut self, key: &str, value: &RawValue) -> Result<(), E> {
-        (self.visit)(key, value.get()).map_err(|refusal| {
-            self.refusal = Some(refusal);
-            E::custom("refused")
-        })
-    }
-}
-
-impl<'de> Visitor<'de> for &mut Members<'_, '_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object or an array")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some((Text(key), value)) = map.next_entry()? {
-            self.member(&key, value)?;
-        }
-        Ok(())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        while let Some(item) = items.next_element()? {
-            self.member("", item)?;
-        }
-        Ok(())
-    }
 }

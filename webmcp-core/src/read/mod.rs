@@ -1,5 +1,6 @@
 //! Reads a request into a tree in the shape of the declaration. Nothing is validated yet.
 
+mod cursor;
 mod echo;
 mod encoded;
 mod json;
@@ -14,10 +15,13 @@ pub(crate) use echo::{Echo, Row};
 pub use refusal::Refusal;
 
 use crate::field::{Spec, Specs, Widget};
+use crate::scan::Needles;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
-use crate::value::{Value, trim};
+use crate::value::Value;
 use crate::{Errors, Limits};
+
+const CONTROLS: Needles<0> = Needles::controls_and(b"");
 
 /// What a request said.
 #[derive(Default)]
@@ -52,8 +56,8 @@ pub struct Reader<'a> {
     specs: &'a Specs,
     limits: &'a Limits,
     keys: usize,
-    /// The position of the field that was read last.
-    last: usize,
+    /// The position of the field that is likely to come next.
+    next: usize,
     submission: Submission,
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
@@ -66,7 +70,7 @@ impl<'a> Reader<'a> {
             specs: tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs),
             limits,
             keys: 0,
-            last: 0,
+            next: 0,
             submission: Submission::default(),
             arguments: None,
             row_edit: None,
@@ -101,23 +105,28 @@ impl<'a> Reader<'a> {
         if multipart && self.specs.has_files() { self.limits.upload_bytes } else { self.limits.body_bytes }
     }
 
-    fn count_keys(&mut self, count: usize) -> Result<(), Refusal> {
-        self.keys = self.keys.saturating_add(count);
+    #[inline]
+    fn count_key(&mut self) -> Result<(), Refusal> {
+        self.keys += 1;
         if self.keys > self.limits.keys { Err(Refusal::too_many_keys(self.limits.keys)) } else { Ok(()) }
     }
 }
 
 /// Text as a field holds it. Browsers send each line break as CRLF, but count it as one character.
 fn text_value(spec: &Spec, text: &str) -> Value {
-    let is_blank =
-        if spec.widget == Some(Widget::Password) { text.is_empty() } else { trim(text).is_empty() };
     match text {
-        _ if is_blank => Value::Blank,
-        _ if text.as_bytes().contains(&b'\r') => {
-            Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into())
-        }
+        _ if is_trimmed(text) && CONTROLS.find(text).is_none() => Value::Exact(text.into()),
+        "" => Value::Blank,
+        _ if text.trim().is_empty() && spec.widget != Some(Widget::Password) => Value::Blank,
+        _ if text.contains('\r') => Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into()),
         _ => Value::Text(text.into()),
     }
+}
+
+/// Whether a look at both ends shows that there is nothing to trim.
+#[inline]
+fn is_trimmed(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'])
 }
 
 /// Rows keep their order, whatever their numbers were.

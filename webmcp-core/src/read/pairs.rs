@@ -25,13 +25,9 @@ impl<'a> Reader<'a> {
         let mut rest = str::from_utf8(input).map_err(|_| Refusal::not_utf8())?;
         let (mut key_buffer, mut value_buffer) = (Vec::new(), Vec::new());
         while !rest.is_empty() {
-            let (key, end) = Encoded::take(&mut rest, b'=');
-            let value = match end {
-                b'=' => Encoded::take(&mut rest, b'&').0,
-                _ if key.text.is_empty() => continue,
-                _ => Encoded::default(),
-            };
-            self.read(key.unescape(&mut key_buffer)?, || value.unescape(&mut value_buffer))?;
+            if let Some((key, value)) = Encoded::take_pair(&mut rest) {
+                self.read(key.unescape(&mut key_buffer)?, || value.unescape(&mut value_buffer))?;
+            }
         }
         Ok(())
     }
@@ -43,10 +39,10 @@ impl<'a> Reader<'a> {
 
     /// Reads a file part of a multipart body.
     pub fn file(&mut self, key: &str, file: Upload) -> Result<(), Refusal> {
-        self.count_keys(1)?;
+        self.count_key()?;
         // This is how browsers send a file control in which nothing was chosen.
         let is_empty = file.file_name().is_empty() && file.bytes().is_empty();
-        self.put(key, |_| Ok(if is_empty { Value::Blank } else { Value::File(Box::new(file)) }))
+        self.put(key, |_| Ok(if is_empty { Value::Blank } else { Value::File(file.into()) }))
     }
 
     /// Only values that are used get decoded, so a damaged tracking parameter does no harm.
@@ -55,7 +51,7 @@ impl<'a> Reader<'a> {
         key: &str,
         text: impl FnOnce() -> Result<&'v str, Refusal>,
     ) -> Result<(), Refusal> {
-        self.count_keys(1)?;
+        self.count_key()?;
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
             "_form" => self.submission.echo = Echo::read(text()?, self.specs),
@@ -98,8 +94,8 @@ impl<'a> Reader<'a> {
     /// Finds a key's place, making the groups and rows on the way. An unknown key has none.
     #[inline]
     fn locate(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
-        if let Some((position, spec)) = self.specs.find_from(self.last, key) {
-            self.last = position;
+        if let Some((position, spec)) = self.specs.find_near(self.next, key) {
+            self.next = position + 1;
             let value = &mut self.submission.values.group_mut(self.specs.len())[position];
             return Ok((!spec.fixed).then_some(Place { spec, value, is_list: spec.list.is_some() }));
         }

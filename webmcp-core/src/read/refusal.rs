@@ -58,7 +58,7 @@ impl Refusal {
         Self::malformed("the arguments must be a JSON object")
     }
 
-    pub(super) fn broken_json(cause: &serde_json::Error) -> Self {
+    pub(super) fn broken_json(cause: &dyn fmt::Display) -> Self {
         Self::caused("the request is not valid JSON: {cause}", cause)
     }
 

@@ -51,6 +51,9 @@ pub(crate) fn date(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 
 /// Canonical: `HH:MM`, then `:SS` and a fraction as far as they are not zero.
 pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    if Clock::to_the_minute(text).is_some() {
+        return Ok(text.into());
+    }
     if is_any_of(text, &["noon", "midday"]) {
         return Ok("12:00".into());
     }
@@ -118,22 +121,32 @@ fn number(digits: &str, widths: std::ops::RangeInclusive<usize>) -> Option<u32> 
         .then(|| digits.bytes().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')))
 }
 
+#[inline]
+fn two_digits(tens: u8, ones: u8) -> Option<u32> {
+    Some(char::from(tens).to_digit(10)? * 10 + char::from(ones).to_digit(10)?)
+}
+
 /// The position of the name that `word` spells or abbreviates.
 fn position(word: &str, names: &[&str]) -> Option<u32> {
     let fits = |name: &str| name.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
     (0..).zip(names).find(|(_, name)| word.len() >= 3 && fits(name)).map(|(index, _)| index)
 }
 
-struct Day {
-    year: u32,
-    month: u32,
-    day: u32,
+pub(crate) struct Day {
+    pub(crate) year: u32,
+    pub(crate) month: u32,
+    pub(crate) day: u32,
 }
 
 impl Day {
-    fn canonical(text: &str) -> Option<Self> {
-        let [_, _, _, _, b'-', _, _, b'-', _, _] = text.as_bytes() else { return None };
-        Self::from_digits(&text[..4], &text[5..7], &text[8..])
+    #[inline]
+    pub(crate) fn canonical(text: &str) -> Option<Self> {
+        let &[a, b, c, d, b'-', e, f, b'-', g, h] = text.as_bytes() else { return None };
+        Some(Self {
+            year: two_digits(a, b)? * 100 + two_digits(c, d)?,
+            month: two_digits(e, f)?,
+            day: two_digits(g, h)?,
+        })
     }
 
     fn from_digits(year: &str, month: &str, day: &str) -> Option<Self> {
@@ -200,16 +213,24 @@ impl Day {
     }
 }
 
-struct Clock<'a> {
-    hour: u32,
-    minute: u32,
-    second: u32,
+pub(crate) struct Clock<'a> {
+    pub(crate) hour: u32,
+    pub(crate) minute: u32,
+    pub(crate) second: u32,
     /// At most nine digits, without trailing zeros.
-    fraction: &'a str,
+    pub(crate) fraction: &'a str,
 }
 
 impl<'a> Clock<'a> {
-    fn read(text: &'a str) -> Result<Self, Misspelt> {
+    /// `HH:MM`, which is how nearly every time arrives.
+    #[inline]
+    pub(crate) fn to_the_minute(text: &str) -> Option<Self> {
+        let &[a, b, b':', c @ ..=b'5', d] = text.as_bytes() else { return None };
+        let hour = two_digits(a, b).filter(|hour| *hour < 24)?;
+        Some(Self { hour, minute: two_digits(c, d)?, second: 0, fraction: "" })
+    }
+
+    pub(crate) fn read(text: &'a str) -> Result<Self, Misspelt> {
         let part = |rest: &'a str, marks: &[char]| match rest.strip_prefix(marks).map(split_digits) {
             Some((digits, after)) if !digits.is_empty() => (Some(digits), after),
             _ => (None, rest),

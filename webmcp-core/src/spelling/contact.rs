@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::net::Ipv6Addr;
 
-use super::{Misspelt, all_digits, is_any_of, misspelt};
+use super::{Misspelt, all_digits, is_any_of, misspelt, split_digits};
 
 const NOT_EMAIL: Misspelt = misspelt("email", "must be one email address, such as name@example.com");
 const EMAIL_NOT_ASCII: Misspelt =
@@ -18,21 +18,30 @@ const NOT_PHONE: Misspelt =
 
 /// The rule of HTML's `type="email"`.
 pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    let is_local = |byte: u8| byte.is_ascii_alphanumeric() || b".!#$%&'*+/=?^_`{|}~-".contains(&byte);
-    let is_label = |label: &[u8]| {
-        (1..=63).contains(&label.len())
-            && !matches!(label, [b'-', ..] | [.., b'-'])
-            && label.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
+    if is_email(text.as_bytes()) {
+        Ok(text.into())
+    } else if text.is_ascii() || !text.contains('@') {
+        Err(NOT_EMAIL)
+    } else {
+        Err(EMAIL_NOT_ASCII)
+    }
+}
+
+fn is_email(text: &[u8]) -> bool {
+    let is_local = |byte: &&u8| matches!(byte, b'^'..=b'~' | b'-'..=b'9' | b'A'..=b'Z' | b'!' | b'#'..=b'\'' | b'*' | b'+' | b'=' | b'?');
+    let ([_, ..], [b'@', domain @ ..]) = text.split_at(text.iter().take_while(is_local).count()) else {
+        return false;
     };
-    match text.split_once('@').ok_or(NOT_EMAIL)? {
-        ("", _) => Err(NOT_EMAIL),
-        (local, domain)
-            if local.bytes().all(is_local) && domain.as_bytes().split(|byte| *byte == b'.').all(is_label) =>
-        {
-            Ok(text.into())
+    let mut rest = domain;
+    loop {
+        let is_inside =
+            |byte: &&u8| byte.is_ascii_lowercase() || matches!(byte, b'0'..=b'9' | b'A'..=b'Z' | b'-');
+        match rest.split_at(rest.iter().take_while(is_inside).count()) {
+            ([] | [b'-', ..] | [.., b'-'], _) => return false,
+            (label, _) if label.len() > 63 => return false,
+            (_, [b'.', labels @ ..]) => rest = labels,
+            (_, after) => return after.is_empty(),
         }
-        _ if text.is_ascii() => Err(NOT_EMAIL),
-        _ => Err(EMAIL_NOT_ASCII),
     }
 }
 
@@ -65,19 +74,21 @@ fn is_host(host: &str) -> bool {
 
 /// Digits with an optional `+`, the usual separators and an optional extension.
 pub(crate) fn phone(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    let end = text.bytes().position(|byte| matches!(byte, b'x' | b'X' | b'e' | b'E' | b'#'));
-    let (number, extension) = text.split_at(end.unwrap_or(text.len()));
     let (mut digits, mut has_plus, mut in_brackets) = (0, false, false);
-    for c in number.chars() {
-        match c {
-            '0'..='9' => digits += 1,
-            '+' if digits == 0 && !has_plus => has_plus = true,
-            '(' if !in_brackets => in_brackets = true,
-            ')' if in_brackets => in_brackets = false,
-            ' ' | '\u{a0}' | '\u{202f}' | '.' | '/' | '-' | '\u{2010}'..='\u{2013}' if digits > 0 => {}
-            _ => return Err(NOT_PHONE),
+    let mut rest = text;
+    let extension = loop {
+        let (run, after) = split_digits(rest);
+        digits += run.len();
+        let mut chars = after.chars();
+        match chars.next() {
+            Some(' ' | '\u{a0}' | '\u{202f}' | '.' | '/' | '-' | '\u{2010}'..='\u{2013}') if digits > 0 => {}
+            Some('+') if digits == 0 && !has_plus => has_plus = true,
+            Some('(') if !in_brackets => in_brackets = true,
+            Some(')') if in_brackets => in_brackets = false,
+            _ => break after,
         }
-    }
+        rest = chars.as_str();
+    };
     // Fifteen digits at most, after a dialling prefix of up to five.
     let is_number = (3..=20).contains(&digits) && !in_brackets;
     if is_number && (extension.is_empty() || is_extension(extension)) {

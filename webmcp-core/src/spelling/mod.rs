@@ -9,6 +9,8 @@ mod number;
 
 use std::borrow::Cow;
 
+#[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
+pub(crate) use calendar::{Clock, Day};
 pub(crate) use calendar::{date, date_time, seconds, time};
 pub(crate) use contact::{email, phone, url};
 pub(crate) use number::{compare, decimal, integer, on_step};
@@ -27,13 +29,13 @@ const fn misspelt(code: &'static str, message: &'static str) -> Misspelt {
 const NOT_BOOLEAN: Misspelt = misspelt("boolean", "must be true or false");
 const NOT_COLOR: Misspelt = misspelt("color", "must be a colour written as #rrggbb, such as #1a73e8");
 
-pub(crate) fn boolean(text: &str) -> Result<bool, Misspelt> {
-    if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) {
-        Ok(true)
-    } else if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) {
-        Ok(false)
-    } else {
-        Err(NOT_BOOLEAN)
+/// Canonical: `true` or `false`.
+pub(crate) fn boolean(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    match text {
+        "true" | "false" => Ok(text.into()),
+        _ if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) => Ok("true".into()),
+        _ if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) => Ok("false".into()),
+        _ => Err(NOT_BOOLEAN),
     }
 }
 
@@ -63,6 +65,7 @@ fn all_digits(text: &str) -> bool {
 }
 
 /// Splits after the leading digits.
+#[inline]
 fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }

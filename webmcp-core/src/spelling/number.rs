@@ -30,7 +30,8 @@ const GROUP_MARKS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{2009}', '\u{202f}',
 
 /// Exponents are refused: Chromium rounds a large number to `2.14748e+9` when it fills a form.
 pub(crate) fn integer(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, Misspelt> {
-    if is_canonical(text) && text.bytes().all(|byte| byte != b'.') {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    if starts_nonzero(digits) && all_digits(digits) || text == "0" {
         return Ok(text.into());
     }
     if split_exponent(text).is_some() {
@@ -220,7 +221,7 @@ fn subtract(larger: &mut [u8], smaller: &[u8]) {
 /// Orders canonical numbers exactly.
 pub(crate) fn compare(a: &str, b: &str) -> Ordering {
     if all_digits(a) && all_digits(b) {
-        return (a.len(), a).cmp(&(b.len(), b));
+        return a.len().cmp(&b.len()).then_with(|| a.bytes().cmp(b.bytes()));
     }
     let (a, b) = (Parts::of(a), Parts::of(b));
     match (a.negative, b.negative) {

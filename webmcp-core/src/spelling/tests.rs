@@ -238,9 +238,9 @@ fn phones() {
 fn colors_and_booleans() {
     reads(color, "#AABBCC|aabbcc|#aBc", "#aabbcc");
     refuses(color, "red|bad|#abcd|#aabbccdd|#ggg|##abc", "color", "#rrggbb");
-    assert_eq!(["on", "true", "True", "1", "YES"].map(boolean), [Ok(true); 5]);
-    assert_eq!(["off", "false", "0", "No"].map(boolean), [Ok(false); 4]);
-    assert_eq!(["2", "maybe"].map(boolean), [Err(NOT_BOOLEAN); 2]);
+    assert_eq!(["on", "true", "True", "1", "YES"].map(boolean), [const { Ok(Cow::Borrowed("true")) }; 5]);
+    assert_eq!(["off", "false", "0", "No"].map(boolean), [const { Ok(Cow::Borrowed("false")) }; 4]);
+    assert_eq!(["2", "maybe"].map(boolean), [const { Err(NOT_BOOLEAN) }; 2]);
 }
 
 #[test]

@@ -154,11 +154,11 @@ fn bound(bound: &Bound) -> TokenStream {
     }
 }
 
-fn pattern(p: &TokenStream, Pattern { source, translation }: &Pattern) -> TokenStream {
-    let (schema, rust) = (&translation.schema, &translation.rust);
+fn pattern(p: &TokenStream, Pattern { html, rust, schema }: &Pattern) -> TokenStream {
     quote! {
         .pattern({
-            static __PATTERN: #p::Pattern = #p::Pattern::new(#source, #schema, #rust);
+            static __REGEX: #p::Regex = #p::Regex::new(#rust);
+            static __PATTERN: #p::Pattern = #p::Pattern::new(#html, #schema, |__text| __REGEX.is_match(__text));
             &__PATTERN
         })
     }

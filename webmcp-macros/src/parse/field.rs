@@ -7,7 +7,6 @@ use super::{bounds, docs};
 use crate::ast::{Check, Field, FieldAttrs, Keyed, Pattern, Role, Text, Widget};
 use crate::case::Case;
 use crate::mistakes::Mistakes;
-use crate::pattern;
 
 const FIELD: Vocabulary = Vocabulary {
     place: "on a field",
@@ -124,10 +123,14 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
     Ok(())
 }
 
+#[cfg(feature = "regex")]
 fn translate(source: Text) -> Result<Pattern> {
-    let translation =
-        pattern::translate(&source.value).map_err(|message| Error::new(source.span, message))?;
-    Ok(Pattern { source: source.value, translation })
+    crate::pattern::translate(&source.value).map_err(|message| Error::new(source.span, message))
+}
+
+#[cfg(not(feature = "regex"))]
+fn translate(source: Text) -> Result<Pattern> {
+    Err(Error::new(source.span, "add the `regex` feature to webmcp-axum to use `pattern`"))
 }
 
 fn check(arg: &Arg) -> Result<Check> {

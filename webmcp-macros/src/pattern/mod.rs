@@ -11,21 +11,14 @@ mod write;
 
 use write::Dialect;
 
-/// Two anchored patterns with the browser's verdict.
-#[derive(Debug)]
-pub(crate) struct Translation {
-    /// For the regex crate.
-    pub(crate) rust: String,
-    /// For JSON Schema.
-    pub(crate) schema: String,
-}
+use crate::ast::Pattern;
 
 /// The error is worded as a fix.
-pub(crate) fn translate(source: &str) -> Result<Translation, String> {
+pub(crate) fn translate(source: &str) -> Result<Pattern, String> {
     let branches = parse::pattern(source)?;
     let rust = write::anchored(&branches, Dialect::Rust);
     size::check(&rust)?;
-    Ok(Translation { rust, schema: write::anchored(&branches, Dialect::Schema) })
+    Ok(Pattern { html: source.to_owned(), rust, schema: write::anchored(&branches, Dialect::Schema) })
 }
 
 /// One side of a `|`.

@@ -6,7 +6,7 @@ use axum::response::Response;
 use webmcp_core::server::{Object, Reason, Report};
 use webmcp_core::{Locale, Status};
 
-use super::{Answered, Content, Ending, Read, is_document};
+use super::{Content, Ending, Read, is_document};
 use crate::Call;
 use crate::call::Client;
 use crate::serve::{document, with_body, with_html};
@@ -40,10 +40,9 @@ impl Answer<'_> {
             _ if self.report.reason == Some(Reason::NoOutcome) => StatusCode::INTERNAL_SERVER_ERROR,
             _ => StatusCode::FORBIDDEN,
         };
-        parts.extensions.insert(Answered(status));
         let headers = &mut parts.headers;
         headers.remove(header::LOCATION);
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("no-store") });
         if call.client != Client::Runtime {
             return with_body(parts, "application/json", result);
         }
@@ -85,9 +84,13 @@ impl Ending<'_> {
             .filter(|_| self.is_stated || self.report.reason == Some(Reason::NoOutcome));
         let mut url = None;
         match (&show, &submitted) {
-            (Some(("page", _)), Some(submitted)) if self.tool.info.is_get() => {
+            (Some(("page", _)), Some(submitted)) if self.call.tool.info.is_get() => {
                 let address = |query: String| {
-                    if query.is_empty() { exchange.path() } else { format!("{}?{query}", exchange.path()) }
+                    if query.is_empty() {
+                        exchange.path().into()
+                    } else {
+                        format!("{}?{query}", exchange.path())
+                    }
                 };
                 url = Some(address(submitted.query(true)));
                 self.report.url = Some(address(submitted.query(false)));
@@ -104,7 +107,7 @@ impl Ending<'_> {
                 submitted.filter(|_| self.input == Read::Arguments && status != Status::Invalid)
             {
                 submitted.write_values(answer);
-                self.tool.write_notices(answer, locale);
+                call.tool.write_notices(answer, locale);
                 if call.dry_run {
                     submitted.write_arguments(answer);
                 }

@@ -5,6 +5,8 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use maud::{PreEscaped, html};
 use webmcp_core::Status;
+use webmcp_core::generated::humanize;
+use webmcp_core::server::translate;
 
 use super::{Content, Ending, Read, is_document};
 use crate::serve::{document, flash, with_html};
@@ -45,12 +47,18 @@ impl Ending<'_> {
         }
     }
 
+    fn title(&self) -> String {
+        let info = &self.call.tool.info;
+        let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+        translate(self.exchange.scope.locale.as_ref(), &title).into()
+    }
+
     fn form_again(mut self) -> Response {
         let is_browsing = self.report.errors.is_empty() && self.input == Read::Browsing;
         // htmx 2 ignores the body of a 4xx.
         self.parts.status =
             if is_browsing || self.call.htmx { StatusCode::OK } else { StatusCode::UNPROCESSABLE_ENTITY };
-        if self.call.htmx && !(is_browsing && self.exchange.boosted && self.tool.info.is_get()) {
+        if self.call.htmx && !(is_browsing && self.exchange.boosted && self.call.tool.info.is_get()) {
             self.retarget_form();
             let form = self.form();
             return self.partial(form);
@@ -67,7 +75,7 @@ impl Ending<'_> {
             !url.starts_with("//") && !url.split('/').next().unwrap_or_default().contains(':')
         });
         if is_local {
-            let (info, locale) = (&self.tool.info, self.exchange.scope.locale.as_ref());
+            let (info, locale) = (&self.call.tool.info, self.exchange.scope.locale.as_ref());
             flash::set(&mut self.parts.headers, |limit| {
                 self.report.json_ld(info.name, info.json_ld_data, Some(limit), locale)
             });
@@ -90,7 +98,7 @@ impl Ending<'_> {
     }
 
     fn document(self, html: String) -> Response {
-        let (info, locale) = (&self.tool.info, self.exchange.scope.locale.as_ref());
+        let (info, locale) = (&self.call.tool.info, self.exchange.scope.locale.as_ref());
         let is_visit = self.input == Read::Browsing
             && (self.exchange.place.role.page.is_some() || self.report.status == Status::Invalid);
         let outcome = (!is_visit).then(|| self.report.json_ld(info.name, info.json_ld_data, None, locale));
