@@ -4,6 +4,8 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use jiff::civil::Date;
+use maud::{Render, html};
+use webmcp_axum::Form;
 
 use crate::by_hand::{self, Faults, Marker, Typed};
 use crate::library::{Mounted, Reserve, from_today};
@@ -15,6 +17,25 @@ pub fn run() {
     rows(&Mounted::at("/reserve"), None, [0.5, 1.0, 0.6, 0.8].map(Target::AtMost));
     heading("With a loader that sets the earliest date", "by hand", "library");
     rows(&Mounted::at("/reserve").loader(from_today), Some(TODAY), [Target::None; 4]);
+
+    let tool = Mounted::<Reserve>::at("/reserve");
+    let finished = tool.blank().0;
+    heading("The blank form's cache", "cached", "other");
+    compare("A copy of the finished string", Target::None, || tool.blank(), || black_box(&finished).clone());
+    compare(
+        "With an attribute",
+        Target::None,
+        || tool.blank(),
+        || tool.styled(|form| form.class("wide").render()),
+    );
+    let layout = |form: Form<'_, Reserve>| form.layout(|form| html! { (form.rest()) (form.submit()) });
+    compare("With its own layout", Target::None, || tool.blank(), || tool.styled(layout));
+    compare(
+        "With its own id",
+        Target::None,
+        || tool.blank(),
+        || tool.styled(|form| form.id("second").render()),
+    );
 }
 
 fn rows(tool: &Mounted<Reserve>, today: Option<Date>, targets: [Target; 4]) {

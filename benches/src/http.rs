@@ -12,10 +12,10 @@ use axum::http::{HeaderValue, Request, Response};
 use tower::Service;
 
 use crate::sample::{JSON, TODAY, assert_same, between};
-use crate::timing::{Target, compare, heading, median, row};
+use crate::timing::{Target, compare, heading, row};
 use crate::{by_hand, library};
 
-const WRK_ROUNDS: usize = 9;
+const WRK_ROUNDS: usize = 21;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
@@ -46,9 +46,8 @@ pub fn over_loopback() {
     for (name, work, has_loader) in ROWS {
         let [theirs, ours] = apps(work, has_loader).map(serve);
         let rounds = (0..WRK_ROUNDS).map(|round| (work.wrk(theirs, round), work.wrk(ours, round)));
-        let (theirs, ours) = rounds.unzip();
         let target = if has_loader { Target::None } else { Target::AtLeast(0.95) };
-        row(name, target, median(theirs), median(ours), |rate| format!("{rate:.0}"));
+        row(name, target, rounds.collect(), |rate| format!("{rate:.0}"));
     }
 }
 

@@ -11,7 +11,7 @@ use webmcp_axum::prelude::*;
 use webmcp_core::server::{
     Loaded, Mount, Mounts, Reader, Route, Scope, Submission, Submitted, Tailored, decode,
 };
-use webmcp_core::{Limits, Tool};
+use webmcp_core::{Form, Limits, Tool};
 
 use crate::sample::{BOOKING_ID, TODAY};
 
@@ -130,9 +130,13 @@ impl<T: Tool> Mounted<T> {
         scope.form::<T>().render()
     }
 
+    pub fn styled(&self, render: impl Fn(Form<'_, T>) -> Markup) -> Markup {
+        render(self.scope().form())
+    }
+
     pub fn filled(&self, submitted: Arc<Submitted>) -> Markup {
-        let scope = self.scope();
-        scope.state().submitted = Some(submitted);
+        let mut scope = self.scope();
+        scope.state.get_mut().unwrap().submitted = Some(submitted);
         scope.form::<T>().render()
     }
 

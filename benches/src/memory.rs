@@ -27,8 +27,8 @@ pub fn run() {
     };
     if cfg!(target_os = "linux") {
         heading("Resident memory, after so many requests", "200,000", "1,000,000");
-        let (early, late) = (resident_after(0..50_000), resident_after(50_000..250_000));
-        row("Pages, calls and posts, each with a new id", Target::AtMost(1.05), early, late, |kilobytes| {
+        let sizes = (resident_after(0..50_000), resident_after(50_000..250_000));
+        row("Pages, calls and posts, each with a new id", Target::AtMost(1.05), vec![sizes], |kilobytes| {
             format!("{:.1} MiB", kilobytes / 1024.0)
         });
     }

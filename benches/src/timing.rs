@@ -17,17 +17,18 @@ pub fn heading(title: &str, first: &str, second: &str) {
     println!("\n{title:<44}{first:>12}{second:>12}{:>9}  target", "ratio");
 }
 
-/// Prints the median time of each, and the second's ratio to the first.
 pub fn compare<A, B>(name: &str, target: Target, first: impl FnMut() -> A, second: impl FnMut() -> B) {
     let (mut first, mut second) = (batch(first), batch(second));
-    let (first, second) = (0..ROUNDS).map(|_| (first(), second())).unzip();
-    row(name, target, median(first), median(second), |nanoseconds| match nanoseconds {
+    row(name, target, (0..ROUNDS).map(|_| (first(), second())).collect(), |nanoseconds| match nanoseconds {
         ..1e4 => format!("{nanoseconds:.0} ns"),
         _ => format!("{:.1} µs", nanoseconds / 1e3),
     });
 }
 
-pub fn row(name: &str, target: Target, first: f64, second: f64, show: fn(f64) -> String) {
+/// Prints the round in which the second figure has the median ratio to the first.
+pub fn row(name: &str, target: Target, mut rounds: Vec<(f64, f64)>, show: fn(f64) -> String) {
+    rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+    let (first, second) = rounds[rounds.len() / 2];
     let ratio = second / first;
     let verdict = |is_met| if is_met { "met" } else { "MISSED" };
     let target = match target {
@@ -36,11 +37,6 @@ pub fn row(name: &str, target: Target, first: f64, second: f64, show: fn(f64) ->
         Target::None => String::new(),
     };
     println!("{name:<44}{:>12}{:>12}{ratio:>8.2}x{target}", show(first), show(second));
-}
-
-pub fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
 }
 
 /// Warms the work up. Each call of the result runs a batch of it, and gives the nanoseconds for one run.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, format_compact};
 
 use crate::Locale;
 use crate::json::Object;
@@ -50,7 +50,7 @@ impl FieldError {
     /// Fills the placeholder `{name}` in the message, after translation.
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl fmt::Display) -> Self {
-        self.0.values.push((name, value.to_compact_string()));
+        self.0.values.push((name, format_compact!("{value}")));
         self.fill();
         self
     }
@@ -95,9 +95,9 @@ impl FieldError {
     /// Puts the error's own field, if it has one, beneath `path`.
     pub(crate) fn under(mut self, path: &Path<'_>) -> Self {
         self.0.field = match self.field() {
-            "" => path.to_compact_string(),
-            row if row.starts_with('[') => format!("{path}{row}").into(),
-            field => Path::Field(path, field).to_compact_string(),
+            "" => format_compact!("{path}"),
+            row if row.starts_with('[') => format_compact!("{path}{row}"),
+            field => format_compact!("{}", Path::Field(path, field)),
         };
         self
     }

@@ -97,7 +97,8 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
     if let Some(state) = &notes.state {
         facts.raw("state", state);
     }
-    if visit.mention.is_none() && exchange.scope.prefix == site.settings.prefix {
+    let is_nested = exchange.scope.prefix.len() > site.settings.prefix.len();
+    if visit.mention.is_none() && !is_nested {
         facts.raw("pages", exchange.place.other_pages.get_or_init(|| other_pages(exchange)));
     } else {
         facts.raw("pages", &other_pages(exchange));

@@ -1,6 +1,6 @@
 //! Runs a write once, however often the browser sends it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use axum::body::{Body, Bytes, HttpBody};
 use axum::http::{HeaderMap, HeaderName, StatusCode, header, request, response};
 use axum::response::{IntoResponse, Response};
+use foldhash::HashMap;
 use tokio::sync::OwnedMutexGuard;
 use webmcp_core::server::{Declaration, Risk, Submission};
 
@@ -54,15 +55,16 @@ impl<'a> SubmissionId<'a> {
 
 #[derive(Default)]
 pub(crate) struct Submissions {
-    hashers: [RandomState; 2],
+    /// Its keys are secret, so no client can aim at another's submission.
+    hasher: RandomState,
     recent: Mutex<Recent>,
     bytes: Arc<AtomicUsize>,
 }
 
 #[derive(Default)]
 struct Recent {
-    slots: HashMap<[u64; 2], Arc<tokio::sync::Mutex<Slot>>>,
-    order: VecDeque<([u64; 2], Instant)>,
+    slots: HashMap<u64, Arc<tokio::sync::Mutex<Slot>>>,
+    order: VecDeque<(u64, Instant)>,
 }
 
 #[derive(Default)]
@@ -110,17 +112,14 @@ impl Submissions {
     ) -> Claim {
         let path =
             parts.extensions.get::<axum::extract::OriginalUri>().map_or(parts.uri.path(), |uri| uri.path());
-        let key = self.hashers.each_ref().map(|hasher| {
-            let mut hasher = hasher.build_hasher();
-            (id.text, path, parts.headers.get(header::HOST), call.client, call.htmx).hash(&mut hasher);
-            submission.hash_values(&mut hasher);
-            // A client may choose the same key as another, and must not get that one's answer.
-            for name in [header::COOKIE, header::AUTHORIZATION].iter().filter(|_| !id.is_secret) {
-                parts.headers.get_all(name).iter().for_each(|value| value.hash(&mut hasher));
-            }
-            hasher.finish()
-        });
-        let mut slot = self.slot(key).lock_owned().await;
+        let mut hasher = self.hasher.build_hasher();
+        (id.text, path, parts.headers.get(header::HOST), call.client, call.htmx).hash(&mut hasher);
+        submission.hash_values(&mut hasher);
+        // A client may choose the same key as another, and must not get that one's answer.
+        for name in [header::COOKIE, header::AUTHORIZATION].iter().filter(|_| !id.is_secret) {
+            parts.headers.get_all(name).iter().for_each(|value| value.hash(&mut hasher));
+        }
+        let mut slot = self.slot(hasher.finish()).lock_owned().await;
         match &*slot {
             Slot::Done(record) if record.until > Instant::now() => Claim::Repeat(
                 Response::from_parts(record.parts.clone(), Body::from(record.body.clone())).into(),
@@ -135,7 +134,7 @@ impl Submissions {
         }
     }
 
-    fn slot(&self, key: [u64; 2]) -> Arc<tokio::sync::Mutex<Slot>> {
+    fn slot(&self, key: u64) -> Arc<tokio::sync::Mutex<Slot>> {
         let now = Instant::now();
         let Recent { slots, order } = &mut *self.recent.lock().unwrap_or_else(PoisonError::into_inner);
         while let Some((oldest, since)) = order.front()

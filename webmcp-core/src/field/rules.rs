@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, format_compact};
 
 use super::Pattern;
 
@@ -45,12 +45,12 @@ impl Rules {
 
     /// The lowest number, or the earliest date or time.
     pub fn min(self, min: impl Display) -> Self {
-        Self { min: Some(min.to_compact_string()), ..self }
+        Self { min: Some(format_compact!("{min}")), ..self }
     }
 
     /// The highest number, or the latest date or time.
     pub fn max(self, max: impl Display) -> Self {
-        Self { max: Some(max.to_compact_string()), ..self }
+        Self { max: Some(format_compact!("{max}")), ..self }
     }
 
     /// The only values allowed.
@@ -72,7 +72,7 @@ pub struct Choice {
 impl Choice {
     /// A value as it is submitted, and the label that people see.
     pub fn new(value: impl Display, label: impl Into<Cow<'static, str>>) -> Self {
-        Self { value: value.to_compact_string(), label: label.into(), help: "".into() }
+        Self { value: format_compact!("{value}"), label: label.into(), help: "".into() }
     }
 
     /// Explains the choice, beside its control and in the schema's description.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use std::fmt::Display;
 use std::sync::OnceLock;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, format_compact};
 use foldhash::HashMap;
 
 use super::{Fields, Kind, Pattern, Rules, Specs};
@@ -236,7 +236,7 @@ impl Spec {
     }
 
     fn canonical(&mut self, kind: Kind, value: &dyn Display) -> Option<CompactString> {
-        let text = value.to_compact_string();
+        let text = format_compact!("{value}");
         let spelt = kind.spell(&text, true).map(CompactString::from);
         spelt.map_err(|fault| self.mistakes.push(format!("the bound `{text}` {}", fault.message))).ok()
     }

@@ -1,6 +1,6 @@
 //! The markup of one field: its label, control, help and errors.
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, format_compact};
 
 use super::html::{Attributes, Tag, escape};
 use super::template::{Hole, Template};
@@ -66,7 +66,7 @@ impl Spec {
         };
         match kind {
             Kind::Integer { min, .. } => {
-                Some((min - min.checked_rem(step.parse().ok()?)?).to_compact_string())
+                Some(format_compact!("{}", min - min.checked_rem(step.parse().ok()?)?))
             }
             Kind::Time => Some("00:00".into()),
             Kind::DateTime => Some("0001-01-01T00:00".into()),

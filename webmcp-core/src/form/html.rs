@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, format_compact};
 
 use crate::scan::Needles;
 
@@ -111,7 +111,7 @@ impl<'a> Tag<'a> {
 
     pub(super) fn some(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
         match value {
-            Some(value) => self.set(name, &value.to_compact_string()),
+            Some(value) => self.set(name, &format_compact!("{value}")),
             None => self,
         }
     }

@@ -1,7 +1,7 @@
 //! The fields of a struct as a custom layout gets them, and the check that it forgot none.
 
 use std::cell::RefCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
@@ -22,7 +22,7 @@ pub struct Layout<'a> {
     path: &'a str,
     value: &'a Value,
     lenient: bool,
-    taken: RefCell<BTreeSet<usize>>,
+    taken: RefCell<Vec<usize>>,
 }
 
 impl<'a> Layout<'a> {
@@ -70,7 +70,7 @@ impl<'a> Layout<'a> {
     fn find(&self, name: &str) -> Option<BoundField<'a>> {
         let (first, rest) = name.split_once('.').unwrap_or((name, ""));
         let (position, spec) = self.specs.find(first)?;
-        self.taken.borrow_mut().insert(position);
+        self.taken.borrow_mut().push(position);
         let mut field = self.bind(spec, self.value.child(position));
         for step in steps(rest) {
             let (position, spec) = field.spec.fields().filter(|_| field.spec.list.is_none())?.find(step)?;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use compact_str::{ToCompactString, format_compact};
+use compact_str::format_compact;
 use maud::{Markup, Render};
 
 use super::context::Context;
@@ -77,7 +77,7 @@ impl BoundField<'_> {
         value: &Value,
         removable: bool,
     ) {
-        let text = |offset: usize| index.map_or("_".into(), |index| (index + offset).to_compact_string());
+        let text = |offset: usize| index.map_or("_".into(), |index| format_compact!("{}", index + offset));
         let row = BoundField {
             path: format_compact!("{}[{}]", self.path, text(0)),
             number: Some(text(1)),

@@ -69,8 +69,8 @@ impl Manifest {
                 false,
             ));
         }
-        changes.sort_by_key(|change| !change.breaking);
-        changes
+        let (breaking, others): (Vec<_>, _) = changes.into_iter().partition(Change::is_breaking);
+        [breaking, others].concat()
     }
 
     fn has_tool(&self, name: &str) -> bool {

@@ -82,7 +82,7 @@ fn sort<'a>(
         Some(_) => return Err(ReadError(format!("`{key}` is not a list"))),
         None => return Ok(&mut []),
     };
-    entries.sort_by(|a, b| name(a).cmp(&name(b)));
+    entries.sort_unstable_by(|a, b| name(a).cmp(&name(b)));
     let mut previous = None;
     for entry in entries.iter() {
         let name = name(entry).ok_or_else(|| ReadError(format!("one of its `{key}` is unnamed")))?;

@@ -77,7 +77,7 @@ fn typed(object: &mut Object<'_>, name: &str, schema: &Json) {
                 // schemars sorts the properties, but lists the required ones as declared.
                 let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
                 let mut sorted: Vec<_> = properties.iter().collect();
-                sorted.sort_by_key(|(name, _)| {
+                sorted.sort_unstable_by_key(|(name, _)| {
                     (required.iter().position(|known| known == *name).unwrap_or(usize::MAX), *name)
                 });
                 let mut members = object.object("properties");
