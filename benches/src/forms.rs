@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use maud::{Render, html};
-use webmcp_axum::Form;
+use maud::{Markup, PreEscaped, Render, html};
+use webmcp_axum::Locale;
 
 use crate::by_hand::{self, Faults, Marker, Typed};
 use crate::library::{Mounted, Reserve, from_today};
@@ -17,25 +17,27 @@ pub fn run() {
     rows(&Mounted::at("/reserve"), None, [0.5, 1.0, 0.6, 0.8].map(Target::AtMost));
     heading("With a loader that sets the earliest date", "by hand", "library");
     rows(&Mounted::at("/reserve").loader(from_today), Some(TODAY), [Target::None; 4]);
+    beyond_the_cache();
+}
 
+/// Forms that the cached blank one serves in part, or not at all.
+fn beyond_the_cache() {
     let tool = Mounted::<Reserve>::at("/reserve");
-    let finished = tool.blank().0;
-    heading("The blank form's cache", "cached", "other");
-    compare("A copy of the finished string", Target::None, || tool.blank(), || black_box(&finished).clone());
-    compare(
-        "With an attribute",
-        Target::None,
-        || tool.blank(),
-        || tool.styled(|form| form.class("wide").render()),
-    );
-    let layout = |form: Form<'_, Reserve>| form.layout(|form| html! { (form.rest()) (form.submit()) });
-    compare("With its own layout", Target::None, || tool.blank(), || tool.styled(layout));
-    compare(
-        "With its own id",
-        Target::None,
-        || tool.blank(),
-        || tool.styled(|form| form.id("second").render()),
-    );
+    let locale = Locale::new("de", |text| (text == "Guests").then(|| "Gäste".into()));
+    let (finished, translated) = (tool.blank().0, Mounted::<Reserve>::at("/reserve").locale(locale));
+    let cases: [(_, &dyn Fn() -> Markup); _] = [
+        ("Only a copy of the finished string", &|| PreEscaped(black_box(&finished).clone())),
+        ("With an attribute", &|| tool.styled(|form| form.class("wide").render())),
+        ("In a row of a list", &|| tool.styled(|form| form.row("table", 7, "Table 7").render())),
+        ("With its own layout", &|| {
+            tool.styled(|form| form.layout(|form| html! { (form.rest()) (form.submit()) }))
+        }),
+        ("With a locale", &|| translated.blank()),
+    ];
+    heading("The blank form", "plain", "this");
+    for (name, work) in cases {
+        compare(name, Target::None, || tool.blank(), work);
+    }
 }
 
 fn rows(tool: &Mounted<Reserve>, today: Option<Date>, targets: [Target; 4]) {

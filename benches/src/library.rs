@@ -11,7 +11,7 @@ use webmcp_axum::prelude::*;
 use webmcp_core::server::{
     Loaded, Mount, Mounts, Reader, Route, Scope, Submission, Submitted, Tailored, decode,
 };
-use webmcp_core::{Form, Limits, Tool};
+use webmcp_core::{Form, Limits, Locale, Tool};
 
 use crate::sample::{BOOKING_ID, TODAY};
 
@@ -107,6 +107,7 @@ pub fn app(has_loader: bool) -> Router {
 pub struct Mounted<T> {
     mounts: Arc<Mounts>,
     limits: Limits,
+    locale: Option<Locale>,
     loader: Option<Box<dyn Fn() -> Setup<T>>>,
 }
 
@@ -115,11 +116,15 @@ impl<T: Tool> Mounted<T> {
         let mount = Mount::new(T::declaration(), Route::new(path), "/_webmcp/12ff4d/8a2014bded64.js".into());
         let mut mounts = Mounts::default();
         mounts.add(mount);
-        Self { mounts: Arc::new(mounts), limits: Limits::default(), loader: None }
+        Self { mounts: Arc::new(mounts), limits: Limits::default(), locale: None, loader: None }
     }
 
     pub fn loader(self, loader: impl Fn() -> Setup<T> + 'static) -> Self {
         Self { loader: Some(Box::new(loader)), ..self }
+    }
+
+    pub fn locale(self, locale: Locale) -> Self {
+        Self { locale: Some(locale), ..self }
     }
 
     pub fn blank(&self) -> Markup {
@@ -169,7 +174,7 @@ impl<T: Tool> Mounted<T> {
             prefix: String::new(),
             params: Vec::new(),
             hidden: Vec::new(),
-            locale: None,
+            locale: self.locale.clone(),
             state: Default::default(),
         }
     }

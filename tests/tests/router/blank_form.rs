@@ -147,3 +147,23 @@ async fn a_default_is_taken_afresh_for_each_request() {
         assert_eq!(get(&app, "/").send().await.between(r#" value=""#, "\""), paper);
     }
 }
+
+#[tokio::test]
+async fn an_id_changes_nothing_but_the_ids() {
+    let page = async |page: Page<Ship>, headers: HeaderMap| {
+        page.form::<Ship>().id(headers["id"].to_str().unwrap()).render()
+    };
+    let ship = async |_: Input<Ship>| Reply::<Ship>::new("Sent.");
+    let app: Router = ToolRouter::new().page("/", page).tool("/ship", ship).build().unwrap();
+    let fields = async |id: &str| {
+        let blank = get(&app, "/").header("id", id).send().await;
+        let echo = serde_urlencoded::to_string([("_form", serde_json::json!({ "id": id }).to_string())]);
+        let invalid = form(&app, "/ship", &format!("parcel.weight=x&{}", echo.unwrap())).send().await;
+        [blank, invalid].map(|page| page.between("<div class=\"webmcp-field\">", "Submit").to_owned())
+    };
+    let usual = fields("ship").await;
+    assert!(usual[1].contains(r#"aria-describedby="ship-parcel.weight-error""#), "{}", usual[1]);
+    for (id, escaped) in [("second", "second"), ("a\"<b", "a&quot;&lt;b")] {
+        assert_eq!(fields(id).await, usual.clone().map(|html| html.replace("ship-", &format!("{escaped}-"))));
+    }
+}

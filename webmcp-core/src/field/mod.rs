@@ -21,7 +21,7 @@ pub use pattern::Pattern;
 #[cfg(feature = "regex")]
 pub use pattern::Regex;
 pub use rules::{Choice, Rules};
-pub(crate) use spec::{Item, List};
+pub(crate) use spec::{Item, List, Memo};
 pub use spec::{Spec, Widget, humanize};
 pub(crate) use specs::Specs;
 pub use upload::Upload;

@@ -9,7 +9,7 @@ use compact_str::{CompactString, format_compact};
 use foldhash::HashMap;
 
 use super::{Fields, Kind, Pattern, Rules, Specs};
-use crate::form::Template;
+use crate::form::Templates;
 use crate::value::Value;
 
 #[derive(Clone)]
@@ -37,8 +37,7 @@ pub struct Spec {
     pub(crate) default: Option<fn() -> Value>,
     pub(crate) stored: Option<Value>,
     pub(crate) mistakes: Vec<String>,
-    /// For the field without errors, and with them.
-    pub(crate) html: [Memo<Box<Template>>; 2],
+    pub(crate) html: Templates,
     pub(crate) schema: Memo<String>,
     pub(crate) choice_index: Memo<HashMap<CompactString, usize>>,
 }

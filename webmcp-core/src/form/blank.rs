@@ -7,7 +7,7 @@ use maud::Render;
 use super::context::Context;
 use super::draft::Draft;
 use super::html::Attributes;
-use super::marker::{END, push_submission_id};
+use super::marker::{END, push_random_id};
 use super::{Layout, Mount};
 use crate::decode::Submitted;
 use crate::field::Specs;
@@ -107,7 +107,7 @@ impl Draft<'_> {
         self.write_inside(out, blank, request.submitted);
         if let Some(before_id) = &frame.before_id {
             *out += before_id;
-            push_submission_id(out);
+            push_random_id(out);
         }
         *out += &frame.tail;
         if is_kept {

@@ -3,10 +3,11 @@ use std::fmt;
 use compact_str::CompactString;
 use maud::{Markup, PreEscaped, Render};
 
+use super::Layout;
 use super::context::Context;
 use super::control::{Blueprint, Control};
 use super::part::{BoundOption, Part, Piece};
-use super::{Layout, Template};
+use super::template::{STAND_INS, Template};
 use crate::FieldError;
 use crate::field::{Kind, Spec};
 use crate::scan::Needles;
@@ -38,7 +39,7 @@ impl<'a> BoundField<'a> {
 
     /// The control's id.
     pub fn id(&self) -> String {
-        format!("{}-{}", self.form.id, self.path)
+        [self.form.id, "-", &self.path].concat()
     }
 
     /// The text that the control shows, which is empty for a secret.
@@ -170,9 +171,26 @@ impl<'a> BoundField<'a> {
     }
 
     fn template(&self, make: impl FnOnce(&Blueprint<'_>, &mut Template)) -> Template {
-        let mut template = Template::default();
+        let mut template = Template::new();
         make(&self.blueprint(), &mut template);
         template
+    }
+
+    fn usual_template(&self) -> &'a Template {
+        self.spec.html.usual[usize::from(self.is_invalid())].0.get_or_init(|| {
+            let mut template = self.template(|field, out| field.whole(out));
+            self.form.write_link(&mut template.link, &self.path, &self.spec.label);
+            template.into()
+        })
+    }
+
+    fn movable_template(&self) -> &'a Template {
+        let pair = &self.spec.html.movable[usize::from(self.form.declarative)];
+        pair[usize::from(self.is_invalid())].0.get_or_init(|| {
+            let ([id, name], mut template) = (&*STAND_INS, Template::new());
+            Blueprint { id: id.clone(), name, ..self.blueprint() }.whole(&mut template);
+            template.movable().into()
+        })
     }
 }
 
@@ -206,15 +224,12 @@ impl Render for BoundField<'_> {
             self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
         {
             theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
-        } else if self.form.is_usual && !self.path.contains('[') && self.spec.fits_template(self.value) {
-            let template = self.spec.html[usize::from(self.is_invalid())].0.get_or_init(|| {
-                let mut template = self.template(|field, out| field.whole(out));
-                self.form.write_link(&mut template.link, &self.path, &self.spec.label);
-                template.into()
-            });
-            template.fill(out, self.shown(), self.faults());
-        } else {
+        } else if self.number.is_some() || !self.spec.fits_template(self.value) {
             self.write(out, |field, out| field.whole(out));
+        } else if self.form.is_usual && !self.path.contains('[') {
+            self.usual_template().fill(out, self.shown(), self.faults());
+        } else {
+            self.movable_template().fill_at(out, &self.id(), &self.path, self.shown(), self.faults());
         }
     }
 }

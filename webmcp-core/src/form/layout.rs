@@ -1,12 +1,13 @@
 //! The fields of a struct as a custom layout gets them, and the check that it forgot none.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::LazyLock;
 
 use compact_str::{CompactString, format_compact};
+use foldhash::{HashSet, HashSetExt};
 use maud::{Markup, PreEscaped, Render};
+use memchr::memmem::Finder;
 
 use super::context::Context;
 use super::html::hidden_input;
@@ -14,6 +15,8 @@ use super::{BoundField, Part};
 use crate::decode::Controls;
 use crate::field::{Kind, Rules, Spec, Specs};
 use crate::value::{Path, Value, steps};
+
+const QUOTES: [char; 2] = ['"', '\''];
 
 /// The fields of a form, a nested struct or a row, for placing in your own markup.
 pub struct Layout<'a> {
@@ -49,7 +52,7 @@ impl<'a> Layout<'a> {
 
     /// Every field that [`get`](Self::get) has not been asked for so far, in the default layout.
     pub fn rest(&self) -> Markup {
-        let mut out = String::new();
+        let mut out = String::with_capacity(640 * self.specs.len());
         let taken = self.taken.replace((0..self.specs.len()).collect());
         self.fields()
             .filter(|(position, _)| !taken.contains(position))
@@ -116,7 +119,7 @@ impl<'a> Layout<'a> {
                 [(next, _), ..] if is_usual && *next == Some(position) => self.form.faults(spec.name),
                 _ => &[],
             };
-            match spec.html[usize::from(!faults.is_empty())].0.get() {
+            match spec.html.usual[usize::from(!faults.is_empty())].0.get() {
                 Some(template) if is_usual && spec.fits_template(value) => {
                     template.fill(out, spec.shown(value), faults)
                 }
@@ -127,10 +130,14 @@ impl<'a> Layout<'a> {
 
     /// Looks for each field's control in finished markup, so that hand-written controls count too.
     pub(super) fn complete(&self, out: &mut String, markup: &str) {
-        let named =
-            |attribute| markup.split(attribute).skip(1).filter_map(|rest| rest.split(['"', '\'']).next());
-        let present: HashSet<_> =
-            named(" name=\"").chain(named(" name='")).chain(named(" data-webmcp-rows=\"")).collect();
+        static ATTRIBUTES: LazyLock<[Finder<'_>; 2]> =
+            LazyLock::new(|| [" name=", " data-webmcp-rows="].map(Finder::new));
+        let mut present = HashSet::with_capacity(2 * self.specs.len());
+        for attribute in &*ATTRIBUTES {
+            let values =
+                attribute.find_iter(markup.as_bytes()).map(|at| &markup[at + attribute.needle().len()..]);
+            present.extend(values.filter_map(|value| value.strip_prefix(QUOTES)?.split(QUOTES).next()));
+        }
         self.carry_missing(out, &present);
     }
 

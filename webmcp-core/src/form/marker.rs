@@ -12,7 +12,7 @@ use crate::read::Echo;
 pub(super) const END: &str = "}'></template></form>";
 
 /// 128 random bits, as 32 letters from `a` to `p`.
-pub(super) fn push_submission_id(out: &mut String) {
+pub(super) fn push_random_id(out: &mut String) {
     const ONES: u128 = u128::MAX / 0xff;
     let bits: u128 = rand::random();
     let letters = |half: u128| ((half & (ONES * 0xf)) + ONES * u128::from(b'a')).to_le_bytes();
@@ -57,7 +57,7 @@ impl Draft<'_> {
         if info.is_write() {
             *out += "<input type=\"hidden\" name=\"_id\" value=\"";
             let start = out.len();
-            push_submission_id(out);
+            push_random_id(out);
             id_at = Some(start..out.len());
             *out += "\">";
         }

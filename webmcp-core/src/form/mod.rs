@@ -24,7 +24,7 @@ pub(crate) use draft::Draft;
 pub use layout::Layout;
 pub use part::{BoundOption, Part};
 pub use scope::{Loaded, Mount, Mounts, Rendered, Scope};
-pub(crate) use template::Template;
+pub(crate) use template::Templates;
 pub use theme::Theme;
 
 use crate::read::Row;

@@ -136,7 +136,7 @@ impl Context<'_> {
             let error = &self.errors[index];
             let field = position.and_then(|position| self.specs.get(position));
             let field = field.filter(|spec| self.is_usual && spec.name.len() == error.field().len());
-            if let Some(template) = field.and_then(|spec| spec.html[1].0.get()) {
+            if let Some(template) = field.and_then(|spec| spec.html.usual[1].0.get()) {
                 *out += &template.link;
             } else if let Some(label) = self.specs.label_of(error.field()) {
                 self.write_link(out, error.field(), &label);

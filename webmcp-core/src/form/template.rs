@@ -1,15 +1,33 @@
 //! A field's markup with holes for what changes between requests, so that the rest is made once.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use compact_str::CompactString;
 
 use super::html::escape;
+use super::marker::push_random_id;
 use crate::FieldError;
+use crate::field::Memo;
 use crate::value::Value;
 
-#[derive(Default)]
-pub(crate) struct Template {
+/// Stand for a control's id and name while its markup is made. No text can imitate them, as they are random.
+pub(super) static STAND_INS: LazyLock<[String; 2]> = LazyLock::new(|| {
+    let mut mark = String::new();
+    push_random_id(&mut mark);
+    ["i", "n"].map(|letter| [&mark, letter].concat())
+});
+
+/// A field's templates, in pairs for when it is valid and invalid.
+#[derive(Clone, Default)]
+pub(crate) struct Templates {
+    /// For its place in the tool's usual form.
+    pub(super) usual: [Memo<Box<Template>>; 2],
+    /// For any other form or row, without and with the attributes from which a browser makes a tool.
+    pub(super) movable: [[Memo<Box<Template>>; 2]; 2],
+}
+
+pub(super) struct Template {
     /// Each hole, after the text that comes before it.
     holes: Vec<(String, Hole)>,
     /// The text after the last hole.
@@ -23,16 +41,53 @@ pub(super) enum Hole {
     /// The attribute is written if the field has this value.
     Chosen(CompactString, &'static str),
     Messages,
+    Id,
+    Name,
 }
 
 impl Template {
+    pub(super) fn new() -> Self {
+        Self { holes: Vec::new(), text: String::with_capacity(512), link: String::new() }
+    }
+
     pub(super) fn hole(&mut self, hole: Hole) {
-        self.holes.push((std::mem::take(&mut self.text), hole));
+        self.holes.push((self.text.clone(), hole));
+        self.text.clear();
+    }
+
+    /// Makes holes of the [`STAND_INS`].
+    pub(super) fn movable(self) -> Self {
+        let (mut movable, mark) = (Self::new(), STAND_INS[0].strip_suffix('i').unwrap_or_default());
+        for (text, hole) in
+            self.holes.into_iter().map(|(text, hole)| (text, Some(hole))).chain([(self.text, None)])
+        {
+            let mut start = 0;
+            for at in memchr::memmem::find_iter(text.as_bytes(), mark) {
+                movable.text += &text[start..at];
+                movable.hole(if text[at..].starts_with(&STAND_INS[0]) { Hole::Id } else { Hole::Name });
+                start = at + STAND_INS[0].len();
+            }
+            movable.text += &text[start..];
+            hole.into_iter().for_each(|hole| movable.hole(hole));
+        }
+        movable
     }
 
     /// `faults` starts with the field's first error, if it has any.
     #[inline]
     pub(super) fn fill(&self, out: &mut String, value: &Value, faults: &[FieldError]) {
+        self.fill_at(out, "", "", value, faults);
+    }
+
+    #[inline]
+    pub(super) fn fill_at(
+        &self,
+        out: &mut String,
+        id: &str,
+        name: &str,
+        value: &Value,
+        faults: &[FieldError],
+    ) {
         let (text, many) = (value.text(), many_chosen(value));
         for (before, hole) in &self.holes {
             *out += before;
@@ -49,6 +104,8 @@ impl Template {
                     }
                 }
                 Hole::Messages => write_messages(out, faults),
+                Hole::Id => escape(out, id),
+                Hole::Name => escape(out, name),
             }
         }
         *out += &self.text;
