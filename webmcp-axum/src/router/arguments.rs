@@ -1,8 +1,6 @@
 //! Reads a page's tools from a handler's first argument, and a tool from its last.
 
 use axum::extract::FromRequestParts;
-use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
 use webmcp_core::{Tool, ToolSet};
 
 use crate::{Input, Invalid, Page};
@@ -28,9 +26,9 @@ pub trait ToolArguments<S>: 'static {
     #[doc(hidden)]
     type Tool: Tool;
 
-    /// Runs the extractors before the input, which may be all that keeps a visitor out.
+    /// The extractors before the input, which may be all that keeps a visitor out.
     #[doc(hidden)]
-    fn admit(parts: &mut Parts, state: &S) -> impl Future<Output = Result<(), Response>> + Send;
+    type Others: FromRequestParts<S>;
 }
 
 macro_rules! arguments {
@@ -49,17 +47,12 @@ macro_rules! arguments {
     };
     (@tool $input:ty; $($other:ident)*) => {
         #[diagnostic::do_not_recommend]
-        impl<Via: 'static, T: Tool, S: Sync, $($other),*> ToolArguments<S> for (Via, $($other,)* $input)
+        impl<Via: 'static, T: Tool, S: Send + Sync, $($other),*> ToolArguments<S> for (Via, $($other,)* $input)
         where
-            $($other: FromRequestParts<S> + 'static,)*
+            $($other: FromRequestParts<S> + Send + 'static,)*
         {
             type Tool = T;
-
-            #[allow(unused_variables, reason = "there may be no other extractor")]
-            async fn admit(parts: &mut Parts, state: &S) -> Result<(), Response> {
-                $($other::from_request_parts(parts, state).await.map_err(IntoResponse::into_response)?;)*
-                Ok(())
-            }
+            type Others = ($($other,)*);
         }
     };
 }

@@ -20,7 +20,8 @@ pub(crate) struct ListedPage {
     pub(crate) route: String,
     pub(crate) set: TypeId,
     pub(crate) tools: Vec<&'static Declaration>,
-    pub(crate) is_tool: bool,
+    /// The tool that its handler also serves.
+    pub(crate) own_tool: Option<&'static Declaration>,
 }
 
 impl ListedPage {
@@ -52,7 +53,7 @@ impl Listing {
                     route: route.into(),
                     set,
                     tools: tree.tools(),
-                    is_tool: role.tool.is_some(),
+                    own_tool: role.tool,
                 });
             }
             if let Some(tool) = role.tool.filter(|_| !role.dry_run || role.lacks_handler) {

@@ -88,31 +88,20 @@ impl Listing {
             });
         }
 
-        let mut taken = HashSet::new();
-        let pages = self.pages.iter().filter(|page| !page.is_tool).map(|page| ("GET", &page.route));
-        let tools = self.tools.iter().map(|listed| (listed.tool.info.method(), &listed.route));
-        for (method, route) in pages.chain(tools).filter(|key| !taken.insert(*key)) {
-            let hint =
-                if method == "GET" { ", or use `tool_page` for a page that is also a tool" } else { "" };
-            problems.push(format!("two handlers serve {method} `{route}`; move one{hint}"));
+        let (mut gets, mut posts) = (HashSet::new(), HashSet::new());
+        let pages =
+            self.pages.iter().filter(|page| page.own_tool.is_none()).map(|page| ("GET", &*page.route));
+        let tools = self.tools.iter().map(|listed| (listed.tool.info.method(), &*listed.route));
+        for (method, route) in pages.chain(tools) {
+            let (taken, hint) = match method {
+                "GET" => (&mut gets, ", or use `tool_page` for a page that is also a tool"),
+                _ => (&mut posts, ""),
+            };
+            if !taken.insert(route) {
+                problems.push(format!("two handlers serve {method} `{route}`; move one{hint}"));
+            }
         }
-        let writes: HashSet<_> = self
-            .tools
-            .iter()
-            .filter(|listed| !listed.tool.info.is_get())
-            .map(|listed| &listed.route)
-            .collect();
-        let reads: HashSet<_> = self
-            .tools
-            .iter()
-            .filter(|listed| listed.tool.info.is_get())
-            .map(|listed| &listed.route)
-            .collect();
-        for page in self
-            .pages
-            .iter()
-            .filter(|page| page.is_tool && writes.contains(&page.route) && !reads.contains(&page.route))
-        {
+        for page in self.pages.iter().filter(|page| page.own_tool.is_some_and(|tool| !tool.info.is_get())) {
             problems.push(format!(
                 "`tool_page` at `{}` needs a tool that is read by GET; use `page` and `tool`",
                 page.route

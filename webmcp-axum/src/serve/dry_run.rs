@@ -1,7 +1,7 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use axum::extract::Request;
+use axum::extract::{FromRequestParts, Request};
 use axum::handler::Handler;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
@@ -21,9 +21,19 @@ pub(crate) struct DryRun<S> {
     admit: for<'a> fn(&'a mut Parts, &'a S) -> Admitting<'a>,
 }
 
-impl<S> DryRun<S> {
+impl<S: Sync> DryRun<S> {
     pub(crate) fn of<T: ToolArguments<S>>() -> Self {
-        Self { tool: T::Tool::declaration(), admit: |parts, state| Box::pin(T::admit(parts, state)) }
+        Self {
+            tool: T::Tool::declaration(),
+            admit: |parts, state| {
+                Box::pin(async {
+                    T::Others::from_request_parts(parts, state)
+                        .await
+                        .map(drop)
+                        .map_err(IntoResponse::into_response)
+                })
+            },
+        }
     }
 }
 

@@ -30,11 +30,15 @@ impl<T: Send> Future for Running<T> {
 
 impl<T: Send> Drop for Running<T> {
     fn drop(&mut self) {
-        if self.is_write
-            && let Some(future) = self.future.take()
-            && let Ok(runtime) = tokio::runtime::Handle::try_current()
-        {
-            runtime.spawn(future);
+        if let Some(future) = self.future.take_if(|_| self.is_write) {
+            detach(Box::pin(async { _ = future.await }));
         }
+    }
+}
+
+/// Not generic, so that applications need not compile tokio's tasks again.
+fn detach(future: BoxFuture<()>) {
+    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        runtime.spawn(future);
     }
 }

@@ -1,5 +1,6 @@
 use std::borrow::Cow;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use super::{Decoder, Mode, check};
 use crate::field::Spec;
@@ -154,7 +155,7 @@ impl<'a> Slot<'a> {
 
 fn has_repeats(items: &[Value]) -> bool {
     if items.len() > 8 {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         return !items.iter().filter_map(Value::text).all(|text| seen.insert(text));
     }
     let repeats = |(item, earlier): (&Value, &[Value])| {

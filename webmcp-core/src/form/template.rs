@@ -1,9 +1,9 @@
 //! A field's markup with holes for what changes between requests, so that the rest is made once.
 
-use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use compact_str::CompactString;
+use foldhash::HashSet;
 
 use super::html::escape;
 use super::marker::push_random_id;
