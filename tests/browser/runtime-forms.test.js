@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { describe, test } from "node:test";
 
 import {
@@ -9,6 +10,7 @@ import {
   findTool,
   HOME_TOOLS,
   lastCall,
+  npmFile,
   outcome,
   pageContext,
   startCall,
@@ -159,6 +161,20 @@ test("filling fires input and change, but page script cannot turn them into a su
   assert.deepEqual(await page.evaluate(() => globalThis.heard), ["input item", "change item"]);
   assert.equal(await page.getAttribute("#place_order", "data-webmcp-state"), "awaiting");
   assert.deepEqual(await runs(), []);
+});
+
+test("filling updates a control that Alpine binds", async (t) => {
+  const { page } = await visit(t, "/");
+  await page.evaluate(() => {
+    const form = document.forms.send_message;
+    form.setAttribute("x-data", "{ body: '' }");
+    form.setAttribute("x-bind:data-body", "body");
+    form.querySelector("[name=body]").setAttribute("x-model", "body");
+  });
+  await page.evaluate(await readFile(npmFile("alpinejs/dist/cdn.js"), "utf8"));
+  await call(page, "send_message", { to: "Ada", body: "Hello" });
+  assert.equal(await field(page, "body").inputValue(), "Hello");
+  assert.equal(await page.getAttribute("#send_message", "data-body"), "Hello");
 });
 
 test("a human-only value is sent only by the visitor, and the next page has the outcome", async (t) => {

@@ -34,6 +34,17 @@ describe("repeated forms", () => {
     assert.deepEqual(page.errors, []);
   });
 
+  test("keep their schema in the DevTools protocol when a label is in Latin-1", async (t) => {
+    const { page } = await visit(t, "/list");
+    await page.evaluate(() => {
+      const marker = document.querySelector('[data-key="a/1"] template');
+      marker.dataset.webmcp = marker.dataset.webmcp.replace("Clock", "Café");
+    });
+    await eventually(async () =>
+      assert.match((await findTool(page, "bid")).inputSchema.properties.lot.description, /Café/),
+    );
+  });
+
   test("refuse a missing, unknown or ambiguous row, and list the rows", async (t) => {
     const { page, proxy } = await visit(t, "/list");
     for (const [lot, code] of [

@@ -37,6 +37,19 @@ test("page script that comes first gets arguments that the server has checked", 
   assert.deepEqual(page.errors, []);
 });
 
+test("a page's own variable for the queue does not hide the runtime", async (t) => {
+  // Playwright's own init scripts run inside a function.
+  const declare = async (page) => {
+    const session = await page.context().newCDPSession(page);
+    await session.send("Page.enable");
+    const source = "const webmcp = (globalThis.webmcp ??= []);";
+    await session.send("Page.addScriptToEvaluateOnNewDocument", { source });
+  };
+  const { page } = await visit(t, "/script", { prepare: declare });
+  await page.evaluate(pageScript);
+  assert.equal((await call(page, "highlight", { line: 3 })).status, "ok");
+});
+
 test("a call waits for page script that comes last", async (t) => {
   const { page, proxy } = await visit(t, "/script");
   const { result } = await startCall(page, "highlight", { line: 1 });

@@ -89,7 +89,7 @@ pub fn bundle(tools: &[&Declaration]) -> Asset {
     let listed = tools.iter().filter(|tool| !tool.info.unlisted);
     let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
     let body = format!(
-        "import\"./{}/runtime.js\";webmcp.push({{tools:[{descriptors}{}]}})",
+        "import\"./{}/runtime.js\";window.webmcp.push({{tools:[{descriptors}{}]}})",
         *FOLDER,
         page_context()
     );

@@ -8,7 +8,7 @@ use axum::http::HeaderMap;
 use axum::middleware::map_request;
 use maud::{Render, html};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Form, Locale, Visit};
+use webmcp_axum::{Form, Locale, Settings, Theme, Visit};
 
 use crate::http::{Sending, form, get};
 
@@ -77,6 +77,10 @@ fn case_of(headers: &HeaderMap) -> Case {
 
 /// A custom layout is never cached.
 fn app(has_loader: bool, has_layout: bool) -> Router {
+    app_with(has_loader, has_layout, Settings::new())
+}
+
+fn app_with(has_loader: bool, has_layout: bool, settings: Settings) -> Router {
     let page = async move |page: Page<Ship>, headers: HeaderMap| {
         let form = match case_of(&headers) {
             Case::Form(edit) => edit(page.form()),
@@ -98,7 +102,8 @@ fn app(has_loader: bool, has_layout: bool) -> Router {
         request
     };
     let routes = ToolRouter::new().page("/page", page).tool("/ship", ship);
-    let routes: Router = if has_loader { routes.loader(loader) } else { routes }.build().unwrap();
+    let routes: Router =
+        if has_loader { routes.loader(loader) } else { routes }.build_with(settings).unwrap();
     routes.clone().nest("/shops/{shop}", routes).layer(map_request(visit))
 }
 
@@ -133,6 +138,21 @@ async fn a_form_is_the_same_whatever_was_rendered_before_it() {
                 assert_eq!(blank(&one, case).await, first.0, "{earlier}, {case}");
                 assert_eq!(blank(&other, case).await, first.0, "{earlier}, {case}");
             }
+        }
+    }
+}
+
+/// A theme that lays out fields is never cached, even if it changes nothing.
+#[tokio::test]
+async fn a_form_is_the_same_with_and_without_the_cache() {
+    let classes = Theme::new().form_class("a").submit_class("b").summary_class("c").group_class("d");
+    for theme in [None, Some(classes.row_button_class("e"))] {
+        let cached = theme.clone().map_or(Settings::new(), |theme| Settings::new().theme(theme));
+        let fresh = Settings::new().theme(theme.unwrap_or_default().field(|field| field.render()));
+        let [cached, fresh] = [cached, fresh].map(|settings| app_with(true, false, settings));
+        for case in (0..CASES.len()).flat_map(|case| [case, case]) {
+            assert_eq!(blank(&cached, case).await, blank(&fresh, case).await, "{case}");
+            assert_eq!(invalid(&cached, case).await, invalid(&fresh, case).await, "{case}");
         }
     }
 }

@@ -84,10 +84,12 @@ async fn no_setting_lets_nesting_exhaust_the_stack() {
 async fn unreadable_requests_name_their_fault() {
     let app = app(Limits::new());
     let (urlencoded, multipart) = ("application/x-www-form-urlencoded", "multipart/form-data; boundary=b");
-    let cases: [(&str, &[u8], u16, &str); 12] = [
+    let cases: [(&str, &[u8], u16, &str); _] = [
         ("application/json", br#"{"text": "a""#, 400, "not valid JSON"),
         ("application/json", br#"{"text": "a"} x"#, 400, "not valid JSON"),
         ("application/json", br#"{"text": "\ud800"}"#, 400, "not valid JSON"),
+        ("application/json", br#"{"text": "a",}"#, 400, "trailing comma at line 1 column 14"),
+        ("application/json", b"{\"tags\": [1,\n ]}", 400, "trailing comma at line 2 column 2"),
         ("application/json", b"[1]", 400, "must be a JSON object"),
         ("application/json", b"{\"text\": \"\xff\"}", 400, "UTF-8"),
         (urlencoded, b"text=100%", 400, "percent-encoding"),

@@ -24,7 +24,7 @@ const exchange = async (tool, args, signal) => {
   const accept = (answer) => {
     if (answer.result.structuredContent.status === "invalid" || !live.has(tool.name)) return false;
     showState(answer, claim);
-    if (!claim(tool.name + tool.row?.key)) return false;
+    if (!claim(tool.name + (tool.row?.key ?? ""))) return false;
     if (tool.form && answer.values && tool.marker.isConnected) {
       fill(/** @type {FormTool} */ (tool), answer, args);
       mark(tool.form, "filled");

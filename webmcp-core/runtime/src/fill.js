@@ -70,8 +70,9 @@ export const fill = (tool, answer, args) => {
   // `submit()` fires no event that could be cancelled.
   Reflect.set(tool.form, "submit", () => {});
   for (const control of changed) {
+    // Alpine would take a custom event's `detail` for the control's value.
     for (const type of ["input", "change"])
-      control.dispatchEvent(new CustomEvent(type, { bubbles: true, detail: { tool: tool.name } }));
+      control.dispatchEvent(Object.assign(new Event(type, { bubbles: true }), { fromFilling: true }));
   }
   Reflect.deleteProperty(tool.form, "submit");
   return changed.length > 0;

@@ -185,6 +185,11 @@ interface Element {
   ariaNotify?(text?: string): void;
 }
 
+interface Event {
+  /** @internal An agent's filling fired it, so it must not set off a request. */
+  fromFilling?: boolean;
+}
+
 interface SubmitEvent {
   agentInvoked?: boolean;
   respondWith(result: Promise<Result>): void;

@@ -6,9 +6,8 @@ use maud::Render;
 
 use super::context::Context;
 use super::draft::Draft;
-use super::html::Attributes;
 use super::marker::{END, push_random_id};
-use super::{Layout, Mount};
+use super::{Layout, Mount, Part};
 use crate::decode::Submitted;
 use crate::field::Specs;
 use crate::setup::Tailored;
@@ -29,6 +28,16 @@ struct Blank {
     fields_end: usize,
     descriptor_changes: Option<String>,
     frame: OnceLock<Frame>,
+}
+
+impl Blank {
+    fn fits(&self, specs: Option<&Specs>, defaults: Option<&Value>) -> bool {
+        self.defaults.as_ref() == defaults
+            && match (&self.specs, specs) {
+                (Some(own), Some(other)) => own.is_same(other),
+                (own, other) => own.is_none() && other.is_none(),
+            }
+    }
 }
 
 /// What stands around the fields, when neither the page nor the request adds to it.
@@ -68,12 +77,7 @@ impl Draft<'_> {
         }
         let defaults = (!is_constant).then(|| specs.unwrap_or(self.tool.specs()).initial(&Value::Absent));
         if let Some(blank) = &*blanks.latest.read().unwrap_or_else(PoisonError::into_inner)
-            && blank.defaults == defaults
-            && blank
-                .specs
-                .as_ref()
-                .zip(specs)
-                .map_or(blank.specs.is_none() && specs.is_none(), |(own, other)| own.is_same(other))
+            && blank.fits(specs, defaults.as_ref())
         {
             return self.write_with(out, blank, request);
         }
@@ -132,12 +136,13 @@ impl Draft<'_> {
         let opening = start..out.len();
         self.write_inside(out, blank, request.submitted);
         let tail = out.len();
-        let id = self.write_tail(out, &placed, id, blank.specs.as_ref(), blank.descriptor_changes.as_deref());
+        let submission_id =
+            self.write_tail(out, &placed, id, blank.specs.as_ref(), blank.descriptor_changes.as_deref());
         if is_reusable && self.scope.state().mistakes.is_empty() {
             blank.frame.get_or_init(|| Frame {
                 opening: out[opening].into(),
-                before_id: id.as_ref().map(|id| out[tail..id.start].into()),
-                tail: out[id.map_or(tail, |id| id.end)..out.len() - END.len()].into(),
+                before_id: submission_id.as_ref().map(|id| out[tail..id.start].into()),
+                tail: out[submission_id.map_or(tail, |id| id.end)..out.len() - END.len()].into(),
             });
         }
     }
@@ -147,7 +152,7 @@ impl Draft<'_> {
         let Some(submitted) = submitted else { return *out += &blank.inside };
         // The blank form's fields are the same as this request's, and have their templates already.
         let form = Context::new(self, blank.specs.as_ref(), self.tool.info.name, 1, &submitted.errors);
-        form.write_summary(out, Attributes::NONE);
+        Part::summary(&form).render_to(out);
         Layout::new(&form, form.specs, "", &submitted.values, false).write_all(out);
         *out += &blank.inside[blank.fields_end..];
     }

@@ -7,7 +7,7 @@ use super::Layout;
 use super::context::Context;
 use super::control::{Blueprint, Control};
 use super::part::{BoundOption, Part, Piece};
-use super::template::{STAND_INS, Template};
+use super::template::{STAND_INS, StandIns, Template};
 use crate::FieldError;
 use crate::field::{Kind, Spec};
 use crate::scan::Needles;
@@ -187,7 +187,7 @@ impl<'a> BoundField<'a> {
     fn movable_template(&self) -> &'a Template {
         let pair = &self.spec.html.movable[usize::from(self.form.declarative)];
         pair[usize::from(self.is_invalid())].0.get_or_init(|| {
-            let ([id, name], mut template) = (&*STAND_INS, Template::new());
+            let (StandIns { id, name, .. }, mut template) = (&*STAND_INS, Template::new());
             Blueprint { id: id.clone(), name, ..self.blueprint() }.whole(&mut template);
             template.movable().into()
         })

@@ -135,9 +135,10 @@ impl Context<'_> {
         for &(position, index) in &self.order {
             let error = &self.errors[index];
             let field = position.and_then(|position| self.specs.get(position));
+            // The path starts with the field's name, and is longer for a control inside a group or list.
             let field = field.filter(|spec| self.is_usual && spec.name.len() == error.field().len());
-            if let Some(template) = field.and_then(|spec| spec.html.usual[1].0.get()) {
-                *out += &template.link;
+            if let Some(link) = field.and_then(|spec| spec.html.summary_link()) {
+                *out += link;
             } else if let Some(label) = self.specs.label_of(error.field()) {
                 self.write_link(out, error.field(), &label);
             } else {

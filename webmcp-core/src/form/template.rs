@@ -12,10 +12,17 @@ use crate::field::Memo;
 use crate::value::Value;
 
 /// Stand for a control's id and name while its markup is made. No text can imitate them, as they are random.
-pub(super) static STAND_INS: LazyLock<[String; 2]> = LazyLock::new(|| {
+pub(super) struct StandIns {
+    /// Both are this and one letter.
+    mark: String,
+    pub(super) id: String,
+    pub(super) name: String,
+}
+
+pub(super) static STAND_INS: LazyLock<StandIns> = LazyLock::new(|| {
     let mut mark = String::new();
     push_random_id(&mut mark);
-    ["i", "n"].map(|letter| [&mark, letter].concat())
+    StandIns { id: format!("{mark}i"), name: format!("{mark}n"), mark }
 });
 
 /// A field's templates, in pairs for when it is valid and invalid.
@@ -25,6 +32,14 @@ pub(crate) struct Templates {
     pub(super) usual: [Memo<Box<Template>>; 2],
     /// For any other form or row, without and with the attributes from which a browser makes a tool.
     pub(super) movable: [[Memo<Box<Template>>; 2]; 2],
+}
+
+impl Templates {
+    /// The start of the field's entries in the error summary, once it has been shown as invalid.
+    pub(super) fn summary_link(&self) -> Option<&str> {
+        let [_, invalid] = &self.usual;
+        Some(&invalid.0.get()?.link)
+    }
 }
 
 pub(super) struct Template {
@@ -57,15 +72,15 @@ impl Template {
 
     /// Makes holes of the [`STAND_INS`].
     pub(super) fn movable(self) -> Self {
-        let (mut movable, mark) = (Self::new(), STAND_INS[0].strip_suffix('i').unwrap_or_default());
+        let (mut movable, StandIns { mark, id, .. }) = (Self::new(), &*STAND_INS);
         for (text, hole) in
             self.holes.into_iter().map(|(text, hole)| (text, Some(hole))).chain([(self.text, None)])
         {
             let mut start = 0;
             for at in memchr::memmem::find_iter(text.as_bytes(), mark) {
                 movable.text += &text[start..at];
-                movable.hole(if text[at..].starts_with(&STAND_INS[0]) { Hole::Id } else { Hole::Name });
-                start = at + STAND_INS[0].len();
+                movable.hole(if text[at..].starts_with(id) { Hole::Id } else { Hole::Name });
+                start = at + id.len();
             }
             movable.text += &text[start..];
             hole.into_iter().for_each(|hole| movable.hole(hole));

@@ -163,7 +163,13 @@ impl<'a> Cursor<'a> {
 
     #[cold]
     fn broken(&self) -> Refusal {
+        let is_after_comma = self.text.get(..self.at).is_some_and(|read| read.trim_end().ends_with(','));
         match serde_json::from_str::<IgnoredAny>(self.text) {
+            // serde_json names this fault only when it builds the values, which no limit would bound.
+            Err(error) if is_after_comma && matches!(self.rest(), [b'}' | b']', ..]) => {
+                let (line, column) = (error.line(), error.column());
+                Refusal::broken_json(&format_args!("trailing comma at line {line} column {column}"))
+            }
             Err(error) => Refusal::broken_json(&error),
             Ok(_) => Refusal::broken_json(&"a \\u escape is half of a surrogate pair"),
         }

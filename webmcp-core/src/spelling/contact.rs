@@ -28,7 +28,7 @@ pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 }
 
 fn is_email(text: &[u8]) -> bool {
-    let is_local = |byte: &&u8| matches!(byte, b'^'..=b'~' | b'-'..=b'9' | b'A'..=b'Z' | b'!' | b'#'..=b'\'' | b'*' | b'+' | b'=' | b'?');
+    let is_local = |byte: &&u8| byte.is_ascii_alphanumeric() || b".!#$%&'*+/=?^_`{|}~-".contains(byte);
     let ([_, ..], [b'@', domain @ ..]) = text.split_at(text.iter().take_while(is_local).count()) else {
         return false;
     };

@@ -42,12 +42,6 @@ const isVersion2 = () => htmx.version.startsWith("2");
 /** @param {Tool} tool */
 const isWrite = (tool) => !tool.annotations.readOnlyHint;
 
-/**
- * The events that filling fires must not set off a request.
- * @param {any} event
- */
-const isFromFilling = (event) => /^(input|change)$/.test(event?.type) && !!event.detail?.tool;
-
 /** @param {Tool} tool */
 function drives({ form }) {
   if (!form) return false;
@@ -218,7 +212,7 @@ function configure(event, key, request) {
   const { trigger } = request;
   const job = (trigger && jobs.get(trigger)) || visitorsJob(request);
   if (job) configured.set(key, job);
-  if (isFromFilling(trigger) || job?.configure(request) === false) event.preventDefault();
+  if (trigger?.fromFilling || job?.configure(request) === false) event.preventDefault();
 }
 
 /**
@@ -291,7 +285,7 @@ on(
     const job = jobs.get(triggeringEvent);
     if (job?.start) {
       job.confirmation = event;
-    } else if (job || isFromFilling(triggeringEvent)) {
+    } else if (job || triggeringEvent?.fromFilling) {
       event.preventDefault();
       event.stopImmediatePropagation();
       if (job) issueRequest(true);

@@ -66,11 +66,14 @@ function merge(tool) {
       listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
     enum: [...new Set(rows.map(({ row }) => row.key))],
   };
+  /** @type {Schema} */
   const inputSchema = {
     ...rest,
     properties: { [argument]: picker, ...others },
     required: [...new Set([argument, ...required])],
   };
+  // As the server does: Chromium's DevTools protocol loses a schema with `é` and nothing beyond Latin-1.
+  if (/[\x80-\xff]/.test(JSON.stringify(inputSchema))) inputSchema.description = "\u2009";
   if (size(inputSchema) > MAX_SCHEMA_BYTES) delete picker.enum;
   return { ...tool, inputSchema, form: undefined, pickRow: (input) => pick(tool, input) };
 }
