@@ -63,6 +63,7 @@ test("a write asks first, and the context has the page's live values", async (t)
   await page.evaluate(pageScript);
   assert.equal((await call(page, "paint", { colour: "red" })).status, "awaiting_user");
   assert.deepEqual((await pageContext(page)).live, { colour: null });
+  assert.equal(await page.textContent("dialog h2"), "Paint");
   await page.getByRole("button", { name: "Confirm" }).click();
   assert.equal((await lastCall(page, "ok")).text, "Done.");
   assert.deepEqual((await pageContext(page)).live, { colour: "red" });

@@ -7,7 +7,7 @@ import { pending, replaced, run, t, takeTurn } from "../runtime.js";
 let open;
 
 /**
- * A schema has no title that only repeats the name.
+ * A tool may have no title, and a schema has none that only repeats the name.
  * @param {string} name
  * @param {Schema} [schema]
  */
@@ -60,7 +60,7 @@ function phraseField(phrase, confirm) {
  * @param {boolean} changed
  */
 function build({ name, title, description, inputSchema, phrase }, values, changed) {
-  const heading = create("h2", { id: "webmcp-dialog-title", textContent: title ?? name });
+  const heading = create("h2", { id: "webmcp-dialog-title", textContent: labelOf(name, { title }) });
   const about = create("p", { id: "webmcp-dialog-about", textContent: description });
   const notice = create("p", {
     className: "webmcp-notice",
