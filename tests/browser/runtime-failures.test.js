@@ -46,6 +46,13 @@ const SOURCES = {
       .end("postgres://internal"),
 };
 
+async function abortOnceSent(page, proxy, name, input) {
+  const held = holdAnswers(proxy);
+  const { cancel } = await startCall(page, name, input);
+  await eventually(() => assert.equal(held.length, 1));
+  await cancel();
+}
+
 for (const [source, answer] of Object.entries(SOURCES)) {
   test(`an answer from ${source} names its reason and no internals`, async (t) => {
     const { page, proxy, runs } = await visit(t, "/");
@@ -106,10 +113,7 @@ describe("a write with no answer is unknown and runs once", () => {
 
   test("when the agent aborts", async (t) => {
     const { page, proxy, runs } = await visit(t, "/");
-    const held = holdAnswers(proxy);
-    const { cancel } = await startCall(page, "add_note", NOTE);
-    await eventually(() => assert.equal(held.length, 1));
-    await cancel();
+    await abortOnceSent(page, proxy, "add_note", NOTE);
     assert.equal((await lastCall(page, "unknown")).reason, "aborted");
     assert.equal((await runs()).length, 1);
   });
@@ -117,20 +121,14 @@ describe("a write with no answer is unknown and runs once", () => {
 
 test("an abort during the dry run is cancelled, and fills nothing", async (t) => {
   const { page, proxy } = await visit(t, "/");
-  const held = holdAnswers(proxy);
-  const { cancel } = await startCall(page, "send_message", { to: "Ada" });
-  await eventually(() => assert.equal(held.length, 1));
-  await cancel();
+  await abortOnceSent(page, proxy, "send_message", { to: "Ada" });
   assert.equal((await lastCall(page, "cancelled")).text, "Cancelled. Nothing was done.");
   assert.equal(await page.inputValue("[name=to]"), "");
 });
 
 test("an abort during a read is cancelled", async (t) => {
   const { page, proxy, events } = await visit(t, "/");
-  const held = holdAnswers(proxy);
-  const { cancel } = await startCall(page, "echo", NOTE);
-  await eventually(() => assert.equal(held.length, 1));
-  await cancel();
+  await abortOnceSent(page, proxy, "echo", NOTE);
   await lastCall(page, "cancelled");
   assert.deepEqual(await events(), ["activated echo", "cancelled echo cancelled"]);
 });

@@ -73,10 +73,8 @@ impl<T: Tool> Reply<T> {
 
     /// Sends the visitor to another page, with status 303.
     pub fn redirect(mut self, url: impl AsRef<str>) -> Self {
-        let url = url.as_ref();
-        let is_plain = url.bytes().fold(true, |is_plain, byte| is_plain & byte.is_ascii_graphic());
-        let encoded = || utf8_percent_encode(url, &const { CONTROLS.add(b' ') }).collect();
-        self.outcome.0.report.url = Some(if is_plain { url.into() } else { encoded() });
+        self.outcome.0.report.url =
+            Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).collect());
         self
     }
 

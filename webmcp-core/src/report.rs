@@ -179,9 +179,7 @@ impl Report {
         if let Some(data) = data {
             push_inert(object.key("data"), data);
         }
-        if let Some(url) = self.url.as_deref().filter(|url| !truncated || url.len() <= 512) {
-            object.text("url", url);
-        }
+        object.some("url", self.url.as_deref().filter(|url| !truncated || url.len() <= 512));
         if errors > 0 {
             push_array(object.key("errors"), &self.errors[..errors], |out, error| {
                 error.write_json(&mut Object::new(out))

@@ -45,9 +45,7 @@ pub(super) fn invalid(mut errors: Errors, locale: Option<&Locale>) -> Report {
 
 /// Adds to the application's own report what its response's status and headers say.
 pub(super) fn explained(mut report: Report, response: &Parts) -> Report {
-    if report.url.as_deref().map(str::as_bytes) != location(response) {
-        report.url = destination(response);
-    }
+    report.url = destination(response);
     if matches!(report.status, Status::Failed | Status::Unknown) && !response.status.is_success() {
         report.reason = Some(reason(response.status, false));
         report.retry_after = retry_after(response);
@@ -76,10 +74,6 @@ fn retry_after(response: &Parts) -> Option<u64> {
 }
 
 fn destination(response: &Parts) -> Option<String> {
-    location(response).map(|url| String::from_utf8_lossy(url).into())
-}
-
-fn location(response: &Parts) -> Option<&[u8]> {
     let location = response.headers.get(header::LOCATION).filter(|_| response.status.is_redirection());
-    Some(location.or_else(|| response.headers.get("hx-redirect"))?.as_bytes())
+    Some(String::from_utf8_lossy(location.or_else(|| response.headers.get("hx-redirect"))?.as_bytes()).into())
 }

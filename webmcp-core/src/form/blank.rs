@@ -55,6 +55,12 @@ pub(super) struct Use<'a> {
     pub(super) submitted: Option<&'a Submitted>,
 }
 
+impl Use<'_> {
+    fn is_kept(&self) -> bool {
+        self.submitted.is_some_and(Submitted::is_unfinished)
+    }
+}
+
 impl Draft<'_> {
     /// Whether the fields' markup follows from the setup and the defaults alone.
     pub(super) fn can_use_blank(&self, setup: Option<&Tailored>) -> bool {
@@ -100,10 +106,9 @@ impl Draft<'_> {
     }
 
     fn write_with(&self, out: &mut String, blank: &Blank, request: &Use<'_>) {
-        let is_kept = request.submitted.is_some_and(Submitted::is_unfinished);
         let is_bare = self.is_bare(request);
         let Some(frame) = blank.frame.get().filter(|_| is_bare) else {
-            return self.write_framing(out, blank, request, is_bare && !is_kept);
+            return self.write_framing(out, blank, request, is_bare && !request.is_kept());
         };
         let room = if request.submitted.is_some() { 2048 } else { 256 };
         out.reserve(frame.opening.len() + blank.inside.len() + frame.tail.len() + room);
@@ -114,7 +119,7 @@ impl Draft<'_> {
             push_random_id(out);
         }
         *out += &frame.tail;
-        if is_kept {
+        if request.is_kept() {
             *out += ",\"kept\":true";
         }
         *out += END;
@@ -128,8 +133,9 @@ impl Draft<'_> {
     }
 
     fn write_framing(&self, out: &mut String, blank: &Blank, request: &Use<'_>, is_reusable: bool) {
-        let is_kept = request.submitted.is_some_and(Submitted::is_unfinished);
-        let Some(placed) = self.place(request.mount, request.setup.cloned(), is_kept) else { return };
+        let Some(placed) = self.place(request.mount, request.setup.cloned(), request.is_kept()) else {
+            return;
+        };
         let (start, id) = (out.len(), self.tool.info.name);
         out.reserve(blank.inside.len() + 1024);
         self.write_opening(out, &Context::new(self, None, id, 1, &[]), &placed.action);

@@ -25,7 +25,8 @@ pub struct Layout<'a> {
     path: &'a str,
     value: &'a Value,
     lenient: bool,
-    taken: RefCell<Vec<usize>>,
+    /// By position. Empty until a field is asked for.
+    taken: RefCell<Vec<bool>>,
 }
 
 impl<'a> Layout<'a> {
@@ -53,9 +54,9 @@ impl<'a> Layout<'a> {
     /// Every field that [`get`](Self::get) has not been asked for so far, in the default layout.
     pub fn rest(&self) -> Markup {
         let mut out = String::with_capacity(640 * self.specs.len());
-        let taken = self.taken.replace((0..self.specs.len()).collect());
+        let taken = self.taken.replace(vec![true; self.specs.len()]);
         self.fields()
-            .filter(|(position, _)| !taken.contains(position))
+            .filter(|(position, _)| taken.get(*position) != Some(&true))
             .for_each(|(_, field)| field.render_to(&mut out));
         PreEscaped(out)
     }
@@ -73,7 +74,9 @@ impl<'a> Layout<'a> {
     fn find(&self, name: &str) -> Option<BoundField<'a>> {
         let (first, rest) = name.split_once('.').unwrap_or((name, ""));
         let (position, spec) = self.specs.find(first)?;
-        self.taken.borrow_mut().push(position);
+        let mut taken = self.taken.borrow_mut();
+        taken.resize(self.specs.len(), false);
+        taken[position] = true;
         let mut field = self.bind(spec, self.value.child(position));
         for step in steps(rest) {
             let (position, spec) = field.spec.fields().filter(|_| field.spec.list.is_none())?.find(step)?;

@@ -117,7 +117,6 @@ impl BoundField<'_> {
 
 impl Context<'_> {
     pub(super) fn write_summary(&self, out: &mut String, extra: &Attributes) {
-        const HEADING: &str = "The form was not sent. Please check:";
         if self.errors.is_empty() || self.has_summary.replace(true) {
             return;
         }
@@ -127,10 +126,7 @@ impl Context<'_> {
             Tag::open(out, "div", extra).class("webmcp-summary").finish();
         }
         *out += " role=\"alert\" tabindex=\"-1\" autofocus><p>";
-        match self.locale() {
-            Some(locale) => escape(out, &locale.translate(HEADING)),
-            None => *out += HEADING,
-        }
+        escape(out, &self.translate("The form was not sent. Please check:"));
         *out += "</p><ul>";
         for &(position, index) in &self.order {
             let error = &self.errors[index];

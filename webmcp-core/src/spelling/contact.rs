@@ -32,17 +32,11 @@ fn is_email(text: &[u8]) -> bool {
     let ([_, ..], [b'@', domain @ ..]) = text.split_at(text.iter().take_while(is_local).count()) else {
         return false;
     };
-    let mut rest = domain;
-    loop {
-        let is_inside =
-            |byte: &&u8| byte.is_ascii_lowercase() || matches!(byte, b'0'..=b'9' | b'A'..=b'Z' | b'-');
-        match rest.split_at(rest.iter().take_while(is_inside).count()) {
-            ([] | [b'-', ..] | [.., b'-'], _) => return false,
-            (label, _) if label.len() > 63 => return false,
-            (_, [b'.', labels @ ..]) => rest = labels,
-            (_, after) => return after.is_empty(),
-        }
-    }
+    domain.split(|byte| *byte == b'.').all(|label| {
+        (1..=63).contains(&label.len())
+            && !matches!(label, [b'-', ..] | [.., b'-'])
+            && label.iter().all(|byte| byte.is_ascii_alphanumeric() || *byte == b'-')
+    })
 }
 
 /// An absolute `http` or `https` address.
