@@ -102,7 +102,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let limits = Limits::new();
     let reader = || Reader::new(Everything::declaration(), None, &limits);
     let json = reader().json(input);
-    let is_malformed = json.as_ref().is_err_and(|refusal| refusal.status == 400);
+    let is_malformed =
+        json.as_ref().is_err_and(|refusal| refusal.kind == webmcp_core::server::RefusalKind::Malformed);
     match serde_json::from_slice::<serde_json::Value>(input) {
         Ok(peer) => assert!(!(peer.is_object() && is_malformed), "what serde_json reads is not malformed"),
         Err(_) if json.is_ok() && input.starts_with(b"{") => {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use compact_str::{CompactString, format_compact};
+use serde::Serialize;
 
 use crate::Locale;
 use crate::json::Object;
@@ -113,6 +114,40 @@ impl FieldError {
         }
         if !self.0.allowed.is_empty() {
             object.value("allowed", &self.0.allowed.iter().map(|value| &**value).collect::<Vec<_>>());
+        }
+    }
+}
+
+/// An error as a result lists it.
+#[derive(Clone, Debug, Serialize)]
+#[doc(hidden)]
+pub struct ErrorJson<'a> {
+    field: &'a str,
+    code: &'a str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    min: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    allowed: Vec<&'a str>,
+}
+
+impl<'a> From<&'a FieldError> for ErrorJson<'a> {
+    fn from(error: &'a FieldError) -> Self {
+        let bound = |name| {
+            let (_, text) = error.0.values.iter().find(|(known, _)| *known == name)?;
+            // Up to fifteen digits survive a JavaScript number.
+            let number = text.parse::<serde_json::Number>().ok().filter(|_| text.len() <= 15);
+            Some(number.map_or_else(|| text.as_str().into(), Into::into))
+        };
+        Self {
+            field: error.field(),
+            code: error.code(),
+            message: error.message(),
+            min: bound("min"),
+            max: bound("max"),
+            allowed: error.0.allowed.iter().map(CompactString::as_str).collect(),
         }
     }
 }

@@ -61,14 +61,34 @@ impl ExactIntegers {
     }
 }
 
+/// Makes finished JSON safe inside a script, a comment or a single-quoted attribute.
+///
+/// Markup characters can only be inside its strings, where escapes are valid.
+#[doc(hidden)]
+pub fn inert(json: &str) -> String {
+    let mut out = String::with_capacity(json.len());
+    let mut written = 0;
+    for (at, byte) in json.bytes().enumerate() {
+        let escape = match byte {
+            b'<' => r"\u003c",
+            b'>' => r"\u003e",
+            b'&' => r"\u0026",
+            b'\'' => r"\u0027",
+            _ => continue,
+        };
+        out.extend([&json[written..at], escape]);
+        written = at + 1;
+    }
+    out + &json[written..]
+}
+
 /// These could end a script, a comment or a single-quoted attribute, or start an entity.
-const MARKUP: Needles<4> = Needles::of(b"<>&'");
 const ESCAPED: Needles<6> = Needles::controls_and(b"<>&'\"\\");
 
 /// Appends finished JSON. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
 pub fn push_inert(out: &mut String, json: &str) {
-    MARKUP.replace(out, json, push_escape);
+    out.push_str(&inert(json));
 }
 
 pub(crate) fn push_string(out: &mut String, text: &str) {

@@ -44,10 +44,11 @@ pub mod server {
     pub use crate::bundle::{Asset, bundle, hash, runtime_files, runtime_messages, stylesheet};
     pub use crate::decode::{Decoder, Submitted, decode};
     pub use crate::descriptor::{Descriptor, page_context};
+    pub use crate::error::ErrorJson;
     pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
-    pub use crate::json::{Object, push_array, push_inert, push_value, to_json};
+    pub use crate::json::{Object, inert, push_array, push_inert, push_value, to_json};
     pub use crate::locale::{fill, translate};
-    pub use crate::read::{Reader, Refusal, Submission};
+    pub use crate::read::{Reader, Refusal, RefusalKind, Submission};
     pub use crate::report::{Reason, Report};
     pub use crate::review::Review;
     pub use crate::route::{Route, encode_path};

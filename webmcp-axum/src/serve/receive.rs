@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::response::IntoResponse;
-use webmcp_core::server::{Declaration, Decoder, Reader, Submission, Tailored, decode};
+use webmcp_core::server::{Declaration, Decoder, Reader, RefusalKind, Submission, Tailored, decode};
 
 use super::exchange::{Progress, Read};
 use super::submissions::{Claim, SubmissionId};
@@ -65,7 +65,12 @@ pub(crate) async fn receive(
     match (refused, read) {
         (Some(response), _) => stop(Progress::Refused(response)),
         (None, Err(refusal)) => {
-            let status = StatusCode::from_u16(refusal.status).unwrap_or(StatusCode::BAD_REQUEST);
+            let status = match refusal.kind {
+                RefusalKind::Malformed => StatusCode::BAD_REQUEST,
+                RefusalKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+                RefusalKind::MediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                RefusalKind::TooComplex => StatusCode::UNPROCESSABLE_ENTITY,
+            };
             stop(Progress::Refused((status, Outcome::invalid(refusal.error)).into_response().into()))
         }
         (None, Ok(submission)) => Some(Received { tool, call, tailored, submission, id }),

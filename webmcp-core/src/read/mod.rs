@@ -12,7 +12,7 @@ use std::hash::{Hash, Hasher};
 use compact_str::CompactString;
 
 pub(crate) use echo::{Echo, Row};
-pub use refusal::Refusal;
+pub use refusal::{Refusal, RefusalKind};
 
 use crate::field::{Spec, Specs, Widget};
 use crate::scan::Needles;

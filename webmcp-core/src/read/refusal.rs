@@ -6,44 +6,63 @@ use crate::FieldError;
 #[derive(Clone, Debug)]
 #[doc(hidden)]
 pub struct Refusal {
-    /// The HTTP status that fits.
-    pub status: u16,
+    pub kind: RefusalKind,
     pub error: FieldError,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum RefusalKind {
+    /// Its encoding or syntax is broken.
+    Malformed,
+    /// It has too many bytes or keys.
+    TooLarge,
+    /// It is in a format that tools do not read.
+    MediaType,
+    /// It is well formed, but has too long a list or is nested too deeply.
+    TooComplex,
+}
+
 impl Refusal {
-    fn limit(status: u16, message: &'static str, max: usize) -> Self {
-        Self { status, error: FieldError::new("limit", message).with("max", max) }
+    fn limit(kind: RefusalKind, message: &'static str, max: usize) -> Self {
+        Self { kind, error: FieldError::new("limit", message).with("max", max) }
     }
 
     fn malformed(message: &'static str) -> Self {
-        Self { status: 400, error: FieldError::new("malformed", message) }
+        Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message) }
     }
 
     /// A parser's message can quote its input, so only the start is kept.
     fn caused(message: &'static str, cause: &dyn fmt::Display) -> Self {
         let cause: String = cause.to_string().chars().take(160).collect();
-        Self { status: 400, error: FieldError::new("malformed", message).with("cause", cause) }
+        Self {
+            kind: RefusalKind::Malformed,
+            error: FieldError::new("malformed", message).with("cause", cause),
+        }
     }
 
     pub fn too_large(max: usize) -> Self {
-        Self::limit(413, "the request is larger than the limit of {max} bytes", max)
+        Self::limit(RefusalKind::TooLarge, "the request is larger than the limit of {max} bytes", max)
     }
 
     pub(super) fn too_many_keys(max: usize) -> Self {
-        Self::limit(413, "the request has more than the limit of {max} keys and items", max)
+        Self::limit(RefusalKind::TooLarge, "the request has more than the limit of {max} keys and items", max)
     }
 
     pub(super) fn list_too_long(max: usize) -> Self {
-        Self::limit(422, "a list has more than the limit of {max} items", max)
+        Self::limit(RefusalKind::TooComplex, "a list has more than the limit of {max} items", max)
     }
 
     pub(super) fn row_index(max: usize) -> Self {
-        Self::limit(422, "a row index is above the limit of {max}", max)
+        Self::limit(RefusalKind::TooComplex, "a row index is above the limit of {max}", max)
     }
 
     pub(super) fn too_deep(max: usize) -> Self {
-        Self::limit(422, "the request is nested deeper than the limit of {max} levels", max)
+        Self::limit(
+            RefusalKind::TooComplex,
+            "the request is nested deeper than the limit of {max} levels",
+            max,
+        )
     }
 
     pub fn not_utf8() -> Self {
@@ -69,6 +88,6 @@ impl Refusal {
     pub fn media_type(accepted: &str) -> Self {
         let error =
             FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
-        Self { status: 415, error }
+        Self { kind: RefusalKind::MediaType, error }
     }
 }
