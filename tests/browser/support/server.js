@@ -4,7 +4,7 @@ import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
 
 export const root = join(import.meta.dirname, "../../..");
@@ -24,13 +24,13 @@ async function build(bin) {
 }
 
 /**
- * Builds and starts a binary on a free port with an empty database.
+ * Starts one of the workspace's binaries, or an executable at an absolute path, on a free port with an empty database.
  * Returns its `url` without a trailing slash, the `database` path, its `pid`, `log()` with its output so far, and `stop()`.
  */
 export async function startServer(bin, env = {}) {
-  if (!executables.has(bin)) executables.set(bin, build(bin));
+  if (!executables.has(bin)) executables.set(bin, isAbsolute(bin) ? bin : build(bin));
   const executable = await executables.get(bin);
-  const folder = await mkdtemp(join(tmpdir(), `${bin}-`));
+  const folder = await mkdtemp(join(tmpdir(), `${basename(bin)}-`));
   const database = join(folder, "data.sqlite");
   const child = spawn(executable, {
     cwd: folder,
