@@ -9,7 +9,7 @@ use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
 use webmcp_core::server::{
-    Decoder, Mount, Mounts, Object, Reader, Refusal, Report, Route, Scope, Submission, Submitted, decode,
+    Decoder, Mount, Mounts, Reader, Refusal, Report, Route, Scope, Submission, Submitted, decode, inert,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -79,10 +79,9 @@ fn check(read: Result<Submission, Refusal>) {
     assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
 
     let json = match value {
-        Some(_) => Object::build(|answer| {
-            submitted.write_values(answer);
-            submitted.write_arguments(answer);
-        }),
+        Some(_) => inert(
+            &serde_json::json!({ "filling": submitted.filling(), "args": submitted.arguments() }).to_string(),
+        ),
         None => Report::invalid(submitted.errors().clone(), None).result(None),
     };
     assert!(!json.contains(['<', '>']) && (value.is_some() || json.len() <= 8192));

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::descriptor::page_context;
-use crate::tool::Declaration;
+use crate::json::to_inert;
+use crate::protocol::hash;
+use crate::tool::{Declaration, page_context};
 
 #[doc(hidden)]
 pub struct Asset {
@@ -52,11 +53,6 @@ static FOLDER: LazyLock<String> =
     LazyLock::new(|| hash(MODULES.iter().map(|module| module.body).collect::<String>().as_bytes()));
 
 #[doc(hidden)]
-pub fn hash(content: &[u8]) -> String {
-    format!("{:012x}", xxhash_rust::xxh3::xxh3_64(content) >> 16)
-}
-
-#[doc(hidden)]
 pub fn runtime_files() -> impl Iterator<Item = Asset> {
     MODULES.iter().map(|&Built { name, body, gzipped }| Asset {
         path: format!("{}/{name}", *FOLDER),
@@ -91,7 +87,7 @@ pub fn bundle(tools: &[&Declaration]) -> Asset {
     let body = format!(
         "import\"./{}/runtime.js\";window.webmcp.push({{tools:[{descriptors}{}]}})",
         *FOLDER,
-        page_context()
+        to_inert(&page_context())
     );
     Asset {
         path: format!("{}.js", hash(body.as_bytes())),

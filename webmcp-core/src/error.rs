@@ -6,10 +6,8 @@ use std::fmt;
 use compact_str::{CompactString, format_compact};
 use serde::Serialize;
 
-use crate::Locale;
 use crate::json::Object;
-use crate::locale::fill;
-use crate::value::Path;
+use crate::locale::{Locale, fill, translate};
 
 /// One fault in one field.
 ///
@@ -33,6 +31,8 @@ struct Details {
     /// The template with its values in it, if it has any. An answer says each message several times.
     filled: String,
     allowed: Vec<CompactString>,
+    /// The values describe a field that agents may not know of.
+    is_private: bool,
 }
 
 impl FieldError {
@@ -45,6 +45,7 @@ impl FieldError {
             values: Vec::new(),
             filled: String::new(),
             allowed: Vec::new(),
+            is_private: false,
         }))
     }
 
@@ -88,18 +89,23 @@ impl FieldError {
         }
     }
 
+    pub(crate) fn required() -> Self {
+        Self::new("required", "is required")
+    }
+
     pub(crate) fn allowing(mut self, allowed: Vec<CompactString>) -> Self {
         self.0.allowed = allowed;
         self
     }
 
     /// Puts the error's own field, if it has one, beneath `path`.
-    pub(crate) fn under(mut self, path: &Path<'_>) -> Self {
-        self.0.field = match self.field() {
-            "" => format_compact!("{path}"),
-            row if row.starts_with('[') => format_compact!("{path}{row}"),
-            field => format_compact!("{}", Path::Field(path, field)),
-        };
+    pub(crate) fn under(mut self, path: &impl fmt::Display) -> Self {
+        let mut whole = format_compact!("{path}");
+        let own = self.field();
+        if !whole.is_empty() && !own.is_empty() && !own.starts_with('[') {
+            whole.push('.');
+        }
+        self.0.field = whole + own;
         self
     }
 
@@ -214,7 +220,7 @@ impl Errors {
         }
     }
 
-    pub(crate) fn append_under(&mut self, other: Errors, path: &Path<'_>) {
+    pub(crate) fn append_under(&mut self, other: Errors, path: &impl fmt::Display) {
         self.omitted += other.omitted;
         self.extend(other.into_iter().map(|error| error.under(path)));
     }
@@ -229,7 +235,25 @@ impl Errors {
         }
     }
 
-    fn is_full(&self) -> bool {
+    /// Marks the choices, bounds and values in these fields' errors as being for the visitor alone.
+    pub(crate) fn keep_private(&mut self, is_human_only: impl Fn(&str) -> bool) {
+        for error in &mut self.list {
+            error.0.is_private = !error.0.values.is_empty() && is_human_only(error.field());
+        }
+    }
+
+    /// The errors as a result may tell them. A private one keeps only its field and its code.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn for_agents(mut self, locale: Option<&Locale>) -> Self {
+        for error in self.list.iter_mut().filter(|error| error.0.is_private) {
+            let message = translate(locale, "is not valid; the form tells the visitor why");
+            *error = FieldError::new(error.0.code.clone(), message).at(error.field());
+        }
+        self
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
         self.list.len() >= Self::KEPT
     }
 }

@@ -1,9 +1,8 @@
 //! Faults in a declaration that the compiler cannot see.
 
 use crate::Limits;
-use crate::decode::decode;
 use crate::field::Spec;
-use crate::read::Reader;
+use crate::input::{Reader, decode};
 use crate::schema::MAX_BYTES;
 use crate::tool::{Declaration, Example};
 
@@ -35,21 +34,8 @@ impl Review {
     }
 
     fn field(&mut self, path: &str, spec: &Spec) {
-        let mut problems = spec.mistakes.clone();
-        let rules = &spec.rules;
-        let crossed =
-            |min: Option<usize>, max: Option<usize>| min.zip(max).is_some_and(|(min, max)| min > max);
-        let range = spec.kind().zip(rules.min.as_ref().zip(rules.max.as_ref()));
-        if crossed(rules.min_length, rules.max_length)
-            || spec.list.is_some_and(|list| crossed(list.min, list.max))
-            || range.is_some_and(|(kind, (min, max))| kind.compare(min, max).is_gt())
-        {
-            problems.push("its minimum is above its maximum".into());
-        }
-        if rules.step.as_ref().is_some_and(|step| crate::spelling::compare(step, "0").is_le()) {
-            problems.push("its step must be above zero".into());
-        }
-        self.problems.extend(problems.into_iter().map(|problem| format!("the field `{path}`: {problem}")));
+        let problems = spec.mistakes.iter().cloned().chain(spec.rule_mistakes().map(Into::into));
+        self.problems.extend(problems.map(|problem| format!("the field `{path}`: {problem}")));
         if spec.is_argument() && spec.help.is_empty() {
             self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
         }

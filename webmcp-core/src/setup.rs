@@ -2,9 +2,9 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 
+use crate::field::Value;
 use crate::field::{Spec, Specs};
 use crate::tool::Declaration;
-use crate::value::Value;
 use crate::{Choice, Field, Locale, Tool};
 
 /// What only the running application knows about a tool: the stored record, choices, bounds and
@@ -162,8 +162,7 @@ impl Spec {
         if self.fixed && other.fixed {
             return true;
         }
-        let (own, rules) = (&self.rules, &other.rules);
-        (&own.min, &own.max, &own.choices) == (&rules.min, &rules.max, &rules.choices)
+        self.rules == other.rules
             && (self.fixed, self.list, &self.stored) == (other.fixed, other.list, &other.stored)
             && self.loaded_choices == other.loaded_choices
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))

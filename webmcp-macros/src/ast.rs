@@ -3,6 +3,9 @@
 use proc_macro2::{Span, TokenStream};
 use syn::{Expr, ExprPath, Ident, LitStr, Path, Type};
 
+use crate::case::Case;
+use crate::rules::Rule;
+
 /// A string, and the tokens that an error about it points at.
 #[derive(Clone)]
 pub(crate) struct Text {
@@ -140,18 +143,10 @@ pub(crate) struct FieldAttrs {
     pub(crate) item_label: Option<Text>,
     pub(crate) placeholder: Option<Text>,
     pub(crate) autocomplete: Option<Text>,
-    pub(crate) widget: Option<Keyed<Widget>>,
-    pub(crate) length: Option<Keyed<Interval<Count>>>,
-    pub(crate) items: Option<Keyed<Interval<Count>>>,
-    pub(crate) range: Option<Keyed<Interval<Bound>>>,
-    pub(crate) step: Option<Bound>,
-    pub(crate) pattern: Option<Keyed<Pattern>>,
-    pub(crate) max_size: Option<Keyed<Count>>,
-    pub(crate) accept: Option<Keyed<Text>>,
-    pub(crate) ticked: Flag,
+    pub(crate) widget: Option<Widget>,
+    pub(crate) rules: Vec<Rule>,
     pub(crate) human_only: Flag,
     pub(crate) fixed: Flag,
-    pub(crate) choices: Flag,
     pub(crate) checks: Vec<Check>,
 }
 
@@ -163,23 +158,26 @@ impl FieldAttrs {
         let tokens =
             self.autocomplete.as_ref().map(|text| text.value.to_ascii_lowercase()).unwrap_or_default();
         self.human_only.is_some()
-            || self.widget.as_ref().is_some_and(|widget| widget.value == Widget::Password)
+            || self.widget.as_ref().is_some_and(|widget| widget.is("password"))
             || tokens.split_whitespace().any(|token| SECRETS.contains(&token) || token.starts_with("cc-exp"))
     }
 }
 
-/// Variants are named as the core crate's are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Widget {
-    Textarea,
-    Select,
-    Radios,
-    Checkboxes,
-    Number,
-    Range,
-    Color,
-    Search,
-    Password,
+/// One of [`Widget::NAMES`].
+pub(crate) struct Widget(pub(crate) Text);
+
+impl Widget {
+    /// The core crate's enum has the same names in PascalCase.
+    pub(crate) const NAMES: &[&str] =
+        &["textarea", "select", "radios", "checkboxes", "number", "range", "color", "search", "password"];
+
+    pub(crate) fn is(&self, name: &str) -> bool {
+        self.0.value == name
+    }
+
+    pub(crate) fn variant(&self) -> Ident {
+        Ident::new(&Case::Pascal.of_field(&self.0.value), Span::call_site())
+    }
 }
 
 pub(crate) struct Interval<T> {
@@ -208,8 +206,7 @@ pub(crate) enum BoundValue {
     Constant,
 }
 
-/// Variants are named as in the core crate's `Bound`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Moment {
     Date,
     Time,

@@ -10,6 +10,7 @@ mod mistakes;
 mod parse;
 #[cfg(feature = "regex")]
 mod pattern;
+mod rules;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -102,7 +103,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `step = 0.5` | For a time it counts seconds. |
 /// | `items(min = 1, max = 9)` | The number of items in a list. The other rules apply to each item. |
 /// | `ticked` | A `bool` that must be true. |
-/// | `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
+/// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
 /// | `human_only` | Kept from agents. Implied by files, passwords and secret `autocomplete` tokens. |

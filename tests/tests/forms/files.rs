@@ -10,7 +10,7 @@ use crate::site::{Answer, Site, routes};
 #[derive(Debug)]
 struct Apply {
     name: String,
-    #[webmcp(max_size = 1024, accept = ".pdf, image/*")]
+    #[webmcp(min_size = 1, max_size = 1024, accept = ".pdf, image/*")]
     scan: Upload,
     #[webmcp(items(max = 2))]
     more: Vec<Upload>,
@@ -54,6 +54,7 @@ fn files_reach_the_handler() {
 fn size_type_and_number_are_limited() {
     upload("Ann", &[("scan", "a.pdf", "application/pdf", 1025)]).refused("scan", "file_size", "at most 1 KB");
     upload("Ann", &[("scan", "a.pdf.exe", NO_FILE, 1)]).refused("scan", "file_type", ".pdf, image/*");
+    upload("Ann", &[("scan", "a.pdf", "application/pdf", 0)]).refused("scan", "file_size", "empty file");
     upload("Ann", &[("scan", "", NO_FILE, 0)]).refused("scan", "required", "");
     let more = ("more", "a", "text/plain", 1);
     upload("Ann", &[SCAN, more, more, more]).refused("more", "items", "at most 2");

@@ -4,6 +4,7 @@
 mod site;
 mod document;
 
+mod faults;
 mod files;
 mod input;
 mod language;

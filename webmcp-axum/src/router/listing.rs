@@ -100,7 +100,7 @@ impl Listing {
                 with_unlisted || !listed.tool.info.unlisted && on_pages.contains(listed.tool.info.name)
             });
             push_array(manifest.key("tools"), tools, |out, listed| {
-                listed.tool.write_manifest_entry(out, &listed.route)
+                webmcp_core::server::push_value(out, &listed.tool.manifest_entry(&listed.route))
             });
         })
     }

@@ -84,7 +84,7 @@ async fn close(exchange: &Arc<Exchange>, response: Response) -> Response {
 /// The same descriptors as the page's bundle.
 fn manifest(exchange: &Exchange) -> Response {
     let tools = exchange.place.role.page.map(|(_, set)| set.tools()).unwrap_or_default();
-    let context = page_context();
+    let context = serde_json::to_string(&page_context()).unwrap_or_default();
     let descriptors =
         tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| &tool.descriptor().json).chain([&context]);
     let json = Object::build(|manifest| {

@@ -4,10 +4,8 @@ use std::borrow::Cow;
 
 use compact_str::CompactString;
 
-use super::{Item, Kind, Spec, Widget};
+use super::{Audience, Item, Kind, Spec, Value, Widget};
 use crate::json::MAX_SAFE_INTEGER;
-use crate::spelling;
-use crate::value::Value;
 
 impl Spec {
     /// Whether agents know of the field.
@@ -36,13 +34,18 @@ impl Spec {
     /// Whether leaving the field empty is an error, when nothing is stored.
     pub(crate) fn is_required(&self) -> bool {
         let has_default = self.default.is_some_and(|default| self.list.is_none() || !default().is_empty());
-        if self.optional || has_default {
-            return self.rules.ticked;
+        if self.rules.ticked.is_some() {
+            return true;
         }
-        match (&self.list, &self.item) {
-            (Some(list), _) => list.min > Some(0),
-            (None, Item::Group(specs)) => specs.iter().any(|spec| spec.is_argument() && spec.is_required()),
-            (None, _) => self.rules.ticked || !self.is_checkbox(),
+        if self.optional || has_default {
+            return false;
+        }
+        if let Some(list) = self.list {
+            return list.min > Some(0);
+        }
+        match &self.item {
+            Item::Group(specs) => specs.iter().any(|spec| spec.is_argument() && spec.is_required()),
+            Item::Scalar(_) | Item::File => !self.is_checkbox(),
         }
     }
 
@@ -54,7 +57,7 @@ impl Spec {
             magnitude.is_none_or(|magnitude| magnitude > MAX_SAFE_INTEGER)
         };
         matches!(self.item, Item::Scalar(Kind::Integer { .. }))
-            && (wide(&self.rules.min) || wide(&self.rules.max))
+            && (wide(&self.rules.range.min) || wide(&self.rules.range.max))
     }
 
     /// What an omitted field takes, given what its group has for it. Secrets are never prefilled.
@@ -84,7 +87,6 @@ impl Spec {
     }
 
     /// The text that rules apply to.
-    #[inline]
     pub(crate) fn text_of<'a>(&self, value: &'a Value) -> Option<&'a str> {
         match value {
             Value::Text(text) if self.widget != Some(Widget::Password) => Some(text.trim()),
@@ -92,25 +94,23 @@ impl Spec {
         }
     }
 
-    /// The items of a list, without the controls that were left empty.
-    pub(crate) fn items_of<'a>(&self, value: &'a Value) -> impl Iterator<Item = &'a Value> + use<'a> {
-        let is_rows = self.fields().is_some();
-        value.items().iter().filter(move |item| is_rows || !item.is_missing())
+    /// Whether a list's item counts. A control that was left empty does not, but an empty row does.
+    pub(crate) fn is_item(&self, item: &Value) -> bool {
+        self.fields().is_some() || !item.is_missing()
     }
 
-    /// Where steps are counted from, if not from zero: the minimum, unless that is just the type's.
-    pub(crate) fn step_base(&self) -> Option<&str> {
-        let min = self.rules.min.as_deref()?;
-        match self.kind()? {
-            Kind::Integer { min: least, .. } if least <= 0 && min.parse() == Ok(least) => None,
-            _ => Some(min),
+    pub(crate) fn items_of<'a>(&self, list: &'a Value) -> impl Iterator<Item = &'a Value> {
+        list.items().iter().filter(|item| self.is_item(item))
+    }
+
+    /// Whether the audience's schema has the value as a number, with keywords for its bounds.
+    pub(crate) fn is_number_for(&self, audience: Audience) -> bool {
+        match audience {
+            Audience::Form => self.is_number_control(),
+            Audience::Schema | Audience::Manifest => {
+                self.kind().is_some_and(Kind::is_numeric) && !self.is_wide()
+            }
         }
-    }
-
-    pub(crate) fn steps_from_zero(&self) -> bool {
-        self.step_base()
-            .zip(self.rules.step.as_ref())
-            .is_none_or(|(base, step)| spelling::on_step(base, "0", step))
     }
 
     /// Whether the control is `type="number"` or a slider. Chromium's form tools round every JSON
@@ -119,8 +119,8 @@ impl Spec {
         let fits =
             |bound: &Option<CompactString>| bound.as_ref().is_some_and(|bound| bound.parse::<i32>().is_ok());
         let is_small = matches!(self.kind(), Some(Kind::Integer { .. }))
-            && fits(&self.rules.min)
-            && fits(&self.rules.max);
+            && fits(&self.rules.range.min)
+            && fits(&self.rules.range.max);
         is_small || matches!(self.widget, Some(Widget::Number | Widget::Range))
     }
 
@@ -143,13 +143,14 @@ impl Spec {
     }
 
     fn initial_item(&self, value: &Value) -> Value {
-        match (&self.item, value.text()) {
-            (Item::Group(specs), _) => specs.initial(value),
+        match &self.item {
+            Item::Group(specs) => specs.initial(value),
             // Each date and time library has its own way to write seconds.
-            (Item::Scalar(kind), Some(text)) if kind.has_clock() => {
-                kind.spell(text, false).map_or_else(|_| value.clone(), |text| Value::Exact(text.into()))
+            Item::Scalar(kind) if kind.has_clock() => {
+                let canonical = value.text().and_then(|text| kind.spell(text, false).ok());
+                canonical.map_or_else(|| value.clone(), |text| Value::Exact(text.into()))
             }
-            _ => value.clone(),
+            Item::Scalar(_) | Item::File => value.clone(),
         }
     }
 }

@@ -1,36 +1,36 @@
 //! What a Rust type means as a field.
 
+mod choice;
 mod class;
-mod contact;
-mod containers;
-mod external;
+mod decode;
+mod kind;
 mod meaning;
-mod pattern;
 mod rules;
-mod scalars;
 mod spec;
 mod specs;
-mod upload;
-mod via_serde;
+mod types;
+mod value;
+mod widget;
 
-use std::borrow::Cow;
-
+pub use choice::Choice;
+pub(crate) use choice::Choices;
 pub use class::{Bound, Class};
-pub use contact::{Email, Phone, WebUrl};
-pub use pattern::Pattern;
+pub(crate) use decode::Mode;
+pub use decode::{Decoder, Slot};
+pub use kind::Kind;
 #[cfg(feature = "regex")]
-pub use pattern::Regex;
-pub use rules::{Choice, Rules};
-pub(crate) use spec::{Item, List, Memo};
-pub use spec::{Spec, Widget, humanize};
+pub use rules::Regex;
+pub(crate) use rules::{Audience, List, Sentence};
+pub use rules::{Pattern, Rules};
+pub(crate) use spec::{Item, Memo};
+pub use spec::{Spec, humanize};
 pub(crate) use specs::Specs;
-pub use upload::Upload;
-pub use via_serde::ViaSerde;
+pub use types::{Email, Phone, Upload, ViaSerde, WebUrl};
+pub use value::Value;
+pub(crate) use value::{Path, steps};
+pub use widget::Widget;
 
-use crate::FieldError;
-use crate::decode::{Decoder, Slot};
-use crate::spelling::{self, Misspelt};
-use crate::value::Value;
+use crate::error::FieldError;
 
 /// A type that one control can hold. Implement it to use your own type as a field.
 ///
@@ -75,77 +75,6 @@ pub trait Scalar: Sized {
     #[doc(hidden)]
     fn spec() -> Spec {
         Spec::scalar(Self::KIND, Self::rules())
-    }
-}
-
-/// The sort of text that a [`Scalar`] is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-// Otherwise the tag would be as wide as the bounds.
-#[repr(u8)]
-pub enum Kind {
-    /// Any text, trimmed.
-    Text,
-    /// One of the choices in the type's [`Rules`].
-    Choice,
-    /// An email address.
-    Email,
-    /// An absolute `http` or `https` address.
-    Url,
-    /// A telephone number.
-    Phone,
-    /// `true` or `false`.
-    Bool,
-    /// A whole number, such as `-12`.
-    Integer {
-        /// The least that the type holds.
-        min: i128,
-        /// The most that the type holds.
-        max: u128,
-    },
-    /// A number without an exponent, such as `12345.67`.
-    Decimal,
-    /// `YYYY-MM-DD`.
-    Date,
-    /// `HH:MM`, with seconds if they are not zero.
-    Time,
-    /// A date, `T` and a time, without an offset.
-    DateTime,
-}
-
-impl Kind {
-    /// The canonical spelling of trimmed, non-empty text.
-    #[inline]
-    pub(crate) fn spell(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
-        match self {
-            Self::Text | Self::Choice => Ok(text.into()),
-            Self::Email => spelling::email(text),
-            Self::Url => spelling::url(text),
-            Self::Phone => spelling::phone(text),
-            Self::Bool => spelling::boolean(text),
-            Self::Integer { .. } => spelling::integer(text, is_number),
-            Self::Decimal => spelling::decimal(text, is_number),
-            Self::Date => spelling::date(text),
-            Self::Time => spelling::time(text),
-            Self::DateTime => spelling::date_time(text),
-        }
-    }
-
-    /// Orders canonical text.
-    pub(crate) fn compare(self, a: &str, b: &str) -> std::cmp::Ordering {
-        if self.is_numeric() { spelling::compare(a, b) } else { a.cmp(b) }
-    }
-
-    pub(crate) const fn is_textual(self) -> bool {
-        matches!(self, Self::Text | Self::Email | Self::Url | Self::Phone)
-    }
-
-    pub(crate) const fn is_numeric(self) -> bool {
-        matches!(self, Self::Integer { .. } | Self::Decimal)
-    }
-
-    pub(crate) const fn has_clock(self) -> bool {
-        matches!(self, Self::Time | Self::DateTime)
     }
 }
 

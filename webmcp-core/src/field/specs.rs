@@ -1,10 +1,10 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fields, Item, Spec};
-use crate::Locale;
-use crate::value::{Value, steps};
+use super::{Fields, Item, Spec, Value, steps};
+use crate::locale::Locale;
 
 /// The fields of a struct. A request that changes some of them copies only those.
 #[derive(Clone)]
@@ -12,7 +12,7 @@ pub(crate) struct Specs {
     declared: Arc<[Spec]>,
     /// By position. Empty until a field is changed.
     changed: Vec<Option<Box<Spec>>>,
-    index: Arc<HashMap<&'static str, usize>>,
+    index: Arc<HashMap<Cow<'static, str>, usize>>,
 }
 
 impl Specs {
@@ -25,7 +25,7 @@ impl Specs {
         describe(&mut specs);
         let mut index = HashMap::default();
         for (position, spec) in specs.iter_mut().enumerate() {
-            if index.insert(spec.name, position).is_some() {
+            if index.insert(spec.name.clone(), position).is_some() {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
             }
         }
@@ -36,7 +36,6 @@ impl Specs {
         self.declared.len()
     }
 
-    #[inline]
     pub(crate) fn get(&self, position: usize) -> Option<&Spec> {
         match self.changed.get(position) {
             Some(Some(changed)) => Some(changed),
@@ -53,15 +52,16 @@ impl Specs {
         Some((position, self.get(position)?))
     }
 
-    /// Fields mostly arrive in order, so a guess saves hashing the name.
-    #[inline]
-    pub(crate) fn find_near(&self, guess: usize, name: &str) -> Option<(usize, &Spec)> {
-        self.get(guess).filter(|spec| spec.name == name).map(|spec| (guess, spec)).or_else(|| self.find(name))
-    }
-
     /// Whether two requests have changed one struct's fields in the same way.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.iter().zip(other.iter()).all(|(own, other)| std::ptr::eq(own, other) || own.is_same(other))
+    }
+
+    /// The field at a path such as `passengers[0].meal`.
+    pub(crate) fn at(&self, path: &str) -> Option<&Spec> {
+        let mut names = steps(path).filter(|step| step.parse::<usize>().is_err());
+        let (_, first) = self.find(names.next()?)?;
+        names.try_fold(first, |spec, name| Some(spec.fields()?.find(name)?.1))
     }
 
     /// The field at a path without row numbers, such as `passengers.meal`, for changing.
@@ -83,14 +83,14 @@ impl Specs {
     fn own(&mut self, position: usize) -> &mut Spec {
         self.changed.resize_with(self.declared.len(), || None);
         let spec = self.changed[position].get_or_insert_with(|| Box::new(self.declared[position].clone()));
-        (spec.html, spec.schema, spec.choice_index) = Default::default();
+        spec.html = Default::default();
         spec
     }
 
     /// Visits every field, however deep, with its path.
     pub(crate) fn walk(&self, visit: &mut dyn FnMut(&str, &Spec)) {
         for spec in self.iter() {
-            visit(spec.name, spec);
+            visit(&spec.name, spec);
             if let Some(fields) = spec.fields() {
                 fields.walk(&mut |path, inner| visit(&format!("{}.{path}", spec.name), inner));
             }
@@ -116,9 +116,11 @@ impl Specs {
             for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
                 locale.rewrite(text);
             }
-            for choice in spec.rules.choices.iter_mut().flat_map(Arc::make_mut) {
-                locale.rewrite(&mut choice.label);
-                locale.rewrite(&mut choice.help);
+            if let Some(choices) = &mut spec.rules.choices {
+                choices.edit_each(|choice| {
+                    locale.rewrite(&mut choice.label);
+                    locale.rewrite(&mut choice.help);
+                });
             }
             if let Item::Group(specs) = &mut spec.item {
                 specs.translate(locale);

@@ -8,10 +8,10 @@ use super::context::Context;
 use super::draft::Draft;
 use super::marker::{END, push_random_id};
 use super::{Layout, Mount, Part};
-use crate::decode::Submitted;
 use crate::field::Specs;
+use crate::field::Value;
+use crate::input::Submitted;
 use crate::setup::Tailored;
-use crate::value::Value;
 
 #[derive(Default)]
 pub(super) struct Blanks {

@@ -9,9 +9,9 @@ use super::control::{Blueprint, Control};
 use super::part::{BoundOption, Part, Piece};
 use super::template::{STAND_INS, StandIns, Template};
 use crate::FieldError;
+use crate::field::Value;
 use crate::field::{Kind, Spec};
 use crate::scan::Needles;
-use crate::value::Value;
 
 /// One field of a form that is being rendered, with its value and errors.
 ///

@@ -1,7 +1,5 @@
 //! The markup of one field: its label, control, help and errors.
 
-use compact_str::{CompactString, format_compact};
-
 use super::html::{Attributes, Tag, escape};
 use super::template::{Hole, Template};
 use crate::field::{Item, Kind, Spec, Widget};
@@ -56,21 +54,6 @@ impl Spec {
             (_, Kind::Time) => "time",
             (_, Kind::DateTime) => "datetime-local",
             _ => "text",
-        }
-    }
-
-    /// Browsers count steps from `min`, or else from the control's first value, which may be off step.
-    fn html_min(&self, kind: Kind) -> Option<CompactString> {
-        let Some(step) = self.rules.step.as_ref().filter(|_| self.step_base().is_none()) else {
-            return self.rules.min.clone();
-        };
-        match kind {
-            Kind::Integer { min, .. } => {
-                Some(format_compact!("{}", min - min.checked_rem(step.parse().ok()?)?))
-            }
-            Kind::Time => Some("00:00".into()),
-            Kind::DateTime => Some("0001-01-01T00:00".into()),
-            _ => None,
         }
     }
 }
@@ -180,12 +163,15 @@ impl Blueprint<'_> {
         match self.control {
             Control::Input => self.input_attributes(&mut tag),
             Control::Checkbox => _ = tag.set("type", "checkbox").set("value", "true"),
-            Control::File => _ = tag.set("type", "file").text("accept", spec.rules.accept),
+            Control::File => _ = tag.set("type", "file"),
             _ => {}
         }
         tag.set("id", &self.id).set("name", self.name).flag("required", self.required);
+        if !matches!(self.control, Control::Select | Control::Checkbox) {
+            let control = if self.control == Control::Textarea { "textarea" } else { self.input_type };
+            spec.rule_attributes(control).iter().for_each(|(name, value)| _ = tag.set(name, value));
+        }
         if matches!(self.control, Control::Input | Control::Textarea) {
-            tag.some("minlength", spec.rules.min_length).some("maxlength", spec.rules.max_length);
             tag.text("placeholder", &spec.placeholder);
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows()).text("autocomplete", spec.autocomplete);
@@ -222,17 +208,15 @@ impl Blueprint<'_> {
         let (spec, rules) = (self.spec, &self.spec.rules);
         let kind = spec.kind().unwrap_or(Kind::Text);
         let name = self.input_type;
-        tag.set("type", name).some("pattern", rules.pattern.map(|pattern| pattern.html));
+        tag.set("type", name);
         if kind.is_numeric() && name == "text" {
             // Neither keypad has a minus sign.
-            let is_unsigned = rules.min.as_ref().is_some_and(|min| !min.starts_with('-'));
+            let is_unsigned = rules.range.min.as_ref().is_some_and(|min| !min.starts_with('-'));
             let keypad = if kind == Kind::Decimal { "decimal" } else { "numeric" };
             tag.some("inputmode", is_unsigned.then_some(keypad));
         } else if !kind.is_textual() && name != "text" {
             let any = (kind == Kind::Decimal || kind.has_clock()).then_some("any");
-            tag.some("min", spec.html_min(kind))
-                .some("max", rules.max.as_deref())
-                .some("step", rules.step.as_deref().or(any));
+            tag.some("step", any.filter(|_| rules.step.is_none()));
         }
     }
 

@@ -9,12 +9,12 @@ use super::blank::Use;
 use super::context::Context;
 use super::html::{Attributes, Tag};
 use super::{Layout, Loaded, Mount, Part, Rendered, Scope};
-use crate::bundle::hash;
-use crate::decode::Submitted;
-use crate::read::Echo;
+use crate::field::{Value, steps};
+use crate::input::Echo;
+use crate::input::Submitted;
+use crate::protocol::hash;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
-use crate::value::{Value, steps};
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 

@@ -12,9 +12,9 @@ use memchr::memmem::Finder;
 use super::context::Context;
 use super::html::hidden_input;
 use super::{BoundField, Part};
-use crate::decode::Controls;
 use crate::field::{Kind, Rules, Spec, Specs};
-use crate::value::{Path, Value, steps};
+use crate::field::{Path, Value, steps};
+use crate::input::Controls;
 
 const QUOTES: [char; 2] = ['"', '\''];
 
@@ -89,7 +89,7 @@ impl<'a> Layout<'a> {
 
     fn bind(&self, spec: &'a Spec, value: &'a Value) -> BoundField<'a> {
         let path = match self.path {
-            "" => CompactString::const_new(spec.name),
+            "" => CompactString::new(&spec.name),
             parent => format_compact!("{parent}.{}", spec.name),
         };
         BoundField {
@@ -119,7 +119,7 @@ impl<'a> Layout<'a> {
             }
             let value = self.value.child(position);
             let faults = match faulty {
-                [(next, _), ..] if is_usual && *next == Some(position) => self.form.faults(spec.name),
+                [(next, _), ..] if is_usual && *next == Some(position) => self.form.faults(&spec.name),
                 _ => &[],
             };
             match spec.html.usual[usize::from(!faults.is_empty())].0.get() {

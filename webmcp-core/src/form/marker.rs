@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::draft::{Draft, Placed};
 use super::html::hidden_input;
 use crate::field::Specs;
+use crate::input::Echo;
 use crate::json::Object;
-use crate::read::Echo;
 
 /// What follows the last member of a form's marker.
 pub(super) const END: &str = "}'></template></form>";

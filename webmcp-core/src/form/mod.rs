@@ -27,7 +27,7 @@ pub use scope::{Loaded, Mount, Mounts, Rendered, Scope};
 pub(crate) use template::Templates;
 pub use theme::Theme;
 
-use crate::read::Row;
+use crate::input::Row;
 use crate::setup::Tailored;
 use crate::{Setup, Tool};
 

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Theme;
 use super::blank::Blanks;
 use crate::Locale;
-use crate::decode::Submitted;
+use crate::input::Submitted;
 use crate::route::Route;
 use crate::setup::Tailored;
 use crate::tool::Declaration;

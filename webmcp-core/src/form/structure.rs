@@ -8,8 +8,8 @@ use maud::{Markup, Render};
 use super::context::Context;
 use super::html::{Attributes, Tag, escape, hidden_input};
 use super::{BoundField, Layout};
+use crate::field::Value;
 use crate::locale::fill;
-use crate::value::Value;
 
 type Inner<'a> = Option<&'a dyn Fn(&Layout<'_>) -> Markup>;
 

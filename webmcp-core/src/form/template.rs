@@ -9,7 +9,7 @@ use super::html::escape;
 use super::marker::push_random_id;
 use crate::FieldError;
 use crate::field::Memo;
-use crate::value::Value;
+use crate::field::Value;
 
 /// Stand for a control's id and name while its markup is made. No text can imitate them, as they are random.
 pub(super) struct StandIns {

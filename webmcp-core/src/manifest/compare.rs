@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Manifest;
 use super::schema_changes::{Flow, Place};
-use super::tree::{Json, differences};
+use crate::json::Json;
 
 /// One difference between two manifests. It displays as a line of plain words.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -138,4 +138,20 @@ pub(super) fn transition(noun: &str, old: Option<&Json>, new: Option<&Json>) -> 
         (Some(old), None) => format!("{noun} of {old} was removed"),
         (None, None) => format!("{noun} changed"),
     }
+}
+
+/// Pairs two lists by name and keeps the names whose values differ.
+pub(super) fn differences<'a>(
+    old: impl Iterator<Item = (&'a str, &'a Json)>,
+    new: impl Iterator<Item = (&'a str, &'a Json)>,
+) -> Vec<(&'a str, Option<&'a Json>, Option<&'a Json>)> {
+    let mut pairs: Vec<_> = old.map(|(name, value)| (name, Some(value), None)).collect();
+    for (name, value) in new {
+        match pairs.iter_mut().find(|pair| pair.0 == name) {
+            Some(pair) => pair.2 = Some(value),
+            None => pairs.push((name, None, Some(value))),
+        }
+    }
+    pairs.retain(|(_, old, new)| old != new);
+    pairs
 }

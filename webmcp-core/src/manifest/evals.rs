@@ -1,7 +1,7 @@
 //! The file that Google's `webmcp-evals` reads.
 
 use super::Manifest;
-use super::tree::Json;
+use crate::json::Json;
 
 impl Manifest {
     /// A `webmcp-evals` file with one case for each example declared on a tool: the example's prompt

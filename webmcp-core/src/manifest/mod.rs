@@ -16,13 +16,13 @@ mod compare;
 mod evals;
 mod schema_changes;
 mod snapshot;
-mod tree;
 mod typescript;
 
 use std::fmt;
 
 pub use compare::Change;
-use tree::Json;
+
+use crate::json::Json;
 
 const FORMAT: &str = "1";
 

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::compare::{Change, transition};
-use super::tree::{Json, differences};
+use super::compare::{Change, differences, transition};
+use crate::json::Json;
 use crate::spelling;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,7 +1,7 @@
 //! TypeScript declarations for tools that page script implements.
 
 use super::Manifest;
-use super::tree::Json;
+use crate::json::Json;
 
 impl Manifest {
     /// A `.d.ts` file that types `globalThis.webmcp` for the tools implemented in page script.

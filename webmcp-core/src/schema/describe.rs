@@ -1,20 +1,9 @@
 //! A field's description for agents: its help, then the rules that nothing else tells them.
 
-use std::fmt::Display;
-
-use crate::field::{Kind, Spec};
-use crate::locale::{fill, translate};
-use crate::{Choice, Locale};
+use crate::field::{Audience, Choice, Kind, Sentence, Spec};
+use crate::locale::{Locale, fill, translate};
 
 const MAX_CHARS: usize = 256;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Audience {
-    /// Reads our schema.
-    Schema,
-    /// Reads the schema that the browser makes of the form, which loses most limits.
-    Form,
-}
 
 pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>) -> String {
     let mut text = Sentences { text: spec.help.to_string(), locale };
@@ -22,57 +11,12 @@ pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>)
     if is_form && text.text.is_empty() {
         text.text = spec.label.to_string();
     }
-    let (min, max) = (rules.min.as_ref(), rules.max.as_ref());
-    match spec.kind().filter(|_| rules.choices.is_none()) {
-        Some(kind) if kind.is_textual() && is_form => {
-            match kind {
-                Kind::Email => text.add("An email address.", &[]),
-                Kind::Url => text.add("An http or https address.", &[]),
-                _ => {}
-            }
-            let lengths =
-                ["{min} to {max} characters.", "At least {min} characters.", "At most {max} characters."];
-            text.bounds(rules.min_length, rules.max_length, lengths);
-        }
-        Some(kind) if kind.is_numeric() => {
-            let is_text = if is_form { !spec.is_number_control() } else { spec.is_wide() };
-            if is_text {
-                text.add(
-                    if kind == Kind::Decimal {
-                        "A number, as a string."
-                    } else {
-                        "A whole number, as a string."
-                    },
-                    &[],
-                );
-                text.bounds(min, max, ["From {min} to {max}.", "At least {min}.", "At most {max}."]);
-            }
-            if let Some(step) = rules.step.as_deref().filter(|_| is_text || !spec.steps_from_zero()) {
-                text.add(
-                    "In steps of {step} from {base}.",
-                    &[("step", step), ("base", spec.step_base().unwrap_or("0"))],
-                );
-            }
-        }
-        Some(kind @ (Kind::Date | Kind::Time | Kind::DateTime)) => {
-            match kind {
-                Kind::Time => text.add("As HH:MM.", &[]),
-                Kind::DateTime => text.add("As YYYY-MM-DDTHH:MM.", &[]),
-                _ => {}
-            }
-            text.bounds(min, max, ["From {min} to {max}.", "{min} or later.", "{max} or earlier."]);
-            if let Some(step) = &rules.step {
-                text.add("In steps of {step} seconds.", &[("step", step)]);
-            }
-        }
-        _ => {}
+    if rules.choices.is_none() {
+        text.add(spelling(spec, audience).map(Sentence::new));
+        rules.iter().for_each(|rule| text.add(rule.words(spec, audience)));
     }
-    if let Some(list) = spec.list.filter(|_| is_form && !spec.has_rows()) {
-        text.bounds(
-            list.min,
-            list.max,
-            ["Choose {min} to {max}.", "Choose at least {min}.", "Choose at most {max}."],
-        );
+    if is_form && !spec.has_rows() {
+        text.add(spec.list.and_then(|list| list.words()));
     }
     let choices = rules.choices.as_deref().unwrap_or_default();
     text.choices(choices);
@@ -87,25 +31,29 @@ pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>)
     text.text
 }
 
+/// How to write the value, where the schema's type does not say.
+fn spelling(spec: &Spec, audience: Audience) -> Option<&'static str> {
+    match spec.kind()? {
+        Kind::Email if audience == Audience::Form => Some("An email address."),
+        Kind::Url if audience == Audience::Form => Some("An http or https address."),
+        Kind::Decimal if !spec.is_number_for(audience) => Some("A number, as a string."),
+        Kind::Integer { .. } if !spec.is_number_for(audience) => Some("A whole number, as a string."),
+        Kind::Time => Some("As HH:MM."),
+        Kind::DateTime => Some("As YYYY-MM-DDTHH:MM."),
+        _ => None,
+    }
+}
+
 struct Sentences<'a> {
     text: String,
     locale: Option<&'a Locale>,
 }
 
 impl Sentences<'_> {
-    fn add(&mut self, template: &str, values: &[(&str, &str)]) {
-        self.push(&fill(&translate(self.locale, template), values));
-    }
-
-    fn bounds<B: Display>(&mut self, min: Option<B>, max: Option<B>, [both, at_least, at_most]: [&str; 3]) {
-        let template = match (&min, &max) {
-            (Some(_), Some(_)) => both,
-            (Some(_), None) => at_least,
-            (None, Some(_)) => at_most,
-            (None, None) => return,
-        };
-        let [min, max] = [min, max].map(|bound| bound.map(|bound| bound.to_string()).unwrap_or_default());
-        self.add(template, &[("min", &min), ("max", &max)]);
+    fn add(&mut self, sentence: Option<Sentence>) {
+        if let Some(Sentence { template, values }) = sentence {
+            self.push(&fill(&translate(self.locale, template), &values));
+        }
     }
 
     fn choices(&mut self, choices: &[Choice]) {

@@ -1,10 +1,14 @@
 //! JSON Schemas, in the subset that model providers accept.
 
+mod arguments;
 mod describe;
 mod input;
 mod output;
 
-pub(crate) use describe::{Audience, describe};
-pub(crate) use input::{MAX_BYTES, input_schema, manifest_schema};
+pub(crate) use arguments::arguments;
+pub(crate) use describe::describe;
+pub(crate) use input::{MAX_BYTES, constant_schema, input_schema, manifest_schema};
 pub use output::output_schema;
-pub(crate) use output::{inlined, result_schema};
+pub(crate) use output::result_schema;
+
+pub(crate) use crate::field::Audience;

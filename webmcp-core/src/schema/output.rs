@@ -1,102 +1,108 @@
 use schemars::JsonSchema;
-use schemars::generate::{Contract, SchemaSettings};
-use serde_json::Value as Json;
+use schemars::generate::Contract;
+use serde_json::Value;
 
-use crate::json::{Object, push_array};
+use crate::json::{Json, schema_of};
 
 /// The schema of `structuredContent`, around the schema of a tool's data.
-pub(crate) fn result_schema(data: Option<&str>) -> String {
-    Object::build(|schema| {
-        let mut properties = schema.text("type", "object").object("properties");
-        let statuses = ["ok", "awaiting_user", "invalid", "cancelled", "failed", "unknown"];
-        properties.object("status").text("type", "string").value("enum", &statuses);
-        if let Some(data) = data {
-            properties.raw("data", data);
-        }
-        properties.object("url").text("type", "string");
-        properties.object("errors").text("type", "array").object("items").text("type", "object");
-        properties.object("reason").text("type", "string");
-        properties.object("truncated").text("type", "boolean");
-        drop(properties);
-        schema.value("required", &["status"]);
-    })
+pub(crate) fn result_schema(data: Option<Json>) -> Json {
+    let mut status = of_type("string");
+    status.set("enum", Json::from_iter(["ok", "awaiting_user", "invalid", "cancelled", "failed", "unknown"]));
+    let mut properties = Json::object([("status", status)]);
+    properties.set_some("data", data);
+    properties.set("url", of_type("string"));
+    properties.set("errors", Json::object([("type", "array".into()), ("items", of_type("object"))]));
+    properties.set("reason", of_type("string"));
+    properties.set("truncated", of_type("boolean"));
+    Json::object([
+        ("type", "object".into()),
+        ("properties", properties),
+        ("required", Json::from_iter(["status"])),
+    ])
 }
 
 /// The schema of a tool's data.
 #[doc(hidden)]
 pub fn output_schema<T: JsonSchema>() -> String {
-    let mut out = String::new();
-    push_portable(&mut out, &inlined::<T>(Contract::Serialize));
-    out
+    portable(&schema_of::<T>(Contract::Serialize)).to_string()
 }
 
-pub(crate) fn inlined<T: JsonSchema>(contract: Contract) -> Json {
-    let settings = SchemaSettings::draft2020_12().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.contract = contract;
-    });
-    settings.into_generator().into_root_schema_for::<T>().to_value()
+fn of_type(name: &str) -> Json {
+    Json::object([("type", name.into())])
+}
+
+fn any_of(alternatives: impl IntoIterator<Item = Json>) -> Json {
+    Json::object([("anyOf", Json::from_iter(alternatives))])
 }
 
 /// Whatever the subset cannot say is left open, so the schema never rejects real output.
-fn push_portable(out: &mut String, schema: &Json) {
-    let mut object = Object::new(out);
-    if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
-        let names = variants.iter().map(string_values).collect::<Option<Vec<_>>>();
-        match names {
-            Some(names) => _ = object.text("type", "string").value("enum", &names.concat()),
-            None => push_array(object.key("anyOf"), variants, push_portable),
-        }
-    } else if let Some(types) = schema["type"].as_array() {
-        push_array(object.key("anyOf"), types.iter().filter_map(Json::as_str), |out, name| {
-            typed(&mut Object::new(out), name, schema);
-        });
+fn portable(schema: &Value) -> Json {
+    let mut portable = if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
+        alternatives(variants)
+    } else if let Some(names) = schema["type"].as_array() {
+        any_of(names.iter().filter_map(Value::as_str).map(|name| typed(name, schema)))
     } else if let Some(name) = schema["type"].as_str() {
-        typed(&mut object, name, schema);
-    }
+        typed(name, schema)
+    } else {
+        Json::object([])
+    };
     let description =
         schema["description"].as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
-    object.some("description", description.filter(|text| text.chars().count() <= 256));
+    portable.set_some("description", description.as_deref().filter(|text| text.chars().count() <= 256));
+    portable
 }
 
-fn typed(object: &mut Object<'_>, name: &str, schema: &Json) {
+fn alternatives(variants: &[Value]) -> Json {
+    match variants.iter().map(string_values).collect::<Option<Vec<_>>>() {
+        Some(names) => Json::object([("type", "string".into()), ("enum", Json::from_iter(names.concat()))]),
+        None => any_of(variants.iter().map(portable)),
+    }
+}
+
+fn typed(name: &str, schema: &Value) -> Json {
     let format = schema["format"].as_str().unwrap_or_default();
     if name == "integer" && matches!(format, "int64" | "uint64" | "int128" | "uint128" | "int" | "uint") {
-        object.raw("anyOf", r#"[{"type":"integer"},{"type":"string"}]"#);
-        return;
+        return any_of([of_type("integer"), of_type("string")]);
     }
-    object.text("type", name);
+    let mut typed = of_type(name);
     match name {
         "string" => {
-            let is_portable = matches!(format, "date" | "date-time" | "email" | "uri" | "uuid");
-            object.some("enum", string_values(schema)).some("format", is_portable.then_some(format));
-        }
-        "array" if schema["items"].is_object() => push_portable(object.key("items"), &schema["items"]),
-        "object" => {
-            if let Some(properties) = schema["properties"].as_object() {
-                // schemars sorts the properties, but lists the required ones as declared.
-                let required = schema["required"].as_array().map_or(&[][..], Vec::as_slice);
-                let mut sorted: Vec<_> = properties.iter().collect();
-                sorted.sort_unstable_by_key(|(name, _)| {
-                    (required.iter().position(|known| known == *name).unwrap_or(usize::MAX), *name)
-                });
-                let mut members = object.object("properties");
-                sorted.into_iter().for_each(|(name, property)| push_portable(members.key(name), property));
-            }
-            object.some("required", schema.get("required"));
-            if schema["additionalProperties"].is_object() {
-                push_portable(object.key("additionalProperties"), &schema["additionalProperties"]);
+            typed.set_some("enum", string_values(schema).map(Json::from_iter));
+            if matches!(format, "date" | "date-time" | "email" | "uri" | "uuid") {
+                typed.set("format", format);
             }
         }
+        "array" if schema["items"].is_object() => typed.set("items", portable(&schema["items"])),
+        "object" => add_members(&mut typed, schema),
         _ => {}
+    }
+    typed
+}
+
+fn add_members(object: &mut Json, schema: &Value) {
+    let required: Vec<_> =
+        schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+    if let Some(properties) = schema["properties"].as_object() {
+        let mut members: Vec<_> =
+            properties.iter().map(|(name, schema)| (name.clone(), portable(schema))).collect();
+        // schemars sorts the properties, but lists the required ones as declared.
+        let place = |name: &str| required.iter().position(|known| *known == name).unwrap_or(usize::MAX);
+        members.sort_by_cached_key(|(name, _)| (place(name), name.clone()));
+        object.set("properties", Json::Object(members));
+    }
+    if !required.is_empty() {
+        object.set("required", Json::from_iter(required));
+    }
+    if schema["additionalProperties"].is_object() {
+        object.set("additionalProperties", portable(&schema["additionalProperties"]));
     }
 }
 
-fn string_values(schema: &Json) -> Option<Vec<&str>> {
+fn string_values(schema: &Value) -> Option<Vec<&str>> {
     match schema["const"].as_str() {
         Some(value) => Some(vec![value]),
         None => {
-            schema["enum"].as_array()?.iter().filter(|value| !value.is_null()).map(Json::as_str).collect()
+            schema["enum"].as_array()?.iter().filter(|value| !value.is_null()).map(Value::as_str).collect()
         }
     }
 }

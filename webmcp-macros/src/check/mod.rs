@@ -1,6 +1,5 @@
 //! The mistakes that show without knowing any type. `expand::verdicts` has the others.
 
-mod rules;
 mod text;
 
 use syn::Ident;
@@ -9,6 +8,7 @@ use syn::ext::IdentExt;
 use crate::ast::{Enum, Field, Risk, Role, Struct, Tool};
 use crate::mistakes::{Mistakes, closest};
 use crate::parse::type_name;
+use crate::rules::Rule;
 
 /// The annotations that other attributes set, and those attributes.
 const HINTS: [(&str, &str); 3] = [
@@ -114,7 +114,12 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
         if let Some(help) = &field.attrs.help {
             text::prose("description", help, text::IN_SCHEMA, mistakes);
         }
-        rules::check(&field.attrs, mistakes);
+        field.attrs.rules.iter().for_each(|rule| rule.check(mistakes));
+        if let Some(slider) = field.attrs.widget.as_ref().filter(|widget| widget.is("range"))
+            && !field.attrs.rules.iter().any(Rule::is_closed_range)
+        {
+            mistakes.add(slider.0.span, "a slider needs both ends; add `range(min = …, max = …)`");
+        }
         for ident in field.attrs.checks.iter().flat_map(|check| &check.siblings) {
             sibling(ident, field, &item.fields, mistakes);
         }

@@ -9,8 +9,6 @@ mod stub;
 mod tool;
 mod verdicts;
 
-use std::fmt::Debug;
-
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -84,13 +82,8 @@ fn private(path: Option<&Path>) -> TokenStream {
 }
 
 /// Errors in code with this span point at `span`, while lints still see that it is generated.
-fn at(span: Span) -> Span {
+pub(crate) fn at(span: Span) -> Span {
     Span::call_site().located_at(span)
-}
-
-/// The variant of the same name in one of the core crate's enums.
-fn namesake(variant: impl Debug) -> Ident {
-    Ident::new(&format!("{variant:?}"), Span::call_site())
 }
 
 fn or_empty(text: Option<&Text>) -> &str {
@@ -102,6 +95,6 @@ fn label(p: &TokenStream, label: Option<&Text>, ident: &Ident) -> TokenStream {
     label.map_or_else(|| quote!(#p::humanize(#name)), |label| label.value.to_token_stream())
 }
 
-fn option(p: &TokenStream, value: Option<impl ToTokens>) -> TokenStream {
+pub(crate) fn option(p: &TokenStream, value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(#p::None), |value| quote!(#p::Some(#value)))
 }

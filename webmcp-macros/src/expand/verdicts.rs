@@ -4,8 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
-use super::{at, fields, namesake};
-use crate::ast::{Bound, BoundValue, Field, Role, Struct, Tool};
+use super::{at, fields};
+use crate::ast::{Field, Role, Struct, Tool};
+use crate::rules::Rule;
 
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) -> TokenStream {
     let mut constants = TokenStream::new();
@@ -38,46 +39,13 @@ fn of_type(p: &TokenStream, field: &Field<'_>) -> TokenStream {
     };
 
     ask(&[(ty.span(), quote!(shape()))]);
-    let file =
-        attrs.max_size.as_ref().map(|size| size.key).or(attrs.accept.as_ref().map(|accept| accept.key));
-    for (span, question) in [
-        (attrs.length.as_ref().map(|length| length.key), quote!(length())),
-        (attrs.items.as_ref().map(|items| items.key), quote!(items())),
-        (attrs.pattern.as_ref().map(|pattern| pattern.key), quote!(pattern())),
-        (attrs.ticked, quote!(ticked())),
-        (attrs.choices, quote!(choices())),
-        (file, quote!(file())),
-    ] {
-        ask(span.map(|span| (span, question)).as_slice());
-    }
-    if let Some(range) = &attrs.range {
-        let ends =
-            range.value.min.iter().chain(&range.value.max).map(|end| (end.tokens.span(), sort(p, end)));
-        let mut questions = vec![(range.key, quote!(range(#p::Bound::Constant)))];
-        questions.extend(ends.map(|(span, sort)| (span, quote!(range(#sort)))));
-        ask(&questions);
-    }
-    if let Some(step) = &attrs.step {
-        let sort = sort(p, step);
-        ask(&[(step.tokens.span(), quote!(step(#sort)))]);
+    for rule in &attrs.rules {
+        ask(&rule.questions(p));
     }
     if let Some(widget) = &attrs.widget {
-        let (name, has_choices) = (namesake(widget.value), attrs.choices.is_some());
-        ask(&[(widget.key, quote!(widget(#p::Widget::#name, #has_choices)))]);
+        let name = widget.variant();
+        let has_choices = attrs.rules.iter().any(|rule| matches!(rule, Rule::Choices(_)));
+        ask(&[(widget.0.span, quote!(widget(#p::Widget::#name, #has_choices)))]);
     }
     constants
-}
-
-fn sort(p: &TokenStream, bound: &Bound) -> TokenStream {
-    match &bound.value {
-        BoundValue::Integer { negative, magnitude } => {
-            quote!(#p::Bound::Integer { negative: #negative, magnitude: #magnitude })
-        }
-        BoundValue::Fraction(_) => quote!(#p::Bound::Fraction),
-        BoundValue::Moment(moment, _) => {
-            let name = namesake(moment);
-            quote!(#p::Bound::#name)
-        }
-        BoundValue::Constant => quote!(#p::Bound::Constant),
-    }
 }

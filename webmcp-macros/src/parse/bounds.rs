@@ -1,4 +1,4 @@
-//! The values of `length`, `items`, `range`, `step` and `max_size`.
+//! The values of `length`, `items`, `range`, `step` and file sizes.
 
 use quote::ToTokens;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};

@@ -4,9 +4,10 @@ use syn::{Attribute, Error, Expr, Ident, Result, Type};
 use super::args::{self, Arg, Vocabulary, ungroup};
 use super::serde::{self, Place};
 use super::{bounds, docs};
-use crate::ast::{Check, Field, FieldAttrs, Keyed, Pattern, Role, Text, Widget};
+use crate::ast::{Check, Field, FieldAttrs, Pattern, Role, Text, Widget};
 use crate::case::Case;
 use crate::mistakes::Mistakes;
+use crate::rules::Rule;
 
 const FIELD: Vocabulary = Vocabulary {
     place: "on a field",
@@ -27,6 +28,7 @@ const FIELD: Vocabulary = Vocabulary {
         "human_only",
         "fixed",
         "choices",
+        "min_size",
         "max_size",
         "accept",
     ],
@@ -45,18 +47,6 @@ const FIELD: Vocabulary = Vocabulary {
         (&["email", "url", "phone"], "give the field the type `Email`, `WebUrl` or `Phone`"),
     ],
 };
-
-const WIDGETS: &[(&str, Widget)] = &[
-    ("textarea", Widget::Textarea),
-    ("select", Widget::Select),
-    ("radios", Widget::Radios),
-    ("checkboxes", Widget::Checkboxes),
-    ("number", Widget::Number),
-    ("range", Widget::Range),
-    ("color", Widget::Color),
-    ("search", Widget::Search),
-    ("password", Widget::Password),
-];
 
 pub(super) fn read<'a>(
     ident: &'a Ident,
@@ -93,34 +83,44 @@ pub(super) fn read<'a>(
 
 fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Result<()> {
     match arg.key.as_str() {
-        "length" => attrs.length = Some(bounds::interval(arg, bounds::count, mistakes)?),
-        "items" => attrs.items = Some(bounds::interval(arg, bounds::count, mistakes)?),
-        "range" => attrs.range = Some(bounds::interval(arg, bounds::bound, mistakes)?),
-        "step" => attrs.step = Some(bounds::bound(arg)?),
-        "max_size" => attrs.max_size = Some(arg.keyed(bounds::count(arg)?)),
-        "pattern" => attrs.pattern = Some(arg.keyed(translate(arg.text()?)?)),
         "check" => attrs.checks.push(check(arg)?),
-        "widget" => {
-            let name = arg.text()?;
-            attrs.widget = Some(Keyed { key: name.span, value: args::one_of(&name, "widget", WIDGETS)? });
-        }
+        "widget" => attrs.widget = Some(widget(arg.text()?)?),
         "label" => attrs.label = Some(arg.text()?),
         "item_label" => attrs.item_label = Some(arg.text()?),
         "help" => attrs.help = Some(arg.text()?),
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),
-        "accept" => attrs.accept = Some(arg.keyed(arg.text()?)),
-        "ticked" => attrs.ticked = arg.flag()?,
         "human_only" => attrs.human_only = arg.flag()?,
         "fixed" => attrs.fixed = arg.flag()?,
+        _ => attrs.rules.push(rule(arg, mistakes)?),
+    }
+    Ok(())
+}
+
+fn rule(arg: &Arg, mistakes: &mut Mistakes) -> Result<Rule> {
+    Ok(match arg.key.as_str() {
+        "length" => Rule::Length(bounds::interval(arg, bounds::count, mistakes)?),
+        "items" => Rule::Items(bounds::interval(arg, bounds::count, mistakes)?),
+        "range" => Rule::Range(bounds::interval(arg, bounds::bound, mistakes)?),
+        "step" => Rule::Step(bounds::bound(arg)?),
+        "pattern" => Rule::Pattern(arg.keyed(translate(arg.text()?)?)),
+        "ticked" => arg.flag().map(|_| Rule::Ticked(arg.span))?,
+        "min_size" => Rule::MinSize(arg.keyed(bounds::count(arg)?)),
+        "max_size" => Rule::MaxSize(arg.keyed(bounds::count(arg)?)),
+        "accept" => Rule::Accept(arg.keyed(arg.text()?)),
         "choices" => {
             let usage =
                 "write `choices` alone and give them in the tool's loader, or derive `Choice` on an enum";
-            attrs.choices = arg.flag().map_err(|_| arg.error(usage))?;
+            arg.flag().map_err(|_| arg.error(usage))?;
+            Rule::Choices(arg.span)
         }
         key => unreachable!("`{key}` is in the vocabulary"),
-    }
-    Ok(())
+    })
+}
+
+fn widget(name: Text) -> Result<Widget> {
+    let known: Vec<_> = Widget::NAMES.iter().map(|name| (*name, ())).collect();
+    args::one_of(&name, "widget", &known).map(|()| Widget(name))
 }
 
 #[cfg(feature = "regex")]

@@ -3,7 +3,7 @@
 use axum::http::response::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
-use webmcp_core::server::{Object, Reason, Report};
+use webmcp_core::server::{Object, Reason, Report, to_json};
 use webmcp_core::{Locale, Status};
 
 use super::{Content, Ending, Read, is_document};
@@ -106,11 +106,12 @@ impl Ending<'_> {
             if let Some(submitted) =
                 submitted.filter(|_| self.input == Read::Arguments && status != Status::Invalid)
             {
-                submitted.write_values(answer);
-                call.tool.write_notices(answer, locale);
-                if call.dry_run {
-                    submitted.write_arguments(answer);
+                for members in [to_json(&submitted.filling()), to_json(&call.tool.notices(locale))] {
+                    let members: serde_json::Map<_, _> =
+                        serde_json::from_str(&members.unwrap_or_default()).unwrap_or_default();
+                    members.iter().for_each(|(key, value)| _ = answer.value(key, value));
                 }
+                answer.some("args", call.dry_run.then(|| submitted.arguments()));
             }
         };
         Answer { report: self.report, show, redirect, members: Some(Box::new(members)) }

@@ -1,0 +1,192 @@
+//! The values that a field offers, and how a text picks one.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::sync::{Arc, OnceLock};
+
+use compact_str::{CompactString, format_compact};
+use foldhash::HashMap;
+
+use super::class::{ItemClass, Verdict, unless};
+use super::{Class, Spec};
+use crate::error::FieldError;
+
+/// How many choices an error lists.
+const LISTED: usize = 20;
+
+/// One of the values that a field offers.
+///
+/// A `(value, label)` pair, a string, and a variant of an enum that derives `Choice` convert into it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    pub(crate) value: CompactString,
+    pub(crate) label: Cow<'static, str>,
+    pub(crate) help: Cow<'static, str>,
+}
+
+impl Choice {
+    /// A value as it is submitted, and the label that people see.
+    pub fn new(value: impl Display, label: impl Into<Cow<'static, str>>) -> Self {
+        Self { value: format_compact!("{value}"), label: label.into(), help: "".into() }
+    }
+
+    /// Explains the choice, beside its control and in the schema's description.
+    #[must_use]
+    pub fn help(self, help: impl Into<Cow<'static, str>>) -> Self {
+        Self { help: help.into(), ..self }
+    }
+
+    /// The value as it is submitted.
+    pub fn value(&self) -> &str {
+        &self.value
+    }
+
+    /// The label that people see.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// Whether the label says something that the value does not.
+    pub(crate) fn has_own_label(&self) -> bool {
+        fold(&self.value) != fold(&self.label)
+    }
+}
+
+impl<V: Display, L: Display> From<(V, L)> for Choice {
+    fn from((value, label): (V, L)) -> Self {
+        Self::new(value, label.to_string())
+    }
+}
+
+impl From<&str> for Choice {
+    fn from(value: &str) -> Self {
+        (value, value).into()
+    }
+}
+
+impl From<String> for Choice {
+    fn from(value: String) -> Self {
+        value.as_str().into()
+    }
+}
+
+/// A field's choices, which dereference to a slice.
+#[derive(Clone, Debug)]
+pub(crate) struct Choices(Arc<Indexed>);
+
+/// One request can name thousands of choices, so none is found by a search.
+#[derive(Debug)]
+struct Indexed {
+    list: Vec<Choice>,
+    by_value: OnceLock<HashMap<CompactString, usize>>,
+    by_folded_text: OnceLock<HashMap<String, Vec<usize>>>,
+}
+
+impl Choices {
+    /// The choice that has exactly this value.
+    pub(crate) fn find(&self, value: &str) -> Option<&Choice> {
+        let positions = self.0.by_value.get_or_init(|| {
+            self.iter().enumerate().rev().map(|(position, choice)| (choice.value.clone(), position)).collect()
+        });
+        self.get(*positions.get(value)?)
+    }
+
+    /// The only choice whose value or label is like the text.
+    pub(crate) fn guess(&self, text: &str) -> Result<&Choice, FieldError> {
+        let alike = self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&fold(text));
+        match alike.map(Vec::as_slice) {
+            Some(&[only]) => Ok(&self[only]),
+            Some(several) => {
+                let choices = several.iter().map(|position| &self[*position]);
+                Err(listing("ambiguous", "could mean any of {allowed}", choices))
+            }
+            None if self.is_empty() => Err(FieldError::new("choice", "has nothing to choose from")),
+            None if self.len() > LISTED => {
+                Err(listing("choice", "must be one of the offered values, such as {allowed}", self.iter()))
+            }
+            None => Err(listing("choice", "must be one of {allowed}", self.iter())),
+        }
+    }
+
+    fn fold_all(&self) -> HashMap<String, Vec<usize>> {
+        let mut index = HashMap::<_, Vec<_>>::default();
+        for (position, choice) in self.iter().enumerate() {
+            for text in [choice.value.trim(), &choice.label] {
+                let positions = index.entry(fold(text)).or_default();
+                if positions.last() != Some(&position) {
+                    positions.push(position);
+                }
+            }
+        }
+        index
+    }
+
+    pub(crate) fn edit_each(&mut self, edit: impl FnMut(&mut Choice)) {
+        let mut list = self.to_vec();
+        list.iter_mut().for_each(edit);
+        *self = list.into_iter().collect();
+    }
+}
+
+fn listing<'a>(
+    code: &'static str,
+    message: &'static str,
+    choices: impl Iterator<Item = &'a Choice>,
+) -> FieldError {
+    let allowed: Vec<_> = choices.take(LISTED).map(|choice| choice.value.clone()).collect();
+    FieldError::new(code, message).with("allowed", allowed.join(", ")).allowing(allowed)
+}
+
+/// The text without its case, and without whatever joins its words.
+fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        if !matches!(c, ' ' | '_' | '-') {
+            folded.extend(c.to_lowercase());
+            continue;
+        }
+        // Elsewhere a hyphen has a meaning, as in `A-` and `1-2`.
+        let joins_words =
+            text[..at].ends_with(char::is_alphabetic) && text[at + 1..].starts_with(char::is_alphabetic);
+        if !joins_words {
+            folded.push(' ');
+        }
+    }
+    folded
+}
+
+impl FromIterator<Choice> for Choices {
+    fn from_iter<I: IntoIterator<Item = Choice>>(choices: I) -> Self {
+        let list = choices.into_iter().collect();
+        Self(Arc::new(Indexed { list, by_value: OnceLock::new(), by_folded_text: OnceLock::new() }))
+    }
+}
+
+impl std::ops::Deref for Choices {
+    type Target = [Choice];
+
+    fn deref(&self) -> &[Choice] {
+        &self.0.list
+    }
+}
+
+impl PartialEq for Choices {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0.list == other.0.list
+    }
+}
+
+impl Spec {
+    pub fn choices(self) -> Self {
+        Self { loaded_choices: true, ..self }
+    }
+}
+
+impl Class {
+    pub const fn choices(self) -> Verdict {
+        unless(
+            matches!(self.item, ItemClass::Scalar(_) | ItemClass::Unknown),
+            "`choices` needs a single value or a list of single values",
+        )
+    }
+}

@@ -1,0 +1,73 @@
+//! Turns values into the user's struct, merging in stored values and checking every rule.
+
+mod check;
+mod slot;
+
+pub use slot::Slot;
+
+use super::{Path, Specs, Value};
+use crate::error::{Errors, FieldError};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mode {
+    pub(crate) whole: bool,
+    pub(crate) dry_run: bool,
+}
+
+/// Walks the fields of one struct for generated code.
+#[doc(hidden)]
+pub struct Decoder<'a> {
+    specs: &'a Specs,
+    values: &'a mut [Value],
+    /// The stored or default value of the struct as a whole.
+    inherited: &'a Value,
+    path: &'a Path<'a>,
+    position: usize,
+    errors: &'a mut Errors,
+    mode: Mode,
+}
+
+impl<'a> Decoder<'a> {
+    /// For a tool's own fields.
+    pub(crate) fn new(specs: &'a Specs, values: &'a mut Value, errors: &'a mut Errors, mode: Mode) -> Self {
+        let values = values.group_mut(specs.len());
+        Self { specs, values, inherited: &Value::Absent, path: &Path::Root, position: 0, errors, mode }
+    }
+
+    /// Decodes the next field.
+    pub fn field<T>(
+        &mut self,
+        decode: fn(&mut Slot<'_>) -> Option<T>,
+        default: Option<fn() -> T>,
+    ) -> Option<T> {
+        let mut slot = self.next_slot()?;
+        if slot.merge() { decode(&mut slot) } else { default.map(|default| default()) }
+    }
+
+    /// Reports the errors of a custom check beneath a field, or beneath the struct if `field` is empty.
+    pub fn check(&mut self, field: &str, verdict: Result<(), impl Into<Errors>>) -> bool {
+        verdict.map_err(|errors| self.fail(field, errors.into())).is_ok()
+    }
+
+    fn fail(&mut self, field: &str, mut errors: Errors) {
+        if errors.is_empty() {
+            errors.push(FieldError::new("custom", "is not valid"));
+        }
+        let path = Path::Field(self.path, field);
+        self.errors.append_under(errors, if field.is_empty() { self.path } else { &path });
+    }
+
+    fn next_slot(&mut self) -> Option<Slot<'_>> {
+        let position = self.position;
+        self.position += 1;
+        let spec = self.specs.get(position)?;
+        Some(Slot {
+            spec,
+            value: self.values.get_mut(position)?,
+            inherited: self.inherited.child(position),
+            path: Path::Field(self.path, &spec.name),
+            errors: self.errors,
+            mode: self.mode,
+        })
+    }
+}

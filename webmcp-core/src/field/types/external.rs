@@ -1,0 +1,106 @@
+//! Other crates' types, each behind the feature of the crate's name.
+
+#[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
+const _: () = {
+    use crate::spelling::{Clock, Day};
+    use crate::{FieldError, Kind, Scalar};
+
+    /// Implements `Scalar` for a crate's date, time and date-time, from the ways to make them of numbers.
+    macro_rules! calendar {
+        ($date:ty: $make_date:expr; $time:ty: $make_time:expr; $both:ty: $join:expr;) => {
+            calendar!($date, Date, |text| Day::canonical(text).and_then($make_date));
+            calendar!($time, Time, |text| clock(text).and_then($make_time));
+            calendar!($both, DateTime, |text: &str| {
+                let (date, time) = text.split_once(['T', ' '])?;
+                Some($join(<$date as Scalar>::parse(date).ok()?, <$time as Scalar>::parse(time).ok()?))
+            });
+        };
+        ($type:ty, $kind:ident, $parse:expr) => {
+            impl Scalar for $type {
+                const KIND: Kind = Kind::$kind;
+
+                fn parse(text: &str) -> Result<Self, FieldError> {
+                    $parse(text).ok_or_else(|| super::scalars::unfit::<Self>(text))
+                }
+
+                fn format(&self) -> String {
+                    self.to_string()
+                }
+            }
+        };
+    }
+
+    /// The hour, minute, second and nanosecond.
+    fn clock(text: &str) -> Option<[u32; 4]> {
+        let Clock { hour, minute, second, fraction } =
+            Clock::to_the_minute(text).or_else(|| Clock::read(text).ok())?;
+        let digits = fraction.parse().unwrap_or(0);
+        Some([hour, minute, second, digits * 10u32.pow(9 - fraction.len() as u32)])
+    }
+
+    #[cfg(feature = "jiff")]
+    calendar! {
+        jiff::civil::Date: |Day { year, month, day }| Self::new(year as i16, month as i8, day as i8).ok();
+        jiff::civil::Time: |[h, m, s, nanos]: [u32; 4]| Self::new(h as i8, m as i8, s as i8, nanos as i32).ok();
+        jiff::civil::DateTime: Self::from_parts;
+    }
+
+    #[cfg(feature = "chrono")]
+    calendar! {
+        chrono::NaiveDate: |Day { year, month, day }| Self::from_ymd_opt(year as i32, month, day);
+        chrono::NaiveTime: |[h, m, s, nanos]: [u32; 4]| Self::from_hms_nano_opt(h, m, s, nanos);
+        chrono::NaiveDateTime: Self::new;
+    }
+
+    #[cfg(feature = "time")]
+    calendar! {
+        time::Date: |Day { year, month, day }| {
+            Self::from_calendar_date(year as i32, (month as u8).try_into().ok()?, day as u8).ok()
+        };
+        time::Time: |[h, m, s, nanos]: [u32; 4]| Self::from_hms_nano(h as u8, m as u8, s as u8, nanos).ok();
+        time::PrimitiveDateTime: Self::new;
+    }
+};
+
+#[cfg(feature = "rust_decimal")]
+impl crate::Scalar for rust_decimal::Decimal {
+    const KIND: crate::Kind = crate::Kind::Decimal;
+
+    fn parse(text: &str) -> Result<Self, crate::FieldError> {
+        Self::from_str_exact(text).map_err(|_| super::scalars::unfit::<Self>(text))
+    }
+
+    fn format(&self) -> String {
+        self.to_string()
+    }
+}
+
+#[cfg(feature = "url")]
+impl crate::Scalar for url::Url {
+    const KIND: crate::Kind = crate::Kind::Url;
+
+    fn parse(text: &str) -> Result<Self, crate::FieldError> {
+        let text = Self::KIND.spell(text, false)?;
+        text.parse().map_err(|_| crate::FieldError::new("url", "is not a valid web address"))
+    }
+
+    fn format(&self) -> String {
+        self.to_string()
+    }
+}
+
+#[cfg(feature = "uuid")]
+impl crate::Scalar for uuid::Uuid {
+    fn parse(text: &str) -> Result<Self, crate::FieldError> {
+        let message = "must be a UUID such as 123e4567-e89b-12d3-a456-426614174000";
+        text.parse().map_err(|_| crate::FieldError::new("uuid", message))
+    }
+
+    fn format(&self) -> String {
+        self.to_string()
+    }
+
+    fn rules() -> crate::Rules {
+        crate::Rules { format: Some("uuid"), ..crate::Rules::new() }
+    }
+}

@@ -1,0 +1,80 @@
+//! Valid values, in the spellings that controls and page script accept.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+
+use super::Submitted;
+use crate::field::{Path, Spec, Specs, Value};
+use crate::schema::arguments;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+impl Submitted {
+    /// What the runtime fills the form with.
+    pub fn filling(&self) -> Controls<'_> {
+        let mut controls = Controls::default();
+        controls.group(self.specs(), &self.values, &Path::Root);
+        controls
+    }
+
+    /// The query that shows the same page as this submission.
+    pub fn query(&self, with_hidden: bool) -> String {
+        let mut pairs = self.filling().values;
+        if pairs.is_empty() && !self.tool.descriptor().is_constant {
+            pairs.push(("_sent".into(), ""));
+        }
+        if with_hidden {
+            let hidden = self.tailored.iter().flat_map(|tailored| &tailored.hidden).chain(&self.echo.hidden);
+            pairs.extend(hidden.map(|(name, value)| (name.clone(), value.as_str())));
+        }
+        let encode = |text| utf8_percent_encode(text, RESERVED);
+        let pairs: Vec<_> =
+            pairs.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value))).collect();
+        pairs.join("&")
+    }
+
+    /// The arguments, with the JSON types that the schema gives them.
+    pub fn arguments(&self) -> impl Serialize + use<> {
+        arguments(self.specs(), &self.values)
+    }
+}
+
+/// Each control's name and value, and the number of rows in each list.
+#[derive(Default, Serialize)]
+#[doc(hidden)]
+pub struct Controls<'a> {
+    pub(crate) values: Vec<(String, &'a str)>,
+    rows: Vec<(String, usize)>,
+}
+
+impl<'a> Controls<'a> {
+    fn group(&mut self, specs: &Specs, value: &'a Value, path: &Path<'_>) {
+        for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
+            self.field(spec, value.child(position), &Path::Field(path, &spec.name));
+        }
+    }
+
+    pub(crate) fn field(&mut self, spec: &Spec, value: &'a Value, path: &Path<'_>) {
+        if spec.has_rows() {
+            let room = spec.list.and_then(|list| list.max).unwrap_or(usize::MAX);
+            let rows = || spec.items_of(value).take(room);
+            self.rows.push((path.to_string(), rows().count()));
+            for (index, row) in rows().enumerate() {
+                self.item(spec, row, &Path::Row(path, index));
+            }
+        } else if spec.list.is_some() {
+            spec.items_of(value).for_each(|item| self.item(spec, item, path));
+        } else {
+            self.item(spec, value, path);
+        }
+    }
+
+    fn item(&mut self, spec: &Spec, value: &'a Value, path: &Path<'_>) {
+        match (spec.fields(), spec.text_of(value)) {
+            (Some(specs), _) => self.group(specs, value, path),
+            (None, Some("false")) if spec.is_checkbox() => {}
+            (None, Some(text)) => self.values.push((path.to_string(), text)),
+            (None, None) => {}
+        }
+    }
+}

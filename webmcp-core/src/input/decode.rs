@@ -1,0 +1,93 @@
+//! Checks a submission against a tool, and keeps what a form needs to show it again.
+
+use std::sync::Arc;
+
+use super::{Echo, Submission};
+use crate::error::Errors;
+use crate::field::{Decoder, Mode, Path, Specs, Value, steps};
+use crate::locale::Locale;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
+
+/// A submission after checking: what a form needs to show it again.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Submitted {
+    pub(crate) tool: &'static Declaration,
+    pub(crate) tailored: Option<Arc<Tailored>>,
+    pub(crate) values: Value,
+    pub(crate) echo: Echo,
+    pub(crate) errors: Errors,
+    /// The visitor is not done with the form, so it shows their values even without errors.
+    unfinished: bool,
+}
+
+impl Submitted {
+    pub fn errors(&self) -> &Errors {
+        &self.errors
+    }
+
+    /// The id of the form that was submitted.
+    pub fn form_id(&self) -> &str {
+        self.echo.id.as_deref().unwrap_or(self.tool.info.name)
+    }
+
+    pub fn translate(&mut self, locale: Option<&Locale>) {
+        self.errors.translate(locale);
+    }
+
+    /// Adds the handler's errors.
+    pub fn reject(&mut self, mut errors: Errors, locale: Option<&Locale>) {
+        for error in errors.iter().filter(|error| !error.field().is_empty()) {
+            let field = steps(error.field()).next().unwrap_or_default();
+            if self.specs().find(field).is_none() {
+                tracing::warn!(
+                    tool = self.tool.info.name,
+                    field,
+                    "the handler's error names a field that the tool lacks"
+                );
+            }
+        }
+        errors.translate(locale);
+        self.errors.append_under(errors, &Path::Root);
+    }
+
+    /// Drops the errors of a form that nobody has tried to submit yet.
+    pub fn excuse(&mut self) {
+        self.errors = Errors::new();
+        self.unfinished = true;
+    }
+
+    pub fn is_unfinished(&self) -> bool {
+        self.unfinished || !self.errors.is_empty()
+    }
+
+    /// After a write has succeeded its form is blank again, unless it edits a record.
+    pub(crate) fn stays_in_form(&self) -> bool {
+        self.is_unfinished()
+            || !self.tool.info.is_write()
+            || self.tailored.as_deref().is_some_and(Tailored::has_record)
+    }
+
+    pub(crate) fn specs(&self) -> &Specs {
+        self.tailored.as_ref().map_or_else(|| self.tool.specs(), |tailored| &tailored.specs)
+    }
+}
+
+/// Checks a submission. `build` makes the tool's struct, which counts only if there are no errors.
+#[doc(hidden)]
+pub fn decode(
+    tool: &'static Declaration,
+    tailored: Option<Arc<Tailored>>,
+    submission: Submission,
+    dry_run: bool,
+    build: &mut dyn FnMut(&mut Decoder<'_>),
+) -> Submitted {
+    let Submission { values, errors, echo, is_whole, .. } = submission;
+    let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false };
+    let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+    let mode = Mode { whole: is_whole, dry_run };
+    build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
+    submitted.errors.keep_private(|field| specs.at(field).is_some_and(|spec| spec.human_only));
+    submitted
+}

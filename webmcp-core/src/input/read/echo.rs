@@ -1,0 +1,43 @@
+use serde::{Deserialize, Serialize};
+
+use crate::field::{Specs, steps};
+
+/// What a page gave a form, which the server needs to render the form again without the page.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Echo {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) row: Option<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hidden: Vec<(String, String)>,
+}
+
+impl Echo {
+    /// Each control repeats the form's id several times.
+    pub(crate) const LONGEST_ID: usize = 128;
+
+    /// The client sent it, so whatever no page could have rendered is dropped.
+    pub(super) fn read(json: &str, specs: &Specs) -> Self {
+        const OURS: [&str; 7] = ["_id", "_form", "_sent", "_args", "_add", "_remove", "_phrase"];
+        let Self { id, row, mut hidden } = serde_json::from_str(json).unwrap_or_default();
+        let is_field = |name: &str| {
+            steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
+        };
+        hidden.retain(|(name, _)| !OURS.contains(&name.as_str()) && !is_field(name));
+        let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
+        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        matches!(self, Self { id: None, row: None, hidden } if hidden.is_empty())
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub(crate) argument: String,
+    pub(crate) key: String,
+    pub(crate) label: String,
+}

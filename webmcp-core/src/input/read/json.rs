@@ -1,0 +1,183 @@
+//! JSON arguments, read by following the declaration.
+
+use super::syntax::{self, Raw};
+use super::{Reader, Refusal, text_value};
+use crate::error::FieldError;
+use crate::field::{Item, Kind, Path, Spec, Specs, Value};
+use crate::json::MAX_SAFE_INTEGER;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Numbers {
+    Exact,
+    /// They have been through JavaScript.
+    Rounded,
+}
+
+impl Reader<'_> {
+    pub(super) fn arguments(&mut self, text: &str, numbers: Numbers) -> Result<Value, Refusal> {
+        self.submission.has_arguments = true;
+        self.submission.is_whole = false;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_ascii();
+        if matches!(text, "" | "null") {
+            return Ok(Value::Absent);
+        }
+        syntax::check_depth(text, self.limits.nesting)?;
+        if !text.starts_with('{') {
+            Raw::parse(text)?;
+            return Err(Refusal::not_an_object());
+        }
+        let specs = self.specs;
+        Arguments { reader: self, numbers }.group(specs, text, &Path::Root)
+    }
+}
+
+struct Arguments<'r, 'a> {
+    reader: &'r mut Reader<'a>,
+    numbers: Numbers,
+}
+
+impl Arguments<'_, '_> {
+    fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, Refusal> {
+        let mut values = Value::absent(specs.len());
+        syntax::each(object, |key, raw| {
+            self.reader.count_key()?;
+            let Some((position, spec)) = specs.find(key) else {
+                self.reader.submission.errors.push_with(|| unknown(specs, key, path));
+                return Ok(());
+            };
+            let path = Path::Field(path, &spec.name);
+            let value = self.field(spec, raw, &path)?;
+            match &mut values[position] {
+                place @ Value::Absent => *place = value,
+                earlier if *earlier == value => {}
+                earlier => {
+                    *earlier = self.fail(&path, "repeated", "was sent more than once, with different values");
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Value::Group(values))
+    }
+
+    fn field(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        if spec.fixed {
+            return Ok(self.fail(path, "fixed", "is set by the page and cannot be given"));
+        }
+        if spec.human_only {
+            return Ok(self.fail(path, "human_only", "can only be entered by the visitor"));
+        }
+        if spec.list.is_some() { self.list(spec, raw, path) } else { self.item(spec, raw, path) }
+    }
+
+    fn list(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        let Raw::Array(array) = raw else { return self.lone_item(spec, raw, path) };
+        let (mut items, max) = (Vec::new(), self.reader.limits.list_length);
+        syntax::each(array, |_, raw| {
+            self.reader.count_key()?;
+            if items.len() >= max {
+                return Err(Refusal::list_too_long(max));
+            }
+            items.push(self.item(spec, raw, &Path::Row(path, items.len()))?);
+            Ok(())
+        })?;
+        Ok(Value::List(items))
+    }
+
+    /// What stands in the place of a list: its only item, or the list as a string.
+    fn lone_item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        // Free text that looks like a list might be just that text.
+        let is_free_text = spec.kind() == Some(Kind::Text) && spec.rules.choices.is_none();
+        if let Raw::String(string) = raw
+            && !is_free_text
+            && let Some(list @ Raw::Array(_)) = self.embedded(&syntax::unquote(string)?)
+        {
+            return self.list(spec, list, path);
+        }
+        Ok(match self.item(spec, raw, &Path::Row(path, 0))? {
+            Value::Blank => Value::Blank,
+            item => Value::List(vec![item]),
+        })
+    }
+
+    fn item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        if let Raw::Array(array) = raw {
+            return self.only_item(spec, array, path);
+        }
+        match &spec.item {
+            Item::Group(specs) => self.nested(specs, raw, path),
+            Item::Scalar(_) | Item::File => self.scalar(spec, raw, path),
+        }
+    }
+
+    fn scalar(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        let is_rounded = self.numbers == Numbers::Rounded && spec.kind() != Some(Kind::Decimal);
+        Ok(match raw {
+            Raw::Null => Value::Blank,
+            Raw::Bool(word) => Value::Exact(word.into()),
+            Raw::Number(number) if is_rounded && is_unsafe(number) => {
+                let message = "is too large for a JSON number to hold exactly; send it as a string";
+                self.fail(path, "precision", message)
+            }
+            Raw::Number(number) => Value::Number(number.into()),
+            Raw::String(string) => text_value(spec, &syntax::unquote(string)?),
+            Raw::Array(_) | Raw::Object(_) => self.fail(path, "type", "must be one value, not an object"),
+        })
+    }
+
+    /// A list in the place of one value.
+    fn only_item(&mut self, spec: &Spec, array: &str, path: &Path<'_>) -> Result<Value, Refusal> {
+        let mut items = Vec::new();
+        syntax::each(array, |_, raw| {
+            items.push(raw);
+            self.reader.count_key()
+        })?;
+        match items[..] {
+            [] => Ok(Value::Blank),
+            [only] => self.item(spec, only, path),
+            _ => Ok(self.fail(path, "type", "must be one value, not a list")),
+        }
+    }
+
+    fn nested(&mut self, specs: &Specs, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+        if let Raw::String(string) = raw
+            && let Some(Raw::Object(object)) = self.embedded(&syntax::unquote(string)?)
+        {
+            return self.group(specs, object, path);
+        }
+        match raw {
+            Raw::Object(object) => self.group(specs, object, path),
+            Raw::Null | Raw::String(r#""""#) => Ok(Value::Blank),
+            _ => Ok(self.fail(path, "type", "must be an object")),
+        }
+    }
+
+    /// Models often send an object or a list as a string of JSON.
+    fn embedded<'t>(&self, text: &'t str) -> Option<Raw<'t>> {
+        syntax::check_depth(text, self.reader.limits.nesting).ok()?;
+        Raw::parse(text).ok()
+    }
+
+    fn fail(&mut self, path: &Path<'_>, code: &'static str, message: &'static str) -> Value {
+        self.reader.submission.errors.push_with(|| FieldError::new(code, message).under(path));
+        Value::Misshapen
+    }
+}
+
+fn is_unsafe(number: &str) -> bool {
+    number.parse::<f64>().is_ok_and(|number| number.abs() > MAX_SAFE_INTEGER as f64)
+}
+
+fn unknown(specs: &Specs, key: &str, path: &Path<'_>) -> FieldError {
+    let key: String = key.chars().take(64).collect();
+    let fold = |name: &str| name.to_lowercase().replace(['_', '-', ' '], "");
+    let names = specs.iter().filter(|spec| spec.is_argument()).map(|spec| &*spec.name);
+    let scored = names.clone().map(|name| (strsim::jaro_winkler(&fold(&key), &fold(name)), name));
+    let error = match scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)) {
+        Some((_, name)) => {
+            FieldError::new("unknown", "is not an argument; did you mean {name}?").with("name", name)
+        }
+        None => FieldError::new("unknown", "is not an argument")
+            .allowing(names.take(20).map(Into::into).collect()),
+    };
+    error.at(Path::Field(path, &key).to_string())
+}

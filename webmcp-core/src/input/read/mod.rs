@@ -1,0 +1,173 @@
+//! Reads a request into a tree in the shape of the declaration. Nothing is validated yet.
+
+mod echo;
+mod json;
+mod pairs;
+mod refusal;
+mod syntax;
+
+use std::hash::{Hash, Hasher};
+
+use compact_str::CompactString;
+
+pub(crate) use echo::{Echo, Row};
+pub use refusal::{Refusal, RefusalKind};
+
+use crate::error::Errors;
+use crate::field::{Spec, Specs, Value, Widget};
+use crate::limits::Limits;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
+
+/// What a request said.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct Submission {
+    pub(crate) values: Value,
+    /// Faults of shape, such as an unknown key.
+    pub(crate) errors: Errors,
+    pub(crate) echo: Echo,
+    /// A whole form was sent, so a checkbox that is not mentioned is unticked.
+    pub is_whole: bool,
+    /// The values are JSON arguments.
+    pub has_arguments: bool,
+    /// A button asked for the form again, with a row more or less.
+    pub edits_rows: bool,
+    pub id: Option<CompactString>,
+}
+
+impl Submission {
+    /// For a request that any link could have made. A row's label is text for agents.
+    pub fn forget_row(&mut self) {
+        self.echo.row = None;
+    }
+
+    /// Writes the values as they were sent, in a way that is the same in every build and that no
+    /// other values share.
+    pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
+        fingerprint(&self.values, out);
+    }
+
+    pub fn hash_values(&self, hasher: &mut impl Hasher) {
+        self.values.hash(hasher);
+    }
+}
+
+#[doc(hidden)]
+pub struct Reader<'a> {
+    specs: &'a Specs,
+    limits: &'a Limits,
+    keys: usize,
+    submission: Submission,
+    arguments: Option<String>,
+    row_edit: Option<pairs::RowEdit>,
+    has_rows: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tool: &'a Declaration, tailored: Option<&'a Tailored>, limits: &'a Limits) -> Self {
+        Self {
+            specs: tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs),
+            limits,
+            keys: 0,
+            submission: Submission::default(),
+            arguments: None,
+            row_edit: None,
+            has_rows: false,
+        }
+    }
+
+    /// Reads a JSON body.
+    pub fn json(mut self, body: &[u8]) -> Result<Submission, Refusal> {
+        let text = str::from_utf8(body).map_err(|_| Refusal::not_utf8())?;
+        self.submission.values = self.arguments(text, json::Numbers::Exact)?;
+        Ok(self.submission)
+    }
+
+    /// Ends a query, a URL-encoded body or a multipart body.
+    pub fn finish(mut self) -> Result<Submission, Refusal> {
+        if let Some(edit) = self.row_edit.take() {
+            self.edit_rows(&edit)?;
+        }
+        if self.has_rows {
+            close_gaps(&mut self.submission.values);
+        }
+        if let Some(text) = self.arguments.take() {
+            let arguments = self.arguments(&text, json::Numbers::Rounded)?;
+            overlay(&mut self.submission.values, arguments);
+        }
+        Ok(self.submission)
+    }
+
+    /// The most bytes that a body may have.
+    pub fn body_limit(&self, multipart: bool) -> usize {
+        if multipart && self.specs.has_files() { self.limits.upload_bytes } else { self.limits.body_bytes }
+    }
+
+    /// The `max_size` of the field that a key names.
+    pub fn file_limit(&self, key: &str) -> Option<usize> {
+        self.specs.at(key)?.rules.file_size.as_ref()?.max
+    }
+
+    fn count_key(&mut self) -> Result<(), Refusal> {
+        self.keys += 1;
+        if self.keys > self.limits.keys { Err(Refusal::too_many_keys(self.limits.keys)) } else { Ok(()) }
+    }
+}
+
+/// Text as a field holds it. Browsers send each line break as CRLF, but count it as one character.
+fn text_value(spec: &Spec, text: &str) -> Value {
+    let content = if spec.widget == Some(Widget::Password) { text } else { text.trim_start() };
+    if content.is_empty() {
+        return Value::Blank;
+    }
+    if text.contains('\r') {
+        return Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into());
+    }
+    Value::Text(text.into())
+}
+
+fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
+    let mut write = |tag: u8, bytes: &[u8]| {
+        out(&[tag]);
+        out(&(bytes.len() as u64).to_le_bytes());
+        out(bytes);
+    };
+    match value {
+        Value::Absent => write(b'-', b""),
+        Value::Blank => write(b'_', b""),
+        Value::Misshapen => write(b'!', b""),
+        Value::Text(text) | Value::Exact(text) => write(b't', text.as_bytes()),
+        Value::Number(number) => write(b'n', number.as_bytes()),
+        Value::File(file) => {
+            write(b'f', file.file_name().as_bytes());
+            write(b'm', file.content_type().as_bytes());
+            write(b'b', file.bytes());
+        }
+        Value::List(values) | Value::Group(values) => {
+            write(b'[', &(values.len() as u64).to_le_bytes());
+            values.iter().for_each(|value| fingerprint(value, out));
+        }
+    }
+}
+
+/// Rows keep their order, whatever their numbers were.
+fn close_gaps(value: &mut Value) {
+    if let Value::List(items) = value {
+        items.retain(|item| *item != Value::Absent);
+    }
+    if let Value::List(values) | Value::Group(values) = value {
+        values.iter_mut().for_each(close_gaps);
+    }
+}
+
+/// Puts an agent's arguments over what the visitor typed.
+fn overlay(typed: &mut Value, arguments: Value) {
+    match (typed, arguments) {
+        (_, Value::Absent) => {}
+        (Value::Group(typed), Value::Group(arguments)) => {
+            typed.iter_mut().zip(arguments).for_each(|(typed, argument)| overlay(typed, argument));
+        }
+        (typed, argument) => *typed = argument,
+    }
+}

@@ -1,0 +1,210 @@
+//! Names and values, as forms and queries send them.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode;
+
+use super::{Echo, Reader, Refusal, text_value};
+use crate::error::FieldError;
+use crate::field::{Kind, Spec, Upload, Value, steps};
+use crate::limits::Limits;
+
+pub(super) enum RowEdit {
+    Add(String),
+    Remove(String),
+}
+
+/// Where a key leads.
+struct Place<'s, 'v> {
+    spec: &'s Spec,
+    value: &'v mut Value,
+    /// The key named a list, not one of its rows.
+    is_list: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads a query or a URL-encoded body.
+    pub fn urlencoded(&mut self, input: &[u8]) -> Result<(), Refusal> {
+        for pair in input.split(|byte| *byte == b'&').filter(|pair| !pair.is_empty()) {
+            let mut halves = pair.splitn(2, |byte| *byte == b'=');
+            // A key that cannot be decoded is no field's, and neither is the empty one.
+            let key = unescape(halves.next().unwrap_or_default()).unwrap_or_default();
+            self.read(&key, || unescape(halves.next().unwrap_or_default()))?;
+        }
+        Ok(())
+    }
+
+    /// Reads a text part of a multipart body.
+    pub fn text(&mut self, key: &str, value: &[u8]) -> Result<(), Refusal> {
+        self.read(key, || str::from_utf8(value).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8()))
+    }
+
+    /// Reads a file part of a multipart body.
+    pub fn file(&mut self, key: &str, file: Upload) -> Result<(), Refusal> {
+        self.count_key()?;
+        // This is how browsers send a file control in which nothing was chosen.
+        let is_empty = file.file_name().is_empty() && file.bytes().is_empty();
+        self.put(key, |_| Ok(if is_empty { Value::Blank } else { Value::File(file.into()) }))
+    }
+
+    /// Only values that are used get decoded, so a damaged tracking parameter does no harm.
+    fn read<'v>(
+        &mut self,
+        key: &str,
+        text: impl FnOnce() -> Result<Cow<'v, str>, Refusal>,
+    ) -> Result<(), Refusal> {
+        self.count_key()?;
+        match key {
+            "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
+            "_form" => self.submission.echo = Echo::read(&text()?, self.specs),
+            "_sent" => self.submission.is_whole = true,
+            "_args" => self.arguments = Some(text()?.into()),
+            "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
+            "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
+            _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, key: &str, make: impl FnOnce(&Spec) -> Result<Value, Refusal>) -> Result<(), Refusal> {
+        let max = self.limits.list_length;
+        let Some(Place { spec, value, is_list }) = self.locate(key)? else { return Ok(()) };
+        let mut fault = None;
+        match (make(spec)?, value) {
+            (Value::Blank, value @ Value::Absent) => *value = Value::Blank,
+            (Value::Blank, _) => {}
+            (_, _) if spec.fields().is_some() => {
+                fault =
+                    Some(FieldError::new("type", "is a group; send each of its fields under its own name"));
+            }
+            (new, value) if is_list => match value.list_mut() {
+                items if items.len() < max => items.push(new),
+                _ => return Err(Refusal::list_too_long(max)),
+            },
+            // A hidden `false` before a checkbox is a common way to send an unticked box.
+            (new, value) if value.is_missing() || spec.kind() == Some(Kind::Bool) => *value = new,
+            (new, value) if *value == new => {}
+            _ => fault = Some(FieldError::new("repeated", "was sent more than once, with different values")),
+        }
+        if let Some(fault) = fault {
+            self.submission.errors.push(fault.at(key.chars().take(200).collect::<String>()));
+        }
+        self.submission.is_whole = true;
+        Ok(())
+    }
+
+    /// Finds a key's place, making the groups and rows on the way. An unknown key has none.
+    fn locate(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
+        if let Some((position, spec)) = self.specs.find(key) {
+            let value = &mut self.submission.values.group_mut(self.specs.len())[position];
+            return Ok((!spec.fixed).then_some(Place { spec, value, is_list: spec.list.is_some() }));
+        }
+        self.locate_path(key)
+    }
+
+    fn locate_path(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
+        let Some(route) = self.resolve(key)? else { return Ok(None) };
+        let Limits { keys, list_length, .. } = *self.limits;
+        let mut value = &mut self.submission.values;
+        for step in &route.steps {
+            value = match *step {
+                Step::Field { position, of } => &mut value.group_mut(of)[position],
+                Step::Row(index) => {
+                    let rows = value.list_mut();
+                    // Skipped numbers take memory until the gaps are closed, so they count as keys.
+                    self.keys += index.saturating_sub(rows.len());
+                    if self.keys > keys {
+                        return Err(Refusal::too_many_keys(keys));
+                    } else if index >= rows.len() {
+                        rows.resize(index + 1, Value::Absent);
+                    }
+                    if rows.len() > list_length
+                        && rows.iter().filter(|row| **row != Value::Absent).count() >= list_length
+                        && rows[index] == Value::Absent
+                    {
+                        return Err(Refusal::list_too_long(list_length));
+                    }
+                    self.has_rows = true;
+                    &mut rows[index]
+                }
+            };
+        }
+        Ok(Some(Place { spec: route.spec, value, is_list: route.is_list }))
+    }
+
+    /// Follows a key through the declaration, before anything is allocated for it.
+    fn resolve(&self, key: &str) -> Result<Option<Resolved<'a>>, Refusal> {
+        let mut fields = Some(self.specs);
+        let mut found: Option<Resolved<'a>> = None;
+        for (depth, name) in steps(key).enumerate() {
+            if depth >= self.limits.nesting {
+                return Err(Refusal::too_deep(self.limits.nesting));
+            }
+            if let Some(list) = found.as_mut().filter(|found| found.is_list) {
+                if !name.bytes().all(|byte| byte.is_ascii_digit()) {
+                    return Ok(None);
+                }
+                let index = name.parse().ok().filter(|index| *index <= self.limits.row_index);
+                list.steps.push(Step::Row(index.ok_or_else(|| Refusal::row_index(self.limits.row_index))?));
+                list.is_list = false;
+                continue;
+            }
+            let Some(specs) = fields else { return Ok(None) };
+            let Some((position, spec)) = specs.find(name).filter(|(_, spec)| !spec.fixed) else {
+                return Ok(None);
+            };
+            let mut steps = found.map(|found| found.steps).unwrap_or_default();
+            steps.push(Step::Field { position, of: specs.len() });
+            found = Some(Resolved { steps, spec, is_list: spec.list.is_some() });
+            fields = spec.fields();
+        }
+        Ok(found)
+    }
+
+    pub(super) fn edit_rows(&mut self, edit: &RowEdit) -> Result<(), Refusal> {
+        self.submission.edits_rows = true;
+        self.submission.is_whole = true;
+        let (RowEdit::Add(path) | RowEdit::Remove(path)) = edit;
+        let Some(Place { spec, value, is_list }) = self.locate(path)? else { return Ok(()) };
+        let Some(list) = spec.list.filter(|_| spec.has_rows()) else { return Ok(()) };
+        match edit {
+            RowEdit::Add(_) if is_list => {
+                let rows = value.list_mut();
+                rows.retain(|row| *row != Value::Absent);
+                if list.max.is_none_or(|max| rows.len() < max) {
+                    rows.push(spec.new_row());
+                }
+            }
+            RowEdit::Remove(_) if !is_list => *value = Value::Absent,
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Refuses the damage that the usual decoders replace or pass through, which would change a value silently.
+fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
+    if memchr::memchr2(b'%', b'+', encoded).is_none() {
+        return str::from_utf8(encoded).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8());
+    }
+    let is_escape =
+        |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+    if !encoded.split(|byte| *byte == b'%').skip(1).all(is_escape) {
+        return Err(Refusal::broken_escape());
+    }
+    let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
+    let mut bytes = Vec::with_capacity(spaced.len());
+    bytes.extend(percent_decode(&spaced));
+    String::from_utf8(bytes).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
+}
+
+struct Resolved<'a> {
+    steps: Vec<Step>,
+    spec: &'a Spec,
+    is_list: bool,
+}
+
+enum Step {
+    Field { position: usize, of: usize },
+    Row(usize),
+}

@@ -1,0 +1,93 @@
+use std::fmt;
+
+use crate::error::FieldError;
+
+/// Why a request could not be read at all.
+#[derive(Clone, Debug)]
+#[doc(hidden)]
+pub struct Refusal {
+    pub kind: RefusalKind,
+    pub error: FieldError,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum RefusalKind {
+    /// Its encoding or syntax is broken.
+    Malformed,
+    /// It has too many bytes or keys.
+    TooLarge,
+    /// It is in a format that tools do not read.
+    MediaType,
+    /// It is well formed, but has too long a list or is nested too deeply.
+    TooComplex,
+}
+
+impl Refusal {
+    fn limit(kind: RefusalKind, message: &'static str, max: usize) -> Self {
+        Self { kind, error: FieldError::new("limit", message).with("max", max) }
+    }
+
+    fn malformed(message: &'static str) -> Self {
+        Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message) }
+    }
+
+    /// A parser's message can quote its input, so only the start is kept.
+    fn caused(message: &'static str, cause: &dyn fmt::Display) -> Self {
+        let cause: String = cause.to_string().chars().take(160).collect();
+        Self {
+            kind: RefusalKind::Malformed,
+            error: FieldError::new("malformed", message).with("cause", cause),
+        }
+    }
+
+    pub fn too_large(max: usize) -> Self {
+        Self::limit(RefusalKind::TooLarge, "the request is larger than the limit of {max} bytes", max)
+    }
+
+    pub(super) fn too_many_keys(max: usize) -> Self {
+        Self::limit(RefusalKind::TooLarge, "the request has more than the limit of {max} keys and items", max)
+    }
+
+    pub(super) fn list_too_long(max: usize) -> Self {
+        Self::limit(RefusalKind::TooComplex, "a list has more than the limit of {max} items", max)
+    }
+
+    pub(super) fn row_index(max: usize) -> Self {
+        Self::limit(RefusalKind::TooComplex, "a row index is above the limit of {max}", max)
+    }
+
+    pub(super) fn too_deep(max: usize) -> Self {
+        Self::limit(
+            RefusalKind::TooComplex,
+            "the request is nested deeper than the limit of {max} levels",
+            max,
+        )
+    }
+
+    pub fn not_utf8() -> Self {
+        Self::malformed("the request is not valid UTF-8")
+    }
+
+    pub(super) fn broken_escape() -> Self {
+        Self::malformed("the request has broken percent-encoding; write % as %25")
+    }
+
+    pub(super) fn not_an_object() -> Self {
+        Self::malformed("the arguments must be a JSON object")
+    }
+
+    pub(super) fn broken_json(cause: &dyn fmt::Display) -> Self {
+        Self::caused("the request is not valid JSON: {cause}", cause)
+    }
+
+    pub fn unreadable(cause: &dyn fmt::Display) -> Self {
+        Self::caused("the request's body is incomplete or damaged: {cause}", cause)
+    }
+
+    pub fn media_type(accepted: &str) -> Self {
+        let error =
+            FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
+        Self { kind: RefusalKind::MediaType, error }
+    }
+}

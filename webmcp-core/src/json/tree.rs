@@ -1,0 +1,165 @@
+//! JSON that keeps the order of members and the digits of numbers, which `serde_json::Value` loses.
+//!
+//! The features that make it keep them would change the application's own JSON too.
+
+use std::fmt;
+
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::ser::{Error, Serialize, Serializer};
+use serde_json::value::RawValue;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Json {
+    /// A number, `true`, `false` or `null`, as written.
+    Literal(String),
+    String(String),
+    Array(Vec<Json>),
+    Object(Vec<(String, Json)>),
+}
+
+/// Stands in for an absent object or schema.
+pub(crate) static EMPTY: Json = Json::Object(Vec::new());
+
+impl Json {
+    pub(crate) fn parse(text: &str) -> serde_json::Result<Self> {
+        // Raw values have no limit on their depth, so this pass is what bounds the recursion.
+        serde_json::from_str::<serde_json::Value>(text)?;
+        Self::from_raw(serde_json::from_str(text)?)
+    }
+
+    fn from_raw(raw: &RawValue) -> serde_json::Result<Self> {
+        let text = raw.get();
+        Ok(match text.as_bytes() {
+            [b'"', ..] => Self::String(serde_json::from_str(text)?),
+            [b'[', ..] => {
+                let items: Vec<&RawValue> = serde_json::from_str(text)?;
+                Self::Array(items.into_iter().map(Self::from_raw).collect::<Result<_, _>>()?)
+            }
+            [b'{', ..] => serde_json::Deserializer::from_str(text).deserialize_map(Members)?,
+            _ => Self::Literal(text.into()),
+        })
+    }
+
+    pub(crate) fn object<const N: usize>(members: [(&str, Self); N]) -> Self {
+        Self::Object(members.map(|(key, value)| (key.into(), value)).into())
+    }
+
+    /// Gives an object's member a value, in its old place if it had one.
+    pub(crate) fn set(&mut self, key: &str, value: impl Into<Self>) {
+        if let Some(present) = self.get_mut(key) {
+            *present = value.into();
+        } else if let Self::Object(members) = self {
+            members.push((key.into(), value.into()));
+        }
+    }
+
+    pub(crate) fn set_some(&mut self, key: &str, value: Option<impl Into<Self>>) {
+        if let Some(value) = value {
+            self.set(key, value);
+        }
+    }
+
+    pub(crate) fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    pub(crate) fn members(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let members = if let Self::Object(members) = self { members.as_slice() } else { &[] };
+        members.iter().map(|(key, value)| (key.as_str(), value))
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&Self> {
+        self.members().find(|(name, _)| *name == key).map(|(_, value)| value)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
+        let Self::Object(members) = self else { return None };
+        members.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+    }
+
+    /// The member, or an empty object.
+    pub(crate) fn at(&self, key: &str) -> &Self {
+        self.get(key).unwrap_or(&EMPTY)
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    pub(crate) fn list(&self, key: &str) -> &[Self] {
+        if let Some(Self::Array(items)) = self.get(key) { items } else { &[] }
+    }
+
+    pub(crate) fn flag(&self, key: &str) -> bool {
+        matches!(self.get(key), Some(Self::Literal(text)) if text == "true")
+    }
+
+    /// Whether this schema requires the property.
+    pub(crate) fn requires(&self, name: &str) -> bool {
+        self.list("required").iter().any(|required| required.as_str() == Some(name))
+    }
+}
+
+impl From<&str> for Json {
+    fn from(text: &str) -> Self {
+        Self::String(text.into())
+    }
+}
+
+impl From<bool> for Json {
+    fn from(flag: bool) -> Self {
+        Self::Literal(flag.to_string())
+    }
+}
+
+impl From<usize> for Json {
+    fn from(count: usize) -> Self {
+        Self::Literal(count.to_string())
+    }
+}
+
+impl<T: Into<Json>> FromIterator<T> for Json {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::Array(items.into_iter().map(Into::into).collect())
+    }
+}
+
+struct Members;
+
+impl<'de> Visitor<'de> for Members {
+    type Value = Json;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
+        let mut members = Vec::new();
+        while let Some((key, raw)) = map.next_entry()? {
+            members.push((key, Json::from_raw(raw).map_err(serde::de::Error::custom)?));
+        }
+        Ok(Json::Object(members))
+    }
+}
+
+impl Serialize for Json {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Literal(text) => {
+                serde_json::from_str::<&RawValue>(text).map_err(S::Error::custom)?.serialize(serializer)
+            }
+            Self::String(text) => serializer.serialize_str(text),
+            Self::Array(items) => serializer.collect_seq(items),
+            Self::Object(_) => serializer.collect_map(self.members()),
+        }
+    }
+}
+
+/// `{:#}` indents.
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text =
+            if f.alternate() { serde_json::to_string_pretty(self) } else { serde_json::to_string(self) };
+        f.write_str(&text.map_err(|_| fmt::Error)?)
+    }
+}

@@ -1,0 +1,179 @@
+//! What hosts and the runtime are told about a tool. `docs/protocol.md` lists the members.
+
+use serde::Serialize;
+
+use super::{Declaration, Risk};
+use crate::field::{Spec, Specs};
+use crate::json::{Json, to_inert};
+use crate::locale::{Locale, translate};
+use crate::protocol::{Notices, ToolJson, hash};
+use crate::schema::{constant_schema, input_schema, manifest_schema, result_schema};
+
+/// What is the same for a tool in every request and every process.
+#[doc(hidden)]
+pub struct Descriptor {
+    pub json: String,
+    pub version: String,
+    pub input_schema: String,
+    pub needs_loader: bool,
+    pub has_files: bool,
+    pub(crate) has_rows: bool,
+    /// A browser may make a tool of the form. It would expose human-only fields and the phrase.
+    pub(crate) is_declarative: bool,
+    /// No field has a default, which might be computed as today's date is.
+    pub(crate) is_constant: bool,
+}
+
+impl Descriptor {
+    pub(crate) fn of(tool: &Declaration) -> Self {
+        let schema = constant_schema(tool.specs());
+        let input_schema = to_inert(&schema);
+        let members = tool.members(schema, None);
+        let mut contract = to_inert(&members);
+        // A form needs its human-only fields too, although no schema has them.
+        tool.specs().walk(&mut |path, _| contract += path);
+        let version = hash(contract.as_bytes());
+        let json = to_inert(&ToolJson { version: Some(&version), ..members });
+        let (specs, info) = (tool.specs(), &tool.info);
+        Self {
+            json,
+            version,
+            input_schema,
+            needs_loader: specs.any(|spec| spec.loaded_choices || spec.fixed),
+            has_files: specs.has_files(),
+            has_rows: specs.any(Spec::has_rows),
+            is_declarative: !specs.any(|spec| spec.human_only) && info.phrase.is_empty() && !info.script,
+            is_constant: !specs.any(|spec| spec.default.is_some()),
+        }
+    }
+}
+
+impl Declaration {
+    /// The members that differ from those in a bundle, or all of them for a tool that is in none.
+    pub(crate) fn descriptor_changes(
+        &self,
+        specs: Option<&Specs>,
+        locale: Option<&Locale>,
+    ) -> Option<String> {
+        let (declared, info) = (self.descriptor(), &self.info);
+        if specs.is_none() && locale.is_none() && declared.is_constant && !info.unlisted {
+            return None;
+        }
+        let schema = input_schema(info.name, specs.unwrap_or(self.specs()), locale);
+        if info.unlisted {
+            return Some(to_inert(&ToolJson {
+                version: Some(&declared.version),
+                ..self.members(schema, locale)
+            }));
+        }
+        let input_schema = Some(schema).filter(|schema| to_inert(schema) != declared.input_schema);
+        if input_schema.is_none() && locale.is_none() {
+            return None;
+        }
+        let translation = |text| locale?.lookup(text).map(Into::into);
+        Some(to_inert(&ToolJson {
+            title: translation(info.title),
+            description: translation(info.description),
+            phrase: translation(info.phrase),
+            input_schema,
+            ..ToolJson::default()
+        }))
+    }
+
+    pub fn notices(&self, locale: Option<&Locale>) -> Notices {
+        let say = |text| translate(locale, text);
+        if !self.info.confirms() {
+            return Notices { notice: say("An assistant used this form."), ..Notices::default() };
+        }
+        let awaiting = if self.specs().any(|spec| spec.human_only) {
+            "Not done yet. The visitor has to complete the fields that only a person may fill in, and confirm \
+             on the page. Then get_page_context has the outcome."
+        } else {
+            "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome."
+        };
+        Notices {
+            notice: say("An assistant filled in this form. Check it, then submit it."),
+            awaiting: Some(say(awaiting)),
+            changed: Some(say("An assistant changed this form. Check it again, then submit it.")),
+            unfit: Some(say("Not done. The form cannot hold this value of {name}.")),
+        }
+    }
+
+    /// The tool's entry in the whole site's manifest.
+    pub fn manifest_entry<'a>(&self, route: &'a str) -> impl Serialize + use<'a> {
+        let examples = self.info.examples.iter().map(|example| {
+            Json::object([("prompt", example.prompt.into()), ("arguments", parse(example.arguments))])
+        });
+        ManifestEntry {
+            tool: self.members(manifest_schema(self.specs()), None),
+            route,
+            unlisted: self.info.unlisted,
+            examples: examples.collect(),
+        }
+    }
+
+    fn members(&self, input_schema: Json, locale: Option<&Locale>) -> ToolJson<'static> {
+        let info = &self.info;
+        let text = |text: &'static str| (!text.is_empty()).then(|| translate(locale, text));
+        ToolJson {
+            name: Some(info.name),
+            title: text(info.title),
+            description: text(info.description),
+            input_schema: Some(input_schema),
+            output_schema: Some(result_schema(info.output_schema.map(|schema| parse(&schema())))),
+            annotations: Some(self.annotations()),
+            method: Some(info.method()),
+            confirm: info.confirms(),
+            wait: info.wait,
+            native: info.native,
+            script: info.script,
+            phrase: text(info.phrase),
+            version: None,
+        }
+    }
+
+    fn annotations(&self) -> Json {
+        let info = &self.info;
+        let mut annotations = Json::object([("readOnlyHint", (!info.is_write()).into())]);
+        if info.risk == Risk::Consequential {
+            annotations.set("consequentialHint", true);
+        }
+        if info.untrusted_output {
+            annotations.set("untrustedContentHint", true);
+        }
+        info.annotations.iter().for_each(|(key, json)| annotations.set(key, parse(json)));
+        annotations
+    }
+}
+
+#[derive(Serialize)]
+struct ManifestEntry<'a> {
+    #[serde(flatten)]
+    tool: ToolJson<'static>,
+    route: &'a str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    unlisted: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    examples: Vec<Json>,
+}
+
+/// For JSON that generated code holds.
+fn parse(json: &str) -> Json {
+    Json::parse(json).unwrap_or_else(|_| Json::Literal("null".into()))
+}
+
+/// The descriptor of `get_page_context`, which the runtime implements.
+#[doc(hidden)]
+pub fn page_context() -> impl Serialize {
+    let description = "Get this page's state, tools, form fields, pending confirmations and last call, and the \
+                       tools on other pages.";
+    ToolJson {
+        name: Some("get_page_context"),
+        title: Some("Page context".into()),
+        description: Some(description.into()),
+        input_schema: Some(parse(r#"{"type":"object","properties":{},"additionalProperties":false}"#)),
+        output_schema: Some(result_schema(Some(parse(r#"{"type":"object"}"#)))),
+        annotations: Some(parse(r#"{"readOnlyHint":true}"#)),
+        ..ToolJson::default()
+    }
+}
