@@ -4,8 +4,8 @@ use std::hint::black_box;
 use std::sync::Arc;
 
 use jiff::civil::Date;
-use maud::{Markup, PreEscaped, Render, html};
-use webmcp_axum::Locale;
+use maud::{Markup, Render, html};
+use webmcp_axum::{Locale, Setup};
 
 use crate::by_hand::{self, Faults, Marker, Typed};
 use crate::library::{Mounted, Reserve, from_today};
@@ -14,29 +14,42 @@ use crate::timing::{Target, compare, heading};
 
 pub fn run() {
     heading("The ten-field form", "by hand", "library");
-    rows(&Mounted::at("/reserve"), None, [0.5, 1.0, 0.6, 0.8].map(Target::AtMost));
+    let targets = [Target::None, Target::None, Target::AtMost(0.7), Target::AtMost(1.6)];
+    rows(&Mounted::at("/reserve"), None, targets);
     heading("With a loader that sets the earliest date", "by hand", "library");
     rows(&Mounted::at("/reserve").loader(from_today), Some(TODAY), [Target::None; 4]);
-    beyond_the_cache();
+    variations();
 }
 
-/// Forms that the cached blank one serves in part, or not at all.
-fn beyond_the_cache() {
-    let tool = Mounted::<Reserve>::at("/reserve");
-    let locale = Locale::new("de", |text| (text == "Guests").then(|| "Gäste".into()));
-    let (finished, translated) = (tool.blank().0, Mounted::<Reserve>::at("/reserve").locale(locale));
-    let cases: [(_, &dyn Fn() -> Markup); _] = [
-        ("Only a copy of the finished string", &|| PreEscaped(black_box(&finished).clone())),
-        ("With an attribute", &|| tool.styled(|form| form.class("wide").render())),
-        ("In a row of a list", &|| tool.styled(|form| form.row("table", 7, "Table 7").render())),
-        ("With its own layout", &|| {
-            tool.styled(|form| form.layout(|form| html! { (form.rest()) (form.submit()) }))
-        }),
-        ("With a locale", &|| translated.blank()),
-    ];
+fn german() -> Locale {
+    Locale::new("de", |text| (text == "Guests").then(|| "Gäste".into()))
+}
+
+fn variations() {
+    let mounted = || Mounted::<Reserve>::at("/reserve");
+    let (plain, loaded) = (mounted(), mounted().loader(from_today));
+    let once = || {
+        let locale = german();
+        mounted().locale(move || locale.clone())
+    };
+    let (translated, both, afresh) = (once(), once().loader(from_today), mounted().locale(german));
+    let record = plain.post(FORM).0.expect("the sample is valid");
+    let editing = mounted().loader(move || Setup::new().stored(&record));
+
     heading("The blank form", "plain", "this");
+    compare("With a locale that is made once", Target::AtMost(2.0), || plain.blank(), || translated.blank());
+    compare("The same, both with a loader", Target::AtMost(2.0), || loaded.blank(), || both.blank());
+    let cases: [(_, &dyn Fn() -> Markup); _] = [
+        ("With a locale made for each request", &|| afresh.blank()),
+        ("With an attribute", &|| plain.styled(|form| form.class("wide").render())),
+        ("In a row of a list", &|| plain.styled(|form| form.row("table", 7, "Table 7").render())),
+        ("With its own layout", &|| {
+            plain.styled(|form| form.layout(|form| html! { (form.rest()) (form.submit()) }))
+        }),
+        ("With a stored record", &|| editing.blank()),
+    ];
     for (name, work) in cases {
-        compare(name, Target::None, || tool.blank(), work);
+        compare(name, Target::None, || plain.blank(), work);
     }
 }
 

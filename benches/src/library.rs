@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use webmcp_axum::prelude::*;
 use webmcp_core::server::{
-    Loaded, Mount, Mounts, Reader, Route, Scope, Submission, Submitted, Tailored, decode,
+    Declaration, Loaded, Mount, Mounts, Reader, Scope, Submission, Submitted, Tailored, Urls, decode,
 };
 use webmcp_core::{Form, Limits, Locale, Tool};
 
@@ -103,36 +103,49 @@ pub fn app(has_loader: bool) -> Router {
     routes.build().unwrap()
 }
 
+struct FixedUrls(String);
+
+impl Urls for FixedUrls {
+    fn param(&self, _: &str) -> Option<&str> {
+        None
+    }
+
+    fn action(&self, _: &Declaration, _: &[(String, String)]) -> Result<String, String> {
+        Ok(self.0.clone())
+    }
+
+    fn script(&self, _: &Declaration) -> String {
+        "/_webmcp/12ff4d/8a2014bded64.js".into()
+    }
+}
+
 /// What the router does for one tool in each request, without HTTP.
 pub struct Mounted<T> {
     mounts: Arc<Mounts>,
+    urls: Arc<FixedUrls>,
     limits: Limits,
-    locale: Option<Locale>,
+    locale: Option<Box<dyn Fn() -> Locale>>,
     loader: Option<Box<dyn Fn() -> Setup<T>>>,
 }
 
 impl<T: Tool> Mounted<T> {
     pub fn at(path: &str) -> Self {
-        let mount = Mount::new(T::declaration(), Route::new(path), "/_webmcp/12ff4d/8a2014bded64.js".into());
+        let urls = Arc::new(FixedUrls(path.into()));
         let mut mounts = Mounts::default();
-        mounts.add(mount);
-        Self { mounts: Arc::new(mounts), limits: Limits::default(), locale: None, loader: None }
+        mounts.add(Mount::new(T::declaration()));
+        Self { mounts: Arc::new(mounts), urls, limits: Limits::default(), locale: None, loader: None }
     }
 
     pub fn loader(self, loader: impl Fn() -> Setup<T> + 'static) -> Self {
         Self { loader: Some(Box::new(loader)), ..self }
     }
 
-    pub fn locale(self, locale: Locale) -> Self {
-        Self { locale: Some(locale), ..self }
+    pub fn locale(self, locale: impl Fn() -> Locale + 'static) -> Self {
+        Self { locale: Some(Box::new(locale)), ..self }
     }
 
     pub fn blank(&self) -> Markup {
-        let scope = self.scope();
-        if let Some(tailored) = self.load() {
-            scope.state().loaded.push((T::declaration(), Loaded::Ready(tailored)));
-        }
-        scope.form::<T>().render()
+        self.scope().form::<T>().render()
     }
 
     pub fn styled(&self, render: impl Fn(Form<'_, T>) -> Markup) -> Markup {
@@ -140,8 +153,8 @@ impl<T: Tool> Mounted<T> {
     }
 
     pub fn filled(&self, submitted: Arc<Submitted>) -> Markup {
-        let mut scope = self.scope();
-        scope.state.get_mut().unwrap().submitted = Some(submitted);
+        let scope = self.scope();
+        scope.set_submitted(submitted);
         scope.form::<T>().render()
     }
 
@@ -169,14 +182,12 @@ impl<T: Tool> Mounted<T> {
     }
 
     fn scope(&self) -> Scope {
-        Scope {
-            mounts: self.mounts.clone(),
-            prefix: String::new(),
-            params: Vec::new(),
-            hidden: Vec::new(),
-            locale: self.locale.clone(),
-            state: Default::default(),
+        let mut scope = Scope::new(self.mounts.clone(), self.urls.clone());
+        scope.locale = self.locale.as_ref().map(|locale| locale());
+        if let Some(tailored) = self.load() {
+            scope.set_loaded(T::declaration(), Loaded::Ready(tailored));
         }
+        scope
     }
 
     fn load(&self) -> Option<Arc<Tailored>> {

@@ -9,7 +9,8 @@ use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
 use webmcp_core::server::{
-    Decoder, Mount, Mounts, Reader, Refusal, Report, Route, Scope, Submission, Submitted, decode, inert,
+    Declaration, Decoder, Mount, Mounts, Reader, Refusal, Report, Scope, Submission, Submitted, Urls, decode,
+    inert,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -59,9 +60,25 @@ enum Size {
     ExtraLarge,
 }
 
+struct Root;
+
+impl Urls for Root {
+    fn param(&self, _: &str) -> Option<&str> {
+        None
+    }
+
+    fn action(&self, _: &Declaration, _: &[(String, String)]) -> Result<String, String> {
+        Ok("/".into())
+    }
+
+    fn script(&self, _: &Declaration) -> String {
+        String::new()
+    }
+}
+
 static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
     let mut mounts = Mounts::default();
-    mounts.add(Mount::new(Everything::declaration(), Route::new("/"), String::new()));
+    mounts.add(Mount::new(Everything::declaration()));
     Arc::new(mounts)
 });
 
@@ -92,8 +109,8 @@ fn check(read: Result<Submission, Refusal>) {
         assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", submitted.errors());
     }
 
-    let scope = Scope { mounts: MOUNTS.clone(), ..Scope::default() };
-    scope.state().submitted = Some(Arc::new(submitted));
+    let scope = Scope::new(MOUNTS.clone(), Arc::new(Root));
+    scope.set_submitted(submitted);
     assert!(!tool.render(&scope).0.contains("<script"));
 }
 

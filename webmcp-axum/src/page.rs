@@ -35,7 +35,7 @@ impl<Set: ToolSet> Page<Set> {
 
     pub(crate) fn without_loaders(exchange: Arc<Exchange>) -> Self {
         for loader in Set::TREE.tools().into_iter().filter_map(|tool| exchange.site().loader(tool)) {
-            exchange.scope.state().loaded.push((loader.tool, Loaded::Refused));
+            exchange.scope.set_loaded(loader.tool, Loaded::Refused);
         }
         Self::new(exchange)
     }
@@ -65,13 +65,13 @@ impl<Set: ToolSet> Page<Set> {
     pub fn script(&self) -> Markup {
         self.exchange.notes().has_script = true;
         let src = PreEscaped(self.exchange.site().bundle(self.bundle));
-        html! { script type="module" src={ (self.exchange.scope.assets_prefix()) (src) } nonce=[&self.exchange.visit.nonce] {} }
+        html! { script type="module" src={ (self.exchange.urls.assets_prefix()) (src) } nonce=[&self.exchange.visit.nonce] {} }
     }
 
     /// The `<link>` to a small optional stylesheet for forms, errors, the dialog and what an agent filled in.
     pub fn stylesheet(&self) -> Markup {
         let href = PreEscaped(&self.exchange.site().stylesheet);
-        html! { link rel="stylesheet" href={ (self.exchange.scope.assets_prefix()) (href) } nonce=[&self.exchange.visit.nonce]; }
+        html! { link rel="stylesheet" href={ (self.exchange.urls.assets_prefix()) (href) } nonce=[&self.exchange.visit.nonce]; }
     }
 
     /// Says what the page is, in `get_page_context`.

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use webmcp_core::server::{Declaration, Mounts, Tree};
+use webmcp_core::server::{Declaration, Mounts, Route, Tree, Urls};
 
 use crate::Settings;
 use crate::loader::BoxedLoader;
@@ -13,6 +13,8 @@ use crate::serve::Submissions;
 pub(crate) struct Site {
     pub(crate) settings: Settings,
     pub(crate) mounts: Arc<Mounts>,
+    /// Each tool's route and bundle, by its name.
+    pub(crate) tools: HashMap<&'static str, (Route, String)>,
     pub(crate) loaders: HashMap<&'static str, BoxedLoader>,
     /// The path of each page's bundle, by its set.
     pub(crate) bundles: HashMap<TypeId, String>,
@@ -31,6 +33,37 @@ impl Site {
 
     pub(crate) fn bundle(&self, set: TypeId) -> &str {
         self.bundles.get(&set).unwrap_or(&self.bare_bundle)
+    }
+}
+
+pub(crate) struct RequestUrls {
+    pub(crate) site: Arc<Site>,
+    pub(crate) prefix: String,
+    pub(crate) params: Vec<(String, String)>,
+}
+
+impl RequestUrls {
+    pub(crate) fn assets_prefix(&self) -> &str {
+        if self.site.settings.assets.is_some() { &self.site.settings.prefix } else { &self.prefix }
+    }
+}
+
+fn find<'a>(params: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    params.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_str())
+}
+
+impl Urls for RequestUrls {
+    fn param(&self, name: &str) -> Option<&str> {
+        find(&self.params, name)
+    }
+
+    fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
+        let (route, _) = &self.site.tools[tool.info.name];
+        route.fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name)))
+    }
+
+    fn script(&self, tool: &Declaration) -> String {
+        [self.assets_prefix(), &self.site.tools[tool.info.name].1].concat()
     }
 }
 

@@ -40,7 +40,7 @@ pub mod server {
     pub use crate::bundle::{Asset, bundle, runtime_files, runtime_messages, stylesheet};
     pub use crate::error::ErrorJson;
     pub use crate::field::Decoder;
-    pub use crate::form::{Loaded, Mount, Mounts, Rendered, Scope};
+    pub use crate::form::{Loaded, Mount, Mounts, Privacy, Scope, Urls};
     pub use crate::input::{
         Controls as Filling, Reader, Refusal, RefusalKind, Submission, Submitted, decode,
     };

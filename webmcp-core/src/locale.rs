@@ -1,10 +1,8 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use compact_str::CompactString;
-
-use crate::scan::Needles;
 
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 
@@ -12,6 +10,9 @@ type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 ///
 /// As in gettext, the key is the text as it was declared. Messages are looked up with their
 /// placeholders still in them, such as `must be from {min} to {max}`.
+///
+/// Make each locale once and clone it for each request, since its translated forms are kept for as long as
+/// it lives. When a catalogue changes, make a new locale.
 ///
 /// ```
 /// # use webmcp_core::Locale;
@@ -54,6 +55,28 @@ impl Locale {
             *text = translation.into();
         }
     }
+
+    /// The same for this locale and its clones, and for no other.
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.lookup).addr()
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakLocale {
+        WeakLocale(Arc::downgrade(&self.lookup))
+    }
+}
+
+/// Lets a locale be dropped, but keeps any other from getting its address.
+pub(crate) struct WeakLocale(Weak<Lookup>);
+
+impl WeakLocale {
+    pub(crate) fn address(&self) -> usize {
+        self.0.as_ptr().addr()
+    }
+
+    pub(crate) fn is_dropped(&self) -> bool {
+        self.0.strong_count() == 0
+    }
 }
 
 impl fmt::Debug for Locale {
@@ -72,8 +95,7 @@ pub fn translate<'a>(locale: Option<&Locale>, text: &'a str) -> Cow<'a, str> {
 pub fn fill(template: &str, values: &[(&str, impl AsRef<str>)]) -> String {
     let mut out = String::with_capacity(template.len() + 64);
     let mut rest = template;
-    while let Some(at) = const { Needles::of(b"{") }.find(rest) {
-        let (before, after) = (&rest[..at], &rest[at + 1..]);
+    while let Some((before, after)) = rest.split_once('{') {
         out.push_str(before);
         let placeholder = values
             .iter()

@@ -46,11 +46,6 @@ impl Route {
         &self.pattern
     }
 
-    /// Whether it has no parameters.
-    pub(crate) fn is_fixed(&self) -> bool {
-        self.pieces.len() == 1
-    }
-
     pub fn parameters(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Parameter { name, .. } => Some(name.as_str()),

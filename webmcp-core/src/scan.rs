@@ -11,10 +11,6 @@ pub(crate) struct Needles<const N: usize> {
 }
 
 impl<const N: usize> Needles<N> {
-    pub(crate) const fn of(others: &[u8; N]) -> Self {
-        Self::new(false, *others)
-    }
-
     pub(crate) const fn controls_and(others: &[u8; N]) -> Self {
         Self::new(true, *others)
     }

@@ -2,8 +2,9 @@ use std::cmp::Ordering;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 
-use crate::field::Value;
-use crate::field::{Spec, Specs};
+use foldhash::HashMap;
+
+use crate::field::{Spec, Specs, Value, steps};
 use crate::tool::Declaration;
 use crate::{Choice, Field, Locale, Tool};
 
@@ -147,23 +148,57 @@ impl Tailored {
         mistakes
     }
 
-    pub(crate) fn has_only_specs(&self) -> bool {
-        self.hidden.is_empty() && self.mistakes.is_empty()
-    }
-
     pub(crate) fn has_record(&self) -> bool {
         self.specs.any(|spec| spec.stored.is_some() && !spec.fixed)
     }
 }
 
+impl Specs {
+    /// The values that each field has in a form before anything is submitted, by its path without row numbers.
+    /// A field in a list has one for each row, and then that of a new row.
+    pub(crate) fn initial_values(&self) -> HashMap<String, Vec<Value>> {
+        let mut values = HashMap::default();
+        self.collect_values("", &self.initial(&Value::Absent), &mut values);
+        values
+    }
+
+    fn collect_values(&self, prefix: &str, group: &Value, values: &mut HashMap<String, Vec<Value>>) {
+        for (position, spec) in self.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
+            let (path, value) = (format!("{prefix}{}", spec.name), group.child(position));
+            if let Some(fields) = spec.fields() {
+                let new_row = spec.list.map(|_| spec.new_row());
+                for item in value.items().iter().chain(&new_row) {
+                    fields.collect_values(&format!("{path}."), item, values);
+                }
+            }
+            values.entry(path).or_default().push(value.clone());
+        }
+    }
+
+    /// The number of items in all of the stored lists.
+    pub(crate) fn stored_rows(&self) -> usize {
+        fn count(value: &Value) -> usize {
+            let own = if let Value::List(items) = value { items.len() } else { 0 };
+            own + value.children().iter().map(count).sum::<usize>()
+        }
+        let of_field =
+            |spec: &Spec| spec.stored.as_ref().map_or(0, count) + spec.fields().map_or(0, Self::stored_rows);
+        self.iter().map(of_field).sum()
+    }
+}
+
+/// A control's name as a [`Setup`] spells it: `passengers[0].meal` becomes `passengers.meal`.
+pub(crate) fn without_rows(path: &str) -> String {
+    let is_row = |step: &str| step == "_" || step.bytes().all(|byte| byte.is_ascii_digit());
+    steps(path).filter(|step| !is_row(step)).collect::<Vec<_>>().join(".")
+}
+
 impl Spec {
     /// Compares all that the methods of `Setup` can change in a form. A fixed value is not in it.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        if self.fixed && other.fixed {
-            return true;
-        }
         self.rules == other.rules
-            && (self.fixed, self.list, &self.stored) == (other.fixed, other.list, &other.stored)
+            && (self.fixed, self.list) == (other.fixed, other.list)
+            && (self.fixed || self.stored == other.stored)
             && self.loaded_choices == other.loaded_choices
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
     }

@@ -1,10 +1,10 @@
 //! The application's own markup: layouts, attributes, themes and other template engines.
 
-use axum::response::Html;
-use maud::{Markup, html};
+use axum::response::{Html, IntoResponse, Response};
+use maud::{Markup, PreEscaped, html};
 use serde_json::json;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Form, Theme};
+use webmcp_axum::{Form, Invalid, Theme, Tool};
 
 use crate::site::{Site, echo, routes};
 
@@ -87,24 +87,135 @@ fn a_layouts_mistakes_fail_the_page() {
 }
 
 #[test]
-fn a_control_written_by_hand_counts() {
-    let site =
-        site(|form| form.layout(|fields| html! { input name="name" value=(fields.get("name").value()); }));
-    site.form(&site.page().body(&[("name", "Ann")])).gave("name", "Ann");
+fn a_control_written_by_hand_counts_however_it_is_spelt() {
+    let status = |control: &'static str| {
+        let home =
+            async move |page: Page<Parcel>| page.form::<Parcel>().layout(|_| PreEscaped(control.into()));
+        Site::new(ToolRouter::new().page("/", home).tool("/run", echo::<Parcel>)).get("/").status
+    };
+    for control in [
+        "<input name=\"name\">",
+        "<input\n\tname=\"name\">",
+        "<INPUT NAME = 'name'>",
+        "<input name=name>",
+        "<input type=\"text\"name=\"n&#97;me\"/>",
+        "<!-- a note --><textarea/name=name></textarea>",
+    ] {
+        assert_eq!(status(control), 200, "{control}");
+    }
+    for no_control in [
+        "<!-- <input name=\"name\"> -->",
+        "<p>my name='name'</p>",
+        "<input data-name=\"name\">",
+        "<textarea><input name=name></textarea>",
+    ] {
+        assert_eq!(status(no_control), 500, "{no_control}");
+    }
 }
 
 #[test]
-fn an_optional_field_that_is_left_out_keeps_its_value() {
-    fn stored() -> Parcel {
-        let lines = vec![Line { item: "Tea".into(), note: Some("Loose\nleaf".into()) }];
-        Parcel { name: "Ann".into(), wrap: Some(Wrap::Gold), insured: true, lines }
+fn a_field_with_nothing_to_choose_from_gives_the_page() {
+    /// Picks a slot.
+    #[webmcp_tool(view = view)]
+    #[derive(Debug)]
+    struct Pick {
+        #[webmcp(choices, widget = "radios")]
+        slot: u8,
+        #[webmcp(choices, items(min = 1))]
+        extras: Vec<u8>,
     }
+    fn view(form: Form<'_, Pick>) -> Markup {
+        form.layout(|fields| {
+            html! { @for option in fields.get("slot").options() { (option.control()) } (fields.rest()) }
+        })
+    }
+    const NONE: [(u8, &str); 0] = [];
+    let loader = async || Setup::<Pick>::new().choices("slot", NONE).choices("extras", NONE);
+    let site = Site::new(routes::<Pick>().loader(loader));
+    site.page().lacks("[type=radio], [type=checkbox]");
+    assert_eq!(site.form("_sent=").faults(), ["slot required", "extras required"]);
+}
+
+fn line(item: &str, note: &str) -> Line {
+    Line { item: item.into(), note: Some(note.into()) }
+}
+
+fn stored() -> Parcel {
+    let lines = vec![line("Tea", "Private\none"), line("Jam", "Private two"), line("Oil", "Private three")];
+    Parcel { name: "Ann".into(), wrap: Some(Wrap::Gold), insured: true, lines }
+}
+
+#[test]
+fn an_optional_field_that_is_left_out_keeps_its_value_off_the_page() {
     let site = site_with(
         |form| form.layout(|fields| html! { (fields.get("name")) }),
         || Setup::new().stored(&stored()),
     );
+    let html = site.get("/").body;
+    for value in ["Private", "Tea", "gold", "true"] {
+        assert!(!html.contains(value), "{value} in {html}");
+    }
     site.form(&site.page().body(&[("name", "Bo")])).is(&Parcel { name: "Bo".into(), ..stored() });
     assert_eq!(site.schema()["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), ["name"]);
+}
+
+/// Edits an order.
+#[webmcp_tool(view = without_notes)]
+#[derive(Debug)]
+struct Order {
+    lines: Vec<Line>,
+    #[webmcp(human_only)]
+    code: Option<String>,
+    remark: Option<String>,
+}
+
+fn without_notes(form: Form<'_, Order>) -> Markup {
+    form.layout(|fields| fields.get("lines").layout(|line| html! { (line.get("item")) }))
+}
+
+fn order_site() -> Site {
+    let order = || Order { lines: stored().lines, code: Some("Private".into()), remark: None };
+    Site::new(routes::<Order>().loader(move || async move { Setup::new().stored(&order()) }))
+}
+
+#[test]
+fn a_value_that_is_left_out_of_a_row_stays_with_its_row() {
+    let site = order_site();
+    let mut answer = site.get("/");
+    for changes in [("_remove", "lines[0]"), ("_add", "lines"), ("lines[0].item", "")] {
+        answer = site.form(&answer.document().body(&[changes]));
+        assert!(!answer.body.contains("Private"), "{}", answer.body);
+    }
+    let new = Line { item: "Salt".into(), note: None };
+    site.form(&answer.document().body(&[("lines[0].item", "Figs"), ("lines[2].item", "Salt")]))
+        .gave("lines", [line("Figs", "Private two"), line("Oil", "Private three"), new]);
+}
+
+#[test]
+fn a_value_that_was_sent_for_a_field_that_is_left_out_is_not_lost() {
+    let site = order_site();
+    let page = site.form("lines[0].item=&remark=Ring+twice").document();
+    site.form(&page.body(&[("lines[0].item", "Tea")])).gave("remark", Some("Ring twice"));
+}
+
+#[test]
+fn keeping_reaches_no_secret_and_makes_no_row() {
+    let keep = "_sent=&_keep.code=0&_keep.lines[5].note=0&_keep.lines=99&_keep.=x&_keep.lines.note=0";
+    order_site().form(keep).is(&Order { lines: Vec::new(), code: None, remark: None });
+}
+
+#[test]
+fn formatting_a_form_twice_gives_the_same_markup() {
+    async fn twice<T: Tool>(page: Page<T>, input: Result<Input<T>, Invalid<T>>) -> Response {
+        let form = page.form::<T>();
+        let (first, second) = (form.to_string(), form.to_string());
+        assert_eq!(first, second);
+        input.err().unwrap().page(html! { (maud::DOCTYPE) main { (PreEscaped(second)) } }).into_response()
+    }
+    let site = Site::new(ToolRouter::new().tool("/run", twice::<Parcel>).tool("/order", twice::<Order>));
+    site.form("name=").document().has("main > form#parcel[toolname] .webmcp-summary");
+    let with_view = site.post("/order", "application/x-www-form-urlencoded", "lines[0].item=");
+    with_view.document().has("main > form#order .webmcp-summary");
 }
 
 #[test]

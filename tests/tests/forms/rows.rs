@@ -3,8 +3,8 @@
 use serde_json::json;
 use webmcp_axum::prelude::*;
 
-use crate::document::Document;
-use crate::site::Site;
+use crate::document::{Document, encode};
+use crate::site::{Site, routes};
 
 #[derive(Fields, Debug)]
 struct Passenger {
@@ -124,4 +124,92 @@ fn a_row_whose_controls_send_nothing_is_kept() {
     let page = press(&site, &page, &[("_add", "seats")]);
     let expected = [Seat { window: false }, Seat { window: true }];
     site.form(&page.body(&[("seats[1].window", "true")])).gave("seats", expected);
+}
+
+#[test]
+fn each_remove_button_has_its_own_name() {
+    let site = site();
+    let page = press(&site, &site.page(), &[("_add", "passengers")]);
+    let name = |ids: &str| {
+        let texts = ids.split(' ').flat_map(|id| page.texts(&format!("[id='{id}']")));
+        texts.collect::<Vec<_>>().join(" ")
+    };
+    let names: Vec<_> = page.attrs("[name=_remove]", "aria-labelledby").into_iter().map(name).collect();
+    assert_eq!(
+        names,
+        [
+            "Remove Bags 1 Passenger 1",
+            "Remove Passenger 1",
+            "Remove Bags 1 Passenger 2",
+            "Remove Passenger 2"
+        ]
+    );
+}
+
+#[test]
+fn the_buttons_lead_back_to_their_list() {
+    let page = site().page();
+    let [inner, outer] = ["/run#posted-passengers[0].bags", "/run#posted-passengers"];
+    assert_eq!(page.attrs("[name=_add], [name=_remove]", "formaction"), [inner, inner, outer, outer]);
+    assert_eq!(page.attrs("[data-webmcp-rows]", "id"), ["posted-passengers", "posted-passengers[0].bags"]);
+}
+
+/// The page that comes back when this many empty rows are sent, by each way that gives a page.
+fn pages_with_rows(site: &Site, list: &str, count: usize) -> Vec<Document> {
+    let arguments = encode([("_args", json!({ list: vec![json!({}); count] }).to_string().as_str())]);
+    let pairs = (0..count).map(|index| format!("{list}[{index}]=&")).collect::<String>();
+    let with_button = format!("{pairs}_remove={list}[0]");
+    [arguments, pairs, with_button]
+        .iter()
+        .flat_map(|sent| site.pairs(sent))
+        .map(|answer| answer.document())
+        .collect()
+}
+
+#[test]
+fn a_page_shows_no_more_rows_than_the_maximum_and_says_so() {
+    for page in pages_with_rows(&site(), "passengers", 1000) {
+        assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 3);
+        let notice = "Too many rows were sent. Those after row 3 were left out.";
+        assert_eq!(
+            page.texts("#posted-passengers > template + p, #queried-passengers > template + p"),
+            [notice]
+        );
+        page.assert_connected();
+    }
+}
+
+#[test]
+fn lists_without_a_maximum_share_one_allowance() {
+    #[derive(Fields, Debug)]
+    struct Party {
+        name: String,
+        members: Vec<Passenger>,
+    }
+    let site = site!({ parties: Vec<Party> });
+    for page in pages_with_rows(&site, "parties", 1000) {
+        assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 200);
+        page.has("template + p.webmcp-error");
+    }
+    let nested = json!({ "parties": vec![json!({ "members": vec![json!({}); 60] }); 60] });
+    let page = site.form(&encode([("_args", nested.to_string().as_str())])).document();
+    assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 200);
+    assert_eq!(page.all("template + p.webmcp-error").len(), 58);
+}
+
+#[test]
+fn every_stored_row_comes_back() {
+    /// Edits two lists.
+    #[webmcp_tool]
+    #[derive(Debug)]
+    struct Lists {
+        #[webmcp(items(max = 2))]
+        short: Vec<u16>,
+        long: Vec<u16>,
+    }
+    let record = || Lists { short: vec![1, 2, 3], long: (0..300).collect() };
+    let site = Site::new(routes::<Lists>().loader(move || async move { Setup::new().stored(&record()) }));
+    let answer = site.form(&site.page().body(&[]));
+    answer.refused("short", "items", "at most 2");
+    assert_eq!(answer.document().all("[data-webmcp-row]").len(), 303);
 }

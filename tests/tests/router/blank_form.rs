@@ -1,6 +1,8 @@
-//! A tool's blank form is rendered once and reused, which no visitor may be able to tell.
+//! A tool's blank fields are kept between requests, which no visitor may be able to tell.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
 
 use axum::Router;
 use axum::extract::Request;
@@ -47,6 +49,8 @@ enum Case {
     Under(&'static str),
 }
 
+static SHOUTING: LazyLock<Locale> = LazyLock::new(|| Locale::new("xx", |text| Some(text.to_uppercase())));
+
 const CASES: &[Case] = &[
     Case::Under(""),
     Case::Under("/shops/a"),
@@ -54,6 +58,8 @@ const CASES: &[Case] = &[
     Case::Visit(|visit| visit.hidden("csrf", "a")),
     Case::Visit(|visit| visit.hidden("csrf", "b")),
     Case::Visit(|visit| visit.locale(Locale::new("xx", |text| Some(format!("{text}!"))))),
+    Case::Visit(|visit| visit.locale(Locale::new("xx", |text| Some(format!("{text}?"))))),
+    Case::Visit(|visit| visit.locale(SHOUTING.clone())),
     Case::Form(|form| form.class("wide")),
     Case::Form(|form| form.id("second")),
     Case::Form(|form| form.hidden("from", "basket")),
@@ -64,6 +70,7 @@ const CASES: &[Case] = &[
     Case::Setup(|setup| setup.max_items("notes", 2)),
     Case::Setup(|setup| setup.choices("carrier", [("post", "Post")])),
     Case::Setup(|setup| setup.choices("carrier", [("post", "Mail")])),
+    Case::Setup(|setup| setup.value("carrier", String::from("courier"))),
     Case::Setup(|setup| setup.value("carrier", String::from("post"))),
     Case::Setup(|setup| setup.fixed("carrier", String::from("post"))),
     Case::Setup(|setup| setup.fixed("carrier", String::from("courier"))),
@@ -75,18 +82,10 @@ fn case_of(headers: &HeaderMap) -> Case {
     CASES[headers["case"].to_str().unwrap().parse::<usize>().unwrap()]
 }
 
-/// A custom layout is never cached.
-fn app(has_loader: bool, has_layout: bool) -> Router {
-    app_with(has_loader, has_layout, Settings::new())
-}
-
-fn app_with(has_loader: bool, has_layout: bool, settings: Settings) -> Router {
-    let page = async move |page: Page<Ship>, headers: HeaderMap| {
-        let form = match case_of(&headers) {
-            Case::Form(edit) => edit(page.form()),
-            _ => page.form(),
-        };
-        if has_layout { form.layout(|form| html! { (form.rest()) (form.submit()) }) } else { form.render() }
+fn app(settings: Settings) -> Router {
+    let page = async move |page: Page<Ship>, headers: HeaderMap| match case_of(&headers) {
+        Case::Form(edit) => edit(page.form()).render(),
+        _ => page.form::<Ship>().render(),
     };
     let ship = async |input: Input<Ship>| {
         Reply::<Ship>::new(format!("{} {} {:?}", input.carrier, input.parcel.weight, input.notes))
@@ -102,8 +101,7 @@ fn app_with(has_loader: bool, has_layout: bool, settings: Settings) -> Router {
         request
     };
     let routes = ToolRouter::new().page("/page", page).tool("/ship", ship);
-    let routes: Router =
-        if has_loader { routes.loader(loader) } else { routes }.build_with(settings).unwrap();
+    let routes: Router = routes.loader(loader).build_with(settings).unwrap();
     routes.clone().nest("/shops/{shop}", routes).layer(map_request(visit))
 }
 
@@ -124,36 +122,78 @@ async fn invalid(app: &Router, case: usize) -> String {
     without_id(form(app, &under(case, "/ship"), "parcel.weight=x"), case).await
 }
 
+/// A new router has nothing kept, and one whose theme lays out fields never keeps their markup.
 #[tokio::test]
-async fn a_form_is_the_same_whatever_was_rendered_before_it() {
-    for has_loader in [false, true] {
-        for case in 0..CASES.len() {
-            let first =
-                (blank(&app(has_loader, true), case).await, invalid(&app(has_loader, false), case).await);
-            for earlier in 0..CASES.len() {
-                let (one, other) = (app(has_loader, false), app(has_loader, false));
-                blank(&one, earlier).await;
-                invalid(&other, earlier).await;
-                assert_eq!(invalid(&one, case).await, first.1, "{earlier}, {case}");
-                assert_eq!(blank(&one, case).await, first.0, "{earlier}, {case}");
-                assert_eq!(blank(&other, case).await, first.0, "{earlier}, {case}");
-            }
-        }
+async fn a_kept_form_is_the_same_as_one_that_is_rendered_afresh() {
+    let theme = Theme::new().form_class("a").submit_class("b").summary_class("c").group_class("d");
+    let used = app(Settings::new().theme(theme.clone()));
+    for case in (0..CASES.len()).chain((0..CASES.len()).rev()) {
+        let fresh = || app(Settings::new().theme(theme.clone().field(|field| field.render())));
+        assert_eq!(blank(&used, case).await, blank(&fresh(), case).await, "{case}");
+        assert_eq!(invalid(&used, case).await, invalid(&fresh(), case).await, "{case}");
     }
 }
 
-/// A theme that lays out fields is never cached, even if it changes nothing.
+/// A site whose loader sets the lowest weight that the request names, in the request's locale.
+fn weighed() -> Router {
+    let page = async |page: Page<Ship>| page.form::<Ship>().render();
+    let ship = async |_: Input<Ship>| Reply::<Ship>::new("Sent.");
+    let loader = async |headers: HeaderMap| {
+        Setup::<Ship>::new().min("parcel.weight", headers["weight"].to_str().unwrap())
+    };
+    ToolRouter::new().page("/", page).tool("/ship", ship).loader(loader).build().unwrap()
+}
+
+async fn show(app: &Router, locale: Locale, weight: u8) {
+    let app = app.clone().layer(map_request(move |mut request: Request| {
+        Visit::of(&mut request).locale(locale.clone());
+        async { request }
+    }));
+    let page = get(&app, "/").header("weight", &weight.to_string()).send().await;
+    assert_eq!(page.between(r#" min=""#, "\""), weight.to_string());
+}
+
+/// A locale, and how often it has been asked for one of the labels.
+fn counting() -> (Locale, Arc<AtomicUsize>) {
+    let count = Arc::new(AtomicUsize::new(0));
+    let counter = count.clone();
+    let lookup = move |text: &str| {
+        counter.fetch_add(usize::from(text == "Carrier"), Ordering::Relaxed);
+        None
+    };
+    (Locale::new("xx", lookup), count)
+}
+
 #[tokio::test]
-async fn a_form_is_the_same_with_and_without_the_cache() {
-    let classes = Theme::new().form_class("a").submit_class("b").summary_class("c").group_class("d");
-    for theme in [None, Some(classes.row_button_class("e"))] {
-        let cached = theme.clone().map_or(Settings::new(), |theme| Settings::new().theme(theme));
-        let fresh = Settings::new().theme(theme.unwrap_or_default().field(|field| field.render()));
-        let [cached, fresh] = [cached, fresh].map(|settings| app_with(true, false, settings));
-        for case in (0..CASES.len()).flat_map(|case| [case, case]) {
-            assert_eq!(blank(&cached, case).await, blank(&fresh, case).await, "{case}");
-            assert_eq!(invalid(&cached, case).await, invalid(&fresh, case).await, "{case}");
-        }
+async fn a_form_is_translated_once_until_other_setups_push_it_out() {
+    let (app, (locale, count)) = (weighed(), counting());
+    show(&app, locale.clone(), 1).await;
+    for _ in 0..100 {
+        let (other, captured) = counting();
+        show(&app, other, 1).await;
+        assert_eq!(Arc::strong_count(&captured), 1, "a request's locale outlives it");
+    }
+    show(&app, locale.clone(), 1).await;
+    assert_eq!(count.load(Ordering::Relaxed), 1);
+
+    for weight in (2..=100).chain([1]) {
+        show(&app, locale.clone(), weight).await;
+    }
+    assert_eq!(count.load(Ordering::Relaxed), 101);
+}
+
+#[tokio::test]
+async fn a_layout_reads_the_fixed_value_of_its_own_request() {
+    let page = async |page: Page<Ship>| {
+        page.form::<Ship>().layout(|fields| html! { b { (fields.get("carrier").value()) } (fields.rest()) })
+    };
+    let ship = async |_: Input<Ship>| Reply::<Ship>::new("Sent.");
+    let loader = async |headers: HeaderMap| {
+        Setup::<Ship>::new().fixed("carrier", headers["carrier"].to_str().unwrap().to_owned())
+    };
+    let app: Router = ToolRouter::new().page("/", page).tool("/ship", ship).loader(loader).build().unwrap();
+    for carrier in ["post", "courier"] {
+        assert_eq!(get(&app, "/").header("carrier", carrier).send().await.between("<b>", "</b>"), carrier);
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(listing: Listing, site: A
         .route("/_webmcp/{file}", serve)
 }
 
-fn serve(path: &str, listing: &Listing, site: &Site) -> Response {
+fn serve(path: &str, listing: &Listing, site: &std::sync::Arc<Site>) -> Response {
     let mut response = match path.strip_prefix("/_webmcp/") {
         None if path == "/_webmcp" => Redirect::temporary("_webmcp/").into_response(),
         Some("") => page(listing, site),
@@ -52,7 +52,7 @@ fn file(media_type: &str, body: impl IntoResponse) -> Response {
 }
 
 /// Its addresses are relative, so it works beneath any prefix.
-fn page(listing: &Listing, site: &Site) -> Response {
+fn page(listing: &Listing, site: &std::sync::Arc<Site>) -> Response {
     let document = html! {
         (DOCTYPE)
         html lang="en" {

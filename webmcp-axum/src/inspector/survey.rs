@@ -10,7 +10,7 @@ use crate::router::{ListedTool, Listing};
 use crate::serve::judge;
 use crate::site::Site;
 
-pub(super) fn json(listing: &Listing, site: &Site) -> String {
+pub(super) fn json(listing: &Listing, site: &std::sync::Arc<Site>) -> String {
     Object::build(|survey| {
         push_array(survey.key("pages"), &listing.pages, |out, page| {
             let names = page.names(false);
@@ -32,7 +32,7 @@ fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
     listing.tools.iter().filter(|listed| !listed.tool.info.unlisted)
 }
 
-fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, site: &Site) {
+fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, site: &std::sync::Arc<Site>) {
     let risk = match tool.info.risk {
         Risk::ReadOnly => "read",
         Risk::Autosubmit => "autosubmit",
@@ -40,14 +40,17 @@ fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, sit
         Risk::Consequential => "consequential",
     };
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
-    let form = tool.render(&Scope { mounts: site.mounts.clone(), params, ..Scope::default() });
+    let form = tool.render(&Scope::new(
+        site.mounts.clone(),
+        std::sync::Arc::new(crate::site::RequestUrls { site: site.clone(), prefix: String::new(), params }),
+    ));
     entry.raw("descriptor", &tool.descriptor().json).text("route", route).text("risk", risk);
     entry.text("source", tool.info.source).text("form", &form.0);
     entry.some("example", tool.info.examples.first().map(|example| example.arguments));
 }
 
 /// Each has a kind, a tool's name and a sentence that reads on from it.
-fn problems(listing: &Listing, site: &Site) -> Vec<(&'static str, &'static str, String)> {
+fn problems(listing: &Listing, site: &std::sync::Arc<Site>) -> Vec<(&'static str, &'static str, String)> {
     let unmounted = listing.unmounted().into_iter().filter(|tool| !tool.info.unlisted).map(|tool| {
         let (source, method) = (tool.info.source, if tool.info.script { "script_tool" } else { "tool" });
         let text = format!("`{source}` has no route in this router; add it with `.{method}(…)`");

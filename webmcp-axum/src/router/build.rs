@@ -98,10 +98,11 @@ fn site(
     server::runtime_files().for_each(|file| _ = publish(file));
     let loaders: HashMap<_, _> = loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
     let mut mounts = Mounts::default();
-    mounts.theme = settings.theme.clone();
-    mounts.assets_at_root = settings.assets.as_ref().map(|_| settings.prefix.clone());
+    mounts.theme = settings.theme.clone().unwrap_or_default();
+    let mut tools = HashMap::default();
     for ListedTool { tool, route, .. } in &listing.tools {
-        let mut mount = Mount::new(tool, Route::new(route), publish(server::bundle(&[tool])));
+        tools.insert(tool.info.name, (Route::new(route), publish(server::bundle(&[tool]))));
+        let mut mount = Mount::new(tool);
         mount.lacks_loader = !loaders.contains_key(tool.info.name);
         mounts.add(mount);
     }
@@ -118,6 +119,7 @@ fn site(
     }
     Site {
         mounts: Arc::new(mounts),
+        tools,
         loaders,
         bundles,
         bare_bundle: publish(server::bundle(&[])),

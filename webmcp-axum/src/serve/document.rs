@@ -42,7 +42,7 @@ pub(super) async fn respond(exchange: &Exchange, response: Response) -> Response
 
 /// Logs the faults in how the application rendered its forms. A response with any is not sent.
 pub(super) fn has_mistakes(exchange: &Exchange) -> bool {
-    let mistakes = std::mem::take(&mut exchange.scope.state().mistakes);
+    let mistakes = exchange.scope.take_mistakes();
     mistakes.iter().for_each(|mistake| tracing::error!(route = exchange.pattern(), "{mistake}"));
     !mistakes.is_empty()
 }
@@ -97,7 +97,7 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
     if let Some(state) = &notes.state {
         facts.raw("state", state);
     }
-    let is_nested = exchange.scope.prefix.len() > site.settings.prefix.len();
+    let is_nested = exchange.urls.prefix.len() > site.settings.prefix.len();
     if visit.mention.is_none() && !is_nested {
         facts.raw("pages", exchange.place.other_pages.get_or_init(|| other_pages(exchange)));
     } else {
@@ -119,7 +119,7 @@ fn page_facts(exchange: &Exchange, facts: &mut Object<'_>) {
 }
 
 fn other_pages(exchange: &Exchange) -> String {
-    let (prefix, mention) = (exchange.scope.prefix.as_str(), exchange.visit.mention.as_ref());
+    let (prefix, mention) = (exchange.urls.prefix.as_str(), exchange.visit.mention.as_ref());
     let others = exchange.site().pages.iter().filter(|(route, _)| *route != exchange.place.route);
     let known = others.filter(|(route, _)| mention.is_none_or(|may_know| may_know(route)));
     let mut json = String::new();
@@ -133,10 +133,11 @@ fn other_pages(exchange: &Exchange) -> String {
 pub(super) fn set_headers(exchange: &Exchange, parts: &mut Parts) {
     let visit = &exchange.visit;
     let has_script = exchange.notes().has_script;
-    let state = exchange.scope.state();
-    let has_secret = state.has_secret || has_script && !visit.headers.is_empty();
-    let is_personal = state.is_personal || has_script && visit.mention.is_some();
-    drop(state);
+    let privacy = exchange.scope.privacy();
+    let has_secret =
+        privacy == webmcp_core::server::Privacy::Secret || has_script && !visit.headers.is_empty();
+    let is_personal =
+        privacy == webmcp_core::server::Privacy::Personal || has_script && visit.mention.is_some();
     let needs_header = match parts.headers.get(header::CACHE_CONTROL).map(HeaderValue::to_str) {
         None => has_secret || is_personal,
         // Visitors who shared a submission id would have their writes taken for repeats.

@@ -7,7 +7,7 @@ use axum::http::uri::PathAndQuery;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use webmcp_core::Errors;
-use webmcp_core::server::{Loaded, Scope, Tailored, Tree, encode_path};
+use webmcp_core::server::{Loaded, Scope, Tailored, Tree, Urls, encode_path};
 
 use super::submissions::Ticket;
 use crate::loader::{AnyState, BoxedLoader};
@@ -18,6 +18,7 @@ use crate::{Call, Visit};
 pub(crate) struct Exchange {
     pub(crate) place: Arc<Place>,
     pub(crate) scope: Scope,
+    pub(crate) urls: Arc<crate::site::RequestUrls>,
     pub(crate) visit: Visit,
     pub(crate) call: Option<Call>,
     /// The outcome of the submission that redirected here.
@@ -77,14 +78,11 @@ impl Exchange {
         let params = if pattern.contains('{') { params(parts)? } else { Vec::new() };
         let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0);
         let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
-        let scope = Scope {
-            mounts: place.site.mounts.clone(),
-            prefix: place.site.settings.prefix.clone() + &outer_prefix(uri.path(), pattern, &place.route),
-            params,
-            hidden: std::mem::take(&mut visit.hidden),
-            locale: visit.locale.take(),
-            state: Mutex::default(),
-        };
+        let prefix = place.site.settings.prefix.clone() + &outer_prefix(uri.path(), pattern, &place.route);
+        let urls = Arc::new(crate::site::RequestUrls { site: place.site.clone(), prefix, params });
+        let mut scope = Scope::new(place.site.mounts.clone(), urls.clone());
+        scope.hidden = std::mem::take(&mut visit.hidden);
+        scope.locale = visit.locale.take();
         let (call, flash) =
             (place.role.tool.and_then(|_| Call::of(&parts.extensions)), super::flash::read(&parts.headers));
         let boosted = call.is_some_and(|call| call.htmx)
@@ -92,7 +90,7 @@ impl Exchange {
                 .iter()
                 .any(|name| parts.headers.contains_key(*name));
         let (target, notes) = (uri.path_and_query().cloned(), Mutex::default());
-        Ok(Arc::new(Self { place, scope, visit, call, flash, boosted, target, matched, notes }))
+        Ok(Arc::new(Self { place, scope, urls, visit, call, flash, boosted, target, matched, notes }))
     }
 
     pub(crate) fn site(&self) -> &Site {
@@ -114,13 +112,11 @@ impl Exchange {
     }
 
     pub(crate) fn errors(&self) -> Errors {
-        self.scope.state().submitted.as_ref().map(|submitted| submitted.errors().clone()).unwrap_or_default()
+        self.scope.submitted().map(|submitted| submitted.errors().clone()).unwrap_or_default()
     }
 
     pub(crate) fn reject(&self, errors: Errors) {
-        if let Some(submitted) = &mut self.scope.state().submitted {
-            Arc::make_mut(submitted).reject(errors, self.scope.locale.as_ref());
-        }
+        self.scope.reject(errors);
     }
 
     pub(crate) async fn load_for_page(
@@ -135,9 +131,9 @@ impl Exchange {
         let mut loaders = Vec::new();
         set.for_each(&mut |tool| loaders.extend(self.site().loader(tool)));
         for loader in loaders {
-            let mount = self.scope.mounts.get(loader.tool);
-            let has_params = mount
-                .is_some_and(|mount| mount.route.parameters().all(|name| self.scope.param(name).is_some()));
+            let route = self.site().tools.get(loader.tool.info.name).map(|(route, _)| route);
+            let has_params =
+                route.is_some_and(|route| route.parameters().all(|name| self.urls.param(name).is_some()));
             if has_params
                 && let Err(response) = self.load(loader, parts, state).await
                 && response.status().is_server_error()
@@ -160,15 +156,12 @@ impl Exchange {
         parts: &mut Parts,
         state: &AnyState,
     ) -> Result<Arc<Tailored>, Response> {
-        if let Some(Loaded::Ready(tailored)) = self.scope.state().loaded(loader.tool) {
+        if let Some(Loaded::Ready(tailored)) = self.scope.loaded(loader.tool) {
             return Ok(tailored.clone());
         }
-        let loaded = loader
-            .load(parts, state)
-            .await
-            .map(|tailored| Arc::new(tailored.translated(self.scope.locale.as_ref())));
+        let loaded = loader.load(parts, state).await.map(Arc::new);
         let record = loaded.as_ref().map_or(Loaded::Refused, |tailored| Loaded::Ready(tailored.clone()));
-        self.scope.state().loaded.push((loader.tool, record));
+        self.scope.set_loaded(loader.tool, record);
         loaded
     }
 }

@@ -37,7 +37,10 @@ pub(crate) async fn receive(
     };
     let (mut parts, body) = request.into_parts();
     let loaded = match site.loader(tool) {
-        Some(loader) => exchange.load(loader, &mut parts, state).await.map(Some),
+        Some(loader) => exchange.load(loader, &mut parts, state).await.map(|tailored| match locale {
+            Some(_) => Some(Arc::new(Tailored::clone(&tailored).translated(locale))),
+            None => Some(tailored),
+        }),
         None => Ok(locale.map(|_| Arc::new(Tailored::new(tool).translated(locale)))),
     };
     let (tailored, refused) = match loaded {
@@ -99,7 +102,7 @@ impl Received {
             submitted.excuse();
         }
         submitted.translate(exchange.scope.locale.as_ref());
-        exchange.scope.state().submitted = Some(Arc::new(submitted));
+        exchange.scope.set_submitted(submitted);
         exchange.notes().progress = Progress::Read(read);
         is_accepted
     }

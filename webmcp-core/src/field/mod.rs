@@ -22,7 +22,7 @@ pub use kind::Kind;
 pub use rules::Regex;
 pub(crate) use rules::{Audience, List, Sentence};
 pub use rules::{Pattern, Rules};
-pub(crate) use spec::{Item, Memo};
+pub(crate) use spec::Item;
 pub use spec::{Spec, humanize};
 pub(crate) use specs::Specs;
 pub use types::{Email, Phone, Upload, ViaSerde, WebUrl};

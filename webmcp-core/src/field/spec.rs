@@ -1,10 +1,8 @@
 //! The description of one field, which the reader, the decoder, the schema and the form all follow.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
 
 use super::{Fields, Kind, List, Rules, Specs, Value, Widget};
-use crate::form::Templates;
 
 #[derive(Clone)]
 #[must_use]
@@ -31,7 +29,6 @@ pub struct Spec {
     pub(crate) default: Option<fn() -> Value>,
     pub(crate) stored: Option<Value>,
     pub(crate) mistakes: Vec<String>,
-    pub(crate) html: Templates,
 }
 
 #[derive(Clone)]
@@ -39,21 +36,6 @@ pub(crate) enum Item {
     Scalar(Kind),
     File,
     Group(Specs),
-}
-
-/// Work done once for a spec. A clone starts empty, since specs are only cloned to be changed.
-pub(crate) struct Memo<T>(pub(crate) OnceLock<T>);
-
-impl<T> Default for Memo<T> {
-    fn default() -> Self {
-        Self(OnceLock::new())
-    }
-}
-
-impl<T> Clone for Memo<T> {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
 }
 
 /// Called by generated code.
@@ -122,7 +104,6 @@ impl Spec {
             default: None,
             stored: None,
             mistakes: Vec::new(),
-            html: Default::default(),
         }
     }
 

@@ -82,9 +82,7 @@ impl Specs {
 
     fn own(&mut self, position: usize) -> &mut Spec {
         self.changed.resize_with(self.declared.len(), || None);
-        let spec = self.changed[position].get_or_insert_with(|| Box::new(self.declared[position].clone()));
-        spec.html = Default::default();
-        spec
+        self.changed[position].get_or_insert_with(|| Box::new(self.declared[position].clone()))
     }
 
     /// Visits every field, however deep, with its path.

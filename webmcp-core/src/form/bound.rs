@@ -3,15 +3,14 @@ use std::fmt;
 use compact_str::CompactString;
 use maud::{Markup, PreEscaped, Render};
 
-use super::Layout;
+use super::cache::{BlankField, KeptMarkup};
 use super::context::Context;
-use super::control::{Blueprint, Control};
-use super::part::{BoundOption, Part, Piece};
-use super::template::{STAND_INS, StandIns, Template};
+use super::control::Control;
+use super::fieldset::RowIndex;
+use super::part::Element;
+use super::{Layout, Part};
 use crate::FieldError;
-use crate::field::Value;
-use crate::field::{Kind, Spec};
-use crate::scan::Needles;
+use crate::field::{Spec, Value};
 
 /// One field of a form that is being rendered, with its value and errors.
 ///
@@ -23,12 +22,13 @@ pub struct BoundField<'a> {
     pub(super) spec: &'a Spec,
     pub(super) path: CompactString,
     pub(super) value: &'a Value,
-    /// The field is in an optional group, so the browser must not insist on it.
-    pub(super) lenient: bool,
-    /// This is one row of a list of plain values, with this number.
-    pub(super) number: Option<CompactString>,
+    /// The browser must not insist on a field whose group may stay empty.
+    pub(super) in_optional_group: bool,
+    /// Set if this is one row of the list that `spec` describes.
+    pub(super) row: Option<RowIndex>,
     /// The theme is rendering this field.
     pub(super) in_theme: bool,
+    pub(super) blank: Option<&'a BlankField>,
 }
 
 impl<'a> BoundField<'a> {
@@ -64,48 +64,39 @@ impl<'a> BoundField<'a> {
 
     /// Whether the field must be filled in.
     pub fn is_required(&self) -> bool {
-        self.spec.is_required() && !self.lenient && self.number.is_none()
+        self.spec.is_required() && !self.in_optional_group && self.row.is_none()
     }
 
     /// Whether the field has errors.
     pub fn is_invalid(&self) -> bool {
-        !self.faults().is_empty()
+        !self.own_errors().is_empty()
     }
 
     /// The `<label>`. For radios and checkboxes, whose group is named by the control, a `<span>`.
     pub fn label(&self) -> Part<'_> {
-        Part::new(self, Piece::Label)
+        Part::of_field(self, Element::Label(self))
     }
 
     /// The control. For radios and checkboxes, a `<fieldset>` of them; attributes go on each one.
     pub fn control(&self) -> Part<'_> {
-        Part::new(self, Piece::Control)
+        Part::of_field(self, Element::Control(self))
     }
 
     /// The help text, or nothing.
     pub fn help(&self) -> Part<'_> {
-        Part::new(self, Piece::Help)
+        Part::of_field(self, Element::Help(self))
     }
 
     /// The error messages, or nothing.
     pub fn errors(&self) -> Part<'_> {
-        Part::new(self, Piece::Errors)
-    }
-
-    /// A radio or checkbox for each choice, to lay out yourself.
-    pub fn options(&self) -> impl Iterator<Item = BoundOption<'_>> {
-        self.blueprint().choices().into_iter().enumerate().map(|(index, choice)| BoundOption {
-            field: self,
-            index,
-            choice,
-        })
+        Part::of_field(self, Element::Errors(self))
     }
 
     /// Renders a nested struct, or each row of a list of them, with your own markup inside the fieldset.
     pub fn layout(&self, layout: impl Fn(&Layout<'_>) -> Markup) -> Markup {
         let mut out = String::new();
         if self.spec.fields().is_some() {
-            self.write_structure(&mut out, Some(&layout));
+            self.write_fieldset(&mut out, Some(&layout));
         } else {
             self.form.mistake(format_args!("`{}` has no fields to lay out", self.path));
         }
@@ -113,124 +104,62 @@ impl<'a> BoundField<'a> {
     }
 
     pub(super) fn is_rows(&self) -> bool {
-        self.spec.has_rows() && self.number.is_none()
+        self.spec.has_rows() && self.row.is_none()
     }
 
-    pub(super) fn is_structure(&self) -> bool {
+    pub(super) fn is_fieldset(&self) -> bool {
         self.is_rows() || self.spec.fields().is_some()
     }
 
+    pub(super) fn id_of(&self, suffix: &str) -> Markup {
+        self.form.id_of(&self.path, suffix)
+    }
+
+    /// The value, unless it must never go back to the browser.
     pub(super) fn shown(&self) -> &'a Value {
-        self.spec.shown(self.value)
+        if self.spec.is_secret() { &Value::Absent } else { self.value }
     }
 
-    pub(super) fn faults(&self) -> &[FieldError] {
-        self.form.faults(&self.path)
+    pub(super) fn own_errors(&self) -> &'a [&'a FieldError] {
+        self.form.errors_by_field.get(self.name()).map_or(&[], Vec::as_slice)
     }
 
-    /// An `<input>` would silently remove the line breaks.
-    fn needs_textarea(&self) -> bool {
-        self.value().as_bytes().contains(&b'\n') && Control::of(self.spec) == Control::Input
-    }
-
-    /// A time control would empty itself.
-    fn is_finer_than_milliseconds(&self) -> bool {
-        self.spec.kind().is_some_and(Kind::has_clock)
-            && self.value().rsplit_once('.').is_some_and(|(_, fraction)| fraction.len() > 3)
-    }
-
-    fn input_type(&self) -> &'static str {
-        if self.is_finer_than_milliseconds() { "text" } else { self.spec.input_type(self.lenient) }
-    }
-
-    fn has_lost_file(&self) -> bool {
-        self.value.items().iter().any(|item| matches!(item, Value::File(_))) && !self.is_invalid()
-    }
-
-    pub(super) fn blueprint(&self) -> Blueprint<'_> {
-        let spec = self.spec;
-        Blueprint {
-            spec,
-            control: if self.needs_textarea() { Control::Textarea } else { Control::of(spec) },
-            id: self.id(),
-            name: &self.path,
-            number: self.number.as_deref(),
-            help: if self.number.is_some() { "" } else { &spec.help },
-            required: self.is_required(),
-            invalid: self.is_invalid(),
-            lenient: self.lenient,
-            input_type: self.input_type(),
-            lost_file: self.has_lost_file(),
-            declarative: self.form.declarative,
-            locale: self.form.locale(),
+    fn write(&self, out: &mut String) {
+        if self.is_fieldset() {
+            return self.write_fieldset(out, None);
+        }
+        match &self.form.theme().field {
+            Some(theme) if !self.in_theme => theme(&Self { in_theme: true, ..self.clone() }).render_to(out),
+            _ => self.write_whole(out),
         }
     }
 
-    pub(super) fn write(&self, out: &mut String, make: impl FnOnce(&Blueprint<'_>, &mut Template)) {
-        self.template(make).fill(out, self.shown(), self.faults());
-    }
-
-    fn template(&self, make: impl FnOnce(&Blueprint<'_>, &mut Template)) -> Template {
-        let mut template = Template::new();
-        make(&self.blueprint(), &mut template);
-        template
-    }
-
-    fn usual_template(&self) -> &'a Template {
-        self.spec.html.usual[usize::from(self.is_invalid())].0.get_or_init(|| {
-            let mut template = self.template(|field, out| field.whole(out));
-            self.form.write_link(&mut template.link, &self.path, &self.spec.label);
-            template.into()
-        })
-    }
-
-    fn movable_template(&self) -> &'a Template {
-        let pair = &self.spec.html.movable[usize::from(self.form.declarative)];
-        pair[usize::from(self.is_invalid())].0.get_or_init(|| {
-            let (StandIns { id, name, .. }, mut template) = (&*STAND_INS, Template::new());
-            Blueprint { id: id.clone(), name, ..self.blueprint() }.whole(&mut template);
-            template.movable().into()
-        })
-    }
-}
-
-impl Spec {
-    pub(super) fn shown<'a>(&self, value: &'a Value) -> &'a Value {
-        if self.is_secret() { &Value::Absent } else { value }
-    }
-
-    /// False if the value might change more of the markup than a template's holes.
-    #[inline]
-    pub(super) fn fits_template(&self, value: &Value) -> bool {
-        match value.text() {
-            Some(text) if self.kind().is_some_and(Kind::has_clock) => {
-                const { Needles::of(b".\n") }.find(text).is_none()
-            }
-            Some(text) => {
-                const { Needles::of(b"\n") }.find(text).is_none() || Control::of(self) != Control::Input
-            }
-            None => !value.items().iter().any(|item| matches!(item, Value::File(_))),
+    /// Where the field's markup is kept, if it is the same for each request.
+    fn kept_markup(&self) -> Option<&'a KeptMarkup> {
+        // A theme is the application's code, which runs each time.
+        if self.form.shows_submission || self.form.theme().field.is_some() {
+            return None;
         }
+        // The buttons of rows hold the form's URL.
+        if self.spec.has_rows() || self.spec.fields().is_some_and(|fields| fields.any(Spec::has_rows)) {
+            return None;
+        }
+        self.blank.map(|blank| if self.form.is_declarative { &blank.declarative } else { &blank.plain })
     }
 }
 
 impl Render for BoundField<'_> {
     fn render_to(&self, out: &mut String) {
+        // The loader gives a fixed value again on submission.
         if self.spec.fixed {
-            // The loader gives the value again on submission.
-        } else if self.is_structure() {
-            self.write_structure(out, None);
-        } else if let Some(theme) =
-            self.form.theme().and_then(|theme| theme.field.as_ref()).filter(|_| !self.in_theme)
-        {
-            theme(&BoundField { in_theme: true, ..self.clone() }).render_to(out);
-        } else if self.number.is_some() || !self.spec.fits_template(self.value) {
-            self.write(out, |field, out| field.whole(out));
-        } else if self.form.is_usual && !self.path.contains('[') {
-            self.usual_template().fill(out, self.shown(), self.faults());
-        } else {
-            self.movable_template().fill_at(out, &self.id(), &self.path, self.shown(), self.faults());
+            return;
         }
+        let Some(kept) = self.kept_markup() else { return self.write(out) };
+        kept.write(out, self.form.escaped_id, |escaped_id| {
+            let mut markup = String::with_capacity(640);
+            BoundField { form: &Context { escaped_id, ..*self.form }, ..self.clone() }.write(&mut markup);
+            markup
+        });
     }
 }
 

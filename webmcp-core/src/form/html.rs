@@ -2,40 +2,15 @@
 
 use std::fmt::{Display, Write};
 
-use compact_str::{CompactString, format_compact};
-
-use crate::scan::Needles;
-
-const SPECIAL: Needles<4> = Needles::of(b"<>&\"");
-
-pub(super) fn escape(out: &mut String, text: &str) {
-    SPECIAL.replace(out, text, |out, byte| {
-        *out += match byte {
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            b'&' => "&amp;",
-            _ => "&quot;",
-        };
-    });
-}
-
-fn attribute(out: &mut String, name: &str, value: &str) {
-    out.extend([" ", name, "=\""]);
-    escape(out, value);
-    out.push('"');
-}
+use maud::{Markup, PreEscaped, Render};
 
 pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
-    Tag::open(out, "input", Attributes::NONE)
-        .set("type", "hidden")
-        .set("name", name)
-        .set("value", value)
-        .end();
+    Tag::open(out, "input").set("type", "hidden").set("name", name).set("value", value).end();
 }
 
 /// The application's attributes for an element. They replace the library's, except that classes add up.
 #[derive(Clone, Default)]
-pub(super) struct Attributes(Vec<(CompactString, String)>);
+pub(super) struct Attributes(Vec<(String, String)>);
 
 impl Attributes {
     pub(super) const NONE: &Self = &Self(Vec::new());
@@ -48,58 +23,58 @@ impl Attributes {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     }
 
     /// What is wrong with the first attribute that cannot be set.
     pub(super) fn mistake(&self, reserved: &[&str]) -> Option<String> {
-        self.0.iter().find_map(|(name, _)| {
+        for (name, _) in &self.0 {
             if name.is_empty() || name.contains(|c: char| c.is_whitespace() || "\"'<>/=".contains(c)) {
-                Some(format!("{name:?} is not the name of an attribute"))
-            } else {
-                reserved
-                    .contains(&name.as_str())
-                    .then(|| format!("the attribute `{name}` is set by the library; remove it"))
+                return Some(format!("{name:?} is not the name of an attribute"));
             }
-        })
+            if reserved.contains(&name.as_str()) {
+                return Some(format!("the attribute `{name}` is set by the library; remove it"));
+            }
+        }
+        None
     }
 }
 
-/// An opening tag that is being written.
+/// An opening tag that is being written. maud escapes the values.
 pub(super) struct Tag<'a> {
-    pub(super) out: &'a mut String,
+    out: &'a mut String,
+    name: &'static str,
     extra: &'a Attributes,
     has_class: bool,
 }
 
 impl<'a> Tag<'a> {
-    pub(super) fn open(out: &'a mut String, name: &str, extra: &'a Attributes) -> Self {
-        out.extend(["<", name]);
-        Self { out, extra, has_class: false }
+    #[inline]
+    pub(super) fn open(out: &'a mut String, name: &'static str) -> Self {
+        Self::open_with(out, name, Attributes::NONE)
     }
 
-    /// Continues a tag that is already open.
-    pub(super) fn bare(out: &'a mut String) -> Self {
-        Self { out, extra: Attributes::NONE, has_class: false }
+    #[inline]
+    pub(super) fn open_with(out: &'a mut String, name: &'static str, extra: &'a Attributes) -> Self {
+        out.push('<');
+        out.push_str(name);
+        Self { out, name, extra, has_class: false }
     }
 
     pub(super) fn class(&mut self, class: &str) -> &mut Self {
         self.has_class = true;
         match self.extra.get("class") {
-            Some(extra) => attribute(self.out, "class", &format!("{class} {extra}")),
-            None => attribute(self.out, "class", class),
+            Some(extra) => self.attribute("class", format_args!("{class} {extra}")),
+            None => self.attribute("class", class),
         }
         self
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &str) -> &mut Self {
+    #[inline]
+    pub(super) fn set(&mut self, name: &str, value: impl Render) -> &mut Self {
         if self.extra.get(name).is_none() {
-            attribute(self.out, name, value);
+            self.attribute(name, value);
         }
         self
     }
@@ -109,36 +84,49 @@ impl<'a> Tag<'a> {
         if value.is_empty() { self } else { self.set(name, value) }
     }
 
-    pub(super) fn some(&mut self, name: &str, value: Option<impl Display>) -> &mut Self {
+    pub(super) fn some(&mut self, name: &str, value: Option<impl Render>) -> &mut Self {
         match value {
-            Some(value) => self.set(name, &format_compact!("{value}")),
+            Some(value) => self.set(name, value),
             None => self,
         }
     }
 
-    pub(super) fn flag(&mut self, name: &str, set: bool) -> &mut Self {
-        if set && self.extra.get(name).is_none() {
+    pub(super) fn flag(&mut self, name: &str, is_set: bool) -> &mut Self {
+        if is_set && self.extra.get(name).is_none() {
             self.out.extend([" ", name]);
         }
         self
     }
 
-    /// Writes the application's attributes, and leaves the tag open.
-    pub(super) fn finish(&mut self) {
-        for (name, value) in self.extra.0.iter().filter(|(name, _)| !(self.has_class && *name == "class")) {
-            attribute(self.out, name, value);
-        }
-    }
-
+    /// Ends the opening tag, after the application's attributes.
     pub(super) fn end(&mut self) {
-        self.finish();
+        for (name, value) in &self.extra.0 {
+            if name != "class" || !self.has_class {
+                self.attribute(name, value);
+            }
+        }
         self.out.push('>');
     }
 
-    /// Ends the tag, and writes the element's text and closing tag.
-    pub(super) fn around(&mut self, text: &str, name: &str) {
+    /// Ends the opening tag, and writes the element's content and closing tag.
+    pub(super) fn around(&mut self, content: impl Render) {
         self.end();
-        escape(self.out, text);
-        self.out.extend(["</", name, ">"]);
+        content.render_to(self.out);
+        self.out.extend(["</", self.name, ">"]);
     }
+
+    #[inline]
+    fn attribute(&mut self, name: &str, value: impl Render) {
+        self.out.push(' ');
+        self.out.push_str(name);
+        self.out.push_str("=\"");
+        value.render_to(self.out);
+        self.out.push('"');
+    }
+}
+
+/// Several ids as the value of one attribute, or nothing if there are none.
+pub(super) fn id_list(ids: impl IntoIterator<Item = Markup>) -> Option<Markup> {
+    let ids: Vec<_> = ids.into_iter().map(Markup::into_string).collect();
+    (!ids.is_empty()).then(|| PreEscaped(ids.join(" ")))
 }

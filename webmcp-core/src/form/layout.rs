@@ -1,43 +1,45 @@
-//! The fields of a struct as a custom layout gets them, and the check that it forgot none.
-
 use std::cell::RefCell;
 use std::fmt;
 use std::sync::LazyLock;
 
 use compact_str::{CompactString, format_compact};
-use foldhash::{HashSet, HashSetExt};
 use maud::{Markup, PreEscaped, Render};
-use memchr::memmem::Finder;
 
 use super::context::Context;
-use super::html::hidden_input;
+use super::part::Element;
 use super::{BoundField, Part};
-use crate::field::{Kind, Rules, Spec, Specs};
-use crate::field::{Path, Value, steps};
-use crate::input::Controls;
-
-const QUOTES: [char; 2] = ['"', '\''];
+use crate::field::{Kind, Rules, Spec, Specs, Value, steps};
 
 /// The fields of a form, a nested struct or a row, for placing in your own markup.
 pub struct Layout<'a> {
     form: &'a Context<'a>,
     specs: &'a Specs,
-    path: &'a str,
+    path: CompactString,
     value: &'a Value,
-    lenient: bool,
-    /// By position. Empty until a field is asked for.
+    in_optional_group: bool,
+    /// Which fields have been asked for, by position.
     taken: RefCell<Vec<bool>>,
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn new(
-        form: &'a Context<'a>,
-        specs: &'a Specs,
-        path: &'a str,
-        value: &'a Value,
-        lenient: bool,
-    ) -> Self {
-        Self { form, specs, path, value, lenient, taken: RefCell::default() }
+    pub(super) fn of_form(form: &'a Context<'a>, value: &'a Value) -> Self {
+        let specs = &form.prepared.specs;
+        let taken = RefCell::new(vec![false; specs.len()]);
+        Self { form, specs, path: CompactString::default(), value, in_optional_group: false, taken }
+    }
+
+    /// The fields of a nested struct or a row.
+    pub(super) fn inside(group: &BoundField<'a>) -> Option<Self> {
+        let specs = group.spec.fields()?;
+        Some(Self {
+            form: group.form,
+            specs,
+            path: group.path.clone(),
+            value: group.value,
+            // A row that is there must be filled in, even if its list is optional.
+            in_optional_group: group.row.is_none() && (group.in_optional_group || group.spec.optional),
+            taken: RefCell::new(vec![false; specs.len()]),
+        })
     }
 
     /// The field with this name, as the form spells it. `address.street` reaches into a nested struct.
@@ -47,130 +49,87 @@ impl<'a> Layout<'a> {
         static UNKNOWN: LazyLock<Spec> = LazyLock::new(|| Spec::scalar(Kind::Text, Rules::new()));
         self.find(name).unwrap_or_else(|| {
             self.form.mistake(format_args!("its layout asks for `{name}`, which is not one of its fields"));
-            self.bind(&UNKNOWN, &Value::Absent)
+            self.bind(self.specs.len(), &UNKNOWN)
         })
     }
 
     /// Every field that [`get`](Self::get) has not been asked for so far, in the default layout.
     pub fn rest(&self) -> Markup {
         let mut out = String::with_capacity(640 * self.specs.len());
-        let taken = self.taken.replace(vec![true; self.specs.len()]);
-        self.fields()
-            .filter(|(position, _)| taken.get(*position) != Some(&true))
-            .for_each(|(_, field)| field.render_to(&mut out));
+        self.write_rest(&mut out);
         PreEscaped(out)
     }
 
     /// The submit button, after the confirmation phrase if the tool has one.
     pub fn submit(&self) -> Part<'a> {
-        Part::submit(self.form)
+        Part::new(self.form, Element::Submit, self.form.theme().submit.clone())
     }
 
     /// The list of errors, which links to the fields and takes the focus, or nothing.
     pub fn summary(&self) -> Part<'a> {
-        Part::summary(self.form)
+        Part::new(self.form, Element::Summary, self.form.theme().summary.clone())
     }
 
-    fn find(&self, name: &str) -> Option<BoundField<'a>> {
-        let (first, rest) = name.split_once('.').unwrap_or((name, ""));
-        let (position, spec) = self.specs.find(first)?;
-        let mut taken = self.taken.borrow_mut();
-        taken.resize(self.specs.len(), false);
-        taken[position] = true;
-        let mut field = self.bind(spec, self.value.child(position));
-        for step in steps(rest) {
-            let (position, spec) = field.spec.fields().filter(|_| field.spec.list.is_none())?.find(step)?;
-            let (path, lenient) =
-                (format_compact!("{}.{step}", field.path), field.lenient || field.spec.optional);
-            field = BoundField { spec, path, lenient, value: field.value.child(position), ..field };
+    pub(super) fn write_rest(&self, out: &mut String) {
+        for (position, spec) in self.specs.iter().enumerate() {
+            if !self.take(position) {
+                self.bind(position, spec).render_to(out);
+            }
+        }
+    }
+
+    /// Writes the application's markup, and what stands in for the fields that it lacks.
+    pub(super) fn write_custom(&self, out: &mut String, markup: &Markup) {
+        markup.render_to(out);
+        self.keep_left_out(out, &markup.0);
+    }
+
+    /// The fields that a visitor may see.
+    pub(super) fn fields(&self) -> impl Iterator<Item = BoundField<'a>> {
+        let shown = self.specs.iter().enumerate().filter(|(_, spec)| !spec.fixed);
+        shown.map(|(position, spec)| self.bind(position, spec))
+    }
+
+    /// Marks a field as asked for, and returns whether it already was.
+    fn take(&self, position: usize) -> bool {
+        std::mem::replace(&mut self.taken.borrow_mut()[position], true)
+    }
+
+    fn find(&self, path: &str) -> Option<BoundField<'a>> {
+        let (first, rest) = path.split_once('.').unwrap_or((path, ""));
+        let mut field = self.take_named(first)?;
+        for name in steps(rest) {
+            field = Layout::inside(&field).filter(|_| field.spec.list.is_none())?.take_named(name)?;
         }
         Some(field)
     }
 
-    fn bind(&self, spec: &'a Spec, value: &'a Value) -> BoundField<'a> {
-        let path = match self.path {
-            "" => CompactString::new(&spec.name),
-            parent => format_compact!("{parent}.{}", spec.name),
+    fn take_named(&self, name: &str) -> Option<BoundField<'a>> {
+        let (position, spec) = self.specs.find(name)?;
+        self.take(position);
+        Some(self.bind(position, spec))
+    }
+
+    fn bind(&self, position: usize, spec: &'a Spec) -> BoundField<'a> {
+        let (path, blank) = match self.path.as_str() {
+            "" => (CompactString::new(&spec.name), self.form.prepared.blank_field(position)),
+            parent => (format_compact!("{parent}.{}", spec.name), None),
         };
         BoundField {
             form: self.form,
             spec,
             path,
-            value,
-            lenient: self.lenient,
-            number: None,
+            value: self.value.child(position),
+            in_optional_group: self.in_optional_group,
+            row: None,
             in_theme: false,
-        }
-    }
-
-    fn fields(&self) -> impl Iterator<Item = (usize, BoundField<'a>)> {
-        let shown = self.specs.iter().enumerate().filter(|(_, spec)| !spec.fixed);
-        shown.map(|(position, spec)| (position, self.bind(spec, self.value.child(position))))
-    }
-
-    pub(super) fn write_all(&self, out: &mut String) {
-        let is_usual = self.form.is_usual && self.path.is_empty() && self.form.theme().is_none();
-        let mut faulty = self.form.order.as_slice();
-        for (position, spec) in self.specs.iter().enumerate() {
-            while let [(earlier, _), later @ ..] = faulty
-                && *earlier < Some(position)
-            {
-                faulty = later;
-            }
-            let value = self.value.child(position);
-            let faults = match faulty {
-                [(next, _), ..] if is_usual && *next == Some(position) => self.form.faults(&spec.name),
-                _ => &[],
-            };
-            match spec.html.usual[usize::from(!faults.is_empty())].0.get() {
-                Some(template) if is_usual && spec.fits_template(value) => {
-                    template.fill(out, spec.shown(value), faults)
-                }
-                _ => self.bind(spec, value).render_to(out),
-            }
-        }
-    }
-
-    /// Looks for each field's control in finished markup, so that hand-written controls count too.
-    pub(super) fn complete(&self, out: &mut String, markup: &str) {
-        static ATTRIBUTES: LazyLock<[Finder<'_>; 2]> =
-            LazyLock::new(|| [" name=", " data-webmcp-rows="].map(Finder::new));
-        let mut present = HashSet::with_capacity(2 * self.specs.len());
-        for attribute in &*ATTRIBUTES {
-            let values =
-                attribute.find_iter(markup.as_bytes()).map(|at| &markup[at + attribute.needle().len()..]);
-            present.extend(values.filter_map(|value| value.strip_prefix(QUOTES)?.split(QUOTES).next()));
-        }
-        self.carry_missing(out, &present);
-    }
-
-    fn carry_missing(&self, out: &mut String, present: &HashSet<&str>) {
-        for (_, field) in self.fields().filter(|(_, field)| !present.contains(&*field.path)) {
-            let BoundField { spec, path, value, lenient, .. } = &field;
-            if let Some(specs) = spec.fields().filter(|_| spec.list.is_none()) {
-                let is_begun = present
-                    .iter()
-                    .any(|name| name.strip_prefix(&**path).is_some_and(|rest| rest.starts_with('.')));
-                if is_begun || !spec.optional {
-                    Layout::new(self.form, specs, path, value, *lenient).carry_missing(out, present);
-                    continue;
-                }
-            } else if spec.is_required() && (spec.stored.is_none() || spec.human_only) {
-                self.form.mistake(format_args!(
-                    "its layout leaves out the required field `{path}`; place it, or add `rest()`"
-                ));
-            }
-            // A whole form that lacked them would untick a box or empty a list.
-            let mut controls = Controls::default();
-            controls.field(spec, field.shown(), &Path::Field(&Path::Root, path));
-            controls.values.iter().for_each(|(name, value)| hidden_input(out, name, value));
-            self.form.left_out.borrow_mut().push(path.clone());
+            blank,
         }
     }
 }
 
 impl fmt::Debug for Layout<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.fields().map(|(_, field)| field.path)).finish()
+        f.debug_list().entries(self.fields().map(|field| field.path)).finish()
     }
 }

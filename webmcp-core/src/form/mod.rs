@@ -1,30 +1,34 @@
 //! Forms, and the markers that make tools live.
+//!
+//! A page configures a `Draft`, which `render` writes: the `<form>`, a `Layout` of `BoundField`s, and the marker.
 
-mod blank;
 mod bound;
+mod cache;
 mod context;
 mod control;
 mod draft;
+mod fieldset;
 mod html;
 mod layout;
-mod marker;
+mod left_out;
+mod options;
 mod part;
+mod render;
 mod scope;
-mod structure;
-mod template;
 mod theme;
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use maud::{Markup, PreEscaped, Render};
 
 pub use bound::BoundField;
 pub(crate) use draft::Draft;
 pub use layout::Layout;
-pub use part::{BoundOption, Part};
-pub use scope::{Loaded, Mount, Mounts, Rendered, Scope};
-pub(crate) use template::Templates;
+pub use options::BoundOption;
+pub use part::Part;
+pub use scope::{Loaded, Mount, Mounts, Privacy, Scope, Urls};
 pub use theme::Theme;
 
 use crate::input::Row;
@@ -35,6 +39,9 @@ use crate::{Setup, Tool};
 ///
 /// The tool is live for agents while this markup is in the document. After a failed submission it
 /// shows the visitor's values and the errors.
+///
+/// Formatting one `Form` twice gives the same markup, ids included. For a second form on the page, ask the
+/// page for another.
 #[must_use]
 pub struct Form<'a, T> {
     draft: Draft<'a>,
@@ -62,7 +69,7 @@ macro_rules! shared_methods {
             /// Uses data that the page already holds, in place of the loader's. A submission
             /// is still checked against the loader's.
             pub fn setup(mut self, setup: Setup<T>) -> Self {
-                self.draft.tailor(Tailored::of(setup));
+                self.draft.setup = Some(Arc::new(Tailored::of(setup)));
                 self
             }
 
@@ -130,8 +137,9 @@ impl<'a, T: Tool> Form<'a, T> {
     /// Renders the form with your own markup inside it.
     ///
     /// Leaving out a required field fails the request with status 500 and a log message that names
-    /// it. An optional field that is left out keeps its stored or default value, and agents are not
-    /// offered it. The error summary comes first unless you place it.
+    /// it. An optional field that is left out keeps its stored or default value, which is not in the
+    /// page, and agents are not offered it. A client can still send that field: only [`Setup::fixed`]
+    /// protects it. The error summary comes first unless you place it.
     pub fn layout(self, layout: impl FnOnce(&Layout<'_>) -> Markup) -> Markup {
         let mut out = String::new();
         self.draft.write_form(&mut out, Some(Box::new(layout)));
@@ -145,7 +153,7 @@ impl<T: Tool> Render for Form<'_, T> {
             Some(view) if !self.draft.in_view => {
                 // A view may wrap the form in a heading, which a refused visitor must not see either.
                 if !self.draft.is_refused() {
-                    view(Form::from_draft(self.draft.viewed())).render_to(out);
+                    view(Form::from_draft(self.draft.for_view())).render_to(out);
                 }
             }
             _ => self.draft.write_form(out, None),

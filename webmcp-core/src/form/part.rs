@@ -1,14 +1,13 @@
-//! The pieces of a field, for layouts that place them one by one.
+//! The pieces of a form, for layouts that place them one by one.
 
 use std::fmt::{self, Display};
 
-use maud::Render;
+use maud::{Render, html};
 
-use super::BoundField;
 use super::context::Context;
-use super::html::Attributes;
-use super::template::is_chosen;
-use crate::Choice;
+use super::html::{Attributes, Tag};
+use super::{BoundField, BoundOption};
+use crate::locale::fill;
 
 /// One element of a form, which takes further attributes before it is spliced.
 #[must_use]
@@ -18,36 +17,30 @@ pub struct Part<'a> {
     attributes: Attributes,
 }
 
-enum Element<'a> {
-    Of(&'a BoundField<'a>, Piece<'a>),
+pub(super) enum Element<'a> {
+    Label(&'a BoundField<'a>),
+    Control(&'a BoundField<'a>),
+    Help(&'a BoundField<'a>),
+    Errors(&'a BoundField<'a>),
+    OptionLabel(&'a BoundOption<'a>),
+    OptionControl(&'a BoundOption<'a>),
+    OptionHelp(&'a BoundOption<'a>),
     Submit,
     Summary,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Piece<'a> {
-    Label,
-    Control,
-    Help,
-    Errors,
-    OptionLabel(usize, &'a Choice),
-    OptionControl(usize, &'a Choice),
-    OptionHelp(usize, &'a Choice),
+    Nothing,
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn new(field: &'a BoundField<'a>, piece: Piece<'a>) -> Self {
-        Self { form: field.form, element: Element::Of(field, piece), attributes: Attributes::default() }
+    pub(super) fn new(form: &'a Context<'a>, element: Element<'a>, attributes: Attributes) -> Self {
+        Self { form, element, attributes }
     }
 
-    pub(super) fn submit(form: &'a Context<'a>) -> Self {
-        let attributes = form.theme().map(|theme| theme.submit.clone()).unwrap_or_default();
-        Self { form, element: Element::Submit, attributes }
-    }
-
-    pub(super) fn summary(form: &'a Context<'a>) -> Self {
-        let attributes = form.theme().map(|theme| theme.summary.clone()).unwrap_or_default();
-        Self { form, element: Element::Summary, attributes }
+    pub(super) fn of_field(field: &BoundField<'a>, element: Element<'a>) -> Self {
+        Self::new(
+            field.form,
+            if field.spec.fixed { Element::Nothing } else { element },
+            Attributes::default(),
+        )
     }
 
     /// Adds classes.
@@ -69,19 +62,17 @@ impl Render for Part<'_> {
             return self.form.mistake(mistake);
         }
         match self.element {
+            Element::Label(field) => field.write_label(out, extra),
+            Element::Control(field) if field.is_fieldset() => field.write_fieldset(out, None),
+            Element::Control(field) => field.write_control(out, extra),
+            Element::Help(field) => field.write_help(out, extra),
+            Element::Errors(field) => field.write_errors(out, extra),
+            Element::OptionLabel(option) => option.write_label(out, extra),
+            Element::OptionControl(option) => option.write_control(out, extra),
+            Element::OptionHelp(option) => option.write_help(out, extra),
             Element::Submit => self.form.write_submit(out, extra),
             Element::Summary => self.form.write_summary(out, extra),
-            Element::Of(field, _) if field.spec.fixed => {}
-            Element::Of(field, Piece::Control) if field.is_structure() => field.write_structure(out, None),
-            Element::Of(field, piece) => field.write(out, |field, out| match piece {
-                Piece::Label => field.label(out, extra),
-                Piece::Control => field.control(out, extra),
-                Piece::Help => field.help(out, extra),
-                Piece::Errors => field.errors(out, extra),
-                Piece::OptionLabel(index, choice) => field.option_label(out, index, choice, extra),
-                Piece::OptionControl(index, choice) => field.option_control(out, index, choice, extra),
-                Piece::OptionHelp(index, choice) => field.option_help(out, index, choice, extra),
-            }),
+            Element::Nothing => {}
         }
     }
 }
@@ -98,37 +89,65 @@ impl fmt::Debug for Part<'_> {
     }
 }
 
-/// One radio or checkbox of a field that has choices.
-#[derive(Debug)]
-pub struct BoundOption<'a> {
-    pub(super) field: &'a BoundField<'a>,
-    pub(super) index: usize,
-    pub(super) choice: Choice,
+impl Context<'_> {
+    fn write_summary(&self, out: &mut String, extra: &Attributes) {
+        self.progress.has_summary.set(true);
+        if self.errors.is_empty() {
+            return;
+        }
+        let specs = &self.prepared.specs;
+        // Custom checks run after the rules, so their errors come out of turn.
+        let mut errors: Vec<_> = self.errors.iter().collect();
+        errors.sort_by_cached_key(|error| specs.position_of(error.field()));
+        let mut tag = Tag::open_with(out, "div", extra);
+        tag.class("webmcp-summary").set("role", "alert").set("tabindex", "-1").flag("autofocus", true);
+        tag.around(html! {
+            p { (self.translate("The form was not sent. Please check:")) }
+            ul {
+                @for error in errors {
+                    @if let Some(label) = specs.label_of(error.field()) {
+                        li { a href={ "#" (self.id_of(error.field(), "")) } { (label) ": " (error.message()) } }
+                    } @else {
+                        li { (error) }
+                    }
+                }
+            }
+        });
+    }
+
+    fn write_submit(&self, out: &mut String, extra: &Attributes) {
+        self.write_phrase(out);
+        let info = &self.tool.info;
+        let text = [info.submit, info.title].into_iter().find(|text| !text.is_empty()).unwrap_or("Submit");
+        Tag::open_with(out, "button", extra).set("type", "submit").around(self.translate(text));
+    }
+
+    /// Like any confirmation, the phrase guards against a slip, so the browser checks it.
+    pub(super) fn write_phrase(&self, out: &mut String) {
+        if self.tool.info.phrase.is_empty() || self.progress.has_phrase.replace(true) {
+            return;
+        }
+        let (id, phrase) = (self.id_of("_phrase", ""), self.translate(self.tool.info.phrase));
+        let label = fill(&self.translate("Type “{phrase}” to confirm"), &[("phrase", &phrase)]);
+        let field = html! {
+            div.webmcp-field {
+                label for=(id) { (label) }
+                input type="text" id=(id) name="_phrase" pattern=(literal_pattern(&phrase))
+                    autocomplete="off" required data-webmcp-human;
+            }
+        };
+        field.render_to(out);
+    }
 }
 
-impl BoundOption<'_> {
-    /// The value that is submitted.
-    pub fn value(&self) -> &str {
-        &self.choice.value
+/// The regular expression that matches only this text.
+fn literal_pattern(text: &str) -> String {
+    let mut pattern = String::new();
+    for c in text.chars() {
+        if r"^$\.*+?()[]{}|/".contains(c) {
+            pattern.push('\\');
+        }
+        pattern.push(c);
     }
-
-    /// Whether the option is chosen.
-    pub fn is_checked(&self) -> bool {
-        is_chosen(self.field.value, self.value())
-    }
-
-    /// The `<label>`.
-    pub fn label(&self) -> Part<'_> {
-        Part::new(self.field, Piece::OptionLabel(self.index, &self.choice))
-    }
-
-    /// The `<input>`.
-    pub fn control(&self) -> Part<'_> {
-        Part::new(self.field, Piece::OptionControl(self.index, &self.choice))
-    }
-
-    /// The choice's help text, or nothing.
-    pub fn help(&self) -> Part<'_> {
-        Part::new(self.field, Piece::OptionHelp(self.index, &self.choice))
-    }
+    pattern
 }

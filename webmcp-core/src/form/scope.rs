@@ -1,27 +1,24 @@
 //! What the forms of one request share.
 
+use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::Theme;
-use super::blank::Blanks;
-use crate::Locale;
+use super::cache::Cache;
 use crate::input::Submitted;
-use crate::route::Route;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
+use crate::{Errors, Locale};
 
-/// Where a router serves its tools.
+/// The tools that a router serves, and how their forms look.
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Mounts {
     /// By the address of the tool's declaration.
     tools: HashMap<usize, Mount>,
-    pub theme: Option<Theme>,
-    /// Assets are served at the root, not beneath each request's prefix.
-    pub assets_at_root: Option<String>,
+    pub theme: Theme,
 }
 
 impl Mounts {
@@ -29,7 +26,6 @@ impl Mounts {
         self.tools.insert(std::ptr::from_ref(mount.tool).addr(), mount);
     }
 
-    #[inline]
     pub fn get(&self, tool: &Declaration) -> Option<&Mount> {
         self.tools.get(&std::ptr::from_ref(tool).addr())
     }
@@ -38,111 +34,172 @@ impl Mounts {
 #[doc(hidden)]
 pub struct Mount {
     pub tool: &'static Declaration,
-    pub route: Route,
-    /// The path of a bundle that holds this tool.
-    pub src: String,
     pub lacks_loader: bool,
-    pub(super) blanks: Blanks,
+    pub(super) cache: Cache,
 }
 
 impl Mount {
-    pub fn new(tool: &'static Declaration, route: Route, src: String) -> Self {
-        Self { tool, route, src, lacks_loader: false, blanks: Blanks::default() }
+    pub fn new(tool: &'static Declaration) -> Self {
+        Self { tool, lacks_loader: false, cache: Cache::default() }
     }
+}
+
+/// The URLs that one request's forms need from the web framework.
+#[doc(hidden)]
+pub trait Urls: Send + Sync {
+    /// A path parameter of the request.
+    fn param(&self, name: &str) -> Option<&str>;
+
+    /// Where a tool's form is sent, or what is wrong with the parameters. Those `given` outrank the request's.
+    fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String>;
+
+    /// A bundle that holds the tool.
+    fn script(&self, tool: &Declaration) -> String;
 }
 
 /// What came of a tool's loader.
 #[derive(Clone)]
 #[doc(hidden)]
 pub enum Loaded {
+    /// The setup as the loader gave it. Forms translate it themselves.
     Ready(Arc<Tailored>),
     Refused,
 }
 
-#[derive(Default)]
+/// Who may see the forms that were rendered.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[doc(hidden)]
+pub enum Privacy {
+    #[default]
+    Shared,
+    /// They hold a loader's data or hidden fields, which may be this visitor's alone.
+    Personal,
+    /// They hold a submission id or a token.
+    Secret,
+}
+
 #[doc(hidden)]
 pub struct Scope {
-    pub mounts: Arc<Mounts>,
-    /// The encoded path at which the router is served.
-    pub prefix: String,
-    pub params: Vec<(String, String)>,
+    pub(super) mounts: Arc<Mounts>,
+    pub(super) urls: Arc<dyn Urls>,
     /// The application's hidden fields for every form that is posted.
     pub hidden: Vec<(String, String)>,
     pub locale: Option<Locale>,
-    pub state: Mutex<Rendered>,
+    /// A digest of who is signed in, which every form that is posted carries back.
+    pub visitor: Option<String>,
+    state: Mutex<State>,
 }
 
 #[derive(Default)]
-#[doc(hidden)]
-pub struct Rendered {
-    pub loaded: Vec<(&'static Declaration, Loaded)>,
-    pub submitted: Option<Arc<Submitted>>,
-    /// Faults of the application's, for which the response must not be sent.
-    pub mistakes: Vec<String>,
-    /// The page holds a submission id or a token, so no shared cache may keep it.
-    pub has_secret: bool,
-    /// The page holds a loader's data or hidden fields, which may be this visitor's alone.
-    pub is_personal: bool,
-    /// A form showed the submission.
-    pub shown: bool,
-    /// The parameters of each tool's first form that has its own and is no row.
-    pub(super) targets: Vec<(&'static Declaration, Vec<(String, String)>)>,
-    pub(super) counts: SmallVec<[(&'static Declaration, usize); 4]>,
+struct State {
+    tools: Vec<ToolState>,
+    submitted: Option<Arc<Submitted>>,
+    has_shown_submission: bool,
+    privacy: Privacy,
+    mistakes: Vec<String>,
 }
 
-impl Rendered {
-    pub fn loaded(&self, tool: &Declaration) -> Option<&Loaded> {
-        self.loaded.iter().find(|(known, _)| known.is(tool)).map(|(_, loaded)| loaded)
-    }
+struct ToolState {
+    tool: &'static Declaration,
+    loaded: Option<Loaded>,
+    forms: usize,
+    /// The parameters of the first form that has its own and is no row.
+    target: Option<Vec<(String, String)>>,
+}
 
-    /// Counts a form, and returns how many of this tool's there now are.
-    pub(super) fn count(&mut self, tool: &'static Declaration) -> usize {
-        match self.counts.iter_mut().find(|(known, _)| known.is(tool)) {
-            Some((_, count)) => {
-                *count += 1;
-                *count
-            }
-            None => {
-                self.counts.push((tool, 1));
-                1
-            }
-        }
-    }
-
-    /// Whether an earlier form of this tool goes to another URL.
-    pub(super) fn has_other_target(
-        &mut self,
-        tool: &'static Declaration,
-        params: &[(String, String)],
-    ) -> bool {
-        if let Some((_, earlier)) = self.targets.iter().find(|(known, _)| known.is(tool)) {
-            return earlier != params;
-        }
-        self.targets.push((tool, params.to_vec()));
-        false
-    }
-
-    /// Starts afresh, when markup that was rendered is not going to be sent.
-    pub fn forget_forms(&mut self) {
-        self.counts.clear();
+impl State {
+    fn of(&mut self, tool: &'static Declaration) -> &mut ToolState {
+        let position = self.tools.iter().position(|state| state.tool.is(tool)).unwrap_or_else(|| {
+            self.tools.push(ToolState { tool, loaded: None, forms: 0, target: None });
+            self.tools.len() - 1
+        });
+        &mut self.tools[position]
     }
 }
 
 impl Scope {
-    #[inline]
-    pub fn state(&self) -> MutexGuard<'_, Rendered> {
+    pub fn new(mounts: Arc<Mounts>, urls: Arc<dyn Urls>) -> Self {
+        Self { mounts, urls, hidden: Vec::new(), locale: None, visitor: None, state: Mutex::default() }
+    }
+
+    pub fn loaded(&self, tool: &'static Declaration) -> Option<Loaded> {
+        self.state().of(tool).loaded.clone()
+    }
+
+    pub fn set_loaded(&self, tool: &'static Declaration, loaded: Loaded) {
+        self.state().of(tool).loaded = Some(loaded);
+    }
+
+    pub fn submitted(&self) -> Option<Arc<Submitted>> {
+        self.state().submitted.clone()
+    }
+
+    /// Gives the form that was sent its values and errors.
+    pub fn set_submitted(&self, submitted: impl Into<Arc<Submitted>>) {
+        self.state().submitted = Some(submitted.into());
+    }
+
+    /// Adds the handler's errors to the submission. A form that was rendered earlier does not show them.
+    pub fn reject(&self, errors: Errors) {
+        let Some(mut submitted) = self.submitted() else { return };
+        Arc::make_mut(&mut submitted).reject(errors, self.locale.as_ref());
+        let mut state = self.state();
+        state.submitted = Some(submitted);
+        state.has_shown_submission = false;
+    }
+
+    pub fn has_shown_submission(&self) -> bool {
+        self.state().has_shown_submission
+    }
+
+    /// Counts forms afresh, when markup that was rendered is not going to be sent.
+    pub fn forget_forms(&self) {
+        self.state().tools.iter_mut().for_each(|tool| tool.forms = 0);
+    }
+
+    pub fn privacy(&self) -> Privacy {
+        self.state().privacy
+    }
+
+    /// Notes a fault of the application's, for which the response must not be sent.
+    pub fn mistake(&self, tool: &Declaration, mistake: impl Display) {
+        let mistake = format!("the tool `{}`: {mistake}", tool.info.name);
+        self.state().mistakes.push(mistake);
+    }
+
+    pub fn take_mistakes(&self) -> Vec<String> {
+        std::mem::take(&mut self.state().mistakes)
+    }
+
+    pub(super) fn require(&self, privacy: Privacy) {
+        let mut state = self.state();
+        state.privacy = state.privacy.max(privacy);
+    }
+
+    /// The submission, if the form with this id is to show it.
+    pub(super) fn show_submission(&self, tool: &Declaration, id: &str) -> Option<Arc<Submitted>> {
+        let submitted = self.submitted()?;
+        if !submitted.tool.is(tool) || submitted.form_id() != id || !submitted.stays_in_form() {
+            return None;
+        }
+        self.state().has_shown_submission = true;
+        Some(submitted)
+    }
+
+    /// Counts a form, and returns how many of this tool's there now are.
+    pub(super) fn count_form(&self, tool: &'static Declaration) -> usize {
+        let mut state = self.state();
+        let forms = &mut state.of(tool).forms;
+        *forms += 1;
+        *forms
+    }
+
+    /// Whether an earlier form of this tool goes to another URL.
+    pub(super) fn has_other_target(&self, tool: &'static Declaration, params: &[(String, String)]) -> bool {
+        self.state().of(tool).target.get_or_insert_with(|| params.to_vec()) != params
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub fn param(&self, name: &str) -> Option<&str> {
-        self.params.iter().rev().find(|(known, _)| known == name).map(|(_, value)| value.as_str())
-    }
-
-    pub fn assets_prefix(&self) -> &str {
-        self.mounts.assets_at_root.as_deref().unwrap_or(&self.prefix)
-    }
-
-    pub fn mistake(&self, tool: &Declaration, mistake: impl std::fmt::Display) {
-        self.state().mistakes.push(format!("the tool `{}`: {mistake}", tool.info.name));
     }
 }

@@ -10,5 +10,3 @@ pub(crate) use describe::describe;
 pub(crate) use input::{MAX_BYTES, constant_schema, input_schema, manifest_schema};
 pub use output::output_schema;
 pub(crate) use output::result_schema;
-
-pub(crate) use crate::field::Audience;

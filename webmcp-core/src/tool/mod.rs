@@ -145,16 +145,6 @@ impl Declaration {
     pub fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
-
-    /// The tool's form as its view shows it, for the submission in `scope`.
-    pub fn render(&'static self, scope: &crate::form::Scope) -> Markup {
-        (self.render)(Draft::of_submission(self, scope))
-    }
-
-    /// The same for swapping into the page that it came from.
-    pub fn render_replacement(&'static self, scope: &crate::form::Scope) -> Markup {
-        (self.render)(Draft::replacement(self, scope))
-    }
 }
 
 #[doc(hidden)]

@@ -75,8 +75,7 @@ impl Ending<'_> {
             return Answer::new(self.report).send(self.parts, call, locale);
         }
         let show = self.show();
-        let submitted =
-            exchange.scope.state().submitted.clone().filter(|submitted| submitted.errors().is_empty());
+        let submitted = exchange.scope.submitted().filter(|submitted| submitted.errors().is_empty());
         let mut redirect = self
             .report
             .url

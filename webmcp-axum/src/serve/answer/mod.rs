@@ -133,7 +133,7 @@ impl<'a> Ending<'a> {
             self.exchange.reject(own);
         }
         let is_unfinished =
-            self.exchange.scope.state().submitted.as_ref().is_some_and(|submitted| submitted.is_unfinished());
+            self.exchange.scope.submitted().is_some_and(|submitted| submitted.is_unfinished());
         let is_failure =
             self.parts.status.as_u16() >= 400 && self.parts.status != StatusCode::UNPROCESSABLE_ENTITY;
         if self.report.status == Status::Invalid || is_unfinished && !is_failure {
@@ -145,11 +145,11 @@ impl<'a> Ending<'a> {
 
     /// The markup that holds the submitted form: the handler's page if it has one, else the tool's view.
     fn form(&mut self) -> String {
-        let is_shown = self.exchange.scope.state().shown;
+        let is_shown = self.exchange.scope.has_shown_submission();
         match (self.fragment.take(), std::mem::replace(&mut self.content, Content::Empty)) {
             (Some(html), _) | (_, Content::Html(html)) if is_shown => html,
             _ => {
-                self.exchange.scope.state().forget_forms();
+                self.exchange.scope.forget_forms();
                 self.call.tool.render(&self.exchange.scope).0
             }
         }
@@ -157,8 +157,7 @@ impl<'a> Ending<'a> {
 
     /// Makes htmx put the form's new children in place of the old, whatever the form's own target is.
     fn retarget_form(&mut self) {
-        let id =
-            self.exchange.scope.state().submitted.as_ref().map(|submitted| submitted.form_id().to_owned());
+        let id = self.exchange.scope.submitted().map(|submitted| submitted.form_id().to_owned());
         let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"\"\\".contains(&byte);
         let Some(id) = id.filter(|id| id.bytes().all(is_plain)) else { return };
         let form = format!("form[id=\"{id}\"]");

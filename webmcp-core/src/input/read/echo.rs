@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::kept::Kept;
 use crate::field::{Specs, steps};
 
 /// What a page gave a form, which the server needs to render the form again without the page.
@@ -12,6 +13,9 @@ pub(crate) struct Echo {
     pub(crate) row: Option<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) hidden: Vec<(String, String)>,
+    /// A digest of who was signed in when the form was rendered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) visitor: Option<String>,
 }
 
 impl Echo {
@@ -21,17 +25,18 @@ impl Echo {
     /// The client sent it, so whatever no page could have rendered is dropped.
     pub(super) fn read(json: &str, specs: &Specs) -> Self {
         const OURS: [&str; 7] = ["_id", "_form", "_sent", "_args", "_add", "_remove", "_phrase"];
-        let Self { id, row, mut hidden } = serde_json::from_str(json).unwrap_or_default();
+        let Self { id, row, mut hidden, visitor } = serde_json::from_str(json).unwrap_or_default();
         let is_field = |name: &str| {
             steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
         };
-        hidden.retain(|(name, _)| !OURS.contains(&name.as_str()) && !is_field(name));
+        let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(Kept::PREFIX);
+        hidden.retain(|(name, _)| !is_ours(name) && !is_field(name));
         let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
-        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden }
+        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, visitor }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        matches!(self, Self { id: None, row: None, hidden } if hidden.is_empty())
+        *self == Self::default()
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod echo;
 mod json;
+mod kept;
 mod pairs;
 mod refusal;
 mod syntax;
@@ -42,6 +43,11 @@ impl Submission {
         self.echo.row = None;
     }
 
+    /// The digest of the visitor for whom the form was rendered.
+    pub fn visitor(&self) -> Option<&str> {
+        self.echo.visitor.as_deref()
+    }
+
     /// Writes the values as they were sent, in a way that is the same in every build and that no
     /// other values share.
     pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
@@ -61,6 +67,7 @@ pub struct Reader<'a> {
     submission: Submission,
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
+    kept: Vec<kept::Kept>,
     has_rows: bool,
 }
 
@@ -73,6 +80,7 @@ impl<'a> Reader<'a> {
             submission: Submission::default(),
             arguments: None,
             row_edit: None,
+            kept: Vec::new(),
             has_rows: false,
         }
     }
@@ -86,6 +94,7 @@ impl<'a> Reader<'a> {
 
     /// Ends a query, a URL-encoded body or a multipart body.
     pub fn finish(mut self) -> Result<Submission, Refusal> {
+        kept::restore(&self.kept, self.specs, &mut self.submission.values);
         if let Some(edit) = self.row_edit.take() {
             self.edit_rows(&edit)?;
         }

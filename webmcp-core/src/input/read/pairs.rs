@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
 
+use super::kept::Kept;
 use super::{Echo, Reader, Refusal, text_value};
 use crate::error::FieldError;
 use crate::field::{Kind, Spec, Upload, Value, steps};
@@ -61,6 +62,7 @@ impl<'a> Reader<'a> {
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
             "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
+            _ if key.starts_with(Kept::PREFIX) => self.kept.extend(Kept::read(key, &text()?)),
             _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
         }
         Ok(())

@@ -1,0 +1,146 @@
+//! The one cache: what is slow to work out for a form, kept for each setup and locale.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
+
+use crate::Locale;
+use crate::field::{Specs, Value};
+use crate::locale::WeakLocale;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
+
+/// How many pairs of a setup and a locale are kept for one tool.
+const CAPACITY: usize = 32;
+
+/// Stands for the form's id in kept markup. Text is escaped there, so it cannot hold this.
+const FORM_ID: &str = "<>";
+
+/// A tool's fields for one setup, in one language.
+pub(super) struct Prepared {
+    pub(super) specs: Specs,
+    /// What the marker says about the tool, as inert JSON.
+    descriptor_changes: OnceLock<Option<String>>,
+    /// By position. Empty unless this is in the cache.
+    blank_fields: Vec<BlankField>,
+}
+
+impl Prepared {
+    /// For fields that are translated already, and that no other request will share.
+    pub(super) fn new(specs: Specs) -> Self {
+        Self { specs, descriptor_changes: OnceLock::new(), blank_fields: Vec::new() }
+    }
+
+    fn translated(specs: &Specs, locale: Option<&Locale>) -> Self {
+        let mut specs = specs.clone();
+        if let Some(locale) = locale {
+            specs.translate(locale);
+        }
+        Self::new(specs)
+    }
+
+    pub(super) fn descriptor_changes(&self, tool: &Declaration, locale: Option<&Locale>) -> Option<&str> {
+        self.descriptor_changes.get_or_init(|| tool.descriptor_changes(Some(&self.specs), locale)).as_deref()
+    }
+
+    pub(super) fn blank_field(&self, position: usize) -> Option<&BlankField> {
+        self.blank_fields.get(position)
+    }
+}
+
+/// The markup of a field before anything is submitted.
+#[derive(Default)]
+pub(super) struct BlankField {
+    /// With the attributes from which a browser makes a tool.
+    pub(super) declarative: KeptMarkup,
+    pub(super) plain: KeptMarkup,
+}
+
+/// Markup that is cut wherever the form's id goes, so that it serves each row of a list.
+#[derive(Default)]
+pub(super) struct KeptMarkup(OnceLock<Vec<String>>);
+
+impl KeptMarkup {
+    /// The first call renders the markup, for the id that `render` is given.
+    pub(super) fn write(&self, out: &mut String, escaped_id: &str, render: impl FnOnce(&str) -> String) {
+        let pieces = self.0.get_or_init(|| render(FORM_ID).split(FORM_ID).map(String::from).collect());
+        for (index, piece) in pieces.iter().enumerate() {
+            if index > 0 {
+                out.push_str(escaped_id);
+            }
+            out.push_str(piece);
+        }
+    }
+}
+
+/// One tool's entries, the newest first.
+#[derive(Default)]
+pub(super) struct Cache(RwLock<VecDeque<Entry>>);
+
+/// All that a blank form depends on.
+struct Entry {
+    locale: Option<WeakLocale>,
+    setup: Option<Specs>,
+    /// A default may be computed, as today's date would be.
+    defaults: Vec<Value>,
+    prepared: Arc<Prepared>,
+}
+
+impl Entry {
+    fn is_for(&self, setup: Option<&Specs>, locale: Option<&Locale>, defaults: &[Value]) -> bool {
+        if self.locale.as_ref().map(WeakLocale::address) != locale.map(Locale::address)
+            || self.defaults != defaults
+        {
+            return false;
+        }
+        match (&self.setup, setup) {
+            (Some(own), Some(other)) => own.is_same(other),
+            (own, other) => own.is_none() && other.is_none(),
+        }
+    }
+}
+
+impl Cache {
+    pub(super) fn prepare(
+        &self,
+        tool: &Declaration,
+        setup: Option<&Tailored>,
+        locale: Option<&Locale>,
+    ) -> Arc<Prepared> {
+        // A stored record is one visitor's, so the next request would have no use for it.
+        if let Some(setup) = setup.filter(|setup| setup.has_record()) {
+            return Arc::new(Prepared::translated(&setup.specs, locale));
+        }
+        let setup = setup.map(|setup| &setup.specs);
+        let mut defaults = Vec::new();
+        if !tool.descriptor().is_constant {
+            tool.specs().walk(&mut |_, spec| defaults.extend(spec.default.map(|default| default())));
+        }
+        if let Some(prepared) = self.find(setup, locale, &defaults) {
+            return prepared;
+        }
+        let mut prepared = Prepared::translated(setup.unwrap_or(tool.specs()), locale);
+        prepared.blank_fields.resize_with(prepared.specs.len(), BlankField::default);
+        let prepared = Arc::new(prepared);
+        let locale = locale.map(Locale::downgrade);
+        self.insert(Entry { locale, setup: setup.cloned(), defaults, prepared: prepared.clone() });
+        prepared
+    }
+
+    fn find(
+        &self,
+        setup: Option<&Specs>,
+        locale: Option<&Locale>,
+        defaults: &[Value],
+    ) -> Option<Arc<Prepared>> {
+        let entries = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        entries.iter().find(|entry| entry.is_for(setup, locale, defaults)).map(|entry| entry.prepared.clone())
+    }
+
+    fn insert(&self, entry: Entry) {
+        let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        // Locales that were made for one request go first, so that they do not push out the others.
+        entries.retain(|entry| !entry.locale.as_ref().is_some_and(WeakLocale::is_dropped));
+        entries.push_front(entry);
+        entries.truncate(CAPACITY);
+    }
+}

@@ -1,0 +1,169 @@
+//! Nested structs and lists of rows.
+
+use compact_str::{CompactString, format_compact};
+use maud::{Markup, Render, html};
+
+use super::html::{Attributes, Tag, hidden_input, id_list};
+use super::{BoundField, Layout};
+use crate::field::Value;
+use crate::locale::fill;
+
+/// How many rows a submission can add to a form's lists that have no maximum, all together.
+const UNBOUNDED_ROWS: usize = 200;
+
+/// The application's markup for the fields of a nested struct or a row.
+type InnerLayout<'a> = Option<&'a dyn Fn(&Layout<'_>) -> Markup>;
+
+#[derive(Clone, Copy)]
+pub(super) enum RowIndex {
+    At(usize),
+    /// The row from which script makes new ones.
+    Template,
+}
+
+impl RowIndex {
+    fn path_in(self, list: &str) -> CompactString {
+        match self {
+            Self::At(index) => format_compact!("{list}[{index}]"),
+            Self::Template => format_compact!("{list}[_]"),
+        }
+    }
+
+    /// The number that people see.
+    pub(super) fn number(self) -> String {
+        match self {
+            Self::At(index) => (index + 1).to_string(),
+            Self::Template => "_".into(),
+        }
+    }
+}
+
+impl BoundField<'_> {
+    pub(super) fn write_fieldset(&self, out: &mut String, layout: InnerLayout<'_>) {
+        let list = self.spec.list.filter(|_| self.is_rows());
+        let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
+        tag.class(if list.is_some() { "webmcp-rows" } else { "webmcp-group" }).set("id", self.id_of(""));
+        if let Some(list) = list {
+            tag.set("data-webmcp-rows", self.name()).some("data-min", list.min).some("data-max", list.max);
+        }
+        tag.some("aria-describedby", self.is_invalid().then(|| self.id_of("-error"))).end();
+        self.write_heading(out);
+        match list {
+            Some(_) => self.write_rows(out, layout),
+            None => self.write_fields(out, layout),
+        }
+        *out += "</fieldset>";
+    }
+
+    fn write_heading(&self, out: &mut String) {
+        Tag::open(out, "legend").around(self.caption());
+        self.write_help(out, Attributes::NONE);
+        self.write_errors(out, Attributes::NONE);
+    }
+
+    fn write_fields(&self, out: &mut String, layout: InnerLayout<'_>) {
+        let Some(fields) = Layout::inside(self) else { return };
+        match layout {
+            Some(layout) => fields.write_custom(out, &layout(&fields)),
+            None => fields.write_rest(out),
+        }
+    }
+
+    fn write_rows(&self, out: &mut String, layout: InnerLayout<'_>) {
+        let spec = self.spec;
+        let list = spec.list.unwrap_or_default();
+        let rows = self.rows_to_show();
+        let least = if self.in_optional_group || spec.optional { 0 } else { list.min.unwrap_or(0) };
+        // An empty control is skipped when it is submitted, so offering one costs nothing.
+        let offered = if spec.fields().is_none() { 1 } else { 0 };
+        let count = rows.len().max(least).max(offered);
+        let new_row = spec.new_row();
+
+        for index in 0..count {
+            let row = self.row_at(RowIndex::At(index), rows.get(index).unwrap_or(&new_row));
+            self.write_row(out, &row, layout, count > least);
+        }
+        *out += "<template>";
+        self.write_row(out, &self.row_at(RowIndex::Template, &new_row), layout, true);
+        *out += "</template>";
+
+        if count < self.value.items().len() {
+            let text =
+                self.form.translate("Too many rows were sent. Those after row {number} were left out.");
+            Tag::open(out, "p").class("webmcp-error").around(fill(&text, &[("number", count.to_string())]));
+        }
+        let is_full = list.max.is_some_and(|max| count >= max);
+        let text = self.button_text("Add", "Add {item}");
+        self.open_button(out, "_add", self.name()).flag("hidden", is_full).around(text);
+    }
+
+    /// A few bytes of a request can ask for a row, so the request must not decide the size of the page.
+    fn rows_to_show(&self) -> &[Value] {
+        let rows = self.value.items();
+        if !self.form.shows_submission {
+            return rows;
+        }
+        let stored = self.form.stored_rows;
+        let limit = match self.spec.list.and_then(|list| list.max) {
+            // A record may have more rows than are allowed today, and the visitor chooses which to remove.
+            Some(max) => max.max(stored),
+            None => {
+                let shown = &self.form.progress.unbounded_rows;
+                (UNBOUNDED_ROWS + stored).saturating_sub(shown.replace(shown.get() + rows.len()))
+            }
+        };
+        &rows[..rows.len().min(limit)]
+    }
+
+    fn row_at<'r>(&'r self, index: RowIndex, value: &'r Value) -> BoundField<'r> {
+        BoundField { path: index.path_in(&self.path), row: Some(index), value, ..self.clone() }
+    }
+
+    fn write_row(&self, out: &mut String, row: &BoundField<'_>, layout: InnerLayout<'_>, is_removable: bool) {
+        if self.spec.fields().is_none() {
+            Tag::open(out, "div").class("webmcp-row").set("data-webmcp-row", row.name()).end();
+            row.render_to(out);
+            self.write_remove_button(out, row, is_removable);
+            *out += "</div>";
+            return;
+        }
+        let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
+        tag.class("webmcp-row").set("id", row.id_of("")).set("data-webmcp-row", row.name()).end();
+        row.write_heading(out);
+        // Keeps a row whose controls send nothing.
+        hidden_input(out, row.name(), "");
+        row.write_fields(out, layout);
+        self.write_remove_button(out, row, is_removable);
+        *out += "</fieldset>";
+    }
+
+    /// The button's accessible name is its text, then its row, then the rows around that one.
+    fn write_remove_button(&self, out: &mut String, row: &BoundField<'_>, is_removable: bool) {
+        let (id, name_id, number_id) = (row.id_of("-remove"), row.id_of("-name"), row.id_of("-number"));
+        let number = row.row.map(RowIndex::number).unwrap_or_default();
+        let name = html! { (self.spec.row_label()) " " span id=(number_id) data-webmcp-number { (number) } };
+        Tag::open(out, "span").set("id", &name_id).flag("hidden", true).around(name);
+
+        // With an item label, the text says what kind of row it is.
+        let own_row = if self.spec.item_label.is_empty() { name_id } else { number_id };
+        let outer_rows =
+            self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at], "-name"));
+        let labels = id_list([id.clone(), own_row].into_iter().chain(outer_rows));
+        let mut tag = self.open_button(out, "_remove", row.name());
+        tag.set("id", id).some("aria-labelledby", labels).flag("hidden", !is_removable);
+        tag.around(self.button_text("Remove", "Remove {item}"));
+    }
+
+    /// Without script the button asks for the form again, and its fragment leads back to this list.
+    fn open_button<'o>(&'o self, out: &'o mut String, name: &str, path: &str) -> Tag<'o> {
+        let mut tag = Tag::open_with(out, "button", &self.form.theme().row_button);
+        tag.set("name", name).set("value", path).flag("formnovalidate", true);
+        tag.set("formaction", html! { (self.form.action) "#" (self.id_of("")) });
+        tag
+    }
+
+    fn button_text(&self, bare: &str, with_item: &str) -> String {
+        let item = &self.spec.item_label;
+        fill(&self.form.translate(if item.is_empty() { bare } else { with_item }), &[("item", item)])
+    }
+}

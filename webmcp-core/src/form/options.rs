@@ -1,0 +1,148 @@
+//! The choices of a field, as radios, checkboxes or the options of a `<select>`.
+
+use foldhash::HashSet;
+use maud::{Markup, html};
+
+use super::control::Control;
+use super::html::{Attributes, Tag};
+use super::part::Element;
+use super::{BoundField, Part};
+use crate::Choice;
+use crate::field::{Kind, Value};
+
+/// One radio or checkbox of a field that has choices.
+#[derive(Debug)]
+pub struct BoundOption<'a> {
+    field: &'a BoundField<'a>,
+    index: usize,
+    choice: Choice,
+    is_checked: bool,
+}
+
+impl BoundOption<'_> {
+    /// The value that is submitted.
+    pub fn value(&self) -> &str {
+        &self.choice.value
+    }
+
+    /// Whether the option is chosen.
+    pub fn is_checked(&self) -> bool {
+        self.is_checked
+    }
+
+    /// The `<label>`.
+    pub fn label(&self) -> Part<'_> {
+        Part::of_field(self.field, Element::OptionLabel(self))
+    }
+
+    /// The `<input>`.
+    pub fn control(&self) -> Part<'_> {
+        Part::of_field(self.field, Element::OptionControl(self))
+    }
+
+    /// The choice's help text, or nothing.
+    pub fn help(&self) -> Part<'_> {
+        Part::of_field(self.field, Element::OptionHelp(self))
+    }
+
+    pub(super) fn write_label(&self, out: &mut String, extra: &Attributes) {
+        Tag::open_with(out, "label", extra).set("for", self.id()).around(&self.choice.label);
+    }
+
+    pub(super) fn write_control(&self, out: &mut String, extra: &Attributes) {
+        let field = self.field;
+        let is_radio = field.holds_one_choice();
+        let mut tag = Tag::open_with(out, "input", extra);
+        tag.set("type", if is_radio { "radio" } else { "checkbox" }).set("id", self.id());
+        tag.set("name", field.name()).set("value", self.value());
+        tag.flag("required", is_radio && field.is_required());
+        if self.index == 0 {
+            field.describe_for_browser(&mut tag);
+        }
+        tag.flag("data-webmcp-human", field.spec.human_only);
+        field.link_notes(&mut tag, self.help_id()).flag("checked", self.is_checked).end();
+    }
+
+    pub(super) fn write_help(&self, out: &mut String, extra: &Attributes) {
+        if let Some(id) = self.help_id() {
+            Tag::open_with(out, "p", extra).class("webmcp-help").set("id", id).around(&self.choice.help);
+        }
+    }
+
+    /// The first option has the field's own id, so that the summary's link reaches it.
+    fn id(&self) -> Markup {
+        match self.index {
+            0 => self.field.id_of(""),
+            index => self.field.id_of(&format!("-{index}")),
+        }
+    }
+
+    fn help_id(&self) -> Option<Markup> {
+        (!self.choice.help.is_empty()).then(|| self.field.id_of(&format!("-{}-help", self.index)))
+    }
+}
+
+impl BoundField<'_> {
+    /// A radio or checkbox for each choice, to lay out yourself.
+    pub fn options(&self) -> impl Iterator<Item = BoundOption<'_>> {
+        let chosen: HashSet<_> = self.shown().items().iter().filter_map(Value::text).collect();
+        let choices = self.empty_choice().into_iter().chain(self.choices());
+        choices.enumerate().map(move |(index, choice)| {
+            let is_checked = match choice.value() {
+                "" => self.value.is_missing(),
+                value => chosen.contains(value),
+            };
+            BoundOption { field: self, index, choice, is_checked }
+        })
+    }
+
+    pub(super) fn write_options(&self, out: &mut String, extra: &Attributes) {
+        for option in self.options() {
+            *out += r#"<div class="webmcp-choice">"#;
+            option.write_control(out, extra);
+            option.write_label(out, Attributes::NONE);
+            option.write_help(out, Attributes::NONE);
+            *out += "</div>";
+        }
+    }
+
+    pub(super) fn select_options(&self) -> Markup {
+        html! {
+            @for BoundOption { choice, is_checked, .. } in self.options() {
+                @let help = Some(&choice.help).filter(|help| !help.is_empty());
+                option value=(choice.value()) title=[help] selected[is_checked] { (choice.label) }
+            }
+        }
+    }
+
+    /// A list whose items each have a row holds one choice in each.
+    fn holds_one_choice(&self) -> bool {
+        self.spec.list.is_none() || self.spec.has_rows()
+    }
+
+    /// The choice that stands for no value, where the control needs one.
+    fn empty_choice(&self) -> Option<Choice> {
+        let spec = self.spec;
+        let may_be_empty = spec.optional || self.in_optional_group;
+        let label = match Control::of(spec) {
+            _ if !self.holds_one_choice() => return None,
+            Control::Radios if may_be_empty => self.form.translate("None"),
+            Control::Select if may_be_empty || spec.default.is_none() => "".into(),
+            _ => return None,
+        };
+        Some(Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.clone() }))
+    }
+
+    fn choices(&self) -> Vec<Choice> {
+        match &self.spec.rules.choices {
+            Some(choices) => choices.to_vec(),
+            None if self.spec.kind() == Some(Kind::Bool) => {
+                vec![
+                    Choice::new(true, self.form.translate("Yes")),
+                    Choice::new(false, self.form.translate("No")),
+                ]
+            }
+            None => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Writes a form from top to bottom. `docs/protocol.md` lists what it carries for the runtime and the server.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use maud::{Markup, Render};
+use serde::Serialize;
+
+use super::cache::Prepared;
+use super::context::{Context, Progress};
+use super::draft::{Draft, Resolved};
+use super::html::{Tag, hidden_input};
+use super::{Layout, Loaded, Privacy};
+use crate::field::{Spec, Specs, Value};
+use crate::input::{Echo, Row, Submitted};
+use crate::json::to_inert;
+
+type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
+
+/// Makes a tool live.
+#[derive(Serialize)]
+struct Marker<'a> {
+    name: &'a str,
+    version: &'a str,
+    url: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    src: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    formless: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    hidden: Vec<&'a (String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    row: Option<&'a Row>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    kept: bool,
+}
+
+impl Marker<'_> {
+    /// The changes can be kilobytes of JSON that is inert already, so they are added without another pass.
+    fn write(&self, out: &mut String, descriptor_changes: Option<&str>) {
+        *out += "<template data-webmcp='";
+        *out += &to_inert(self);
+        if let Some(changes) = descriptor_changes {
+            out.pop();
+            out.extend([",\"tool\":", changes, "}"]);
+        }
+        *out += "'></template>";
+    }
+}
+
+impl Draft<'_> {
+    pub(super) fn write_formless(&self, out: &mut String) {
+        let Some(resolved) = self.resolve() else { return };
+        let locale = self.scope.locale.as_ref();
+        let prepared = resolved.mount.cache.prepare(self.tool, resolved.setup.as_deref(), locale);
+        let has_token = !self.tool.info.is_get() && !self.scope.hidden.is_empty();
+        self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&resolved) });
+        let echo = self.visitor().map(|visitor| Echo { visitor: Some(visitor), ..Echo::default() });
+        let echo = echo.map(|echo| ("_form".to_owned(), to_json(&echo)));
+        let mut marker =
+            Marker { formless: true, hidden: self.hidden_fields(&resolved), ..self.marker(&resolved) };
+        marker.hidden.extend(&echo);
+        marker.write(out, prepared.descriptor_changes(self.tool, locale));
+    }
+
+    pub(super) fn write_form(&self, out: &mut String, layout: Option<CustomLayout<'_>>) {
+        let Some(mut resolved) = self.resolve() else { return };
+        let (tool, scope, id) = (self.tool, self.scope, self.id());
+        let submitted = scope.show_submission(tool, &id);
+        // The errors are those against the loader's setup, whatever the page gave the form.
+        if submitted.is_some()
+            && let Some(Loaded::Ready(setup)) = scope.loaded(tool)
+        {
+            resolved.setup = Some(setup);
+        }
+        scope.require(if tool.info.is_get() { self.privacy(&resolved) } else { Privacy::Secret });
+
+        let prepared = resolved.mount.cache.prepare(tool, resolved.setup.as_deref(), scope.locale.as_ref());
+        // The prepared fields may have another request's fixed values, so no value is taken from them.
+        let specs = resolved.setup.as_ref().map_or(tool.specs(), |setup| &setup.specs);
+        let values = match &submitted {
+            Some(submitted) => Cow::Borrowed(&submitted.values),
+            None => Cow::Owned(specs.initial(&Value::Absent)),
+        };
+        let errors = submitted.as_ref().map_or(&[][..], |submitted| &submitted.errors);
+        let mut errors_by_field = HashMap::<_, Vec<_>>::default();
+        for error in errors {
+            errors_by_field.entry(error.field()).or_default().push(error);
+        }
+        let form = Context {
+            tool,
+            scope,
+            prepared: &prepared,
+            id: &id,
+            escaped_id: &id.render().0,
+            action: &resolved.action,
+            is_declarative: self.is_declarative(),
+            shows_submission: submitted.is_some(),
+            stored_rows: specs.stored_rows(),
+            errors,
+            errors_by_field: &errors_by_field,
+            progress: &Progress::default(),
+        };
+
+        out.reserve(640 * (specs.len() + 2));
+        self.write_opening(out, &form);
+        write_content(out, &form, &values, layout);
+        let without_left_out = form.progress.left_out.borrow().remove_from(&prepared.specs);
+        let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
+        self.write_hidden_fields(out, &resolved, &id, &offered.specs);
+        let marker = Marker {
+            kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
+            ..self.marker(&resolved)
+        };
+        marker.write(out, offered.descriptor_changes(tool, form.locale()));
+        *out += "</form>";
+    }
+
+    /// Two forms with one `toolname` crash Chromium 150, so only the first can be the browser's own tool.
+    fn is_declarative(&self) -> bool {
+        self.identity().number == 1 && self.echo.row.is_none() && self.tool.descriptor().is_declarative
+    }
+
+    /// A link that holds a query works for whoever opens it.
+    fn visitor(&self) -> Option<String> {
+        self.scope.visitor.clone().filter(|_| !self.tool.info.is_get())
+    }
+
+    fn privacy(&self, resolved: &Resolved<'_>) -> Privacy {
+        let is_personal =
+            resolved.setup.is_some() || !self.echo.hidden.is_empty() || self.visitor().is_some();
+        if is_personal { Privacy::Personal } else { Privacy::Shared }
+    }
+
+    fn write_opening(&self, out: &mut String, form: &Context<'_>) {
+        let (info, descriptor) = (&self.tool.info, self.tool.descriptor());
+        let mut attributes = Cow::Borrowed(&self.attributes);
+        if let Some(class) = form.theme().form.get("class") {
+            attributes.to_mut().add("class", &class);
+        }
+        let mut tag = Tag::open_with(out, "form", &attributes);
+        tag.class("webmcp-form").set("id", form.id).set("method", if info.is_get() { "get" } else { "post" });
+        tag.set("action", form.action).some("enctype", descriptor.has_files.then_some("multipart/form-data"));
+        if form.is_declarative {
+            tag.set("toolname", info.name).set("tooldescription", form.translate(info.description));
+            tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());
+        }
+        tag.end();
+        if descriptor.has_rows {
+            // Enter presses a form's first button, which would otherwise remove a row.
+            *out += r#"<button class="webmcp-default-button" type="submit" hidden></button>"#;
+        }
+    }
+
+    fn write_hidden_fields(&self, out: &mut String, resolved: &Resolved<'_>, id: &str, specs: &Specs) {
+        for (name, value) in self.hidden_fields(resolved) {
+            hidden_input(out, name, value);
+        }
+        let mut echo = Echo { visitor: self.visitor(), ..self.echo.clone() };
+        if id != self.tool.info.name || !echo.is_empty() {
+            echo.id = Some(id.into());
+            hidden_input(out, "_form", &to_json(&echo));
+        }
+        if specs.len() > 0 && specs.iter().all(Spec::may_send_nothing) {
+            hidden_input(out, "_sent", "");
+        }
+        if self.tool.info.is_write() {
+            hidden_input(out, "_id", &format!("{:032x}", self.identity().submission_id));
+        }
+    }
+
+    /// The application's hidden fields. Those of this request replace any that came back with a submission.
+    fn hidden_fields<'h>(&'h self, resolved: &'h Resolved<'_>) -> Vec<&'h (String, String)> {
+        // A token does not belong in a URL.
+        let of_visit = if self.tool.info.is_get() { &[][..] } else { &self.scope.hidden };
+        let fresh = of_visit.iter().chain(resolved.setup.iter().flat_map(|setup| &setup.hidden));
+        let of_form =
+            self.echo.hidden.iter().filter(|(name, _)| fresh.clone().all(|(other, _)| other != name));
+        fresh.clone().chain(of_form).collect()
+    }
+
+    fn marker<'m>(&'m self, resolved: &'m Resolved<'_>) -> Marker<'m> {
+        let info = &self.tool.info;
+        Marker {
+            name: info.name,
+            version: &self.tool.descriptor().version,
+            url: &resolved.action,
+            src: (!info.unlisted).then(|| self.scope.urls.script(self.tool)),
+            formless: false,
+            hidden: Vec::new(),
+            row: self.echo.row.as_ref(),
+            kept: false,
+        }
+    }
+}
+
+fn to_json(echo: &Echo) -> String {
+    serde_json::to_string(echo).unwrap_or_default()
+}
+
+/// What the visitor sees: the error summary, the fields and the submit button.
+fn write_content(out: &mut String, form: &Context<'_>, values: &Value, layout: Option<CustomLayout<'_>>) {
+    let fields = Layout::of_form(form, values);
+    let custom = layout.map(|layout| layout(&fields));
+    if !form.progress.has_summary.get() {
+        fields.summary().render_to(out);
+    }
+    if let Some(markup) = custom {
+        fields.write_custom(out, &markup);
+        form.write_phrase(out);
+    } else {
+        fields.write_rest(out);
+        fields.submit().render_to(out);
+    }
+}
