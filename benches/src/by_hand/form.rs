@@ -35,23 +35,25 @@ pub struct Faults<'a> {
 
 /// The form's JSON for the runtime, before and after today's date. An application would have it as a
 /// constant. It holds hashes, so it is copied from the library's markup.
-pub struct Marker(String, String);
+pub struct Marker {
+    start: String,
+    before_today: String,
+    after_today: String,
+}
 
 impl Marker {
     pub fn in_blank(html: &str) -> Self {
         let json = between(html, "<template data-webmcp='", "}'></template>");
-        let (before, after) = json.split_once(&TODAY.to_string()).unwrap_or((json, ""));
-        Self(before.into(), after.into())
+        let (start, tool) = json.split_at(json.find(r#","tool":"#).unwrap_or(json.len()));
+        let (before, after) = tool.split_once(&TODAY.to_string()).unwrap_or_default();
+        Self { start: start.into(), before_today: before.into(), after_today: after.into() }
     }
 }
 
 pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Option<Date>) -> Markup {
     let today = today.map(|today| today.to_string());
     let (today, is_invalid) = (today.as_deref().map(PreEscaped), *faults != Faults::default());
-    const ONES: u128 = u128::MAX / 0xff;
-    let bits: u128 = rand::random();
-    let letters = |half: u128| ((half & (ONES * 0xf)) + ONES * u128::from(b'a')).to_le_bytes();
-    let id = [letters(bits), letters(bits >> 4)];
+    let id = format!("{:032x}", rand::random::<u128>());
     html! {
         form.webmcp-form #reserve_table method="post" action="/reserve" toolname="reserve_table"
             tooldescription="Reserve a table at the bistro." tooltitle="Reserve a table" {
@@ -97,7 +99,7 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
             div.webmcp-field {
                 label for="reserve_table-phone" { "Phone" }
                 p.webmcp-help #reserve_table-phone-help { "In case plans change on the day." }
-                input type="tel" pattern=r"\+?[0-9 \(\)\-]{7,20}" id="reserve_table-phone" name="phone"
+                input type="tel" id="reserve_table-phone" name="phone" pattern=r"\+?[0-9 \(\)\-]{7,20}"
                     autocomplete="tel" toolparamtitle="Phone"
                     toolparamdescription="In case plans change on the day."
                     aria-invalid=[faults.phone.and(Some("true"))]
@@ -108,8 +110,8 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
             div.webmcp-field {
                 label for="reserve_table-date" { "Date" }
                 p.webmcp-help #reserve_table-date-help { "Day of the visit." }
-                input type="date" min=[today] id="reserve_table-date" name="date"
-                    required toolparamtitle="Date"
+                input type="date" id="reserve_table-date" name="date"
+                    required min=[today] toolparamtitle="Date"
                     toolparamdescription={ "Day of the visit." @if let Some(today) = today { " " (today) " or later." } }
                     aria-invalid=[faults.date.and(Some("true"))]
                     aria-describedby={ "reserve_table-date-help" @if faults.date.is_some() { " reserve_table-date-error" } }
@@ -130,8 +132,8 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
             div.webmcp-field {
                 label for="reserve_table-guests" { "Guests" }
                 p.webmcp-help #reserve_table-guests-help { "Number of people." }
-                input type="number" min="1" max="12" id="reserve_table-guests" name="guests"
-                    required toolparamtitle="Guests"
+                input type="number" id="reserve_table-guests" name="guests"
+                    required min="1" max="12" toolparamtitle="Guests"
                     toolparamdescription="Number of people."
                     aria-invalid=[faults.guests.and(Some("true"))]
                     aria-describedby={ "reserve_table-guests-help" @if faults.guests.is_some() { " reserve_table-guests-error" } }
@@ -226,11 +228,11 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
                 @if let Some(fault) = faults.newsletter { p.webmcp-error #reserve_table-newsletter-error { (fault) } }
             }
             button type="submit" { "Reserve a table" }
-            input type="hidden" name="_id" value=(PreEscaped(str::from_utf8(id.as_flattened()).unwrap()));
+            input type="hidden" name="_id" value=(id);
             (PreEscaped("<template data-webmcp='"))
-            (PreEscaped(&marker.0))
-            @if let Some(today) = today { (today) (PreEscaped(&marker.1)) }
+            (PreEscaped(&marker.start))
             @if is_invalid { (PreEscaped(r#","kept":true"#)) }
+            @if let Some(today) = today { (PreEscaped(&marker.before_today)) (today) (PreEscaped(&marker.after_today)) }
             (PreEscaped("}'></template>"))
         }
     }
