@@ -64,12 +64,12 @@ pub mod generated {
     pub use std::vec::Vec;
 
     pub use inventory;
-    pub use maud::Markup;
 
     #[cfg(feature = "regex")]
     pub use crate::field::Regex;
     pub use crate::field::{Bound, Class, Decoder, Pattern, Slot, Spec, Value, Widget, humanize};
+    pub use crate::form::View;
     pub use crate::schema::output_schema;
-    pub use crate::tool::{Declaration, Entry, Example, Info, Risk};
-    pub use crate::{Choice, Field, FieldError, Fields, Form, Kind, NoOutput, Rules, Scalar, Tool};
+    pub use crate::tool::{Declaration, Entry, ErasedView, Example, Info, Risk};
+    pub use crate::{Choice, Field, FieldError, Fields, Kind, NoOutput, Rules, Scalar, Tool};
 }

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use maud::Markup;
+use maud::{Markup, Render};
 
 use super::html::Attributes;
 use super::{Loaded, Mount, Scope};
@@ -42,7 +42,7 @@ pub(super) struct Resolved<'a> {
 impl Declaration {
     /// The tool's form as its view shows it, for the submission in `scope`.
     pub fn render(&'static self, scope: &Scope) -> Markup {
-        (self.render)(Draft::of_submission(self, scope))
+        Draft::of_submission(self, scope).render()
     }
 
     /// The same for swapping into the page that it came from.
@@ -50,7 +50,7 @@ impl Declaration {
         let mut draft = Draft::of_submission(self, scope);
         draft.echo.id.get_or_insert_with(|| self.info.name.into());
         draft.identity = Identity { number: 0, submission_id: rand::random() }.into();
-        (self.render)(draft)
+        draft.render()
     }
 }
 

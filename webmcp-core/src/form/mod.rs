@@ -16,6 +16,7 @@ mod part;
 mod render;
 mod scope;
 mod theme;
+mod view;
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
@@ -24,12 +25,14 @@ use std::sync::Arc;
 use maud::{Markup, PreEscaped, Render};
 
 pub use bound::BoundField;
-pub(crate) use draft::Draft;
 pub use layout::Layout;
 pub use options::BoundOption;
 pub use part::Part;
 pub use scope::{Loaded, Mount, Mounts, Privacy, Scope, Urls};
 pub use theme::Theme;
+pub use view::View;
+
+use self::draft::Draft;
 
 use crate::input::Row;
 use crate::setup::Tailored;
@@ -105,7 +108,7 @@ macro_rules! shared_methods {
 shared_methods!(Form Formless);
 
 impl<'a, T: Tool> Form<'a, T> {
-    pub(crate) fn from_draft(draft: Draft<'a>) -> Self {
+    fn from_draft(draft: Draft<'a>) -> Self {
         Self { draft, tool: PhantomData }
     }
 
@@ -149,15 +152,7 @@ impl<'a, T: Tool> Form<'a, T> {
 
 impl<T: Tool> Render for Form<'_, T> {
     fn render_to(&self, out: &mut String) {
-        match T::VIEW {
-            Some(view) if !self.draft.in_view => {
-                // A view may wrap the form in a heading, which a refused visitor must not see either.
-                if !self.draft.is_refused() {
-                    view(Form::from_draft(self.draft.for_view())).render_to(out);
-                }
-            }
-            _ => self.draft.write_form(out, None),
-        }
+        self.draft.render_to(out);
     }
 }
 

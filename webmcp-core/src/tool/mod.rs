@@ -3,16 +3,13 @@
 mod descriptor;
 mod set;
 
+use std::any::Any;
 use std::sync::OnceLock;
-
-use maud::{Markup, Render};
 
 pub use descriptor::{Descriptor, page_context};
 pub use set::{ToolSet, Tree};
 
-use crate::field::{Decoder, Specs};
-use crate::form::Draft;
-use crate::{Fields, Form};
+use crate::field::{Decoder, Fields, Specs};
 
 /// A struct declared with `#[webmcp_tool]`.
 #[diagnostic::on_unimplemented(
@@ -27,11 +24,15 @@ pub trait Tool: Fields + Send + 'static {
     type Output;
 
     #[doc(hidden)]
-    const VIEW: Option<fn(Form<'_, Self>) -> Markup> = None;
+    const VIEW: Option<ErasedView> = None;
 
     #[doc(hidden)]
     fn declaration() -> &'static Declaration;
 }
+
+/// A `form::View`. Its type is erased because forms depend on tools, and not tools on forms.
+#[doc(hidden)]
+pub type ErasedView = &'static (dyn Any + Send + Sync);
 
 /// The output of a tool that declares none. No value has this type, so its replies cannot carry data.
 #[derive(Debug)]
@@ -117,7 +118,7 @@ pub struct Declaration {
     describe: fn() -> Specs,
     /// Decodes the struct only to find its errors.
     pub check: fn(&mut Decoder<'_>),
-    pub(crate) render: fn(Draft<'_>) -> Markup,
+    pub(crate) view: Option<ErasedView>,
     specs: OnceLock<Specs>,
     descriptor: OnceLock<Descriptor>,
 }
@@ -128,7 +129,7 @@ impl Declaration {
             info,
             describe: Specs::of::<T>,
             check: |decoder| _ = T::decode_fields(decoder),
-            render: |draft| Form::<T>::from_draft(draft).render(),
+            view: T::VIEW,
             specs: OnceLock::new(),
             descriptor: OnceLock::new(),
         }

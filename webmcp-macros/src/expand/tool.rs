@@ -12,10 +12,10 @@ use crate::parse::type_name;
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: &Tool) -> TokenStream {
     let ident = item.ident;
     let (name, info, output) = (name(ident, tool), info(p, ident, tool), output(p, tool));
-    let view = tool
-        .view
-        .as_ref()
-        .map(|view| quote!(const VIEW: #p::Option<fn(#p::Form<'_, Self>) -> #p::Markup> = #p::Some(#view);));
+    let view = tool.view.as_ref().map(|view| {
+        let view = quote!(#p::View(|__form| #p::View::call::<Self>(#view, __form)));
+        quote!(const VIEW: #p::Option<#p::ErasedView> = #p::Some(&#view);)
+    });
     quote! {
         const _: () = {
             static __DECLARATION: #p::Declaration = #p::Declaration::new::<#ident>(#info);

@@ -1,0 +1,84 @@
+//! The core crate's top-level modules import each other in one direction.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+type Imports = BTreeMap<String, BTreeSet<String>>;
+
+#[test]
+fn no_module_of_the_core_is_in_a_cycle() {
+    let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../webmcp-core/src"));
+    assert!(imports["form"].contains("tool") && imports["form"].contains("error"), "{imports:#?}");
+    assert_eq!(tangled(imports), Imports::new());
+}
+
+#[test]
+fn a_cycle_is_found() {
+    let edges = [("a", "b"), ("b", "c"), ("c", "b"), ("d", "e")];
+    let imports = edges.map(|(from, to)| (from.into(), BTreeSet::from([to.into()])));
+    assert_eq!(tangled(imports.into()).into_keys().collect::<Vec<_>>(), ["a", "b", "c"]);
+    assert_eq!(named("use crate::{A, b::{C, D}, e::F}; crate::g::h()"), ["A", "b", "e", "g"]);
+}
+
+/// The modules that are left after taking away, again and again, those that import none of the others.
+fn tangled(mut imports: Imports) -> Imports {
+    loop {
+        let is_free = |used: &BTreeSet<String>| !used.iter().any(|other| imports.contains_key(other));
+        let Some(free) = imports.iter().find(|(_, used)| is_free(used)) else { return imports };
+        imports.remove(&free.0.clone());
+    }
+}
+
+fn imports(folder: &Path) -> Imports {
+    let root = fs::read_to_string(folder.join("lib.rs")).unwrap();
+    let mut imports = Imports::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let module = path.file_stem().unwrap().to_str().unwrap().to_owned();
+        let code = code(&path);
+        let used = named(&code).into_iter().map(|name| home(&root, name)).filter(|used| *used != module);
+        let used = used.collect();
+        imports.insert(module, used);
+    }
+    imports
+}
+
+/// The source of a file or a whole folder, without the comments, whose links import nothing.
+fn code(path: &Path) -> String {
+    if path.is_dir() {
+        return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
+    }
+    let source = fs::read_to_string(path).unwrap();
+    source.lines().filter(|line| !line.trim_start().starts_with("//")).collect()
+}
+
+/// The first name of each path that starts at `crate`.
+fn named(code: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for rest in code.split("crate::").skip(1) {
+        if !rest.starts_with('{') {
+            names.extend(words(rest).next());
+            continue;
+        }
+        let mut depth = 0;
+        for (at, mark) in rest.match_indices(['{', '}', ',', ';']).take_while(|(_, mark)| *mark != ";") {
+            depth += i32::from(mark == "{") - i32::from(mark == "}");
+            if depth == 1 && mark != "}" {
+                names.extend(words(&rest[at..]).next());
+            }
+        }
+    }
+    names
+}
+
+/// The module that the crate's root re-exports a name from, or else the name itself.
+fn home(root: &str, name: &str) -> String {
+    let statements = root.split("\npub use ").skip(1).filter_map(|rest| rest.split(';').next());
+    let mut exporting = statements.filter(|statement| words(statement).any(|word| word == name));
+    exporting.next().and_then(|statement| words(statement).next()).unwrap_or(name).into()
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
