@@ -158,7 +158,7 @@ fn the_buttons_lead_back_to_their_list() {
 fn pages_with_rows(site: &Site, list: &str, count: usize) -> Vec<Document> {
     let arguments = encode([("_args", json!({ list: vec![json!({}); count] }).to_string().as_str())]);
     let pairs = (0..count).map(|index| format!("{list}[{index}]=&")).collect::<String>();
-    let with_button = format!("{pairs}_remove={list}[0]");
+    let with_button = format!("{pairs}{list}[{count}]=&_remove={list}[0]");
     [arguments, pairs, with_button]
         .iter()
         .flat_map(|sent| site.pairs(sent))
@@ -168,9 +168,9 @@ fn pages_with_rows(site: &Site, list: &str, count: usize) -> Vec<Document> {
 
 #[test]
 fn a_page_shows_no_more_rows_than_the_maximum_and_says_so() {
-    for page in pages_with_rows(&site(), "passengers", 1000) {
+    for page in pages_with_rows(&site(), "passengers", 999) {
         assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 3);
-        let notice = "Too many rows were sent. Those after row 3 were left out.";
+        let notice = "Too many rows were sent. This list keeps 3 of 999.";
         assert_eq!(
             page.texts("#posted-passengers > template + p, #queried-passengers > template + p"),
             [notice]
@@ -187,7 +187,7 @@ fn lists_without_a_maximum_share_one_allowance() {
         members: Vec<Passenger>,
     }
     let site = site!({ parties: Vec<Party> });
-    for page in pages_with_rows(&site, "parties", 1000) {
+    for page in pages_with_rows(&site, "parties", 999) {
         assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 200);
         page.has("template + p.webmcp-error");
     }
@@ -195,6 +195,14 @@ fn lists_without_a_maximum_share_one_allowance() {
     let page = site.form(&encode([("_args", nested.to_string().as_str())])).document();
     assert_eq!(page.all("fieldset[data-webmcp-row]").len(), 200);
     assert_eq!(page.all("template + p.webmcp-error").len(), 58);
+}
+
+#[test]
+fn a_list_that_gets_none_of_the_allowance_says_so() {
+    let site = site!({ first: Vec<u8>, second: Vec<u8> });
+    let arguments = json!({ "first": vec![1; 200], "second": ["x"] }).to_string();
+    let page = site.form(&encode([("_args", arguments.as_str())])).document();
+    assert_eq!(page.texts("template + p"), ["Too many rows were sent. This list keeps 0 of 1."]);
 }
 
 #[test]

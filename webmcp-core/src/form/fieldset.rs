@@ -87,10 +87,11 @@ impl BoundField<'_> {
         self.write_row(out, &self.row_at(RowIndex::Template, &new_row), layout, true);
         *out += "</template>";
 
-        if count < self.value.items().len() {
-            let text =
-                self.form.translate("Too many rows were sent. Those after row {number} were left out.");
-            Tag::open(out, "p").class("webmcp-error").around(fill(&text, &[("number", count.to_string())]));
+        let sent = self.value.items().len();
+        if rows.len() < sent {
+            let text = self.form.translate("Too many rows were sent. This list keeps {shown} of {sent}.");
+            let counts = [("shown", rows.len().to_string()), ("sent", sent.to_string())];
+            Tag::open(out, "p").class("webmcp-error").around(fill(&text, &counts));
         }
         let is_full = list.max.is_some_and(|max| count >= max);
         let text = self.button_text("Add", "Add {item}");
