@@ -15,6 +15,9 @@ use crate::sample::{JSON, TODAY, assert_same, between};
 use crate::timing::{Target, compare, heading, row};
 use crate::{by_hand, library};
 
+/// Starts each submission id, since the router ignores one that could be guessed.
+pub const RANDOM: &str = "hkcmafpoebjdlngikcahpmfe";
+
 const WRK_ROUNDS: usize = 21;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,7 +76,8 @@ impl Work {
                     .header("content-type", HeaderValue::from_static("application/json"))
                     .header("sec-fetch-site", HeaderValue::from_static("same-origin"));
                 if self == Self::CallWithId {
-                    request = request.header("idempotency-key", SENT.replace(SENT.get() + 1));
+                    request = request
+                        .header("idempotency-key", format!("{RANDOM}{}", SENT.replace(SENT.get() + 1)));
                 }
                 request.body(Body::from(JSON))
             }
@@ -92,7 +96,7 @@ impl Work {
         // Joining three strings keeps wrk faster than the server, which `wrk.format` would not.
         let with_id = format!(
             "{call}
-            wrk.headers['Idempotency-Key'] = '{round}-NUMBER'
+            wrk.headers['Idempotency-Key'] = '{RANDOM}{round}-NUMBER'
             function init() sent, head, tail = 0, wrk.format():match('(.*)NUMBER(.*)') end
             function request() sent = sent + 1 return head .. sent .. tail end"
         );

@@ -3,7 +3,7 @@
 use axum::body::Body;
 use axum::http::Request;
 
-use crate::http::{Work, send};
+use crate::http::{RANDOM, Work, send};
 use crate::library;
 use crate::sample::{FORM, INVALID_FORM, between};
 use crate::timing::{Target, heading, row};
@@ -18,7 +18,7 @@ pub fn run() {
                 let (fields, _) = form.split_once("&_id=").unwrap();
                 let request = Request::post("/reserve")
                     .header("content-type", "application/x-www-form-urlencoded")
-                    .body(Body::from(format!("{fields}&_id={round:032x}")));
+                    .body(Body::from(format!("{fields}&_id={RANDOM}{round}")));
                 assert_eq!(send(&mut app, request.unwrap()).status(), status);
             }
         }

@@ -9,8 +9,8 @@ use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
 use webmcp_core::server::{
-    Declaration, Decoder, Mount, Mounts, Reader, Refusal, Report, Scope, Submission, Submitted, Urls, decode,
-    inert,
+    Declaration, Decoder, ErrorJson, Mount, Mounts, Reader, Refusal, Scope, Submission, Submitted, Urls,
+    decode, to_inert,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -96,12 +96,12 @@ fn check(read: Result<Submission, Refusal>) {
     assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
 
     let json = match value {
-        Some(_) => inert(
-            &serde_json::json!({ "filling": submitted.filling(), "args": submitted.arguments() }).to_string(),
-        ),
-        None => Report::invalid(submitted.errors().clone(), None).result(None),
+        Some(_) => {
+            to_inert(&serde_json::json!({ "filling": submitted.filling(), "args": submitted.arguments() }))
+        }
+        None => to_inert(&submitted.errors().iter().map(ErrorJson::from).collect::<Vec<_>>()),
     };
-    assert!(!json.contains(['<', '>']) && (value.is_some() || json.len() <= 8192));
+    assert!(!json.contains(['<', '>']));
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     if let Some(arguments) = json.get("args") {
         let again = Reader::new(tool, None, &Limits::new()).json(arguments.to_string().as_bytes()).unwrap();

@@ -22,4 +22,5 @@ manual! {
     routing: "docs/routing.md",
     security: "docs/security.md",
     testing: "docs/testing.md",
+    writes: "docs/writes.md",
 }

@@ -13,6 +13,8 @@ use flate2::Compression;
 use flate2::read::GzEncoder;
 use webmcp_core::server::{Asset, hash};
 
+use crate::headers;
+
 /// Scripts and the stylesheet, served apart from the routers that use them.
 ///
 /// By default each router serves its own, beneath its prefix. Use this when that prefix is behind
@@ -75,15 +77,14 @@ impl Assets {
             // During a rolling deploy, another replica has it.
             return (StatusCode::NOT_FOUND, [(header::CACHE_CONTROL, "no-store")]).into_response();
         };
-        let text = |name| headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
-        let gzipped = accepts_gzip(text(header::ACCEPT_ENCODING)).then(|| file.gzipped()).flatten();
+        let gzipped = headers::accepts_gzip(headers).then(|| file.gzipped()).flatten();
         let tag = format!("\"{}{}\"", file.tag, if gzipped.is_some() { "-gzip" } else { "" });
         let caching = [
             (header::CACHE_CONTROL, "public, max-age=31536000, immutable"),
             (header::VARY, "Accept-Encoding"),
             (header::ETAG, &tag),
         ];
-        if text(header::IF_NONE_MATCH).contains(&tag) {
+        if headers::has_cached(headers, &tag) {
             return (StatusCode::NOT_MODIFIED, caching).into_response();
         }
         let encoding = gzipped.map(|_| [(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"))]);
@@ -106,13 +107,6 @@ impl File {
         };
         self.gzipped.get_or_init(compress).as_ref()
     }
-}
-
-fn accepts_gzip(header: &str) -> bool {
-    header.split(',').any(|coding| {
-        let (name, weight) = coding.split_once(';').unwrap_or((coding, ""));
-        name.trim().eq_ignore_ascii_case("gzip") && weight.trim().trim_start_matches("q=").parse() != Ok(0.0)
-    })
 }
 
 impl fmt::Debug for Assets {

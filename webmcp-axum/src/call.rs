@@ -1,10 +1,12 @@
 use std::fmt;
 
-use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, header};
+use axum::http::{Extensions, HeaderMap, HeaderName};
 use webmcp_core::server::Declaration;
 
-pub(crate) static WEBMCP_CALL: HeaderName = HeaderName::from_static("webmcp-call");
-static HX_REQUEST: HeaderName = HeaderName::from_static("hx-request");
+use crate::headers;
+
+/// The runtime's header, which holds the version of the tool that its page had.
+pub(crate) const WEBMCP_CALL: HeaderName = HeaderName::from_static("webmcp-call");
 
 /// What kind of request is on its way to a tool.
 ///
@@ -14,36 +16,18 @@ static HX_REQUEST: HeaderName = HeaderName::from_static("hx-request");
 pub struct Call {
     pub(crate) tool: &'static Declaration,
     pub(crate) dry_run: bool,
-    pub(crate) client: Client,
-    pub(crate) htmx: bool,
-}
-
-/// Decides the form of the answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Client {
-    Runtime,
-    Json,
-    Browser,
+    pub(crate) caller: Caller,
 }
 
 impl Call {
     pub(crate) fn new(tool: &'static Declaration, dry_run: bool, headers: &HeaderMap) -> Self {
-        let htmx = headers.contains_key(&HX_REQUEST);
-        let accepts_json =
-            |accept: &str| !accept.starts_with("text/html") && accept.contains("application/json");
-        let client = if headers.contains_key(&WEBMCP_CALL) {
-            Client::Runtime
-        } else if htmx && !dry_run {
-            Client::Browser
-        } else if dry_run
-            || is_json(media_type(headers))
-            || headers.get(header::ACCEPT).is_some_and(|accept| accept.to_str().is_ok_and(accepts_json))
-        {
-            Client::Json
-        } else {
-            Client::Browser
+        let caller = match Caller::of(headers) {
+            runtime @ Caller::Runtime(_) => runtime,
+            // A dry run has no page to show.
+            _ if dry_run => Caller::Json,
+            other => other,
         };
-        Self { tool, dry_run, client, htmx }
+        Self { tool, dry_run, caller }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -65,7 +49,7 @@ impl Call {
     /// Any other request may be a person's or an agent's. A client can forge or omit the header
     /// that this reads, so it must not decide what is allowed.
     pub fn is_agent(&self) -> bool {
-        self.client == Client::Runtime
+        matches!(self.caller, Caller::Runtime(_))
     }
 
     /// Whether it only checks the arguments. The handler will not run.
@@ -84,12 +68,57 @@ impl fmt::Debug for Call {
     }
 }
 
-/// The `Content-Type` without its parameters.
-pub(crate) fn media_type(headers: &HeaderMap) -> &[u8] {
-    let content_type = headers.get(header::CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
-    content_type.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii()
+/// Who sent a request, which decides the form of the response.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Caller {
+    /// A browser that navigates.
+    Browser,
+    /// Turbo, for a person.
+    Turbo,
+    /// htmx, for a person.
+    Htmx(Htmx),
+    /// The library's script, by itself or through htmx.
+    Runtime(Option<Htmx>),
+    /// A program that reads JSON.
+    Json,
 }
 
-pub(crate) fn is_json(media_type: &[u8]) -> bool {
-    media_type.eq_ignore_ascii_case(b"application/json") || media_type.ends_with(b"+json")
+/// What htmx is going to do with the response.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Htmx {
+    /// It replaces part of the page.
+    Swap,
+    /// It replaces the whole page, in place of a navigation.
+    Boost,
+}
+
+impl Caller {
+    fn of(headers: &HeaderMap) -> Self {
+        let htmx = Htmx::of(headers);
+        if headers.contains_key(WEBMCP_CALL) {
+            Self::Runtime(htmx)
+        } else if let Some(htmx) = htmx {
+            Self::Htmx(htmx)
+        } else if headers::has_json_body(headers) || headers::prefers_json(headers) {
+            Self::Json
+        } else if headers.contains_key("x-turbo-request-id") {
+            Self::Turbo
+        } else {
+            Self::Browser
+        }
+    }
+
+    /// Whether the response is shown to the visitor as it is.
+    pub(crate) fn is_person(self) -> bool {
+        matches!(self, Self::Browser | Self::Turbo | Self::Htmx(_))
+    }
+}
+
+impl Htmx {
+    fn of(headers: &HeaderMap) -> Option<Self> {
+        headers.get("hx-request")?;
+        let is_boosted =
+            headers.contains_key("hx-boosted") || headers.contains_key("hx-history-restore-request");
+        Some(if is_boosted { Self::Boost } else { Self::Swap })
+    }
 }

@@ -37,9 +37,10 @@
 //! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
 //! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
 //! | use run-time data | [`Loader`], [`Setup`] |
-//! | set a language, nonce or token for a request | [`Visit`] |
+//! | name the visitor, or set a language, nonce or token for a request | [`Visit`] |
+//! | run each write once, on any number of replicas | [`Store`], [`Writes`] |
 //!
-//! [`Scalar`] is the only trait to implement by hand. The others have hidden members that may change.
+//! [`Scalar`] and [`Store`] are the only traits to implement by hand. The others have hidden members that may change.
 //!
 //! # Features
 //!
@@ -51,22 +52,24 @@
 //! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
 //! | `regex` | the `pattern` rule |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
+//! | `redis` | `RedisStore`, with which replicas share submissions |
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 
 #![warn(missing_docs)]
 
 mod assets;
 mod call;
-mod input;
+mod digest;
+mod extract;
+mod headers;
 mod inspector;
-mod loader;
+mod once;
 mod outcome;
-mod page;
 mod reply;
+mod request;
+mod respond;
 mod router;
-mod serve;
 mod settings;
-mod site;
 mod visit;
 
 #[cfg(feature = "testing")]
@@ -74,10 +77,11 @@ pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;
-pub use input::{Input, Invalid};
-pub use loader::Loader;
+pub use extract::{Input, Invalid, Loader, Page};
+#[cfg(feature = "redis")]
+pub use once::RedisStore;
+pub use once::{MemoryStore, Store, Writes};
 pub use outcome::Outcome;
-pub use page::Page;
 pub use reply::Reply;
 pub use router::{BuildError, PageArguments, ToolArguments, ToolRouter};
 pub use settings::Settings;

@@ -2,10 +2,12 @@ use std::convert::Infallible;
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, IntoResponseParts, Response, ResponseParts};
-use webmcp_core::server::Report;
-use webmcp_core::{Errors, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use webmcp_core::server::{to_json, translate};
+use webmcp_core::{Errors, Locale, Status};
 
-/// The handler's word on how a call ended, for any axum response.
+/// How a call ended, as a part of any axum response.
 ///
 /// It is how an application's error type speaks to agents. People get the response that it is
 /// attached to, or a page with its text if that has no body.
@@ -25,42 +27,129 @@ use webmcp_core::{Errors, Status};
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Outcome(pub(crate) Box<Word>);
+pub struct Outcome {
+    pub(crate) status: Status,
+    pub(crate) text: String,
+    pub(crate) reason: Option<Reason>,
+    /// In seconds.
+    pub(crate) retry_after: Option<u64>,
+    /// Where the response sends the visitor.
+    pub(crate) url: Option<String>,
+    pub(crate) errors: Errors,
+    /// Boxed, so that an outcome is small enough to be an application's error type.
+    pub(crate) payload: Option<Box<Payload>>,
+    /// The application gave no outcome, so this one comes from its response's status.
+    pub(crate) is_guessed: bool,
+}
 
-#[derive(Clone, Debug)]
-pub(crate) struct Word {
-    pub(crate) report: Report,
-    pub(crate) fragment: Option<String>,
-    /// JSON for `get_page_context`.
-    pub(crate) state: Option<String>,
+/// What a [`Reply`](crate::Reply) adds to an outcome.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Payload {
+    pub(crate) data: Option<Box<RawValue>>,
     /// The tool whose output type the data has.
+    #[serde(skip)]
     pub(crate) tool: Option<&'static str>,
+    pub(crate) fragment: Option<String>,
+    /// The page's new state, for `get_page_context`.
+    pub(crate) state: Option<Box<RawValue>>,
+}
+
+/// Why a call is `failed` or `unknown`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Reason {
+    SignIn,
+    Redirected,
+    Forbidden,
+    NotFound,
+    TooLarge,
+    RateLimited,
+    Refused,
+    Stale,
+    ServerError,
+    Timeout,
+    NoOutcome,
 }
 
 impl Outcome {
-    fn new(report: Report) -> Self {
-        Self(Box::new(Word { report, fragment: None, state: None, tool: None }))
-    }
-
     /// It was done. [`Reply`](crate::Reply) can also carry typed data.
     pub fn ok(text: impl Into<String>) -> Self {
-        Self::new(Report::new(Status::Ok, text))
+        Self::new(Status::Ok, text)
     }
 
     /// Nothing was done, because of these errors. The form shows them beside their fields.
     pub fn invalid(errors: impl Into<Errors>) -> Self {
-        Self::new(Report { errors: errors.into(), ..Report::new(Status::Invalid, "") })
+        Self { errors: errors.into(), ..Self::new(Status::Invalid, "") }
     }
 
     /// Nothing was done, for the reason in the text. Alone, it has the HTTP status 409.
     pub fn failed(text: impl Into<String>) -> Self {
-        Self::new(Report::new(Status::Failed, text))
+        Self::new(Status::Failed, text)
     }
 
     /// It may have been done, so an agent should check before trying again. Alone, it has the HTTP status 500.
     pub fn unknown(text: impl Into<String>) -> Self {
-        Self::new(Report::new(Status::Unknown, text))
+        Self::new(Status::Unknown, text)
     }
+
+    pub(crate) fn new(status: Status, text: impl Into<String>) -> Self {
+        Self {
+            status,
+            text: text.into(),
+            reason: None,
+            retry_after: None,
+            url: None,
+            errors: Errors::new(),
+            payload: None,
+            is_guessed: false,
+        }
+    }
+
+    /// An invalid outcome whose text lists its errors, which are translated already.
+    pub(crate) fn listing(errors: Errors, locale: Option<&Locale>) -> Self {
+        let errors = errors.for_agents(locale);
+        let mut text = translate(locale, "Not submitted.").into_owned();
+        for error in errors.iter() {
+            let mut sentence = error.to_string();
+            if let Some(initial) = sentence.get_mut(..1).filter(|_| error.field().is_empty()) {
+                initial.make_ascii_uppercase();
+            }
+            text.extend([" ", &sentence, if sentence.ends_with(['.', '?', '!']) { "" } else { "." }]);
+        }
+        Self { errors, ..Self::new(Status::Invalid, text) }
+    }
+
+    pub(crate) fn because(self, reason: Reason) -> Self {
+        Self { reason: Some(reason), ..self }
+    }
+
+    /// The status of a response that has nothing but this outcome.
+    pub(crate) fn http_status(&self) -> StatusCode {
+        match self.status {
+            Status::Ok => StatusCode::OK,
+            Status::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+            Status::Unknown => StatusCode::INTERNAL_SERVER_ERROR,
+            _ => StatusCode::CONFLICT,
+        }
+    }
+
+    pub(crate) fn data(&self) -> Option<&RawValue> {
+        self.payload.as_ref()?.data.as_deref()
+    }
+
+    pub(crate) fn state(&self) -> Option<&RawValue> {
+        self.payload.as_ref()?.state.as_deref()
+    }
+
+    pub(crate) fn take_fragment(&mut self) -> Option<String> {
+        self.payload.as_mut()?.fragment.take()
+    }
+}
+
+/// An application's value as JSON. A failure is only logged, because the work has been done by then.
+pub(crate) fn raw_json(what: &str, value: &(impl Serialize + ?Sized)) -> Option<Box<RawValue>> {
+    let json = to_json(value).and_then(RawValue::from_string);
+    json.inspect_err(|error| tracing::error!(%error, "{what} is not JSON")).ok()
 }
 
 impl IntoResponseParts for Outcome {
@@ -74,12 +163,6 @@ impl IntoResponseParts for Outcome {
 
 impl IntoResponse for Outcome {
     fn into_response(self) -> Response {
-        let status = match self.0.report.status {
-            Status::Ok => StatusCode::OK,
-            Status::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
-            Status::Unknown => StatusCode::INTERNAL_SERVER_ERROR,
-            _ => StatusCode::CONFLICT,
-        };
-        (status, self, ()).into_response()
+        (self.http_status(), self, ()).into_response()
     }
 }

@@ -2,15 +2,13 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use maud::Markup;
 use percent_encoding::{CONTROLS, utf8_percent_encode};
 use serde::Serialize;
-use webmcp_core::server::to_json;
 use webmcp_core::{Errors, Tool};
 
-use crate::serve::with_html;
-use crate::{Invalid, Outcome};
+use crate::outcome::{Outcome, Payload, raw_json};
 
 /// A tool handler's answer to people and agents alike.
 ///
@@ -37,7 +35,8 @@ impl<T: Tool> Reply<T> {
 
     /// Refuses the input after all. The form shows the errors beside their fields.
     ///
-    /// To show them in a page of your own, use [`Input::reject`](crate::Input::reject).
+    /// A [`page`](Self::page) that was rendered before this call cannot show them, so the form is shown in
+    /// the shell instead. For a page of your own, use [`Input::reject`](crate::Input::reject).
     pub fn invalid(errors: impl Into<Errors>) -> Self {
         Self::of(Outcome::invalid(errors))
     }
@@ -46,16 +45,17 @@ impl<T: Tool> Reply<T> {
         Self { outcome, page: None, tool: PhantomData }
     }
 
+    fn payload(&mut self) -> &mut Payload {
+        self.outcome.payload.get_or_insert_default()
+    }
+
     /// Adds the tool's declared `output`. Integers beyond 2^53 become strings.
     pub fn data(mut self, data: &T::Output) -> Self
     where
         T::Output: Serialize,
     {
-        // The work is done by now, so the call must not be reported as failed.
-        let json = to_json(data)
-            .inspect_err(|error| tracing::error!(tool = T::NAME, %error, "the reply's data is not JSON"));
-        self.outcome.0.report.data = json.ok();
-        self.outcome.0.tool = Some(T::NAME);
+        self.payload().data = raw_json("the reply's data", data);
+        self.payload().tool = Some(T::NAME);
         self
     }
 
@@ -67,41 +67,33 @@ impl<T: Tool> Reply<T> {
     /// Swaps part of the page: each top-level element replaces the one with its id. On an htmx form,
     /// its own attributes decide. Add a `redirect` or a `page` for browsers that submit the form themselves.
     pub fn fragment(mut self, fragment: Markup) -> Self {
-        self.outcome.0.fragment = Some(fragment.0);
+        self.payload().fragment = Some(fragment.0);
         self
     }
 
     /// Sends the visitor to another page, with status 303.
     pub fn redirect(mut self, url: impl AsRef<str>) -> Self {
-        self.outcome.0.report.url =
-            Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).collect());
+        self.outcome.url = Some(utf8_percent_encode(url.as_ref(), &const { CONTROLS.add(b' ') }).collect());
         self
     }
 
     /// Replaces the page's [state](crate::Page::state), when the reply changes it without a new page.
     pub fn state(mut self, state: &(impl Serialize + ?Sized)) -> Self {
-        self.outcome.0.state = crate::page::state_json(state);
+        self.payload().state = raw_json("the page's state", state);
         self
-    }
-}
-
-impl<T: Tool> From<Invalid<T>> for Reply<T> {
-    fn from(_: Invalid<T>) -> Self {
-        Self::invalid(Errors::new())
     }
 }
 
 impl<T> IntoResponse for Reply<T> {
     fn into_response(self) -> Response {
-        let location = self.outcome.0.report.url.as_deref().and_then(|url| HeaderValue::from_str(url).ok());
-        let mut response = self.outcome.into_response();
+        let location = self.outcome.url.as_deref().and_then(|url| HeaderValue::from_str(url).ok());
         if let Some(location) = location {
-            *response.status_mut() = StatusCode::SEE_OTHER;
-            response.headers_mut().insert(header::LOCATION, location);
-        } else if let Some(page) = self.page {
-            response = with_html(response.into_parts().0, page.0);
+            return (StatusCode::SEE_OTHER, [(header::LOCATION, location)], self.outcome, ()).into_response();
         }
-        response
+        match self.page {
+            Some(page) => (self.outcome.http_status(), self.outcome, Html(page.0)).into_response(),
+            None => self.outcome.into_response(),
+        }
     }
 }
 

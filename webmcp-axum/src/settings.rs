@@ -5,10 +5,11 @@ use std::time::Duration;
 use maud::Markup;
 use webmcp_core::{Limits, Theme, ToolSet};
 
-use crate::serve::Exchange;
-use crate::{Assets, Page};
+use crate::once::SharedStore;
+use crate::request::Context;
+use crate::{Assets, Page, Store, Writes};
 
-pub(crate) type Shell = dyn Fn(Arc<Exchange>, &str, Markup) -> Markup + Send + Sync;
+pub(crate) type Shell = dyn Fn(Arc<Context>, &str, Markup) -> Markup + Send + Sync;
 
 /// Site-wide options, for [`ToolRouter::build_with`](crate::ToolRouter::build_with).
 #[derive(Clone, Default)]
@@ -23,9 +24,11 @@ pub struct Settings {
     pub(crate) wait: bool,
     pub(crate) limits: Limits,
     pub(crate) shell: Option<Arc<Shell>>,
-    pub(crate) theme: Option<Theme>,
+    pub(crate) theme: Theme,
     pub(crate) prefix: String,
     pub(crate) assets: Option<Assets>,
+    pub(crate) store: Option<SharedStore>,
+    pub(crate) writes: Option<Writes>,
 }
 
 impl Settings {
@@ -53,9 +56,10 @@ impl Settings {
 
     /// Serves a page at `/_webmcp/`, beneath the router's prefix, on which to see and try its tools.
     ///
-    /// That page is outside the router's layers and shows every tool, unlisted ones too, so pass
-    /// `cfg!(debug_assertions)`. Calls from it go through the layers like any other. Of axum routers
-    /// that are merged, only one can have it; merge them as `ToolRouter`s to see them together.
+    /// That page is outside the router's layers and shows anyone every route and listed tool, so pass
+    /// `cfg!(debug_assertions)`. It finds unlisted tools only on pages that the visitor may open. Calls
+    /// from it go through the layers like any other. Of axum routers that are merged, only one can
+    /// have it; merge them as `ToolRouter`s to see them together.
     pub fn inspector(self, inspector: bool) -> Self {
         Self { inspector, ..self }
     }
@@ -83,7 +87,7 @@ impl Settings {
 
     /// Sets the look of every form.
     pub fn theme(self, theme: Theme) -> Self {
-        Self { theme: Some(theme), ..self }
+        Self { theme, ..self }
     }
 
     /// Wraps the pages that the library makes itself: a form with errors, or a reply that has no page.
@@ -95,7 +99,7 @@ impl Settings {
         shell: impl Fn(&Page<Set>, &str, Markup) -> Markup + Send + Sync + 'static,
     ) -> Self {
         let shell =
-            move |exchange, title: &str, content| shell(&Page::without_loaders(exchange), title, content);
+            move |context, title: &str, content| shell(&Page::without_loaders(context), title, content);
         Self { shell: Some(Arc::new(shell)), ..self }
     }
 
@@ -109,6 +113,17 @@ impl Settings {
     /// Leaves serving the scripts and the stylesheet to [`Assets::router`].
     pub fn assets(self, assets: &Assets) -> Self {
         Self { assets: Some(assets.clone()), ..self }
+    }
+
+    /// Where submissions are remembered, so that each runs once. Replicas must share one.
+    /// The default is a [`MemoryStore`](crate::MemoryStore) for this router alone.
+    pub fn store(self, store: impl Store) -> Self {
+        Self { store: Some(Arc::new(store)), ..self }
+    }
+
+    /// Lets the application wait for the writes that go on after their client has gone.
+    pub fn writes(self, writes: &Writes) -> Self {
+        Self { writes: Some(writes.clone()), ..self }
     }
 }
 

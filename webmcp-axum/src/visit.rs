@@ -4,6 +4,8 @@ use std::sync::Arc;
 use axum::http::Request;
 use webmcp_core::Locale;
 
+use crate::digest::Digest;
+
 type Mention = dyn Fn(&str) -> bool + Send + Sync;
 
 /// What middleware tells the library about one request.
@@ -26,12 +28,24 @@ pub struct Visit {
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) locale: Option<Locale>,
     pub(crate) mention: Option<Arc<Mention>>,
+    /// A digest of the visitor's id.
+    pub(crate) visitor: Option<String>,
 }
 
 impl Visit {
     /// The request's settings, which several layers can add to.
     pub fn of<B>(request: &mut Request<B>) -> &mut Self {
         request.extensions_mut().get_or_insert_default()
+    }
+
+    /// Says who is signed in, by an id that stays the same for them, such as the account's.
+    ///
+    /// A form or call that was rendered for someone else is then refused as `stale`, submission ids
+    /// count for this visitor alone, and a tab forgets its outcomes when the visitor changes. Pages
+    /// hold a digest of the id.
+    pub fn visitor(&mut self, id: impl fmt::Display) -> &mut Self {
+        self.visitor = Some(Digest::new("visitor").add(id.to_string()).finish());
+        self
     }
 
     /// The Content-Security-Policy nonce for the script and the stylesheet.

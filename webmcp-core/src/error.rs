@@ -6,7 +6,6 @@ use std::fmt;
 use compact_str::{CompactString, format_compact};
 use serde::Serialize;
 
-use crate::json::Object;
 use crate::locale::{Locale, fill, translate};
 
 /// One fault in one field.
@@ -107,20 +106,6 @@ impl FieldError {
         }
         self.0.field = whole + own;
         self
-    }
-
-    pub(crate) fn write_json(&self, object: &mut Object<'_>) {
-        object.text("field", self.field()).text("code", self.code()).text("message", self.message());
-        for (name, value) in self.0.values.iter().filter(|(name, _)| matches!(*name, "min" | "max")) {
-            // Up to fifteen digits survive a JavaScript number.
-            match value.parse::<serde_json::Number>() {
-                Ok(number) if value.len() <= 15 => object.value(name, &number),
-                _ => object.text(name, value),
-            };
-        }
-        if !self.0.allowed.is_empty() {
-            object.value("allowed", &self.0.allowed.iter().map(|value| &**value).collect::<Vec<_>>());
-        }
     }
 }
 

@@ -14,13 +14,11 @@ mod json;
 mod limits;
 mod locale;
 mod protocol;
-mod report;
 mod review;
-mod route;
-mod scan;
 mod schema;
 mod setup;
 mod spelling;
+mod status;
 mod tool;
 
 pub mod manifest;
@@ -30,8 +28,8 @@ pub use field::{Choice, Email, Field, Fields, Kind, Phone, Rules, Scalar, Upload
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use limits::Limits;
 pub use locale::Locale;
-pub use report::Status;
 pub use setup::Setup;
+pub use status::Status;
 pub use tool::{NoOutput, Tool, ToolSet};
 
 /// What a web framework needs to serve tools. Not public API.
@@ -44,12 +42,10 @@ pub mod server {
     pub use crate::input::{
         Controls as Filling, Reader, Refusal, RefusalKind, Submission, Submitted, decode,
     };
-    pub use crate::json::{Object, inert, push_array, push_inert, push_value, to_json};
+    pub use crate::json::{to_inert, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::protocol::{Notices, hash};
-    pub use crate::report::{Reason, Report};
     pub use crate::review::Review;
-    pub use crate::route::{Route, encode_path};
     pub use crate::setup::Tailored;
     pub use crate::tool::{Declaration, Descriptor, Example, Info, Risk, Tree, catalogue, page_context};
 }

@@ -102,7 +102,7 @@ impl Write for Log {
 }
 
 #[tokio::test]
-async fn each_call_has_a_span_without_its_arguments() {
+async fn the_log_has_each_call_without_its_arguments_and_the_cause_of_a_refused_origin() {
     /// Only this test calls it, so its lines stand out in the shared log.
     #[webmcp_tool]
     struct Traced {
@@ -120,6 +120,9 @@ async fn each_call_has_a_span_without_its_arguments() {
         serve(ToolRouter::new().tool("/", async |input: Input<Traced>| Reply::<Traced>::new(&input.word)));
     json(&app, "/", json!({ "word": "xyzzy" })).send().await;
     json(&app, "/", json!({ "word": ["xyzzy", "b"] })).send().await;
+    let own_form =
+        form(&app, "/", "word=a").header("host", "shop.example").header("origin", "null").send().await;
+    assert!(own_form.status == 403 && own_form.text.contains("seems to come from another site"));
 
     let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     for status in ["ok", "invalid"] {
@@ -128,4 +131,5 @@ async fn each_call_has_a_span_without_its_arguments() {
         assert!(log.contains(&span), "{log}");
     }
     assert!(!log.contains("xyzzy"));
+    assert!(log.contains("`Referrer-Policy: no-referrer`") && log.contains("forward `Host`"), "{log}");
 }

@@ -8,6 +8,10 @@ use maud::{DOCTYPE, Markup, Render, html};
 use webmcp_axum::ToolSet;
 use webmcp_axum::prelude::*;
 
+/// A submission id such as a page makes, and the same as a form sends it.
+pub(crate) const KEY: &str = "hkcmafpoebjdlngikcahpmfejobdnlgi";
+pub(crate) const ID: &str = "_id=hkcmafpoebjdlngikcahpmfejobdnlgi";
+
 /// Order something.
 #[webmcp_tool(consequential, output = usize)]
 pub(crate) struct Order {

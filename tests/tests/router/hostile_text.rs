@@ -131,7 +131,9 @@ async fn round_trip(text: &str) {
     assert_eq!(base.join(redirect.header("location")).unwrap().origin(), base.origin());
     assert_eq!(redirect.headers.get_all("set-cookie").iter().count(), 1);
     let cookie = cookie::Cookie::parse(redirect.header("set-cookie")).unwrap().stripped().to_string();
-    let outcome = Parsed::new(&get(&app, "/").header("cookie", &cookie).send().await.text)
+    let destination = base.join(redirect.header("location")).unwrap();
+    let destination = &destination[url::Position::BeforePath..url::Position::AfterQuery];
+    let outcome = Parsed::new(&get(&app, destination).header("cookie", &cookie).send().await.text)
         .json("[data-webmcp-outcome]", "");
     assert_eq!([&outcome["text"], &outcome["data"]], [text, text]);
 

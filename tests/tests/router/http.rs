@@ -53,9 +53,13 @@ impl Sending {
         Self { body: body.into(), ..self }
     }
 
+    /// Gives the response without reading its body.
+    pub(crate) async fn start(self) -> axum::response::Response {
+        self.app.oneshot(self.request.body(self.body).unwrap()).await.unwrap()
+    }
+
     pub(crate) async fn send(self) -> Received {
-        let response = self.app.oneshot(self.request.body(self.body).unwrap()).await.unwrap();
-        let (parts, body) = response.into_parts();
+        let (parts, body) = self.start().await.into_parts();
         let bytes = axum::body::to_bytes(body, usize::MAX).await.unwrap().to_vec();
         let text = String::from_utf8_lossy(&bytes).into();
         Received { status: parts.status.as_u16(), headers: parts.headers, bytes, text }

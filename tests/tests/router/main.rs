@@ -1,10 +1,13 @@
 //! The router's behaviour over HTTP.
 
+mod abandoned;
 mod assets;
 mod blank_form;
 mod building;
 mod failures;
 mod fixture;
+mod flash;
+mod headers;
 mod hostile_text;
 mod http;
 mod limits;
@@ -13,3 +16,6 @@ mod nesting;
 mod once;
 mod replies;
 mod safety;
+mod store;
+mod uploads;
+mod visitors;

@@ -1,4 +1,5 @@
 use axum::extract::State;
+use futures_util::StreamExt;
 use maud::{Markup, html};
 use serde_json::json;
 use webmcp_axum::Form;
@@ -89,19 +90,74 @@ async fn a_handler_adds_its_own_errors_with_or_without_its_own_page() {
 }
 
 #[tokio::test]
-async fn a_redirect_passes_the_outcome_on_once() {
-    let (app, _) = serve(shop());
-    let redirect = form(&app, "/order", "count=2").send().await;
-    assert_eq!((redirect.status, redirect.header("location")), (303, "/"));
-    let cookie = redirect.header("set-cookie").split(';').next().unwrap();
+async fn errors_are_shown_although_the_handlers_page_was_rendered_without_them() {
+    let order = async |page: Page<Order>, _: Input<Order>| {
+        let stale = document(&page, page.form::<Order>());
+        Reply::<Order>::invalid(sold_out()).page(stale)
+    };
+    let (app, _) = serve(ToolRouter::new().tool("/order", order));
+    for sending in
+        [form(&app, "/order", "count=5"), form(&app, "/order", "count=5").header("hx-request", "true")]
+    {
+        let page = sending.send().await;
+        assert_eq!(page.between("id=\"order-count-error\">", "</p>"), "only 3 left");
+        assert!(page.text.contains("value=\"5\""));
+    }
+}
 
-    let page = get(&app, "/").header("cookie", &format!("other=1; {cookie}")).send().await;
-    let outcome = page.json_ld();
-    assert_eq!((&outcome["status"], &outcome["text"]), (&json!("ok"), &json!("Ordered 2.")));
-    assert_eq!(outcome.get("data"), None, "data is opt-in");
-    assert_eq!(page.header("cache-control"), "no-store");
-    assert!(page.header("set-cookie").contains("Max-Age=0"));
-    assert!(!get(&app, "/").send().await.text.contains("ld+json"));
+#[tokio::test]
+async fn a_handler_that_drops_its_rejection_and_writes_is_believed() {
+    let order = async |input: Input<Order>| {
+        _ = input.reject(sold_out());
+        Reply::<Order>::new("Ordered.")
+    };
+    let (app, _) = serve(ToolRouter::new().tool("/order", order));
+    assert_eq!(json(&app, "/order", json!({ "count": 5 })).send().await.result(), json!({ "status": "ok" }));
+}
+
+#[tokio::test]
+async fn the_fallback_can_be_a_page_with_forms() {
+    let missing = async |page: Page<Order>| (axum::http::StatusCode::NOT_FOUND, home(page).await);
+    let (inner, _) = serve(ToolRouter::new().nest("/in", shop().fallback(missing)).fallback(missing));
+    let outer = axum::Router::new().nest("/t/{tenant}", inner.clone());
+    for (app, prefix) in [(inner, ""), (outer, "/t/a")] {
+        for path in ["/nothing", "/in/no/such/page", "/%FF/{"] {
+            let page = get(&app, &format!("{prefix}{path}")).send().await;
+            assert_eq!(
+                (page.status, page.marker()["url"].take()),
+                (404, json!(format!("{prefix}/in/order"))),
+                "{path}"
+            );
+            assert_eq!(get(&app, page.script()).send().await.status, 200);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_streamed_page_starts_before_it_has_ended() {
+    let stream = |page: Page<Search>| {
+        let head = html! { html { head { (page.script()) } } }.0;
+        let rest = futures_util::stream::once(async move {
+            page.describe("Known late.");
+            Ok::<_, std::convert::Infallible>(html! { (page.form::<Search>()) }.0)
+        });
+        let body = futures_util::stream::iter([Ok(head)]).chain(rest);
+        axum::response::Html(axum::body::Body::from_stream(body))
+    };
+    let search =
+        move |page: Page<Search>, _: Input<Search>| async move { (Outcome::ok("Found."), stream(page)) };
+    let (app, _) = serve(
+        ToolRouter::new()
+            .page("/", move |page: Page<Search>| async move { stream(page) })
+            .tool_page("/search", search),
+    );
+    for url in ["/", "/search?query=a"] {
+        let mut chunks = get(&app, url).start().await.into_body().into_data_stream();
+        assert!(chunks.next().await.unwrap().unwrap().ends_with(b"</html>"), "{url}");
+        let whole = get(&app, url).send().await;
+        assert_eq!(whole.page()["description"], "Known late.");
+        assert_eq!(whole.text.contains("ld+json"), url != "/");
+    }
 }
 
 #[tokio::test]

@@ -30,6 +30,8 @@ async fn only_post_runs_a_write() {
     for method in ["GET", "HEAD", "OPTIONS", "PUT"] {
         assert_eq!(request(&app, method, "/order?count=1").send().await.status, 405);
     }
+    let page = get(&app, "/order").send().await;
+    assert!(page.header("allow") == "POST" && page.text.contains("Go back to the form"), "{}", page.text);
     assert_eq!(form(&app, "/order?count=1", "").send().await.status, 422, "a write does not read the query");
     assert_eq!(runs.count(), 0);
 }
@@ -73,15 +75,22 @@ async fn a_forged_host_or_path_cannot_point_a_form_at_another_origin() {
 }
 
 #[tokio::test]
-async fn a_forged_outcome_cookie_stays_text() {
-    let (app, _) = serve(shop());
-    let page =
-        get(&app, "/").header("cookie", "webmcp_outcome={%22text%22:%22</script><img>%22}").send().await;
-    assert_eq!(page.json_ld()["text"], "</script><img>");
-    assert!(!page.text.contains("<img>"));
-    assert!(
-        !get(&app, "/").header("cookie", "webmcp_outcome=</script>").send().await.text.contains("ld+json")
-    );
+async fn an_empty_parameter_cannot_turn_a_path_into_a_host() {
+    let site =
+        ToolRouter::new().page("/{slug}", crate::fixture::home).tool("/{slug}/save", crate::fixture::order);
+    let other = async |page: Page<crate::fixture::Order>| crate::fixture::document(&page, "");
+    let app = Router::new().nest("/{lang}", serve(site.page("/{slug}/other", other)).0);
+    let page = get(&app, "http://shop.example//evil.example").send().await;
+    let (marker, facts) = (page.marker(), page.page());
+    let base = url::Url::parse("https://shop.example/").unwrap();
+    let others = [&marker["url"], &marker["src"], &facts["path"], &facts["pages"][0]["route"]];
+    for url in others
+        .map(|url| url.as_str().unwrap())
+        .into_iter()
+        .chain([page.between("action=\"", "\""), page.script()])
+    {
+        assert_eq!(base.join(url).unwrap().origin(), base.origin(), "{url}");
+    }
 }
 
 #[test]
@@ -97,15 +106,15 @@ async fn a_link_cannot_plant_fields_or_swell_the_form() {
     let echo = json!({
         "id": "planted".repeat(100),
         "row": { "argument": "a", "key": "k", "label": "planted" },
-        "hidden": [["_args", "planted"], ["query", "planted"], ["sort", "kept"]],
+        "hidden": [["_args", "planted"], ["query", "planted"], ["next", "//planted.example"]],
     });
     let query = serde_urlencoded::to_string([("query", String::new()), ("_form", echo.to_string())]).unwrap();
-    let page = get(&app, &format!("/?{query}")).send().await;
-    assert!(
-        page.status == 422 && page.text.contains("kept") && !page.text.contains("planted"),
-        "{}",
-        page.text
-    );
+    let link = || get(&app, &format!("/?{query}"));
+    let boosted = link().header("hx-request", "true").header("hx-boosted", "true");
+    for sending in [link(), link().header("x-turbo-request-id", "1"), boosted] {
+        let page = sending.send().await;
+        assert!(page.text.contains("is required") && !page.text.contains("planted"), "{}", page.text);
+    }
 }
 
 #[tokio::test]

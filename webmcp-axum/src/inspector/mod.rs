@@ -10,8 +10,7 @@ use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use maud::{DOCTYPE, html};
 
-use crate::router::Listing;
-use crate::site::Site;
+use crate::router::{Listing, Site};
 
 macro_rules! files {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };
@@ -31,7 +30,7 @@ pub(crate) fn router<S: Clone + Send + Sync + 'static>(listing: Listing, site: A
         .route("/_webmcp/{file}", serve)
 }
 
-fn serve(path: &str, listing: &Listing, site: &std::sync::Arc<Site>) -> Response {
+fn serve(path: &str, listing: &Listing, site: &Arc<Site>) -> Response {
     let mut response = match path.strip_prefix("/_webmcp/") {
         None if path == "/_webmcp" => Redirect::temporary("_webmcp/").into_response(),
         Some("") => page(listing, site),
@@ -52,7 +51,7 @@ fn file(media_type: &str, body: impl IntoResponse) -> Response {
 }
 
 /// Its addresses are relative, so it works beneath any prefix.
-fn page(listing: &Listing, site: &std::sync::Arc<Site>) -> Response {
+fn page(listing: &Listing, site: &Arc<Site>) -> Response {
     let document = html! {
         (DOCTYPE)
         html lang="en" {

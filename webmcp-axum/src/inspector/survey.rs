@@ -2,29 +2,65 @@
 //!
 //! Anyone can load it, so it has no unlisted tool. The script finds those on the session's own pages.
 
-use axum::http::StatusCode;
-use axum::response::IntoResponse;
-use webmcp_core::server::{Object, Review, Risk, Route, Scope, push_array};
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::router::{ListedTool, Listing};
-use crate::serve::judge;
-use crate::site::Site;
+use axum::http::{HeaderMap, StatusCode};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use webmcp_core::server::{Review, Risk, Scope, to_inert};
 
-pub(super) fn json(listing: &Listing, site: &std::sync::Arc<Site>) -> String {
-    Object::build(|survey| {
-        push_array(survey.key("pages"), &listing.pages, |out, page| {
-            let names = page.names(false);
-            let has_more = names.len() < page.tools.len();
-            Object::new(out).text("route", &page.route).value("tools", &names).flag("unlisted", has_more);
-        });
-        push_array(survey.key("tools"), public(listing), |out, listed| {
-            tool(&mut Object::new(out), listed, site);
-        });
-        push_array(survey.key("problems"), problems(listing, site), |out, (kind, tool, text)| {
-            Object::new(out).text("kind", kind).text("tool", tool).text("text", &text);
-        });
-        survey.flag("bridge", site.settings.bridge);
-        verdicts(&mut survey.object("verdicts"));
+use crate::request::Urls;
+use crate::respond::{Source, guess};
+use crate::router::{ListedTool, Listing, Route, Site};
+
+#[derive(Serialize)]
+struct Survey<'a> {
+    pages: Vec<Page<'a>>,
+    tools: Vec<Tool<'a>>,
+    problems: Vec<Problem>,
+    bridge: bool,
+    verdicts: BTreeMap<u16, [Option<Box<RawValue>>; 2]>,
+}
+
+#[derive(Serialize)]
+struct Page<'a> {
+    route: &'a str,
+    tools: Vec<&'static str>,
+    /// It has further tools.
+    unlisted: bool,
+}
+
+#[derive(Serialize)]
+struct Tool<'a> {
+    descriptor: Option<&'a RawValue>,
+    route: &'a str,
+    risk: &'static str,
+    source: &'static str,
+    form: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    example: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Problem {
+    kind: &'static str,
+    tool: &'static str,
+    /// A sentence that reads on from the tool's name.
+    text: String,
+}
+
+pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
+    let pages = listing.pages.iter().map(|page| {
+        let tools = page.names(false);
+        Page { route: &page.route, unlisted: tools.len() < page.tools.len(), tools }
+    });
+    to_inert(&Survey {
+        pages: pages.collect(),
+        tools: public(listing).map(|listed| tool(listed, site)).collect(),
+        problems: problems(listing, site),
+        bridge: site.settings.bridge,
+        verdicts: verdicts(),
     })
 }
 
@@ -32,7 +68,7 @@ fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
     listing.tools.iter().filter(|listed| !listed.tool.info.unlisted)
 }
 
-fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, site: &std::sync::Arc<Site>) {
+fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Arc<Site>) -> Tool<'a> {
     let risk = match tool.info.risk {
         Risk::ReadOnly => "read",
         Risk::Autosubmit => "autosubmit",
@@ -40,40 +76,46 @@ fn tool(entry: &mut Object<'_>, ListedTool { route, tool, .. }: &ListedTool, sit
         Risk::Consequential => "consequential",
     };
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
-    let form = tool.render(&Scope::new(
-        site.mounts.clone(),
-        std::sync::Arc::new(crate::site::RequestUrls { site: site.clone(), prefix: String::new(), params }),
-    ));
-    entry.raw("descriptor", &tool.descriptor().json).text("route", route).text("risk", risk);
-    entry.text("source", tool.info.source).text("form", &form.0);
-    entry.some("example", tool.info.examples.first().map(|example| example.arguments));
+    let scope = Scope::new(site.mounts.clone(), Arc::new(Urls::at_root(site.clone(), params)));
+    Tool {
+        descriptor: serde_json::from_str(&tool.descriptor().json).ok(),
+        route,
+        risk,
+        source: tool.info.source,
+        form: tool.render(&scope).0,
+        example: tool.info.examples.first().map(|example| example.arguments),
+    }
 }
 
-/// Each has a kind, a tool's name and a sentence that reads on from it.
-fn problems(listing: &Listing, site: &std::sync::Arc<Site>) -> Vec<(&'static str, &'static str, String)> {
+fn problems(listing: &Listing, site: &Site) -> Vec<Problem> {
     let unmounted = listing.unmounted().into_iter().filter(|tool| !tool.info.unlisted).map(|tool| {
         let (source, method) = (tool.info.source, if tool.info.script { "script_tool" } else { "tool" });
         let text = format!("`{source}` has no route in this router; add it with `.{method}(…)`");
-        ("unmounted", tool.info.name, text)
+        Problem { kind: "unmounted", tool: tool.info.name, text }
     });
     let mut problems: Vec<_> = unmounted.collect();
     for ListedTool { tool, .. } in public(listing) {
         if !listing.pages.iter().flat_map(|page| &page.tools).any(|other| other.is(tool)) {
             let text = "it is in no page's set, so only a fragment can offer it; add it to a `Page<…>`";
-            problems.push(("pageless", tool.info.name, text.into()));
+            problems.push(Problem { kind: "pageless", tool: tool.info.name, text: text.into() });
         }
         let advice = Review::of(tool, site.loader(tool).is_some()).advice;
-        problems.extend(advice.into_iter().map(|text| ("advice", tool.info.name, text)));
+        problems.extend(advice.into_iter().map(|text| Problem {
+            kind: "advice",
+            tool: tool.info.name,
+            text,
+        }));
     }
     problems
 }
 
 /// What an agent is told when a layer outside the router answers, by status, for a read and for a write.
-fn verdicts(verdicts: &mut Object<'_>) {
-    for code in [200, 303, 400, 401, 403, 404, 405, 408, 410, 413, 429, 500] {
-        let (parts, _) = StatusCode::from_u16(code).unwrap_or_default().into_response().into_parts();
-        push_array(verdicts.key(&code.to_string()), [false, true], |out, is_write| {
-            *out += &judge::bare(&parts, is_write, false, None).result(None);
-        });
-    }
+fn verdicts() -> BTreeMap<u16, [Option<Box<RawValue>>; 2]> {
+    let verdict = |code, is_write| {
+        let status = StatusCode::from_u16(code).ok()?;
+        let outcome = guess(status, &HeaderMap::new(), Source::Layer { is_write }, None);
+        RawValue::from_string(outcome.call_result(None)).ok()
+    };
+    let codes = [200, 303, 400, 401, 403, 404, 405, 408, 410, 413, 429, 500];
+    codes.into_iter().map(|code| (code, [verdict(code, false), verdict(code, true)])).collect()
 }

@@ -1,19 +1,21 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
+use axum::extract::Request;
 use axum::http::{HeaderValue, header};
+use axum::middleware::map_request;
 use axum::routing::get;
 use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
-use webmcp_core::server::{self, Mount, Mounts, Route};
+use webmcp_core::server::{self, Mount, Mounts};
 
 use super::listing::{ListedTool, Listing};
-use super::{BuildError, Endpoint, ToolRouter};
-use crate::loader::BoxedLoader;
-use crate::serve::{EntryLayer, Submissions};
-use crate::site::{Place, Site};
-use crate::{Assets, Settings};
+use super::site::{Endpoint, Role, ServedTool, Site};
+use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
+use crate::extract::BoxedLoader;
+use crate::request::{EntryLayer, refuse_cross_origin};
+use crate::{Assets, MemoryStore, Settings};
 
 pub(super) fn build<S: Clone + Send + Sync + 'static>(
     router: ToolRouter<S>,
@@ -21,7 +23,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 ) -> Result<Router<S>, BuildError> {
     let listing = router.listing();
     let mut problems = listing.problems();
-    let csrf = check_settings(&settings, &mut problems);
+    let csrf = check_settings(&settings, &mut problems).with_rejection_response(refuse_cross_origin);
     BuildError::unless_empty(problems)?;
 
     let (assets, folder, mut app) = match &settings.assets {
@@ -29,10 +31,10 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         None => {
             // Routers that are merged must not claim the same folder.
             let routes: String = router
-                .endpoints
+                .routes
                 .iter()
-                .flat_map(|endpoint| {
-                    [endpoint.route.as_str(), endpoint.role.tool.map_or(" ", |tool| tool.info.name)]
+                .flat_map(|planned| {
+                    [planned.route.as_str(), planned.role.tool.map_or(" ", |tool| tool.info.name)]
                 })
                 .collect();
             let (assets, folder) =
@@ -52,22 +54,29 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
-    for Endpoint { route, role, router } in router.endpoints {
-        let router =
-            router(Arc::new(Place { site: site.clone(), route, role, other_pages: OnceLock::new() }));
-        app = app.merge(match role.tool.map(|tool| EntryLayer { tool, dry_run: role.dry_run }) {
-            Some(entry) if entry.tool.info.is_get() => router.route_layer(entry),
-            Some(entry) => router.route_layer((entry, csrf.clone())),
-            None => router,
-        });
+    for PlannedRoute { route, role, router } in router.routes {
+        let router = router(Arc::new(Endpoint { site: site.clone(), route, role }));
+        app = app.merge(
+            match role.tool.map(|tool| EntryLayer { site: site.clone(), tool, dry_run: role.dry_run }) {
+                Some(entry) if entry.tool.info.is_get() => router.route_layer(entry),
+                Some(entry) => router.route_layer((entry, csrf.clone())),
+                None => router,
+            },
+        );
     }
+    let for_fallback = map_request(move |mut request: Request| {
+        let endpoint =
+            Endpoint { site: site.clone(), route: request.uri().path().into(), role: Role::default() };
+        request.extensions_mut().insert(Arc::new(endpoint));
+        std::future::ready(request)
+    });
     // Last, so that its fallback is the one that stays.
-    Ok(app.merge(router.foreign))
+    Ok(app.merge(router.foreign.layer(for_fallback)))
 }
 
 fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer {
     if !settings.prefix.is_empty()
-        && (!settings.prefix.starts_with('/') || server::encode_path(&settings.prefix) != settings.prefix)
+        && (!settings.prefix.starts_with('/') || encode_path(&settings.prefix) != settings.prefix)
     {
         problems.push(format!(
             "the prefix `{}` is not a percent-encoded path; write it like `/app`",
@@ -96,36 +105,32 @@ fn site(
     publish: &dyn Fn(server::Asset) -> String,
 ) -> Site {
     server::runtime_files().for_each(|file| _ = publish(file));
-    let loaders: HashMap<_, _> = loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
-    let mut mounts = Mounts::default();
-    mounts.theme = settings.theme.clone().unwrap_or_default();
-    let mut tools = HashMap::default();
+    let mut loaders: HashMap<_, _> =
+        loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
+    let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
+    mounts.theme = settings.theme.clone();
     for ListedTool { tool, route, .. } in &listing.tools {
-        tools.insert(tool.info.name, (Route::new(route), publish(server::bundle(&[tool]))));
+        let loader = loaders.remove(tool.info.name);
         let mut mount = Mount::new(tool);
-        mount.lacks_loader = !loaders.contains_key(tool.info.name);
+        mount.lacks_loader = loader.is_none();
         mounts.add(mount);
+        let bundle = publish(server::bundle(&[tool]));
+        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle, loader });
     }
     let mut bundles = HashMap::default();
-    let mut pages = Vec::new();
     for page in &listing.pages {
         bundles.entry(page.set).or_insert_with(|| publish(server::bundle(&page.tools)));
-        let names = page.names(false);
-        if !names.is_empty() {
-            let mut json = String::new();
-            server::push_value(&mut json, &names);
-            pages.push((page.route.clone(), json));
-        }
     }
+    let pages = listing.pages.iter().map(|page| (page.route.clone(), page.names(false)));
     Site {
         mounts: Arc::new(mounts),
         tools,
-        loaders,
         bundles,
         bare_bundle: publish(server::bundle(&[])),
         stylesheet: publish(server::stylesheet()),
-        pages,
-        submissions: Submissions::default(),
+        pages: pages.filter(|(_, tools)| !tools.is_empty()).collect(),
+        store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
+        writes: settings.writes.clone().unwrap_or_default(),
         settings,
     }
 }

@@ -3,9 +3,10 @@
 use std::any::TypeId;
 use std::collections::HashSet;
 
-use webmcp_core::server::{Declaration, Object, push_array};
+use serde::Serialize;
+use webmcp_core::server::{Declaration, to_inert};
 
-use crate::site::Role;
+use super::site::Role;
 
 pub(super) const DRY_RUN: &str = "/_check";
 
@@ -88,20 +89,26 @@ impl Listing {
     }
 
     fn json(&self, with_unlisted: bool) -> String {
-        let on_pages: HashSet<_> =
-            self.pages.iter().flat_map(|page| &page.tools).map(|tool| tool.info.name).collect();
-        Object::build(|manifest| {
-            let pages = self.pages.iter().map(|page| (&page.route, page.names(with_unlisted)));
-            let pages = pages.filter(|(_, tools)| with_unlisted || !tools.is_empty());
-            push_array(manifest.value("format", &1).key("pages"), pages, |out, (route, tools)| {
-                Object::new(out).text("route", route).value("tools", &tools);
-            });
-            let tools = self.tools.iter().filter(|listed| {
-                with_unlisted || !listed.tool.info.unlisted && on_pages.contains(listed.tool.info.name)
-            });
-            push_array(manifest.key("tools"), tools, |out, listed| {
-                webmcp_core::server::push_value(out, &listed.tool.manifest_entry(&listed.route))
-            });
-        })
+        #[derive(Serialize)]
+        struct Manifest<'a, Tool> {
+            format: u8,
+            pages: Vec<Page<'a>>,
+            tools: Vec<Tool>,
+        }
+
+        #[derive(Serialize)]
+        struct Page<'a> {
+            route: &'a str,
+            tools: Vec<&'static str>,
+        }
+
+        let pages =
+            self.pages.iter().map(|page| Page { route: &page.route, tools: page.names(with_unlisted) });
+        let pages: Vec<_> = pages.filter(|page| with_unlisted || !page.tools.is_empty()).collect();
+        let on_pages: HashSet<_> = pages.iter().flat_map(|page| &page.tools).collect();
+        let tools =
+            self.tools.iter().filter(|listed| with_unlisted || on_pages.contains(&listed.tool.info.name));
+        let tools = tools.map(|listed| listed.tool.manifest_entry(&listed.route)).collect();
+        to_inert(&Manifest { format: 1, pages, tools })
     }
 }

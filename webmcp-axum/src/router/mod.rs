@@ -4,6 +4,8 @@ mod arguments;
 mod build;
 mod listing;
 mod problems;
+mod route;
+mod site;
 
 use std::any::TypeId;
 use std::convert::Infallible;
@@ -14,7 +16,7 @@ use axum::Router;
 use axum::extract::Request;
 use axum::handler::Handler;
 use axum::response::IntoResponse;
-use axum::routing::{MethodFilter, MethodRouter, Route, on};
+use axum::routing::{self, MethodFilter, MethodRouter, on};
 use tower::layer::layer_fn;
 use tower::{Layer, Service};
 use webmcp_core::manifest::Manifest;
@@ -23,10 +25,12 @@ use webmcp_core::{Tool, ToolSet};
 pub use arguments::{PageArguments, ToolArguments};
 pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
+pub(crate) use route::{Route, encode_path};
+pub(crate) use site::{Endpoint, Site};
 
-use crate::loader::{AnyState, BoxedLoader};
-use crate::serve::{DryRun, Served};
-use crate::site::{Place, Role};
+use self::site::Role;
+use crate::extract::{AnyState, BoxedLoader};
+use crate::request::{DryRun, Fallback, Served};
 use crate::{Input, Loader, Settings};
 
 /// An axum router that also knows its pages and tools.
@@ -35,7 +39,7 @@ use crate::{Input, Loader, Settings};
 /// merge or nest. The methods that share a name with axum's work as they do there.
 #[must_use]
 pub struct ToolRouter<S = ()> {
-    endpoints: Vec<Endpoint<S>>,
+    routes: Vec<PlannedRoute<S>>,
     loaders: Vec<BoxedLoader>,
     /// Fallbacks, services and axum routers, of which the library knows nothing.
     foreign: Router<S>,
@@ -43,10 +47,10 @@ pub struct ToolRouter<S = ()> {
 
 /// A route's handler needs to know the whole site, so its router is only made by `build`.
 #[derive(Clone)]
-struct Endpoint<S> {
+struct PlannedRoute<S> {
     route: String,
     role: Role,
-    router: Arc<dyn Fn(Arc<Place>) -> Router<S> + Send + Sync>,
+    router: Arc<dyn Fn(Arc<Endpoint>) -> Router<S> + Send + Sync>,
 }
 
 impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
@@ -99,8 +103,8 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.add(
             path,
             Role::default(),
-            Box::new(move |place| {
-                method_router.clone().layer(layer_fn(move |route| Served(route, place.clone())))
+            Box::new(move |endpoint| {
+                method_router.clone().layer(layer_fn(move |route| Served(route, endpoint.clone())))
             }),
         )
     }
@@ -108,13 +112,13 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds another router's routes beneath a prefix, which may have parameters. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn nest(mut self, path: &str, router: impl Into<Self>) -> Self {
-        let ToolRouter { endpoints, loaders, foreign } = router.into();
-        for Endpoint { route, role, router } in endpoints {
+        let ToolRouter { routes, loaders, foreign } = router.into();
+        for PlannedRoute { route, role, router } in routes {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
             let path = path.to_owned();
-            let router = Arc::new(move |place| Router::new().nest(&path, router(place)));
-            self.endpoints.push(Endpoint { route, role, router });
+            let router = Arc::new(move |endpoint| Router::new().nest(&path, router(endpoint)));
+            self.routes.push(PlannedRoute { route, role, router });
         }
         self.loaders.extend(loaders);
         Self { foreign: self.foreign.nest(path, foreign), ..self }
@@ -123,21 +127,21 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds another router's routes. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn merge(mut self, router: impl Into<Self>) -> Self {
-        let ToolRouter { endpoints, loaders, foreign } = router.into();
-        self.endpoints.extend(endpoints);
+        let ToolRouter { routes, loaders, foreign } = router.into();
+        self.routes.extend(routes);
         self.loaders.extend(loaders);
         Self { foreign: self.foreign.merge(foreign), ..self }
     }
 
-    /// Handles requests that match no route.
+    /// Handles requests that match no route. The handler can take a [`Page`](crate::Page).
     pub fn fallback<H: Handler<T, S>, T: 'static>(self, handler: H) -> Self {
-        Self { foreign: self.foreign.fallback(handler), ..self }
+        Self { foreign: self.foreign.fallback(Fallback(handler)), ..self }
     }
 
     /// Wraps the routes added so far, with their dry runs, and the fallback.
     pub fn layer<L>(self, layer: L) -> Self
     where
-        L: Layer<Route> + Clone + Send + Sync + 'static,
+        L: Layer<routing::Route> + Clone + Send + Sync + 'static,
         L::Service: Service<Request> + Clone + Send + Sync + 'static,
         <L::Service as Service<Request>>::Response: IntoResponse + 'static,
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
@@ -149,7 +153,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Wraps the routes added so far, with their dry runs, but not the fallback.
     pub fn route_layer<L>(self, layer: L) -> Self
     where
-        L: Layer<Route> + Clone + Send + Sync + 'static,
+        L: Layer<routing::Route> + Clone + Send + Sync + 'static,
         L::Service: Service<Request> + Clone + Send + Sync + 'static,
         <L::Service as Service<Request>>::Response: IntoResponse + 'static,
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
@@ -191,7 +195,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     }
 
     pub(crate) fn listing(&self) -> Listing {
-        let routes = self.endpoints.iter().map(|endpoint| (endpoint.route.as_str(), endpoint.role));
+        let routes = self.routes.iter().map(|planned| (planned.route.as_str(), planned.role));
         Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
     }
 
@@ -209,7 +213,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     fn handle<H: Handler<T, S>, T: 'static>(self, path: &str, role: Role, handler: H) -> Self {
         let is_get = role.tool.is_none_or(|tool| tool.info.is_get());
         let method = if is_get { MethodFilter::GET } else { MethodFilter::POST };
-        self.add(path, role, Box::new(move |place| on(method, Served(handler.clone(), place))))
+        self.add(path, role, Box::new(move |endpoint| on(method, Served(handler.clone(), endpoint))))
     }
 
     #[track_caller]
@@ -217,23 +221,23 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         mut self,
         path: &str,
         role: Role,
-        methods: Box<dyn Fn(Arc<Place>) -> MethodRouter<S> + Send + Sync>,
+        methods: Box<dyn Fn(Arc<Endpoint>) -> MethodRouter<S> + Send + Sync>,
     ) -> Self {
         // If axum is going to panic at the path, it should be at the caller's line.
         _ = Router::<S>::new().route(path, MethodRouter::new());
         let route = path.to_owned();
-        let router = Arc::new(move |place| Router::new().route(&route, methods(place)));
-        self.endpoints.push(Endpoint { route: path.into(), role, router });
+        let router = Arc::new(move |endpoint| Router::new().route(&route, methods(endpoint)));
+        self.routes.push(PlannedRoute { route: path.into(), role, router });
         self
     }
 
     fn map<S2>(self, change: impl Fn(Router<S>) -> Router<S2> + Send + Sync + 'static) -> ToolRouter<S2> {
         let (foreign, change) = (change(self.foreign), Arc::new(change));
-        let endpoints = self.endpoints.into_iter().map(|Endpoint { route, role, router }| {
+        let routes = self.routes.into_iter().map(|PlannedRoute { route, role, router }| {
             let change = change.clone();
-            Endpoint { route, role, router: Arc::new(move |place| change(router(place))) }
+            PlannedRoute { route, role, router: Arc::new(move |endpoint| change(router(endpoint))) }
         });
-        ToolRouter { endpoints: endpoints.collect(), loaders: self.loaders, foreign }
+        ToolRouter { routes: routes.collect(), loaders: self.loaders, foreign }
     }
 }
 
@@ -249,7 +253,7 @@ fn role<H, T: Tool>() -> Role {
 
 impl<S> From<Router<S>> for ToolRouter<S> {
     fn from(foreign: Router<S>) -> Self {
-        Self { endpoints: Vec::new(), loaders: Vec::new(), foreign }
+        Self { routes: Vec::new(), loaders: Vec::new(), foreign }
     }
 }
 
@@ -261,17 +265,13 @@ impl<S: Clone + Send + Sync + 'static> Default for ToolRouter<S> {
 
 impl<S: Clone> Clone for ToolRouter<S> {
     fn clone(&self) -> Self {
-        Self {
-            endpoints: self.endpoints.clone(),
-            loaders: self.loaders.clone(),
-            foreign: self.foreign.clone(),
-        }
+        Self { routes: self.routes.clone(), loaders: self.loaders.clone(), foreign: self.foreign.clone() }
     }
 }
 
 impl<S> fmt::Debug for ToolRouter<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let routes: Vec<_> = self.endpoints.iter().map(|endpoint| &endpoint.route).collect();
+        let routes: Vec<_> = self.routes.iter().map(|planned| &planned.route).collect();
         f.debug_struct("ToolRouter").field("routes", &routes).finish_non_exhaustive()
     }
 }

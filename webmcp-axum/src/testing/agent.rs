@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use webmcp_core::server::Report;
 use webmcp_core::{Errors, FieldError, Status};
 
 use super::controls::{Controls, assign, field_of, name_of, text_of, values};
 use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
 use super::{Answer, Client, listed, to_value};
-use crate::serve::judge;
+use crate::Outcome;
+use crate::respond::{Source, guess};
 
 const FILLED: &str = "data-webmcp-filled";
 
@@ -48,7 +48,8 @@ impl Envelope {
             Some(Self { html: html.into(), ..serde_json::from_str(json.rsplit_once("-->")?.0).ok()? })
         });
         parsed.unwrap_or_else(|| {
-            let result = judge::bare(parts, is_write, false, None).result(None);
+            let result =
+                guess(parts.status, &parts.headers, Source::Layer { is_write }, None).call_result(None);
             Self { result: serde_json::from_str(&result).unwrap_or_default(), ..Self::default() }
         })
     }
@@ -74,7 +75,7 @@ impl Client {
                 self.ask(marker, arguments).await
             }
             Ok(marker) => self.run(&marker, &arguments).await,
-            Err(error) => Answer::of_report(tool, &Report::invalid(Errors::from(error), None)),
+            Err(error) => Answer::of_outcome(tool, &Outcome::listing(Errors::from(error), None)),
         };
         self.record(tool, answer)
     }
@@ -104,7 +105,7 @@ impl Client {
             return answer;
         }
         self.fill(&marker, &envelope, &arguments);
-        let answer = Answer::of_report(&marker.name, &Report::new(Status::AwaitingUser, envelope.awaiting));
+        let answer = Answer::of_outcome(&marker.name, &Outcome::new(Status::AwaitingUser, envelope.awaiting));
         self.pending.retain(|call| call.marker.name != marker.name);
         self.pending.push(Pending { marker, arguments });
         answer

@@ -1,8 +1,9 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use webmcp_core::server::Report;
 use webmcp_core::{FieldError, Status, Tool};
+
+use crate::Outcome;
 
 /// How a call or a submission ended.
 #[derive(Clone, Debug)]
@@ -33,8 +34,8 @@ impl Answer {
         Self::new(tool, &result["content"][0]["text"], &result["structuredContent"])
     }
 
-    pub(super) fn of_report(tool: &str, report: &Report) -> Self {
-        Self::of_result(tool, &serde_json::from_str(&report.result(None)).unwrap_or_default())
+    pub(super) fn of_outcome(tool: &str, outcome: &Outcome) -> Self {
+        Self::of_result(tool, &serde_json::from_str(&outcome.call_result(None)).unwrap_or_default())
     }
 
     /// How it ended.

@@ -1,15 +1,14 @@
 use std::fmt;
 
 use serde::Serialize;
-use webmcp_core::Upload;
-use webmcp_core::server::Report;
+use webmcp_core::{Status, Upload};
 
 use super::controls::Controls;
 use super::tab::Marker;
 use super::transport::{Encoding, Request};
 use super::{Answer, Client, listed, to_value};
-use crate::serve::answer::Answered;
-use crate::serve::judge;
+use crate::Outcome;
+use crate::respond::{Source, guess};
 
 /// A form in the visitor's hands, from [`Client::form`].
 ///
@@ -104,11 +103,17 @@ impl<'a> Form<'a> {
         }
         let request = Request::form(client.tab.resolve(&marker.url), encoding, &entries).navigation();
         let response = client.transport.send(request.clone()).await;
-        let answered = response.parts.extensions.get().map(|Answered(status)| *status);
-        let guess = judge::bare(&response.parts, encoding != Encoding::Query, answered.is_some(), None);
-        let report = match answered.filter(|status| *status != guess.status) {
-            Some(status) => Report::new(status, ""),
-            None => guess,
+        let answered = response.parts.extensions.get::<Status>().copied();
+        let is_write = encoding != Encoding::Query;
+        let source = if answered.is_some() {
+            Source::Handler { may_have_written: is_write }
+        } else {
+            Source::Layer { is_write }
+        };
+        let guess = guess(response.parts.status, &response.parts.headers, source, None);
+        let unstated = match answered.filter(|status| *status != guess.status) {
+            Some(status) => Outcome::new(status, ""),
+            None => response.parts.extensions.get().cloned().unwrap_or(guess),
         };
         let response = client.transport.follow(request, response).await;
         client.show(response).await;
@@ -122,7 +127,7 @@ impl<'a> Form<'a> {
                     }
                     Answer::new(tool, &text, &outcome)
                 }
-                None => Answer::of_report(tool, &report),
+                None => Answer::of_outcome(tool, &unstated),
             };
         client.record(tool, answer)
     }

@@ -142,6 +142,10 @@ impl Scope {
     /// Adds the handler's errors to the submission. A form that was rendered earlier does not show them.
     pub fn reject(&self, errors: Errors) {
         let Some(mut submitted) = self.submitted() else { return };
+        // A handler returns the errors that it was given.
+        if errors.iter().all(|error| submitted.errors().contains(error)) {
+            return;
+        }
         Arc::make_mut(&mut submitted).reject(errors, self.locale.as_ref());
         let mut state = self.state();
         state.submitted = Some(submitted);

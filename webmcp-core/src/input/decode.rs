@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Echo, Submission};
 use crate::error::Errors;
-use crate::field::{Decoder, Mode, Path, Specs, Value, steps};
+use crate::field::{Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
 use crate::locale::Locale;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
@@ -88,6 +88,8 @@ pub fn decode(
     let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
     let mode = Mode { whole: is_whole, dry_run };
     build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
-    submitted.errors.keep_private(|field| specs.at(field).is_some_and(|spec| spec.human_only));
+    // The limits on a file are declared, and say nothing about the visitor.
+    let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
+    submitted.errors.keep_private(|field| specs.at(field).is_some_and(is_private));
     submitted
 }

@@ -7,8 +7,6 @@ mod pairs;
 mod refusal;
 mod syntax;
 
-use std::hash::{Hash, Hasher};
-
 use compact_str::CompactString;
 
 pub(crate) use echo::{Echo, Row};
@@ -38,9 +36,10 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// For a request that any link could have made. A row's label is text for agents.
-    pub fn forget_row(&mut self) {
+    /// For a request that any link could have made. It must not plant hidden fields, or a row's label, which agents read.
+    pub fn forget_echo(&mut self) {
         self.echo.row = None;
+        self.echo.hidden.clear();
     }
 
     /// The digest of the visitor for whom the form was rendered.
@@ -52,10 +51,6 @@ impl Submission {
     /// other values share.
     pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
         fingerprint(&self.values, out);
-    }
-
-    pub fn hash_values(&self, hasher: &mut impl Hasher) {
-        self.values.hash(hasher);
     }
 }
 
@@ -116,6 +111,11 @@ impl<'a> Reader<'a> {
     /// The `max_size` of the field that a key names.
     pub fn file_limit(&self, key: &str) -> Option<usize> {
         self.specs.at(key)?.rules.file_size.as_ref()?.max
+    }
+
+    /// Whether any field has a `max_size`.
+    pub fn limits_files(&self) -> bool {
+        self.specs.any(|spec| spec.rules.file_size.as_ref().is_some_and(|size| size.max.is_some()))
     }
 
     fn count_key(&mut self) -> Result<(), Refusal> {

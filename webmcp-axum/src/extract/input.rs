@@ -1,0 +1,167 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use axum::extract::{FromRequest, Request};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use maud::Markup;
+use webmcp_core::{Errors, Tool};
+
+use crate::request::{Context, Rejection, receive};
+use crate::{Call, Outcome, Reply};
+
+/// A tool's valid input, from a form, a query or JSON. It dereferences to the struct.
+///
+/// It is the handler's last argument. If the input is invalid the handler does not run: a person gets
+/// the form again with status 422, and an agent gets the errors. To render your own page around
+/// that form, take `Result<Input<T>, Invalid<T>>`.
+pub struct Input<T> {
+    value: T,
+    context: Arc<Context>,
+    call: Call,
+    submission_id: Option<String>,
+}
+
+impl<T: Tool> Input<T> {
+    /// The struct.
+    pub fn into_inner(self) -> T {
+        self.value
+    }
+
+    /// Whether the runtime sent the request. See [`Call::is_agent`] for what that does not prove.
+    pub fn is_agent(&self) -> bool {
+        self.call.is_agent()
+    }
+
+    /// The id that a write's form or `Idempotency-Key` header carried.
+    ///
+    /// The router already answers a repeat for as long as its [`Store`](crate::Store) remembers it. To
+    /// know one for good, keep the id under a unique index. The client chooses it, so scope it to the visitor.
+    pub fn submission_id(&self) -> Option<&str> {
+        self.submission_id.as_deref()
+    }
+
+    /// The submitted form again, with its id, row and hidden fields, for a [fragment](Reply::fragment).
+    ///
+    /// It goes through the tool's `view`. Swapping it in clears the errors of an earlier attempt.
+    pub fn form(&self) -> Markup {
+        T::declaration().render_replacement(&self.context.scope)
+    }
+
+    /// Refuses the input after all. Forms rendered from now on show the errors.
+    #[must_use = "the input is only refused if the handler returns this"]
+    pub fn reject(&self, errors: impl Into<Errors>) -> Invalid<T> {
+        self.context.scope.reject(errors.into());
+        Invalid::new(Some(Rejection::BadInput(self.context.errors())))
+    }
+}
+
+impl<T: Tool, S: Send + Sync + 'static> FromRequest<S> for Input<T> {
+    type Rejection = Invalid<T>;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Invalid<T>> {
+        let context = request.extensions().get::<Arc<Context>>().cloned();
+        let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+            tracing::error!(
+                "`Input` of `{}` is outside a tool's route; add the handler with `ToolRouter::tool`",
+                T::NAME
+            );
+            return Err(Invalid::new(None));
+        };
+        let mut value = None;
+        let received =
+            receive(&context, call, request, state, &mut |fields| value = T::decode_fields(fields)).await;
+        let submission_id = received.map_err(|rejection| Invalid::new(Some(rejection)))?;
+        let value = value.ok_or_else(|| Invalid::new(None))?;
+        Ok(Self { value, context, call, submission_id })
+    }
+}
+
+impl<T> Deref for Input<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Input<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Input<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Input").field(&self.value).finish()
+    }
+}
+
+/// Input that the tool cannot run with.
+///
+/// As a response, it is the tool's form with the visitor's values and the errors.
+///
+/// A [repeat](Self::is_repeat) or a [refusal](Self::is_refusal) is `Invalid` too, since the handler must
+/// not act on it. Each gets its own answer, whatever the handler returns.
+#[must_use]
+pub struct Invalid<T> {
+    /// `None` if the handler is not routed as this tool.
+    rejection: Option<Rejection>,
+    tool: PhantomData<fn() -> T>,
+}
+
+impl<T> Invalid<T> {
+    fn new(rejection: Option<Rejection>) -> Self {
+        Self { rejection, tool: PhantomData }
+    }
+
+    /// What is wrong with the values. It is empty when a visitor has only asked for the form or for
+    /// another row, and for a repeat or a refusal.
+    pub fn errors(&self) -> &[webmcp_core::FieldError] {
+        match &self.rejection {
+            Some(Rejection::BadInput(errors)) => errors,
+            _ => &[],
+        }
+    }
+
+    /// Whether the same submission has been accepted before.
+    pub fn is_repeat(&self) -> bool {
+        matches!(self.rejection, Some(Rejection::Repeat))
+    }
+
+    /// Whether the request was turned away for something other than its values: the loader refused it,
+    /// it could not be read, its page was another visitor's, or the server could not take a write.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self.rejection, Some(Rejection::Refusal))
+    }
+}
+
+impl<T: Tool> Invalid<T> {
+    /// Answers with your own page, whose form for this tool shows the values and the errors.
+    pub fn page(self, page: Markup) -> Reply<T> {
+        Reply::from(self).page(page)
+    }
+}
+
+impl<T: Tool> From<Invalid<T>> for Reply<T> {
+    fn from(invalid: Invalid<T>) -> Self {
+        Self::invalid(invalid.rejection.map(Rejection::into_errors).unwrap_or_default())
+    }
+}
+
+impl<T> IntoResponse for Invalid<T> {
+    fn into_response(self) -> Response {
+        match self.rejection {
+            Some(rejection) => Outcome::invalid(rejection.into_errors()).into_response(),
+            None => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Invalid<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Invalid").field(&self.errors()).finish()
+    }
+}

@@ -1,0 +1,92 @@
+//! Reads the headers whose syntax takes more than a comparison.
+
+use std::time::SystemTime;
+
+use axum::http::header::{self, AsHeaderName};
+use axum::http::{HeaderMap, StatusCode};
+
+/// The first such header, or `""` if there is none or it is not ASCII.
+pub(crate) fn text(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
+    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+}
+
+/// The items of a comma-separated header, which may come in several lines.
+fn items(headers: &HeaderMap, name: impl AsHeaderName) -> impl Iterator<Item = &str> {
+    let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+/// The items of an `Accept` or `Accept-Encoding` header, each with its weight.
+fn weighted(headers: &HeaderMap, name: impl AsHeaderName) -> impl Iterator<Item = (&str, f32)> {
+    items(headers, name).map(|item| {
+        let mut pieces = item.split(';').map(str::trim);
+        let name = pieces.next().unwrap_or_default();
+        let weight = pieces.find_map(|piece| piece.strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse().ok());
+        (name, weight.unwrap_or(1.0))
+    })
+}
+
+/// Whether the `Content-Type` is this one, whatever its case and parameters.
+pub(crate) fn has_media_type(headers: &HeaderMap, expected: &str) -> bool {
+    media_type(headers).eq_ignore_ascii_case(expected)
+}
+
+pub(crate) fn has_json_body(headers: &HeaderMap) -> bool {
+    has_media_type(headers, "application/json") || media_type(headers).ends_with("+json")
+}
+
+fn media_type(headers: &HeaderMap) -> &str {
+    text(headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim()
+}
+
+/// Whether `Accept` ranks JSON above HTML. Of two with the same weight, the first wins.
+pub(crate) fn prefers_json(headers: &HeaderMap) -> bool {
+    let is_json = |name: &str| name.eq_ignore_ascii_case("application/json");
+    weighted(headers, header::ACCEPT)
+        .filter(|(name, _)| is_json(name) || name.eq_ignore_ascii_case("text/html"))
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .is_some_and(|(name, weight)| is_json(name) && weight > 0.0)
+}
+
+pub(crate) fn accepts_gzip(headers: &HeaderMap) -> bool {
+    let find = |coding: &str| {
+        weighted(headers, header::ACCEPT_ENCODING).find(|(name, _)| name.eq_ignore_ascii_case(coding))
+    };
+    find("gzip").or_else(|| find("*")).is_some_and(|(_, weight)| weight > 0.0)
+}
+
+/// Whether `If-None-Match` covers this entity tag.
+pub(crate) fn has_cached(headers: &HeaderMap, tag: &str) -> bool {
+    items(headers, header::IF_NONE_MATCH).any(|item| item == "*" || item.trim_start_matches("W/") == tag)
+}
+
+/// Whether a browser or Turbo is loading a page that the visitor may never see.
+pub(crate) fn is_prefetch(headers: &HeaderMap) -> bool {
+    let names = ["sec-purpose", "x-sec-purpose", "purpose", "x-moz"];
+    names.into_iter().any(|name| text(headers, name).starts_with("prefetch"))
+}
+
+/// `Retry-After` in seconds from now, whether it holds a number or a date.
+pub(crate) fn retry_after(headers: &HeaderMap) -> Option<u64> {
+    let value = text(headers, header::RETRY_AFTER);
+    value.parse().ok().or_else(|| {
+        let wait = httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now());
+        Some(wait.map_or(0, |wait| wait.as_secs() + 1))
+    })
+}
+
+/// Where a response sends the visitor, by HTTP or through htmx.
+pub(crate) fn destination(status: StatusCode, headers: &HeaderMap) -> Option<String> {
+    let get =
+        |name: &str| headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
+    let hx_location = || {
+        // It is a path, or an object of options that has one.
+        let value = get("hx-location")?;
+        match serde_json::from_str::<serde_json::Value>(&value) {
+            Ok(options) => options["path"].as_str().map(Into::into),
+            Err(_) => Some(value),
+        }
+    };
+    let location = status.is_redirection().then(|| get("location")).flatten();
+    location.or_else(|| get("hx-redirect")).or_else(hx_location)
+}

@@ -1,0 +1,26 @@
+//! Runs a write once, however often and to whichever replica it is sent.
+//!
+//! The first request inserts a running record under the submission's [`Key`], and replaces it with the
+//! handler's answer. A repeat finds the record, waits for that answer, and is given it.
+
+mod attempt;
+mod claim;
+mod key;
+mod memory;
+mod record;
+#[cfg(feature = "redis")]
+mod redis;
+mod running;
+mod store;
+mod writes;
+
+pub(crate) use attempt::{Attempt, Earlier, Obstacle, accepted_earlier};
+pub(crate) use claim::Claim;
+pub(crate) use key::Key;
+pub use memory::MemoryStore;
+#[cfg(feature = "redis")]
+pub use redis::RedisStore;
+pub(crate) use running::Running;
+pub(crate) use store::SharedStore;
+pub use store::Store;
+pub use writes::Writes;

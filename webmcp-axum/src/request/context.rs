@@ -1,0 +1,99 @@
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use axum::http::request::Parts;
+use axum::response::Response;
+use serde_json::value::RawValue;
+use webmcp_core::server::{Loaded, Scope, Tailored};
+use webmcp_core::{Errors, Locale};
+
+use super::{Received, Urls};
+use crate::extract::{AnyState, BoxedLoader};
+use crate::once::Attempt;
+use crate::respond::flash;
+use crate::router::{Endpoint, Site};
+use crate::{Call, Visit, headers};
+
+/// One request, as its extractors, its forms and its responder see it.
+pub(crate) struct Context {
+    pub(crate) endpoint: Arc<Endpoint>,
+    /// `None` unless the route is a tool's.
+    pub(crate) call: Option<Call>,
+    /// `None` unless the call is a write.
+    pub(crate) attempt: Option<Arc<Attempt>>,
+    pub(crate) visit: Visit,
+    pub(crate) urls: Arc<Urls>,
+    /// What forms are rendered from.
+    pub(crate) scope: Scope,
+    /// The outcome of the submission that redirected here, as JSON.
+    pub(crate) flash: Option<String>,
+    /// The id of the Turbo frame that the response goes into.
+    pub(crate) turbo_frame: Option<String>,
+    /// Set by `Input`. The handler stands between that and the responder, and need not pass it on.
+    pub(crate) received: OnceLock<Received>,
+    notes: Mutex<PageNotes>,
+}
+
+/// What the handler has told its `Page`.
+#[derive(Default)]
+pub(crate) struct PageNotes {
+    pub(crate) has_script: bool,
+    pub(crate) description: Option<String>,
+    pub(crate) state: Option<Box<RawValue>>,
+    pub(crate) untrusted: bool,
+}
+
+impl Context {
+    pub(super) fn new(endpoint: Arc<Endpoint>, parts: &mut Parts) -> Result<Self, Box<Response>> {
+        let urls = Arc::new(Urls::new(&endpoint, parts)?);
+        let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
+        let mut scope = Scope::new(endpoint.site.mounts.clone(), urls.clone());
+        scope.hidden = std::mem::take(&mut visit.hidden);
+        scope.locale = visit.locale.take();
+        scope.visitor.clone_from(&visit.visitor);
+        let turbo_frame = headers::text(&parts.headers, "turbo-frame");
+        Ok(Self {
+            call: endpoint.role.tool.and_then(|_| Call::of(&parts.extensions)),
+            attempt: parts.extensions.remove(),
+            flash: flash::read(parts, &urls),
+            turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
+            received: OnceLock::new(),
+            notes: Mutex::default(),
+            endpoint,
+            visit,
+            urls,
+            scope,
+        })
+    }
+
+    pub(crate) fn site(&self) -> &Site {
+        &self.endpoint.site
+    }
+
+    pub(crate) fn locale(&self) -> Option<&Locale> {
+        self.scope.locale.as_ref()
+    }
+
+    pub(crate) fn notes(&self) -> MutexGuard<'_, PageNotes> {
+        self.notes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The errors that the submitted form shows.
+    pub(crate) fn errors(&self) -> Errors {
+        self.scope.submitted().map(|submitted| submitted.errors().clone()).unwrap_or_default()
+    }
+
+    /// Runs a loader, unless it has already given its setup for this request.
+    pub(crate) async fn load(
+        &self,
+        loader: &BoxedLoader,
+        parts: &mut Parts,
+        state: &AnyState,
+    ) -> Result<Arc<Tailored>, Response> {
+        if let Some(Loaded::Ready(tailored)) = self.scope.loaded(loader.tool) {
+            return Ok(tailored);
+        }
+        let loaded = loader.load(parts, state).await.map(Arc::new);
+        self.scope.set_loaded(loader.tool, loaded.as_ref().cloned().map_or(Loaded::Refused, Loaded::Ready));
+        loaded
+    }
+}

@@ -1,0 +1,57 @@
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Request};
+use axum::handler::Handler;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use futures_util::future::BoxFuture;
+use webmcp_core::server::translate;
+
+use super::{Context, receive};
+use crate::{Outcome, ToolArguments};
+
+/// Checks a tool's arguments. It is made from the handler's argument types, so it cannot call the handler.
+#[derive(Clone)]
+pub(crate) struct DryRun<S> {
+    /// Runs the handler's other extractors.
+    admit: for<'a> fn(&'a mut Parts, &'a S) -> BoxFuture<'a, Result<(), Response>>,
+}
+
+impl<S: Sync> DryRun<S> {
+    pub(crate) fn of<T: ToolArguments<S>>() -> Self {
+        Self {
+            admit: |parts, state| {
+                Box::pin(async {
+                    let others = T::Others::from_request_parts(parts, state).await;
+                    others.map(drop).map_err(IntoResponse::into_response)
+                })
+            },
+        }
+    }
+}
+
+impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
+    type Future = BoxFuture<'static, Response>;
+
+    fn call(self, request: Request, state: S) -> Self::Future {
+        Box::pin(async move {
+            let (mut parts, body) = request.into_parts();
+            let context = parts.extensions.get::<Arc<Context>>().cloned();
+            let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+                return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+            };
+            if let Err(refusal) = (self.admit)(&mut parts, &state).await {
+                return refusal;
+            }
+            let request = Request::from_parts(parts, body);
+            match receive(&context, call, request, &state, &mut { call.tool.check }).await {
+                Ok(_) => {
+                    Outcome::ok(translate(context.locale(), "The arguments are valid. Nothing was done."))
+                }
+                Err(rejection) => Outcome::invalid(rejection.into_errors()),
+            }
+            .into_response()
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! The layer outside the application's, on a tool's routes. It tells those layers what the request is,
+//! and sees what they answer in the tool's place.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use axum::extract::Request;
+use axum::response::Response;
+use tower::{Layer, Service};
+use tracing::Instrument;
+use tracing::field::Empty;
+use webmcp_core::Status;
+use webmcp_core::server::Declaration;
+
+use crate::once::{Attempt, Running};
+use crate::router::Site;
+use crate::{Call, Outcome, Visit, respond};
+
+#[derive(Clone)]
+pub(crate) struct EntryLayer {
+    pub(crate) site: Arc<Site>,
+    pub(crate) tool: &'static Declaration,
+    pub(crate) dry_run: bool,
+}
+
+#[derive(Clone)]
+pub(crate) struct Entry<S> {
+    inner: S,
+    layer: EntryLayer,
+}
+
+impl<S> Layer<S> for EntryLayer {
+    type Service = Entry<S>;
+
+    fn layer(&self, inner: S) -> Entry<S> {
+        Entry { inner, layer: self.clone() }
+    }
+}
+
+impl<S> Service<Request> for Entry<S>
+where
+    S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static>,
+{
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Running<Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        self.inner.poll_ready(cx)
+    }
+
+    fn call(&mut self, mut request: Request) -> Self::Future {
+        let EntryLayer { site, tool, dry_run } = &self.layer;
+        let call = Call::new(tool, *dry_run, request.headers());
+        let locale = request.extensions().get::<Visit>().and_then(|visit| visit.locale.clone());
+        let attempt = call.is_write().then(|| Arc::new(Attempt::new(site, call, &request)));
+        request.extensions_mut().insert(call);
+        if let Some(attempt) = &attempt {
+            request.extensions_mut().insert(attempt.clone());
+        }
+
+        let caller = if call.is_agent() { "agent" } else { "unknown" };
+        let span = tracing::info_span!("webmcp.call", tool = call.tool(), caller, dry_run, status = Empty);
+        let layers = span.in_scope(|| self.inner.call(request)).instrument(span.clone());
+
+        // If the client goes, the layers go on with the write, so that a session which it changed is saved.
+        Running::new(attempt.clone(), async move {
+            let Ok(mut response) = layers.await;
+            // The responder marks its work with the call's status.
+            if response.extensions().get::<Status>().is_none() {
+                response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
+            }
+            if let Some(attempt) = attempt {
+                attempt.save_cookies(response.headers()).await;
+            }
+            let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
+            span.record(
+                "status",
+                response.extensions().get().copied().or_else(from_layer).map(Status::as_str),
+            );
+            Ok(response)
+        })
+    }
+}

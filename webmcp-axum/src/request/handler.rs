@@ -1,0 +1,111 @@
+//! The code directly around a handler, inside the application's layers.
+
+use std::convert::Infallible;
+use std::panic::{AssertUnwindSafe, resume_unwind};
+use std::sync::Arc;
+use std::task::{self, Poll};
+
+use axum::extract::Request;
+use axum::handler::Handler;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use axum::routing::Route;
+use futures_util::FutureExt;
+use futures_util::future::{Either, Map};
+use tower::Service;
+use webmcp_core::server::translate;
+
+use super::{Context, Received};
+use crate::call::WEBMCP_CALL;
+use crate::once::Running;
+use crate::outcome::Reason;
+use crate::router::Endpoint;
+use crate::{Call, Outcome, respond};
+
+/// A handler, or a plain route, with the endpoint that it serves.
+#[derive(Clone)]
+pub(crate) struct Served<H>(pub(crate) H, pub(crate) Arc<Endpoint>);
+
+impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Served<H> {
+    type Future = Running<Response>;
+
+    fn call(self, request: Request, state: S) -> Self::Future {
+        serve(self.1, request, |request| self.0.call(request, state))
+    }
+}
+
+impl Service<Request> for Served<Route> {
+    type Response = Response;
+    type Error = Infallible;
+    type Future = Map<Running<Response>, fn(Response) -> Result<Response, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut task::Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request) -> Self::Future {
+        let handler = |request| Service::call(&mut self.0, request).map(IntoResponse::into_response);
+        serve(self.1.clone(), request, handler).map(Ok)
+    }
+}
+
+/// A fallback handler. It is added before the site exists, so `build` puts its endpoint in each request.
+#[derive(Clone)]
+pub(crate) struct Fallback<H>(pub(crate) H);
+
+impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Fallback<H> {
+    type Future = Either<Running<Response>, H::Future>;
+
+    fn call(self, mut request: Request, state: S) -> Self::Future {
+        match request.extensions_mut().remove() {
+            Some(endpoint) => Either::Left(Served(self.0, endpoint).call(request, state)),
+            None => Either::Right(self.0.call(request, state)),
+        }
+    }
+}
+
+fn serve<F: Future<Output = Response> + Send + 'static>(
+    endpoint: Arc<Endpoint>,
+    request: Request,
+    handler: impl FnOnce(Request) -> F,
+) -> Running<Response> {
+    let (mut parts, body) = request.into_parts();
+    let context = match Context::new(endpoint, &mut parts) {
+        Ok(context) => Arc::new(context),
+        Err(response) => return Running::new(None, async { *response }),
+    };
+    if let Some((_, set)) =
+        context.endpoint.role.page.filter(|_| parts.uri.query() == Some("_webmcp=manifest"))
+    {
+        return Running::new(None, async move { respond::manifest(&context, set) });
+    }
+    if let Some(refusal) = refuse_old_version(&context, &parts) {
+        return Running::new(None, respond::respond(context, refusal));
+    }
+    parts.extensions.insert(context.clone());
+    let handling = AssertUnwindSafe(handler(Request::from_parts(parts, body))).catch_unwind();
+
+    // If a time-out layer gives up, the write still ends and is recorded.
+    Running::new(context.attempt.clone(), async move {
+        match handling.await {
+            Ok(response) => respond::respond(context, response).await,
+            Err(panic) => {
+                if let Some(claim) = context.received.get().and_then(Received::claim) {
+                    claim.save_as_broken().await;
+                }
+                resume_unwind(panic)
+            }
+        }
+    })
+}
+
+/// Refuses a call from a tab that was rendered before a deploy changed the tool.
+fn refuse_old_version(context: &Context, parts: &Parts) -> Option<Response> {
+    let call = context.call.filter(Call::is_agent)?;
+    if parts.headers.get(WEBMCP_CALL)? == &call.tool.descriptor().version {
+        return None;
+    }
+    let text = translate(context.locale(), "Not done. This page is out of date. Reload it, then try again.");
+    Some((StatusCode::CONFLICT, Outcome::failed(text).because(Reason::Stale)).into_response())
+}

@@ -1,0 +1,23 @@
+//! A request's way in. `docs/architecture.md` follows three requests through it.
+//!
+//! [`entry`] runs outside the application's layers, and [`handler`] inside them. The handler's `Input`
+//! calls [`receive`](receive::receive). [`respond`](crate::respond) then takes over.
+
+mod body;
+mod context;
+mod dry_run;
+mod entry;
+mod handler;
+#[cfg(feature = "multipart")]
+mod multipart;
+mod origin;
+mod receive;
+mod urls;
+
+pub(crate) use context::Context;
+pub(crate) use dry_run::DryRun;
+pub(crate) use entry::EntryLayer;
+pub(crate) use handler::{Fallback, Served};
+pub(crate) use origin::refuse_cross_origin;
+pub(crate) use receive::{Received, Rejection, Sent, Verdict, receive};
+pub(crate) use urls::Urls;

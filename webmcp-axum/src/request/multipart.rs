@@ -1,0 +1,111 @@
+//! Feeds a multipart body to the reader, holding no more of it than the limits allow.
+
+use std::future::poll_fn;
+use std::pin::pin;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::task::Poll;
+
+use axum::body::Body;
+use axum::http::{HeaderMap, header};
+use futures_util::{StreamExt, TryStreamExt};
+use multer::{Constraints, Field, Multipart, SizeLimit};
+use webmcp_core::server::{Reader, Refusal, RefusalKind, Submission};
+use webmcp_core::{FieldError, Upload};
+
+use super::body::announces_more_than;
+use crate::headers;
+
+/// The most bytes in a part's headers, which hold the file's name.
+const HEADER_BYTES: usize = 8 << 10;
+
+/// A body may be this many times the limit on uploads, if the excess is in files above their field's
+/// `max_size`. That is read and dropped, so that the visitor gets the form back with that field's error.
+const OVERSHOOT: usize = 8;
+
+pub(super) async fn read(
+    mut reader: Reader<'_>,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<Submission, Refusal> {
+    let (limit, text_limit) = (reader.body_limit(true), reader.body_limit(false));
+    let stream_limit = if reader.limits_files() { limit.saturating_mul(OVERSHOOT) } else { limit };
+    if announces_more_than(headers, stream_limit) {
+        return Err(Refusal::too_large(limit));
+    }
+    let refusal = |error| match error {
+        multer::Error::StreamSizeExceeded { .. } => Refusal::too_large(limit),
+        error => Refusal::unreadable(&error),
+    };
+
+    let boundary = multer::parse_boundary(headers::text(headers, header::CONTENT_TYPE)).map_err(refusal)?;
+    let constraints = Constraints::new().size_limit(SizeLimit::new().whole_stream(stream_limit as u64));
+    let arrived = AtomicUsize::new(0);
+    let chunks =
+        body.into_data_stream().inspect_ok(|chunk| _ = arrived.fetch_add(chunk.len(), Ordering::Relaxed));
+    // multer calls a body incomplete if all of it arrives just after its first look has found none.
+    let mut chunks = pin!(chunks.peekable());
+    chunks.as_mut().peek().await;
+    let mut parts = Multipart::with_constraints(chunks, boundary, constraints);
+
+    let (mut held, mut text_held) = (0, 0);
+    while let Some(mut part) = next_part(&mut parts, &arrived).await?.map_err(refusal)? {
+        let name = part.name().unwrap_or_default().to_owned();
+        let file_name = part.file_name().map(|name| name.replace("%22", "\""));
+        // One byte too many is enough for the field's check to fail.
+        let wanted = reader.file_limit(&name).map_or(usize::MAX, |max| max.saturating_add(1));
+        let mut bytes = Vec::new();
+        while let Some(chunk) = part.chunk().await.map_err(refusal)? {
+            let kept = &chunk[..chunk.len().min(wanted - bytes.len())];
+            held += kept.len();
+            text_held += if file_name.is_none() { kept.len() } else { 0 };
+            if text_held > text_limit {
+                return Err(Refusal::too_large(text_limit));
+            }
+            if held > limit {
+                return Err(Refusal::too_large(limit));
+            }
+            bytes.extend_from_slice(kept);
+        }
+        match file_name {
+            Some(file_name) => {
+                let media_type = part.content_type().map_or("application/octet-stream", AsRef::as_ref);
+                reader.file(&name, Upload::new(file_name, media_type, bytes))?;
+            }
+            None => reader.text(&name, &bytes)?,
+        }
+    }
+    reader.finish()
+}
+
+/// multer has no limit on a part's headers, and searches them from the start each time that more arrives.
+async fn next_part<'r>(
+    parts: &mut Multipart<'r>,
+    arrived: &AtomicUsize,
+) -> Result<multer::Result<Option<Field<'r>>>, Refusal> {
+    let too_long = || {
+        let message = "a file's name, or another header of a part, is longer than the limit of {max} bytes";
+        Refusal {
+            kind: RefusalKind::TooLarge,
+            error: FieldError::new("limit", message).with("max", HEADER_BYTES),
+        }
+    };
+    let mut next = pin!(parts.next_field());
+    let mut arrived_at_first_wait = None;
+    let part = poll_fn(|cx| {
+        if let Poll::Ready(part) = next.as_mut().poll(cx) {
+            return Poll::Ready(Ok(part));
+        }
+        // Whatever has arrived since the first wait did not end the headers.
+        let now = arrived.load(Ordering::Relaxed);
+        let waiting_for = now - *arrived_at_first_wait.get_or_insert(now);
+        if waiting_for > HEADER_BYTES { Poll::Ready(Err(too_long())) } else { Poll::Pending }
+    })
+    .await?;
+    let size = |part: &Field<'_>| {
+        part.headers().iter().map(|(name, value)| name.as_str().len() + value.len()).sum::<usize>()
+    };
+    match &part {
+        Ok(Some(part)) if size(part) > HEADER_BYTES => Err(too_long()),
+        _ => Ok(part),
+    }
+}

@@ -1,0 +1,119 @@
+//! Every URL that the library writes. They come from routes and the request's path, never from a header.
+
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, MatchedPath, OriginalUri, RawPathParams};
+use axum::http::Uri;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use futures_util::FutureExt;
+use webmcp_core::server::Declaration;
+
+use crate::router::{Endpoint, Site, encode_path};
+
+pub(crate) struct Urls {
+    site: Arc<Site>,
+    /// As it was before any router stripped a prefix.
+    requested: Uri,
+    /// A fallback has none.
+    matched: Option<MatchedPath>,
+    /// The encoded path at which the router is served.
+    prefix: String,
+    params: Vec<(String, String)>,
+}
+
+impl Urls {
+    /// Fails if a path parameter is not UTF-8.
+    pub(super) fn new(endpoint: &Endpoint, parts: &mut Parts) -> Result<Self, Box<Response>> {
+        let requested =
+            parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0).clone();
+        let matched = parts.extensions.get::<MatchedPath>().cloned();
+        let pattern = matched.as_ref().map_or(requested.path(), MatchedPath::as_str);
+        let outer = outer_prefix(requested.path(), pattern, &endpoint.route);
+        let prefix = endpoint.site.settings.prefix.clone() + &encode_path(outer);
+        let params = match params(parts) {
+            Ok(params) => params,
+            // The fallback answers any path, however damaged.
+            Err(_) if matched.is_none() => Vec::new(),
+            Err(response) => return Err(response),
+        };
+        Ok(Self { site: endpoint.site.clone(), requested, matched, prefix, params })
+    }
+
+    /// For markup that is rendered outside any request.
+    pub(crate) fn at_root(site: Arc<Site>, params: Vec<(String, String)>) -> Self {
+        Self { site, requested: Uri::default(), matched: None, prefix: String::new(), params }
+    }
+
+    /// The route's pattern, with those of the routers around it.
+    pub(crate) fn pattern(&self) -> &str {
+        self.matched.as_ref().map_or(self.requested.path(), MatchedPath::as_str)
+    }
+
+    /// The path in the visitor's address bar.
+    pub(crate) fn path(&self) -> String {
+        on_this_origin(self.site.settings.prefix.clone() + &encode_path(self.requested.path()))
+    }
+
+    pub(crate) fn query(&self) -> Option<&str> {
+        self.requested.query()
+    }
+
+    /// One of the router's patterns, beneath this request's prefix.
+    pub(crate) fn route(&self, pattern: &str) -> String {
+        // axum serves a nested `/` at the prefix itself.
+        let pattern = if pattern == "/" && !self.prefix.is_empty() { "" } else { pattern };
+        on_this_origin([&self.prefix, pattern].concat())
+    }
+
+    pub(crate) fn asset(&self, path: &str) -> String {
+        let settings = &self.site.settings;
+        let prefix = if settings.assets.is_some() { &settings.prefix } else { &self.prefix };
+        on_this_origin([prefix, path].concat())
+    }
+
+    /// Whether the request has a value for each parameter of the tool's route.
+    pub(crate) fn has_parameters_of(&self, tool: &Declaration) -> bool {
+        let is_known = |name| find(&self.params, name).is_some();
+        self.site.tool(tool).is_some_and(|served| served.route.parameters().all(is_known))
+    }
+}
+
+impl webmcp_core::server::Urls for Urls {
+    fn param(&self, name: &str) -> Option<&str> {
+        find(&self.params, name)
+    }
+
+    fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
+        let route = &self.site.tool(tool).ok_or("it has no route in this router")?.route;
+        route.fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name))).map(on_this_origin)
+    }
+
+    fn script(&self, tool: &Declaration) -> String {
+        self.asset(self.site.tool(tool).map_or("", |served| &served.bundle))
+    }
+}
+
+/// Finishes a URL. Browsers would read a path that starts with `//` as the name of a host.
+fn on_this_origin(path: String) -> String {
+    if path.starts_with("//") { format!("/.{path}") } else { path }
+}
+
+/// The innermost parameter of this name.
+fn find<'a>(params: &'a [(String, String)], name: &str) -> Option<&'a str> {
+    params.iter().rfind(|(known, _)| known == name).map(|(_, value)| value.as_str())
+}
+
+fn params(parts: &mut Parts) -> Result<Vec<(String, String)>, Box<Response>> {
+    // This extractor only reads an extension, so it never waits.
+    let raw = RawPathParams::from_request_parts(parts, &()).now_or_never().transpose();
+    let raw = raw.map_err(IntoResponse::into_response)?;
+    Ok(raw.iter().flatten().map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+}
+
+/// The part of the path that routers around this one have matched.
+fn outer_prefix<'a>(path: &'a str, whole_pattern: &str, own_pattern: &str) -> &'a str {
+    let segments = |pattern: &str| pattern.trim_end_matches('/').matches('/').count();
+    let outer = segments(whole_pattern).saturating_sub(segments(own_pattern));
+    &path[..path.match_indices('/').nth(outer).map_or(path.len(), |(at, _)| at)]
+}

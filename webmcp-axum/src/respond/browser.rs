@@ -1,0 +1,91 @@
+//! For a person whose browser navigates. An agent without the runtime finds the outcome in the page.
+
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Response;
+use maud::{Markup, PreEscaped, html};
+use webmcp_core::generated::humanize;
+use webmcp_core::server::translate;
+use webmcp_core::{Locale, Status};
+
+use super::{Content, HTML, Handled, document, flash, turbo};
+use crate::Outcome;
+use crate::request::Sent;
+
+pub(super) fn respond(mut handled: Handled<'_>) -> Response {
+    if handled.returns_form && handled.outcome.url.is_none() {
+        return form_again(handled);
+    }
+    let is_stated = !handled.outcome.is_guessed;
+    if is_stated && handled.parts.status.is_redirection() {
+        flash::set(handled.context, handled.call, &handled.outcome, &mut handled.parts.headers);
+        return Content::Empty.into_response(handled.parts);
+    }
+    match &handled.content {
+        Content::Empty if is_stated && handled.parts.status != StatusCode::NO_CONTENT => {
+            let fragment = PreEscaped(handled.outcome.take_fragment().unwrap_or_default());
+            let content = html! { (status_line(&handled.outcome)) (fragment) };
+            in_shell(handled, content)
+        }
+        Content::Html(html) if is_stated || document::is_document(html) => with_outcome(handled),
+        Content::HtmlStream(_) => with_outcome(handled),
+        _ => handled.content.into_response(handled.parts),
+    }
+}
+
+fn form_again(mut handled: Handled<'_>) -> Response {
+    if handled.outcome.status == Status::Invalid {
+        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Some(Sent::Nothing);
+        handled.parts.status = if has_errors { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+    }
+    // The handler's own page is sent unless it would hide the errors.
+    let shows_errors = handled.outcome.errors.is_empty() || handled.context.scope.has_shown_submission();
+    match handled.content {
+        Content::Html(_) if shows_errors => with_outcome(handled),
+        Content::HtmlStream(_) => with_outcome(handled),
+        _ => {
+            let form = PreEscaped(handled.take_form());
+            in_shell(handled, form)
+        }
+    }
+}
+
+fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
+    let (context, info) = (handled.context, &handled.call.tool.info);
+    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+    let html =
+        document::shell(context, &translate(context.locale(), &title), turbo::in_frame(context, content));
+    handled.content = Content::Html(html);
+    handled.content.add_page_element(context);
+    handled.parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(HTML));
+    with_outcome(handled)
+}
+
+/// Sends a document with the outcome of this call. A mere visit has that of the call which led here.
+fn with_outcome(handled: Handled<'_>) -> Response {
+    let Handled { context, call, outcome, mut parts, mut content, sent, returns_form } = handled;
+    let is_visit = sent == Some(Sent::Nothing) && (context.endpoint.role.page.is_some() || returns_form);
+    if is_visit {
+        flash::show(context, &mut parts, &mut content);
+    } else {
+        flash::spend(context, &mut parts.headers);
+        let json = outcome.json_ld(call.tool, None, context.locale());
+        content.append(move || document::outcome_element(&json));
+    }
+    content.into_response(parts)
+}
+
+pub(super) fn status_line(outcome: &Outcome) -> Markup {
+    html! { p.webmcp-status role="status" { (outcome.text) } }
+}
+
+/// A page for a response that would otherwise be blank, if there is something to tell a person.
+pub(super) fn explanation(outcome: &Outcome, status: StatusCode, locale: Option<&Locale>) -> Option<String> {
+    let text = if status == StatusCode::METHOD_NOT_ALLOWED {
+        translate(locale, "This address receives a form, and has no page of its own. Go back to the form.")
+    } else if outcome.is_guessed || status.is_redirection() {
+        return None;
+    } else {
+        outcome.text.as_str().into()
+    };
+    Some(document::plain_page(&text, html! {}, html! { p { (text) } }, locale))
+}

@@ -1,0 +1,169 @@
+//! What the library adds to the HTML that a visitor gets, and to its headers.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::Not;
+use std::sync::Arc;
+
+use axum::http::{HeaderMap, HeaderValue, header};
+use maud::{DOCTYPE, Markup, html};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use webmcp_core::Locale;
+use webmcp_core::server::{Privacy, runtime_messages, to_inert};
+
+use crate::request::Context;
+use crate::{Page, headers};
+
+/// How many other pages the context mentions, so that a page's cost does not grow with the site.
+const MENTIONED: usize = 32;
+
+/// The page element's JSON. `docs/protocol.md` describes it.
+#[derive(Serialize)]
+struct PageFacts<'a> {
+    path: String,
+    route: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    description: Option<&'a str>,
+    #[serde(skip_serializing_if = "Not::not")]
+    untrusted: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<&'a RawValue>,
+    pages: Vec<OtherPage<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    visitor: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    timeout: Option<u128>,
+    #[serde(skip_serializing_if = "Not::not")]
+    wait: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    bridge: bool,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    headers: BTreeMap<&'a str, &'a str>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    text: BTreeMap<&'a str, Cow<'a, str>>,
+}
+
+#[derive(Serialize)]
+struct OtherPage<'a> {
+    route: String,
+    tools: &'a [&'a str],
+}
+
+/// What could only be known after the handler. Nothing, if the page has no script to read it.
+pub(super) fn page_element(context: &Context) -> String {
+    let (settings, visit, notes) = (&context.site().settings, &context.visit, context.notes());
+    if !notes.has_script {
+        return String::new();
+    }
+    let facts = PageFacts {
+        path: context.urls.path(),
+        route: context.urls.pattern(),
+        description: notes.description.as_deref(),
+        untrusted: notes.untrusted,
+        state: notes.state.as_deref(),
+        pages: other_pages(context),
+        visitor: visit.visitor.as_deref(),
+        timeout: settings.timeout.map(|timeout| timeout.as_millis()),
+        wait: settings.wait,
+        bridge: settings.bridge,
+        headers: visit.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
+        text: context.locale().map(translations).unwrap_or_default(),
+    };
+    ["<template data-webmcp-page='", &to_inert(&facts), "'></template>"].concat()
+}
+
+fn other_pages(context: &Context) -> Vec<OtherPage<'_>> {
+    let may_know = |route: &str| context.visit.mention.as_ref().is_none_or(|may_know| may_know(route));
+    let others =
+        context.site().pages.iter().filter(|(route, _)| *route != context.endpoint.route && may_know(route));
+    others
+        .take(MENTIONED)
+        .map(|(route, tools)| OtherPage { route: context.urls.route(route), tools })
+        .collect()
+}
+
+fn translations(locale: &Locale) -> BTreeMap<&str, Cow<'_, str>> {
+    let translated = runtime_messages().map(|message| (message, locale.translate(message)));
+    translated.filter(|(message, translation)| message != translation).collect()
+}
+
+pub(super) fn outcome_element(json: &str) -> String {
+    ["<script type=\"application/ld+json\" data-webmcp-outcome>", json, "</script>"].concat()
+}
+
+/// Logs the faults in how the application rendered its forms. A response with any is not sent.
+pub(super) fn has_mistakes(context: &Context) -> bool {
+    let mistakes = context.scope.take_mistakes();
+    mistakes.iter().for_each(|mistake| tracing::error!(route = context.urls.pattern(), "{mistake}"));
+    !mistakes.is_empty()
+}
+
+pub(super) fn set_headers(context: &Context, headers: &mut HeaderMap) {
+    let own = headers::text(headers, header::CACHE_CONTROL);
+    let needs_header = match privacy(context) {
+        Privacy::Shared => false,
+        Privacy::Personal => own.is_empty(),
+        // Visitors who shared a submission id would have their writes taken for repeats.
+        Privacy::Secret => !own.contains("private") && !own.contains("no-store"),
+    };
+    if needs_header {
+        // Not `no-store`, which would keep the page out of the back/forward cache.
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+    }
+    let tokens = &context.site().settings.origin_trials;
+    if !tokens.is_empty() {
+        headers.insert("origin-agent-cluster", HeaderValue::from_static("?1"));
+        for token in tokens.iter().filter_map(|token| HeaderValue::from_str(token).ok()) {
+            headers.append("origin-trial", token);
+        }
+    }
+}
+
+/// That of the page's forms, or of its page element.
+fn privacy(context: &Context) -> Privacy {
+    let visit = &context.visit;
+    let element = if !context.notes().has_script {
+        Privacy::Shared
+    } else if !visit.headers.is_empty() {
+        Privacy::Secret
+    } else if visit.mention.is_some() || visit.visitor.is_some() {
+        Privacy::Personal
+    } else {
+        Privacy::Shared
+    };
+    element.max(context.scope.privacy())
+}
+
+pub(super) fn is_document(html: &str) -> bool {
+    let start = html.trim_ascii_start().as_bytes();
+    [&b"<!doctype"[..], b"<html", b"<head>", b"<body"]
+        .iter()
+        .any(|tag| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)))
+}
+
+/// A whole page around content for which the handler gave none.
+pub(super) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
+    if let Some(shell) = &context.site().settings.shell {
+        return shell(context.clone(), title, content).0;
+    }
+    let page = Page::<()>::without_loaders(context.clone());
+    let head = html! { (page.stylesheet()) (page.script()) };
+    plain_page(title, head, html! { h1 { (title) } (content) }, context.locale())
+}
+
+pub(super) fn plain_page(title: &str, head: Markup, content: Markup, locale: Option<&Locale>) -> String {
+    let document = html! {
+        (DOCTYPE)
+        html lang=(locale.map_or("en", Locale::language)) {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                (head)
+            }
+            body.webmcp-shell { main { (content) } }
+        }
+    };
+    document.0
+}

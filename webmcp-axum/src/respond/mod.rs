@@ -1,0 +1,170 @@
+//! A response's way out. What a tool's handler returned is first made into a [`Handled`], which is the
+//! same for every caller. Then the [`Caller`] picks the responder that puts it in that caller's terms.
+
+mod browser;
+mod content;
+mod document;
+pub(crate) mod flash;
+mod guess;
+mod handled;
+mod htmx;
+mod json;
+mod result;
+mod runtime;
+mod turbo;
+
+use std::sync::Arc;
+
+use axum::body::{Body, HttpBody};
+use axum::http::response::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use webmcp_core::server::{Tree, page_context, to_inert};
+use webmcp_core::{Locale, Status};
+
+pub(crate) use guess::{Source, guess};
+
+use self::content::Content;
+use self::handled::Handled;
+use crate::call::Caller;
+use crate::once::Attempt;
+use crate::request::{Context, Received};
+use crate::{Call, Outcome};
+
+const HTML: &str = "text/html; charset=utf-8";
+const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
+
+pub(crate) async fn respond(context: Arc<Context>, response: Response) -> Response {
+    match context.call {
+        Some(call) => for_call(&context, call, response).await,
+        None => for_page(&context, response).await,
+    }
+}
+
+async fn for_page(context: &Arc<Context>, response: Response) -> Response {
+    if document::has_mistakes(context) {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    }
+    let is_page = context.endpoint.role.page.is_some();
+    // A page that is streamed may render its script later.
+    let may_get_script = is_page && response.body().size_hint().exact().is_none();
+    let has_script = context.notes().has_script;
+    let mut response = if has_script || may_get_script || is_page && context.flash.is_some() {
+        let (mut parts, body) = response.into_parts();
+        let mut content = Content::new(&parts, body).await;
+        content.add_page_element(context);
+        flash::show(context, &mut parts, &mut content);
+        content.into_response(parts)
+    } else {
+        response
+    };
+    document::set_headers(context, response.headers_mut());
+    response
+}
+
+async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
+    let handled = Handled::new(context, call, response).await;
+    if let Some(claim) = context.received.get().and_then(Received::claim) {
+        claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
+    }
+    let mut status = handled.outcome.status;
+    let mut response = match call.caller {
+        Caller::Browser => browser::respond(handled),
+        Caller::Turbo => turbo::respond(handled),
+        Caller::Htmx(htmx) => htmx::respond(handled, htmx),
+        Caller::Runtime(htmx) => runtime::respond(handled, htmx).await,
+        Caller::Json => json::respond(&handled.outcome, handled.parts, context.locale()),
+    };
+    // The responder may have rendered the shell and the tool's view.
+    if document::has_mistakes(context) {
+        let may_have_written = call.is_write() && matches!(status, Status::Ok | Status::Unknown);
+        let broken = StatusCode::INTERNAL_SERVER_ERROR.into_response();
+        let outcome =
+            guess(broken.status(), broken.headers(), Source::Handler { may_have_written }, context.locale());
+        status = outcome.status;
+        response = without_page(call, &outcome, broken, context.locale());
+    }
+    if call.caller.is_person() {
+        document::set_headers(context, response.headers_mut());
+    }
+    if call.tool.info.is_get() {
+        response.headers_mut().append(header::VARY, HeaderValue::from_static(VARY));
+    }
+    response.extensions_mut().insert(status);
+    response
+}
+
+/// For what one of the application's layers answered in the tool's place. The response keeps its outcome.
+pub(crate) async fn for_layer(
+    mut response: Response,
+    call: Call,
+    attempt: Option<&Attempt>,
+    locale: Option<&Locale>,
+) -> Response {
+    // Only the tool itself can say that it was done.
+    let stated = response.extensions_mut().remove::<Outcome>().filter(|outcome| outcome.status != Status::Ok);
+    let mut outcome = match stated {
+        Some(outcome) if outcome.status == Status::Invalid => guess::list_errors(outcome, locale),
+        Some(outcome) => guess::explain(outcome, response.status(), response.headers()),
+        None => {
+            guess(response.status(), response.headers(), Source::Layer { is_write: call.is_write() }, locale)
+        }
+    };
+    if let Some(attempt) = attempt {
+        outcome = attempt.qualify(outcome, locale).await;
+    }
+    let mut response = without_page(call, &outcome, response, locale);
+    response.extensions_mut().insert(outcome);
+    response
+}
+
+/// Sends an outcome without the site's shell or forms, which need a request that has passed its layers.
+fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Option<&Locale>) -> Response {
+    let (parts, body) = response.into_parts();
+    match call.caller {
+        Caller::Json => json::respond(outcome, parts, locale),
+        Caller::Runtime(htmx) => runtime::Answer::new(outcome, locale).send(parts, htmx),
+        Caller::Browser | Caller::Turbo | Caller::Htmx(_) => {
+            match browser::explanation(outcome, parts.status, locale) {
+                Some(page) if body.size_hint().exact() == Some(0) => with_html(parts, page),
+                _ => Response::from_parts(parts, body),
+            }
+        }
+    }
+}
+
+/// A page's tools, with the same descriptors as its bundle.
+pub(crate) fn manifest(context: &Context, set: Tree) -> Response {
+    #[derive(Serialize)]
+    struct Manifest<'a> {
+        route: &'a str,
+        tools: Vec<&'a RawValue>,
+    }
+
+    let page_context = to_inert(&page_context());
+    let listed = set.tools().into_iter().filter(|tool| !tool.info.unlisted);
+    let descriptors = listed.map(|tool| &tool.descriptor().json).chain([&page_context]);
+    let tools = descriptors.filter_map(|json| serde_json::from_str(json).ok()).collect();
+    let json = to_inert(&Manifest { route: context.urls.pattern(), tools });
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
+    (headers, axum::Extension(Status::Ok), json).into_response()
+}
+
+fn with_html(parts: Parts, html: String) -> Response {
+    with_body(parts, HTML, html)
+}
+
+fn with_body(mut parts: Parts, content_type: &'static str, body: String) -> Response {
+    forget_body(&mut parts.headers);
+    parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    Response::from_parts(parts, Body::from(body))
+}
+
+/// Removes the headers that a change of the body makes untrue.
+fn forget_body(headers: &mut HeaderMap) {
+    for name in [header::CONTENT_LENGTH, header::CONTENT_ENCODING, header::ETAG] {
+        headers.remove(name);
+    }
+}

@@ -1,0 +1,149 @@
+//! For the library's script. `docs/protocol.md` has the format.
+
+use axum::http::response::Parts;
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::Response;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use webmcp_core::server::{Filling, Notices, to_inert};
+use webmcp_core::{Locale, Status};
+
+use super::{Handled, document, htmx, json, with_html};
+use crate::Outcome;
+use crate::call::Htmx;
+use crate::outcome::Reason;
+use crate::request::Sent;
+
+#[derive(Serialize)]
+pub(super) struct Answer<'a> {
+    #[serde(skip)]
+    outcome: &'a Outcome,
+    #[serde(skip)]
+    markup: String,
+    result: Option<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    show: Option<Show>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    redirect: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state: Option<&'a RawValue>,
+    #[serde(flatten)]
+    filling: Option<Filling<'a>>,
+    #[serde(flatten)]
+    notices: Option<Notices>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    args: Option<Box<RawValue>>,
+}
+
+/// What the markup of an answer is.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Show {
+    Page,
+    Fragment,
+    Form,
+}
+
+pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Response {
+    let (show, markup) = what_to_show(&mut handled, htmx).await.unzip();
+    let Handled { context, call, mut outcome, parts, sent, returns_form, .. } = handled;
+    let valid = context.scope.submitted().filter(|submitted| submitted.errors().is_empty() && !returns_form);
+
+    // A guard's redirect leads to a page such as the sign-in, which the visitor did not ask for.
+    let is_handlers = !outcome.is_guessed || outcome.reason == Some(Reason::NoOutcome);
+    let redirect = outcome.url.clone().filter(|_| is_handlers && show.is_none());
+    let mut url = None;
+    if show.is_some() {
+        outcome.url = None;
+    }
+    if let Some(valid) = valid.as_ref().filter(|_| show == Some(Show::Page) && call.tool.info.is_get()) {
+        url = Some(address(context.urls.path(), &valid.query(true)));
+        // Agents never see the application's hidden fields.
+        outcome.url = Some(address(context.urls.path(), &valid.query(false)));
+    }
+
+    let mut answer = Answer::new(&outcome, context.locale());
+    (answer.show, answer.markup) = (show, markup.unwrap_or_default());
+    (answer.redirect, answer.url, answer.state) = (redirect, url, outcome.state());
+    if let Some(valid) = valid.as_ref().filter(|_| sent == Some(Sent::Arguments)) {
+        answer.filling = Some(valid.filling());
+        answer.notices = Some(call.tool.notices(context.locale()));
+        answer.args =
+            call.dry_run.then(|| serde_json::value::to_raw_value(&valid.arguments()).ok()).flatten();
+    }
+    answer.send(parts, htmx)
+}
+
+/// What a submission by hand would have shown.
+async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(Show, String)> {
+    if handled.returns_form {
+        // An agent's own arguments leave the page alone.
+        if handled.sent == Some(Sent::Arguments) {
+            return None;
+        }
+        if htmx.is_some() {
+            htmx::retarget_form(handled);
+        }
+        return Some((Show::Form, handled.take_form()));
+    }
+    if handled.outcome.status == Status::Invalid
+        || handled.outcome.is_guessed && !handled.parts.status.is_success()
+    {
+        return None;
+    }
+    if !(htmx == Some(Htmx::Boost) && handled.has_page())
+        && let Some(fragment) = handled.outcome.take_fragment()
+    {
+        return Some((Show::Fragment, fragment));
+    }
+    if handled.outcome.url.is_some() {
+        return None;
+    }
+    let html = std::mem::take(&mut handled.content).into_html().await?;
+    Some((if document::is_document(&html) { Show::Page } else { Show::Fragment }, html))
+}
+
+fn address(path: String, query: &str) -> String {
+    if query.is_empty() { path } else { format!("{path}?{query}") }
+}
+
+impl<'a> Answer<'a> {
+    pub(super) fn new(outcome: &'a Outcome, locale: Option<&Locale>) -> Self {
+        Self {
+            outcome,
+            markup: String::new(),
+            result: RawValue::from_string(outcome.call_result(locale)).ok(),
+            show: None,
+            redirect: None,
+            url: None,
+            state: None,
+            filling: None,
+            notices: None,
+            args: None,
+        }
+    }
+
+    pub(super) fn send(self, mut parts: Parts, htmx: Option<Htmx>) -> Response {
+        json::prepare(self.outcome, &mut parts);
+        // Browsers log any 4xx as an error, and htmx 2 ignores its body.
+        if matches!(self.outcome.status, Status::Ok | Status::Invalid) || self.show == Some(Show::Form) {
+            parts.status = StatusCode::OK;
+        }
+        if htmx.is_some() {
+            htmx::set_destination(&mut parts.headers, self.redirect.as_deref());
+            if self.redirect.is_none() && self.show.is_none() {
+                parts.headers.insert("hx-reswap", HeaderValue::from_static("none"));
+            }
+        }
+        let members = to_inert(&self);
+        with_members(parts, self.markup, &members)
+    }
+}
+
+/// Sends markup, followed by JSON for the runtime.
+pub(super) fn with_members(mut parts: Parts, markup: String, members: &str) -> Response {
+    parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
+    with_html(parts, markup + "<!--webmcp" + members + "-->")
+}

@@ -1,0 +1,69 @@
+//! What `build` works out once about a router, for its requests to share.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use webmcp_core::server::{Declaration, Mounts, Tree};
+
+use super::Route;
+use crate::extract::BoxedLoader;
+use crate::once::SharedStore;
+use crate::{Settings, Writes};
+
+pub(crate) struct Site {
+    pub(crate) settings: Settings,
+    pub(crate) mounts: Arc<Mounts>,
+    /// By name.
+    pub(super) tools: HashMap<&'static str, ServedTool>,
+    /// The path of each page's bundle, by its set.
+    pub(super) bundles: HashMap<TypeId, String>,
+    /// A bundle without tools. Each form names a bundle that has its own.
+    pub(super) bare_bundle: String,
+    pub(crate) stylesheet: String,
+    /// The routes of the pages that have listed tools, each with those tools' names.
+    pub(crate) pages: Vec<(String, Vec<&'static str>)>,
+    pub(crate) store: SharedStore,
+    pub(crate) writes: Writes,
+}
+
+pub(crate) struct ServedTool {
+    pub(crate) route: Route,
+    /// The path of a bundle that holds this tool.
+    pub(crate) bundle: String,
+    pub(super) loader: Option<BoxedLoader>,
+}
+
+impl Site {
+    pub(crate) fn tool(&self, tool: &Declaration) -> Option<&ServedTool> {
+        self.tools.get(tool.info.name)
+    }
+
+    pub(crate) fn loader(&self, tool: &Declaration) -> Option<&BoxedLoader> {
+        self.tool(tool)?.loader.as_ref().filter(|loader| loader.tool.is(tool))
+    }
+
+    pub(crate) fn bundle(&self, set: TypeId) -> &str {
+        self.bundles.get(&set).unwrap_or(&self.bare_bundle)
+    }
+}
+
+/// One route of a site.
+pub(crate) struct Endpoint {
+    pub(crate) site: Arc<Site>,
+    /// The pattern within the router that was built. For the fallback, it is the request's path there.
+    pub(crate) route: String,
+    pub(crate) role: Role,
+}
+
+/// A route can be a page, a tool, both or neither.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Role {
+    pub(crate) page: Option<(TypeId, Tree)>,
+    pub(crate) tool: Option<&'static Declaration>,
+    pub(crate) dry_run: bool,
+    /// The dry run is the tool's only route, because page script implements it.
+    pub(crate) lacks_handler: bool,
+    /// The handler is wrapped with `Handler::layer`, which the dry run would go around.
+    pub(crate) has_own_layer: bool,
+}
