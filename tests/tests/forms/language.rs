@@ -83,3 +83,15 @@ fn messages_are_translated_and_codes_are_not() {
     page.has("html[lang=de]");
     assert_eq!(page.texts(".webmcp-summary a"), ["Gäste <alle>: muss zwischen 1 und 4 liegen"]);
 }
+
+#[test]
+fn a_form_with_a_loader_is_translated_only_once() {
+    let loader = async || Setup::<Book>::new().max("guests", 2);
+    let site = Site::new(routes::<Book>().loader(loader).layer(map_request(async |mut request: Request| {
+        Visit::of(&mut request).locale(Locale::new("xx", |text| Some(format!("{text}!"))));
+        request
+    })));
+    for page in [site.page(), site.form("guests=9").document()] {
+        assert_eq!(page.texts("label, option[value=single]"), ["Guests!", "Room!", "Single!"]);
+    }
+}
