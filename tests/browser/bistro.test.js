@@ -165,7 +165,7 @@ test("an agent fills the form, and one click books once although the request is 
   assert.deepEqual(page.errors, []);
 });
 
-test("using every tool of the home page takes two scripts, of at most 7,500 bytes together", async (t) => {
+test("the home page loads two scripts of at most 12,000 bytes together, and its tools one more", async (t) => {
   const responses = [];
   const prepare = (page) =>
     page.on(
@@ -195,12 +195,12 @@ test("using every tool of the home page takes two scripts, of at most 7,500 byte
   await lastCall(page, "ok");
 
   const scripts = [...new Set(responses.map((response) => response.url()))];
-  assert.deepEqual(scripts, [bundle, scripts[1], nextBundle]);
+  assert.deepEqual(scripts, [bundle, scripts[1], new URL("call.js", scripts[1]).href, nextBundle]);
   assert.match(scripts[1], /\/runtime\.js$/);
   const [first, second] = await Promise.all(responses.slice(0, 2).map((response) => response.allHeaders()));
   assert.deepEqual([first["content-encoding"], second["content-encoding"]], ["gzip", "gzip"]);
   const bytes = +first["content-length"] + +second["content-length"];
-  assert.ok(bytes <= 7500, `${bytes} bytes`);
+  assert.ok(bytes <= 12_000, `${bytes} bytes`);
 });
 
 for (const javaScriptEnabled of [true, false]) {

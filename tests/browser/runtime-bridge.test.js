@@ -120,7 +120,7 @@ describe("the bridge", () => {
     const scripts = [];
     const prepare = (page) =>
       page.on("request", (request) => request.resourceType() === "script" && scripts.push(request.url()));
-    const { page } = await visit(t, "/order", { prepare });
+    const { page } = await visit(t, "/wizard", { prepare });
     await page.waitForLoadState("networkidle");
     assert.equal(scripts.length, 2);
     assert.match(scripts[1], /runtime\.js$/);

@@ -159,7 +159,7 @@ describe("a tool is live only while its markup is usable", () => {
 describe("the back/forward cache", () => {
   const visit = useFixture({ bfcache: true });
 
-  test("brings back working tools, and a form that can be sent anew", async (t) => {
+  test("brings back working tools, and a form that is not sent twice", async (t) => {
     const { page, runs } = await visit(t, "/order");
     await call(page, "place_order", { item: "Lamp" });
     await page.fill("[name=card]", "4242");
@@ -175,7 +175,7 @@ describe("the back/forward cache", () => {
         .value;
     await evaluate("history.back()");
     await eventually(async () =>
-      assert.equal(await evaluate("firstId !== document.querySelector('[name=_id]').value"), true),
+      assert.equal(await evaluate("firstId === document.querySelector('[name=_id]').value"), true),
     );
     const names = await evaluate(
       "document.modelContext.getTools().then((tools) => tools.map(({ name }) => name).sort())",
@@ -184,6 +184,7 @@ describe("the back/forward cache", () => {
     await evaluate(
       "document.querySelector('[name=card]').value = '4242'; document.querySelector('form button').click()",
     );
-    await eventually(async () => assert.equal((await runs()).length, 2));
+    await eventually(async () => assert.equal(await evaluate("location.pathname"), "/account"));
+    assert.equal((await runs()).length, 1);
   });
 });

@@ -1,7 +1,7 @@
 // Builds dist from src. With --check, fails if the committed dist differs instead.
 
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 import { gzipAsync as zopfli } from "@gfx/zopfli";
 import { build } from "esbuild";
@@ -13,15 +13,12 @@ const dist = join(import.meta.dirname, "dist");
 const scripts = (await readdir(src, { recursive: true })).filter((file) => file.endsWith(".js")).sort();
 const source = (file) => readFile(join(src, file), "utf8");
 
-/** The members that types.d.ts marks `@internal`, which only these files read. */
-const internal = [...(await source("types.d.ts")).matchAll(/@internal[^]*?\*\/\s*(\w+)/g)].map(
-  ([, name]) => name,
-);
+/** lazy/repeated.js is part of lazy/merge.js, and stands alone for the inspector. */
+const isModule = (file) => dirname(file) === "lazy" && file !== "lazy/repeated.js";
 
 async function compile() {
-  const entries = ["webmcp.css", ...scripts.filter((file) => file.startsWith("lazy"))];
   const { outputFiles } = await build({
-    entryPoints: entries.map((file) => join(src, file)),
+    entryPoints: ["webmcp.css", ...scripts.filter(isModule)].map((file) => join(src, file)),
     entryNames: "[name]",
     // Every lazy module imports runtime.js, which so becomes their one shared chunk.
     splitting: true,
@@ -29,34 +26,14 @@ async function compile() {
     outdir: dist,
     bundle: true,
     minify: true,
-    mangleProps: new RegExp(`^(${internal.join("|")})$`),
     format: "esm",
     target: "es2022",
     charset: "utf8",
     write: false,
   });
   const options = { module: true, ecma: 2022, compress: { passes: 3 }, format: { inline_script: false } };
-  return new Map(
-    outputFiles.map(({ path, text }) => [
-      basename(path),
-      path.endsWith(".js") ? minify_sync(text, options).code : text,
-    ]),
-  );
-}
-
-/** Turns the runtime's `export{e as a}` into `export{e}`, and has the other modules import that name. */
-function dropAliases(files) {
-  const pairs = (list) => list.split(",").map((entry) => entry.split(" as "));
-  const [statement, list] = files.get("runtime.js").match(/export\{([^}]*)\};$/);
-  const locals = new Map(pairs(list).map(([local, alias = local]) => [alias, local]));
-  files.set(
-    "runtime.js",
-    files.get("runtime.js").replace(statement, () => `export{${[...locals.values()]}}`),
-  );
-
-  const imports = (_, list) =>
-    `import{${pairs(list).map(([alias, own = alias]) => `${locals.get(alias)} as ${own}`)}}`;
-  for (const [name, text] of files) files.set(name, text.replace(/^import\{([^}]*)\}/, imports));
+  const finish = ({ path, text }) => (path.endsWith(".js") ? minify_sync(text, options).code : text);
+  return new Map(outputFiles.map((file) => [basename(file.path), finish(file)]));
 }
 
 async function messages() {
@@ -65,7 +42,6 @@ async function messages() {
 }
 
 const files = await compile();
-dropAliases(files);
 for (const [name, text] of [...files]) files.set(`${name}.gz`, await zopfli(text, {}));
 files.set("messages.txt", await messages());
 

@@ -36,13 +36,17 @@ macro_rules! built {
     };
 }
 
-static MODULES: [Built; 9] = [
+static MODULES: &[Built] = &[
     built!("runtime.js"),
     built!("bridge.js"),
+    built!("call.js"),
     built!("dialog.js"),
+    built!("handover.js"),
     built!("htmx.js"),
+    built!("human.js"),
+    built!("merge.js"),
     built!("native.js"),
-    built!("repeated.js"),
+    built!("reveal.js"),
     built!("rows.js"),
     built!("script.js"),
     built!("turbo.js"),

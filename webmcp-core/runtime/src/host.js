@@ -1,70 +1,94 @@
 // Keeps the browser's list of tools equal to the page's.
 
 import { call } from "./call.js";
-import { scan } from "./registry.js";
+import { allLoaded } from "./modules.js";
+import { lazy, registry } from "./state.js";
+
+/** A polyfill frees the name of a form that was taken over only some tasks later. */
+const RETRIES = 10;
 
 /** By tool name. @type {Map<string, Registration>} */
-export const registered = new Map();
-
-export const modelContext = () => document.modelContext ?? navigator.modelContext;
+const registered = new Map();
 
 /** The context that has the tools. @type {ModelContext | undefined} */
 let host;
 
+export const modelContext = () => document.modelContext ?? navigator.modelContext;
+
+/** An extension may bring or replace the API at any time. */
 export const hostChanged = () => host !== modelContext();
+
+/**
+ * @param {ModelContext} context
+ * @param {Definition & {execute: Execute}} tool
+ * @param {AbortSignal} signal
+ */
+async function offer(context, tool, signal, retries = RETRIES) {
+  if (signal.aborted) return;
+  try {
+    const accepted = context.registerTool(tool, { signal });
+    // Hosts that return a promise know the signal, and warn when `unregisterTool` is used.
+    if (!accepted && !document.modelContext) {
+      signal.addEventListener("abort", () => context.unregisterTool?.(tool.name));
+    }
+    await accepted;
+  } catch (error) {
+    if (retries) setTimeout(() => offer(context, tool, signal, retries - 1), 100);
+    else console.warn(error);
+  }
+}
 
 /**
  * @param {ModelContext} context
  * @param {Definition} definition
  */
-const register = (context, definition) => {
-  const { name } = definition;
-  const controller = new AbortController();
-  const { signal } = controller;
-  const entry = { serialised: JSON.stringify(definition), running: 0, controller };
-  registered.set(name, entry);
+function register(context, definition) {
+  const entry = { serialised: JSON.stringify(definition), running: 0, controller: new AbortController() };
+  registered.set(definition.name, entry);
 
   /** @type {Execute} By name, because a host that cannot unregister keeps this function for good. */
   const execute = async (args, options) => {
     entry.running++;
     try {
-      return await call(name, args, options?.signal);
+      return await call(definition.name, args, options?.signal);
     } finally {
       setTimeout(() => {
         entry.running--;
-        scan();
+        publish();
       });
     }
   };
+  offer(context, { ...definition, execute }, entry.controller.signal);
+}
 
-  /** @param {number} triesLeft */
-  const attempt = async (triesLeft) => {
-    try {
-      // Hosts that return a promise know the signal, and warn when `unregisterTool` is used.
-      const accepted = signal.aborted || context.registerTool({ ...definition, execute }, { signal });
-      if (!accepted && !document.modelContext)
-        signal.addEventListener("abort", () => context.unregisterTool?.(name));
-      await accepted;
-    } catch (error) {
-      // A polyfill frees the name of a form that was taken over only some tasks later.
-      if (triesLeft) setTimeout(() => attempt(triesLeft - 1), 100);
-      else console.warn(error);
-    }
-  };
-  attempt(10);
-};
-
-/** @param {Definition[]} definitions */
-export const publish = (definitions) => {
+export function publish() {
+  const natives = lazy.native?.keptByBrowser() ?? [];
+  const definitions = registry.definitions.filter(({ name }) => !natives.some((tool) => tool.name === name));
   const wanted = definitions.map((definition) => JSON.stringify(definition));
+  const isNewHost = hostChanged();
   for (const [name, entry] of registered) {
     // Some hosts lose the result of a tool that goes away during its call.
-    if (hostChanged() || (!wanted.includes(entry.serialised) && !entry.running)) {
-      registered.delete(name);
-      entry.controller.abort();
-    }
+    if (!isNewHost && (wanted.includes(entry.serialised) || entry.running)) continue;
+    registered.delete(name);
+    entry.controller.abort();
   }
+
   host = modelContext();
-  for (const definition of definitions)
-    if (host && !registered.has(definition.name)) register(host, definition);
-};
+  if (!host) return;
+  for (const definition of definitions) if (!registered.has(definition.name)) register(host, definition);
+  // Annotating a form with a registered tool's name crashes Chromium 150.
+  lazy.native?.annotate(natives.filter(({ name }) => !registered.has(name)));
+  if (isNewHost) announceLateTools(host);
+}
+
+/**
+ * Tells the browser that tools from other bundles may still come after `load`.
+ * @param {ModelContext} context
+ */
+async function announceLateTools(context) {
+  try {
+    await context.waitForToolsUntil?.(allLoaded());
+  } catch {
+    // It is too late to ask, and the tools are registered all the same.
+  }
+}

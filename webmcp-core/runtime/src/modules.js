@@ -1,37 +1,74 @@
 // Loads code on the pages that need it.
 
-import { scan } from "./registry.js";
+import { lazy } from "./state.js";
 
-/** What the lazy modules that have arrived add. @type {Hooks} */
-export const hooks = {};
-
-/** By path: a promise, and then `true` if it has arrived. @type {Map<string, unknown>} */
+/** By path. @type {Map<string, Promise<unknown>>} */
 const imports = new Map();
+
+/** The paths that could not be loaded. @type {Set<string>} */
+const missing = new Set();
+
+/** Fires `settled` each time an import has arrived or failed. */
+export const loader = new EventTarget();
+
+/**
+ * @param {string} path
+ * @param {(module: any) => void} [keep]
+ */
+function importOnce(path, keep) {
+  if (!imports.has(path)) {
+    const fail = (/** @type {unknown} */ error) => {
+      missing.add(path);
+      console.warn(error);
+    };
+    const announce = () => loader.dispatchEvent(new Event("settled"));
+    imports.set(path, import(path).then(keep, fail).then(announce));
+  }
+  return imports.get(path);
+}
+
+/**
+ * @template {keyof Lazy} Name
+ * @param {Name} name
+ * @returns {Promise<Lazy[Name] | undefined>} nothing if it cannot be had, as after a deploy
+ */
+export async function load(name) {
+  await importOnce(`./${name}.js`, (module) => (lazy[name] = module));
+  return /** @type {Lazy[Name] | undefined} */ (lazy[name]);
+}
+
+/**
+ * Like `load`, but it tries once more each time. A browser remembers a failed import, hence the query.
+ * @template {keyof Lazy} Name
+ * @param {Name} name
+ * @returns {Promise<Lazy[Name] | undefined>}
+ */
+export async function loadAgain(name) {
+  if (!lazy[name] && isMissing(name)) {
+    await importOnce(`./${name}.js?${imports.size}`, (module) => (lazy[name] ??= module));
+  }
+  return load(name);
+}
+
+/** @param {keyof Lazy} name */
+export const isMissing = (name) => missing.has(`./${name}.js`);
 
 /**
  * Markup names bundles, and an import inherits the page's nonce, so no other address may be imported.
- * @param {any} src
+ * @param {string} [src]
  */
-export const isBundle = (src) => /^(\/[^/\\?#\s]+)*\/_webmcp\/[\w/]+\.js$/.test(src);
+export const isBundle = (src) => /^(\/[^/\\?#\s]+)*\/_webmcp\/[\w/]+\.js$/.test(`${src}`);
 
-/**
- * Imports a sibling module or a bundle, once.
- * @param {string} path
- * @returns {boolean} whether it has arrived
- */
-export const load = (path) => {
-  if (!imports.has(path)) {
-    const arrived = () => {
-      imports.set(path, true);
-      scan();
-    };
-    imports.set(path, import(path).then(arrived, console.warn));
+/** @param {string} [src] */
+export function loadBundle(src) {
+  if (src && isBundle(src)) importOnce(src);
+}
+
+/** Waits for every import, and for those that their arrival starts. */
+export async function allLoaded() {
+  let count = 0;
+  while (count < imports.size) {
+    count = imports.size;
+    await Promise.all(imports.values());
   }
-  return imports.get(path) === true;
-};
-
-/** Brings the tools up to date, those whose code is on its way included. */
-export const settle = () => {
-  scan();
-  return Promise.all(imports.values());
-};
+}

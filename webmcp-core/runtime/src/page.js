@@ -1,26 +1,6 @@
-// The document: the data that the server left in it, its messages and its events.
+// The data that the server left in the page, its messages and its events.
 
-/**
- * @param {string} selector
- * @param {ParentNode} root
- */
-export const all = (selector, root = document) =>
-  /** @type {HTMLElement[]} */ ([...root.querySelectorAll(selector)]);
-
-/** @type {(type: string, listener: (event: any) => unknown, capture?: boolean) => void} */
-export const on = addEventListener;
-
-/**
- * Broken JSON counts as none, so that one bad element does not stop the other tools.
- * @param {any} json
- */
-export const parse = (json) => {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-};
+import { all, parse } from "./dom.js";
 
 export const pageElement = () => all("template[data-webmcp-page]").pop();
 
@@ -32,23 +12,29 @@ export const timeout = () => page().timeout ?? 10_000;
 /**
  * Translates a message. The build collects the first argument of each call, so it must be a literal.
  * @param {string} english
+ * @param {Record<string, unknown>} [values] for its placeholders
  */
-export const t = (english) => page().text?.[english] ?? english;
+export function t(english, values = {}) {
+  const text = page().text?.[english] ?? english;
+  return text.replace(/\{(\w+)\}/g, (placeholder, name) => `${values[name] ?? placeholder}`);
+}
 
 /**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | boolean>} [properties]
- * @returns {HTMLElementTagNameMap[Tag]}
+ * A schema has no title that only repeats the name.
+ * @param {string} name
+ * @param {Schema} [schema]
  */
-export const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
+export const labelOf = (name, schema) =>
+  schema?.title ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /**
- * @param {string} type
+ * @param {"activated" | "cancelled" | "finished"} type
  * @param {Tool} tool
  * @param {Result} [result]
  */
-export const emit = (type, tool, result) =>
-  (tool.form?.isConnected ? tool.form : document).dispatchEvent(
+export function emit(type, tool, result) {
+  const target = tool.form?.isConnected ? tool.form : document;
+  target.dispatchEvent(
     new CustomEvent(`webmcp:${type}`, { bubbles: true, detail: { tool: tool.name, result } }),
   );
+}

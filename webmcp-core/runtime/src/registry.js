@@ -1,93 +1,116 @@
 // Finds the tools that are live: those whose markers are in the document.
 
-import { CONTEXT, readOutcome } from "./context.js";
-import { mark, renewId } from "./form.js";
-import { publish } from "./host.js";
-import { hooks, isBundle, load } from "./modules.js";
-import { all, page, parse } from "./page.js";
-import { pending, pendingOn } from "./pending.js";
-import { cancelled } from "./results.js";
+import { all, parse } from "./dom.js";
+import { restoreIds } from "./ids.js";
+import { unmark } from "./marks.js";
+import { allLoaded, isMissing, load, loadBundle } from "./modules.js";
+import { readOutcome } from "./outcomes.js";
+import { page } from "./page.js";
+import { notePage } from "./restore.js";
+import { CONTEXT, descriptors, lazy, registry, waiting, waitingOn } from "./state.js";
+import { canBeSeen } from "./visibility.js";
+import { abandon } from "./waiting.js";
 
-/** From the bundles, by version. @type {Map<string, Descriptor>} */
-export const descriptors = new Map();
+/** @type {(() => void)[]} */
+const listeners = [];
 
-/** One for each live marker. @type {Tool[]} */
-export let tools = [];
+/** @type {WeakSet<Element>} */
+const knownMarkers = new WeakSet();
 
-/** One for each name. @type {Map<string, Tool>} */
-export const live = new Map();
-
-/** What hosts are told, `get_page_context` included. @type {Definition[]} */
-export let definitions = [];
-
-/** @param {Tool} tool */
-export const isLive = (tool) => tools.some((other) => other.marker === tool.marker);
-
-/**
- * Takes a form from the browser, whose own form tools round numbers and keep stale values.
- * @param {HTMLFormElement} form
- */
-const takeOver = (form) => {
-  if (!form.hasAttribute("toolname")) return;
-  // Chromium logs an issue if a form that it has registered loses its name in place. Moving the form avoids
-  // that, but would disturb frames, custom elements and the focus.
-  const movable =
-    !definitions.length &&
-    !all("*", form).some((e) => e.matches("iframe,:focus") || e.localName.includes("-"));
-  const place = new Text();
-  if (movable) form.replaceWith(place);
-  for (const name of ["name", "description", "title", "autosubmit"]) form.removeAttribute(`tool${name}`);
-  place.replaceWith(form);
-};
+/** @param {() => void} listener runs after each scan */
+export const onScan = (listener) => void listeners.push(listener);
 
 /**
  * @param {HTMLElement} marker
  * @returns {Tool}
  */
-const toolAt = (marker) => {
+function toolAt(marker) {
   const data = parse(marker.getAttribute("data-webmcp")) ?? {};
-  const form = data.formless ? undefined : marker.closest("form");
-  if (form && !marker.agentValues) {
-    // It may come from a cache or a history snapshot.
-    marker.agentValues = new Map();
-    renewId(form);
-    if (!pendingOn(form)) mark(form);
-  }
+  const form = data.formless ? undefined : (marker.closest("form") ?? undefined);
   return { ...descriptors.get(data.version), ...data, ...data.tool, marker, form };
-};
+}
 
 /**
- * Starts to load what a tool needs.
- * @param {Tool} tool
- * @returns {unknown} whether it is all there
+ * A form may come from a cache or a history snapshot, with an old id and old marks.
+ * @param {FormTool[]} tools
  */
-const ready = (tool) => {
-  const needs = [
-    // A marker may bring a schema of its own, but only a whole descriptor has the method.
-    !tool.method && isBundle(tool.src) && tool.src,
-    tool.form?.querySelector("[data-webmcp-rows]") && "./rows.js",
-    tool.form ? window.htmx && "./htmx.js" : tool.confirm && "./dialog.js",
-    tool.native && "./native.js",
-    tool.script && "./script.js",
-    tool.row && "./repeated.js",
-  ];
-  return !needs.filter((path) => path && !load(path)).length && tool.method;
-};
+function adoptNewForms(tools) {
+  const fresh = tools.filter(({ marker }) => !knownMarkers.has(marker));
+  for (const { marker, form } of fresh) {
+    knownMarkers.add(marker);
+    if (!waitingOn(form) && !registry.forms.has(form)) unmark(form);
+  }
+  if (fresh.length) restoreIds(fresh.map(({ form }) => form));
+}
 
-export const scan = () => {
-  const found = all("template[data-webmcp]").map(toolAt);
-  tools = found.filter(
-    (tool) => ready(tool) && !tool.marker.closest("dialog:not([open]),[hidden],fieldset:disabled"),
+/**
+ * The lazy modules that a call of the tool needs. It is offered at once, and a call waits for them.
+ * @param {Tool} tool
+ * @returns {(keyof Lazy)[]}
+ */
+function needs({ form, confirm, native, script, row }) {
+  const wanted = {
+    rows: form?.querySelector("[data-webmcp-rows]"),
+    htmx: form && window.htmx,
+    dialog: confirm && (script || !form),
+    human: form?.querySelector("[data-webmcp-human]"),
+    reveal: confirm && form?.closest("details,[popover]"),
+    merge: row,
+    native,
+    script,
+  };
+  return /** @type {(keyof Lazy & keyof typeof wanted)[]} */ (Object.keys(wanted)).filter(
+    (name) => wanted[name],
   );
-  live.clear();
-  for (const tool of tools) if (!live.has(tool.name)) live.set(tool.name, hooks.mergeRows?.(tool) ?? tool);
+}
 
-  const natives = hooks.nativeTools?.() ?? [];
-  for (const tool of found) if (tool.form && !natives.includes(tool)) takeOver(tool.form);
+/** @param {Tool} tool */
+const asksInForm = (tool) => !!tool.form && !!tool.confirm && !tool.script;
 
+/**
+ * Whether the page has put a tool's markup away.
+ * @param {Tool} tool
+ */
+function isPutAway(tool) {
+  if (tool.marker.closest("dialog:not([open]),[hidden],fieldset:disabled")) return true;
+  return asksInForm(tool) && !canBeSeen(/** @type {HTMLFormElement} */ (tool.form));
+}
+
+/** @param {Tool} tool */
+function isOffered(tool) {
+  if (needs(tool).some(isMissing) || isPutAway(tool)) return false;
+  if (tool.row && !lazy.merge) return false;
+  return !(asksInForm(tool) && tool.marker.closest("[inert]"));
+}
+
+/** Style sheets show and hide forms without any change to the markup. */
+export function visibilityChanged() {
+  const offered = new Set(registry.tools);
+  return [...registry.forms.values()].some(
+    (tool) => asksInForm(tool) && isOffered(tool) !== offered.has(tool),
+  );
+}
+
+/**
+ * One tool for each name.
+ * @param {Tool[]} tools
+ */
+function byName(tools) {
+  /** @type {Map<string, Tool>} */
+  const live = new Map();
+  for (const tool of tools) {
+    if (live.has(tool.name)) continue;
+    const rows = tool.row && tools.filter((other) => other.name === tool.name && other.row);
+    live.set(tool.name, (rows && lazy.merge?.merge(/** @type {RowTool[]} */ (rows))) ?? tool);
+  }
+  return live;
+}
+
+/** @returns {Definition[]} */
+function definitions() {
   const context = /** @type {Descriptor} */ (descriptors.get(CONTEXT));
-  context.annotations.untrustedContentHint = page().untrusted;
-  definitions = [...live.values(), context].map(
+  const annotations = { ...context.annotations, untrustedContentHint: page().untrusted };
+  return [...registry.live.values(), { ...context, annotations }].map(
     ({ name, title, description, inputSchema, outputSchema, annotations }) => ({
       name,
       title,
@@ -97,14 +120,73 @@ export const scan = () => {
       annotations,
     }),
   );
-  publish(definitions.filter((definition) => !natives.some((tool) => tool.name === definition.name)));
-  hooks.annotateForms?.(natives);
-  if (window.Turbo) load("./turbo.js");
-  if (page().bridge) load("./bridge.js");
-  hooks.announceTools?.();
+}
 
-  for (const call of pending.values()) {
-    if (!call.sending && !isLive(call.tool)) call.end(cancelled());
+/**
+ * Takes a form from the browser, whose own form tools round numbers and keep stale values.
+ * @param {HTMLFormElement} form
+ */
+function takeOver(form) {
+  if (!form.hasAttribute("toolname")) return;
+  // Chromium logs an issue if a form that it has registered loses its name in place. Moving the form avoids
+  // that, but would disturb frames, custom elements and the focus.
+  const isDelicate = (/** @type {Element} */ element) =>
+    element.matches("iframe,:focus") || element.localName.includes("-");
+  const isFirstScan = !registry.definitions.length;
+  const place = new Text();
+  if (isFirstScan && !all("*", form).some(isDelicate)) form.replaceWith(place);
+  for (const name of ["name", "description", "title", "autosubmit"]) form.removeAttribute(`tool${name}`);
+  place.replaceWith(form);
+}
+
+/** Loads what the page as a whole needs. A library may arrive at any time. */
+export function loadForPage() {
+  if (window.htmx && registry.forms.size) load("htmx");
+  if (window.Turbo) load("turbo");
+}
+
+export function scan() {
+  // Page script may ask for a module before any bundle has run.
+  if (!descriptors.has(CONTEXT)) return;
+  notePage();
+  const found = all("template[data-webmcp]").map(toolAt);
+  // A marker may bring a schema of its own, but only a whole descriptor has the method.
+  for (const tool of found) if (!tool.method) loadBundle(tool.src);
+  const known = found.filter((tool) => tool.method);
+  for (const name of new Set(known.flatMap(needs))) load(name);
+
+  const withForms = /** @type {FormTool[]} */ (known.filter((tool) => tool.form));
+  adoptNewForms(withForms);
+  registry.forms = new Map(withForms.map((tool) => [tool.form, tool]));
+  registry.tools = known.filter(isOffered);
+  registry.live = byName(registry.tools);
+
+  const natives = lazy.native?.keptByBrowser() ?? [];
+  for (const tool of found) if (tool.form && !natives.includes(tool)) takeOver(tool.form);
+  registry.definitions = definitions();
+
+  loadForPage();
+  if (page().bridge) load("bridge");
+  // An inert form may only be behind the page's own question about it.
+  for (const call of [...waiting.values()]) {
+    if (!call.tool.marker.isConnected || isPutAway(call.tool)) abandon(call);
   }
   readOutcome();
-};
+  for (const listener of listeners) listener();
+}
+
+/** Brings the tools up to date, those whose code is on its way included. */
+export function settle() {
+  scan();
+  return allLoaded();
+}
+
+/**
+ * The same tool as the page has it now, since an earlier answer may have replaced its form.
+ * @param {Tool} tool
+ */
+export function current(tool) {
+  if (tool.marker.isConnected) return tool;
+  scan();
+  return registry.tools.find(({ name, row }) => name === tool.name && row?.key === tool.row?.key);
+}

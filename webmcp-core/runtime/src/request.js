@@ -1,9 +1,11 @@
 // One request to the server, and what its response means.
 
-import { callFields } from "./form.js";
-import { hooks } from "./modules.js";
-import { page, parse, timeout } from "./page.js";
-import { cancelled, failure } from "./results.js";
+import { callFields } from "./controls.js";
+import { parse } from "./dom.js";
+import { randomId } from "./ids.js";
+import { page, timeout } from "./page.js";
+import { cancelled, failed, unknown } from "./results.js";
+import { isWrite, lazy } from "./state.js";
 
 /** @type {Record<number, string>} */
 const REASONS = {
@@ -12,92 +14,147 @@ const REASONS = {
   403: "forbidden",
   404: "not_found",
   405: "not_found",
-  408: "timeout",
   410: "not_found",
   413: "too_large",
   429: "rate_limited",
 };
 
-// As long as the server's own ids. `randomUUID` needs a secure context, and the bridge does not.
-export const randomId = () =>
-  crypto
-    .getRandomValues(new Uint8Array(32))
-    .map((byte) => byte % 10)
-    .join("");
+/**
+ * The result of a request that may have reached the handler.
+ * @param {string} reason
+ * @param {Sending} sending
+ * @param {number} [seconds]
+ */
+export const unanswered = (reason, { tool, dryRun }, seconds) =>
+  isWrite(tool) && !dryRun ? unknown(reason, seconds) : failed(reason, seconds);
 
 /**
- * @param {Tool} tool
- * @param {boolean} write
- * @param {unknown} [id] the submission id of the form
+ * @param {Sending} sending
  * @returns {Record<string, string>}
  */
-export const callHeaders = (tool, write, id) => ({
-  ...page().headers,
-  "Webmcp-Call": tool.version,
-  ...(write && { "Idempotency-Key": `${id || randomId()}` }),
-});
+export function callHeaders({ tool, dryRun, confirmed, id }) {
+  return {
+    ...page().headers,
+    "Webmcp-Call": tool.version,
+    ...(confirmed && { "Webmcp-Confirmed": "1" }),
+    ...(isWrite(tool) && !dryRun && { "Idempotency-Key": id ?? randomId() }),
+  };
+}
 
 /**
- * @param {number} status 0 for a redirect
- * @param {(name: string) => string | null} header
- * @param {string} body
- * @param {unknown} write
+ * What the router has said in a response, if it came from there.
+ * @param {Reply} reply
+ * @returns {Answer | undefined}
+ */
+export function readAnswer({ header, text }) {
+  if (!header("Webmcp-Answer")) return undefined;
+  const [, markup, json] = /^(.*)<!--webmcp(.*)-->/s.exec(text) ?? [];
+  const answer = parse(json);
+  return answer && { ...answer, markup, fromRouter: true };
+}
+
+/** @param {string | null} retryAfter */
+function secondsToWait(retryAfter) {
+  const seconds = Math.ceil(Number(retryAfter) || (Date.parse(`${retryAfter}`) - Date.now()) / 1000);
+  return seconds > 0 ? seconds : undefined;
+}
+
+/**
+ * A response from a proxy or an outer layer is judged by its status, as the server would.
+ * @param {Reply} reply
+ * @param {Sending} sending
  * @returns {Answer}
  */
-export const judge = (status, header, body, write) => {
-  const [, markup, json] = /^(.*)<!--webmcp(.*)-->/s.exec(body) ?? [];
-  const answer = header("Webmcp-Answer") && parse(json);
-  if (answer) return { ...answer, markup };
+export function judge(reply, sending) {
+  const answer = readAnswer(reply);
+  if (answer) return answer;
+  const { status } = reply;
+  const seconds = secondsToWait(reply.header("Retry-After"));
+  if (status === 408) return { result: unanswered("timeout", sending) };
+  if (status >= 500) return { result: unanswered("server_error", sending, seconds) };
+  if (status >= 400 || status === 0) return { result: failed(REASONS[status] ?? "refused", seconds) };
+  return { result: unanswered("no_outcome", sending) };
+}
 
-  const retry = `${header("Retry-After")}`;
-  const seconds = Math.ceil(+retry || (Date.parse(retry) - Date.now()) / 1000);
-  const refusal = !status || (status >= 400 && status < 500 && status !== 408);
-  const reason = REASONS[status] ?? (refusal ? "refused" : status < 400 ? "no_outcome" : "server_error");
-  return { result: failure(reason, write && !refusal, seconds > 0 ? seconds : 0) };
-};
+/**
+ * @param {Response} response
+ * @returns {Promise<Reply>} with the status 0 for a redirect
+ */
+export async function readReply(response) {
+  const header = (/** @type {string} */ name) => response.headers.get(name);
+  return { status: response.redirected ? 0 : response.status, header, text: await response.text() };
+}
+
+/** Some systems claim to be offline when they are not, so a harmless request has the last word. */
+export async function isOffline() {
+  if (navigator.onLine) return false;
+  try {
+    await fetch(import.meta.url, {
+      method: "HEAD",
+      cache: "no-store",
+      signal: AbortSignal.timeout(timeout()),
+    });
+    return false;
+  } catch {
+    return true;
+  }
+}
 
 /**
  * The answer for a request that must not start.
- * @param {AbortSignal} [signal]
- * @returns {Answer | undefined}
+ * @param {Sending} sending
+ * @returns {Promise<Answer | undefined>}
  */
-export const unsent = (signal) =>
-  signal?.aborted ? { result: cancelled() } : navigator.onLine ? undefined : { result: failure("offline") };
+export async function refusal({ signal }) {
+  if (await isOffline()) return { result: failed("offline") };
+  return signal?.aborted ? { result: cancelled() } : undefined;
+}
 
 /**
- * Never rejects and never retries.
- * @param {Tool} tool
- * @param {Iterable<[string, FormDataEntryValue]>} fields
- * @param {AbortSignal} [signal]
- * @param {Record<string, string>} [dryRun] makes this a dry run, with these further headers
+ * Makes one request. It never rejects and never retries. Only an agent's own call has a time limit.
+ * @param {Sending} sending
+ * @param {(options: RequestInit) => Promise<Response>} start
  * @returns {Promise<Answer>}
  */
-export const send = async (tool, fields, signal, dryRun) => {
-  const url = new URL(tool.url, location.href);
-  const post = tool.method === "POST";
-  const write = !dryRun && !tool.annotations.readOnlyHint;
-  const multipart = tool.form?.getAttribute("enctype") === "multipart/form-data";
-  const body = !post ? url.searchParams : multipart ? new FormData() : new URLSearchParams();
-  const limit = AbortSignal.timeout(timeout());
-  for (const [name, value] of fields) body.append(name, /** @type {string} */ (value));
-  if (dryRun) url.pathname = url.pathname.replace(/\/?$/, "/_check");
-
-  const refusal = unsent(signal);
-  if (refusal) return refusal;
+export async function transmit(sending, start) {
+  const refused = await refusal(sending);
+  if (refused) return refused;
+  const limit = sending.confirmed ? undefined : AbortSignal.timeout(timeout());
+  const signal = AbortSignal.any([limit, sending.signal].filter((signal) => !!signal));
   try {
-    const response = await fetch(url, {
-      method: tool.method,
-      headers: { ...dryRun, ...callHeaders(tool, write, body.get("_id")) },
-      body: post ? body : null,
-      mode: "same-origin",
-      redirect: "manual",
-      signal: AbortSignal.any([limit, signal ?? limit]),
-    });
-    return judge(response.status, (name) => response.headers.get(name), await response.text(), write);
+    return judge(await readReply(await start({ mode: "same-origin", redirect: "manual", signal })), sending);
   } catch {
-    return { result: failure(signal?.aborted ? "aborted" : limit.aborted ? "timeout" : "network", write) };
+    if (sending.signal?.aborted) return { result: unanswered("aborted", sending) };
+    return { result: unanswered(limit?.aborted ? "timeout" : "network", sending) };
   }
-};
+}
+
+/** @param {string} url */
+export const dryRunUrl = (url) => url.replace(/\/?(?=\?|$)/, "/_check");
+
+/**
+ * Sends fields as the tool's form would.
+ * @param {Sending} sending
+ * @param {Iterable<[string, FormDataEntryValue]>} fields
+ * @param {Record<string, string>} [headers]
+ */
+export function send(sending, fields, headers) {
+  const { tool, dryRun } = sending;
+  const url = new URL(dryRun ? dryRunUrl(tool.url) : tool.url, location.href);
+  const isMultipart = tool.form?.getAttribute("enctype") === "multipart/form-data";
+  const body = isMultipart ? new FormData() : new URLSearchParams();
+  const isPost = tool.method === "POST";
+  for (const [name, value] of fields)
+    (isPost ? body : url.searchParams).append(name, /** @type {string} */ (value));
+  return transmit(sending, (options) =>
+    fetch(url, {
+      ...options,
+      method: tool.method,
+      headers: { ...headers, ...callHeaders(sending) },
+      body: isPost ? body : null,
+    }),
+  );
+}
 
 /**
  * Has the server check a call without running it.
@@ -105,9 +162,10 @@ export const send = async (tool, fields, signal, dryRun) => {
  * @param {Args} args
  * @param {AbortSignal} [signal]
  */
-export const check = (tool, args, signal) => {
-  const fields = callFields(tool, args);
-  return /** @type {Promise<Checked>} */ (
-    hooks.checkByHtmx?.(tool, fields, signal) ?? send(tool, fields, signal, {})
-  );
-};
+export async function check(tool, args, signal) {
+  const added = lazy.htmx?.drives(tool.form)
+    ? await lazy.htmx.additions(/** @type {FormTool} */ (tool))
+    : undefined;
+  const fields = [...(added?.fields ?? []), ...callFields(tool, args)];
+  return /** @type {Checked} */ (await send({ tool, dryRun: true, signal }, fields, added?.headers));
+}

@@ -7,13 +7,19 @@ const MAX_BYTES = 8192;
 /** @param {unknown} value */
 export const size = (value) => new Blob([JSON.stringify(value)]).size;
 
+/** @param {Result} result */
+export const statusOf = (result) => result.structuredContent.status;
+
+/** @param {Result} result */
+export const textOf = (result) => result.content[0].text;
+
 /**
  * @param {Status} status
  * @param {string} text
  * @param {Record<string, unknown>} [members]
  * @returns {Result}
  */
-export const result = (status, text, members) => {
+export function result(status, text, members) {
   /** @type {Result} */
   const made = {
     content: [{ type: "text", text }],
@@ -25,7 +31,7 @@ export const result = (status, text, members) => {
     made.content[0].text = `${text.slice(0, length).toWellFormed()}… [truncated]`;
   }
   return made;
-};
+}
 
 export const cancelled = () => result("cancelled", t("Cancelled. Nothing was done."));
 
@@ -33,32 +39,81 @@ export const replaced = () => result("cancelled", t("A later call replaced this 
 
 /**
  * @param {string} reason
- * @param {unknown} [maybeDone] whether a write may have happened
- * @param {number} [seconds] how long to wait
+ * @param {number} [seconds]
  */
-export const failure = (reason, maybeDone, seconds) => {
-  if (reason === "aborted" && !maybeDone) return cancelled();
-  const signIn = t("The visitor may need to sign in.");
-  const cause = {
-    sign_in: signIn,
-    redirected: signIn,
+function cause(reason, seconds) {
+  if (seconds && reason === "rate_limited") return t("Too many requests. Wait {seconds} s.", { seconds });
+  const causes = {
+    sign_in: t("The visitor may need to sign in."),
+    redirected: t("The visitor may need to sign in."),
     forbidden: t("The visitor is not allowed to do this."),
     not_found: t("This is no longer available."),
     too_large: t("The request is too large."),
-    rate_limited: seconds
-      ? t("Too many requests. Wait {seconds} s.").replace("{seconds}", `${seconds}`)
-      : t("Too many requests."),
+    rate_limited: t("Too many requests."),
     refused: t("The server refused."),
     offline: t("The browser is offline."),
     busy: t("An earlier call is not finished."),
     no_outcome: t("The server did not say how it ended."),
     server_error: t("The server failed."),
-  }[reason];
-  return result(
-    maybeDone ? "unknown" : "failed",
-    `${maybeDone ? t("This may have been done. Check before repeating it.") : t("Not done.")} ${
-      cause ?? t("No answer came.")
-    }`,
-    { reason, ...(seconds && { retry_after: seconds }) },
-  );
-};
+    script_error: t("The page's script failed."),
+  };
+  return causes[/** @type {keyof typeof causes} */ (reason)] ?? t("No answer came.");
+}
+
+/**
+ * Nothing was done.
+ * @param {string} reason
+ * @param {number} [seconds] how long to wait
+ */
+export function failed(reason, seconds) {
+  if (reason === "aborted") return cancelled();
+  return result("failed", `${t("Not done.")} ${cause(reason, seconds)}`, {
+    reason,
+    ...(seconds && { retry_after: seconds }),
+  });
+}
+
+/**
+ * A write may have happened.
+ * @param {string} reason
+ * @param {number} [seconds] how long to wait
+ */
+export function unknown(reason, seconds) {
+  return result("unknown", `${t("This may have been done. Check before repeating it.")} ${cause(reason)}`, {
+    reason,
+    ...(seconds && { retry_after: seconds }),
+  });
+}
+
+/**
+ * The result of a call whose answer was not shown.
+ * @param {Result} shown
+ */
+export function withPageKept(shown) {
+  const { status, url, ...members } = shown.structuredContent;
+  const kept = t("The page was left as it is, because the visitor has unfinished work on it.");
+  const moved = t("The page is now {url}", { url });
+  const text = textOf(shown);
+  if (text.includes(moved)) {
+    const instead = `${kept} ${t("The result's own page is {url}", { url })}`;
+    return result(status, text.split(moved).join(instead), members);
+  }
+  // Data starts on the second line, and a long text is cut from its end.
+  const [sentence, ...rest] = text.split("\n");
+  return result(status, [`${sentence} ${kept}`, ...rest].join("\n"), members);
+}
+
+/**
+ * A result's text, without its data and without the sentences that speak to an agent.
+ * @param {Result} outcome
+ */
+export function forVisitor(outcome) {
+  const { data, url } = outcome.structuredContent;
+  const text = textOf(outcome);
+  const hasData = data !== undefined || outcome.structuredContent.truncated;
+  return (hasData ? text.split("\n")[0] : text)
+    .replace(t("The visitor may need to sign in."), t("You may need to sign in first."))
+    .replace(t("The visitor is not allowed to do this."), t("You are not allowed to do this."))
+    .replace(t("The server pointed to {url}", { url }), "")
+    .trim();
+}

@@ -1,60 +1,88 @@
 // The entry point. It exports what the lazy modules share with it.
 
-import { renewId } from "./form.js";
-import { hostChanged } from "./host.js";
-import { hooks, load } from "./modules.js";
-import { on } from "./page.js";
-import { watchVisitor } from "./pending.js";
-import { descriptors, scan } from "./registry.js";
-import { address } from "./show.js";
+import { hostChanged, publish } from "./host.js";
+import { load } from "./modules.js";
+import { observe, poll } from "./observe.js";
+import { releaseOnTouch } from "./assign.js";
+import { onScan, scan } from "./registry.js";
+import { watchHistory } from "./restore.js";
+import { descriptors, lazy, pageScripts } from "./state.js";
+import { collectReceipts, watchVisitor } from "./submit.js";
 
-export { call, run } from "./call.js";
-export { report } from "./context.js";
-export { mark, renewId, stateOf } from "./form.js";
-export { modelContext, registered } from "./host.js";
-export { hooks, load, settle } from "./modules.js";
-export { all, create, emit, on, t, timeout } from "./page.js";
-export { awaitVisitor, filledTool, pending, submitted } from "./pending.js";
-export { definitions, isLive, tools } from "./registry.js";
-export { callHeaders, check, judge, send, unsent } from "./request.js";
-export { cancelled, failure, replaced, result, size } from "./results.js";
-export { show, showState, takeTurn } from "./show.js";
+export { assign, fillEvents, filling, guard } from "./assign.js";
+export { call } from "./call.js";
+export {
+  argumentOf,
+  baselineOf,
+  callFields,
+  controls,
+  elements,
+  fieldOf,
+  fieldsOf,
+  noteEdited,
+  valuesByName,
+  valuesOf,
+  visitorsFields,
+} from "./controls.js";
+export { all, create, on, pathOf, pause } from "./dom.js";
+export { modelContext } from "./host.js";
+export { idOf, randomId } from "./ids.js";
+export { clearErrors, mark, stateOf, unmark } from "./marks.js";
+export { lastCall, report } from "./outcomes.js";
+export { emit, labelOf, page, t, timeout } from "./page.js";
+export { askForReceipt } from "./receipts.js";
+export { current, onScan, scan, settle } from "./registry.js";
+export {
+  callHeaders,
+  check,
+  dryRunUrl,
+  judge,
+  readAnswer,
+  readReply,
+  refusal,
+  send,
+  transmit,
+  unanswered,
+} from "./request.js";
+export { cameByHistory, putBackDefaults, resetSearches } from "./restore.js";
+export { cancelled, failed, forVisitor, replaced, result, size, statusOf, withPageKept } from "./results.js";
+export { costsWork, leavesPage, show, showState } from "./show.js";
+export { CONTEXT, isLive, isWrite, lazy, pageScripts, registry, waiting, waitingOn } from "./state.js";
+export { collectReceipts } from "./submit.js";
+export { takeTurn } from "./turns.js";
+export { isRendered, scrollInto, showNotice } from "./visibility.js";
+export { awaitVisitor, conclude, end, filledTool, startSubmission, withdraw } from "./waiting.js";
+export { isRunning, noteDone, noteSent, running, startRunning, stopLeaving } from "./work.js";
 
-/** Functions from page script, until script.js runs them. @type {((page: PageApi) => void)[]} */
-export const pageScripts = [];
+const POLL_INTERVAL = 500;
 
-/** @param {QueueItem} item */
-const push = (item) => {
-  if ("tools" in item) {
-    for (const tool of item.tools) descriptors.set(tool.version ?? tool.name, tool);
-    scan();
-  } else {
+/** @param {QueueItem} item a bundle's tools, or a function of page script's */
+function push(item) {
+  if (typeof item === "function") {
     pageScripts.push(item);
-    load("./script.js");
-    hooks.runPageScripts?.();
+    if (lazy.script) lazy.script.runPageScripts();
+    else load("script");
+    return;
   }
-};
+  for (const tool of item.tools) descriptors.set(tool.version ?? tool.name, tool);
+  scan();
+}
 
-const queue = window.webmcp;
+function start() {
+  const queued = Array.isArray(window.webmcp) ? window.webmcp : [];
+  window.webmcp = { push, started: true };
+  onScan(publish);
+  observe();
+  releaseOnTouch();
+  watchVisitor();
+  watchHistory();
+  setInterval(() => {
+    poll();
+    collectReceipts();
+    if (hostChanged()) publish();
+  }, POLL_INTERVAL);
+  queued.forEach(push);
+}
 
 // After a deploy, a page may load a second runtime.
-if (!queue?.started) {
-  window.webmcp = { push, started: true };
-
-  let shown = address();
-  new MutationObserver(() => {
-    shown = address();
-    scan();
-  }).observe(document, {
-    subtree: true,
-    childList: true,
-    attributeFilter: ["open", "hidden", "disabled", "toolname", "data-webmcp"],
-  });
-  // The runtime keeps no copies of the pages that it replaced.
-  on("popstate", (event) => event.state?.webmcp && shown !== address() && location.reload());
-  on("pageshow", (event) => (event.persisted ? renewId(document) : scan()));
-  watchVisitor();
-  // An extension may bring or replace the API at any time, and no event tells of it.
-  setInterval(() => hostChanged() && scan(), 500);
-  queue?.map?.(push);
-}
+if (!window.webmcp?.started) start();

@@ -1,109 +1,144 @@
-// Shows the visitor what a submission by hand would have shown.
+// Shows an answer that the runtime has fetched itself.
 
-import { hooks, isBundle } from "./modules.js";
-import { all, create, page, pageElement } from "./page.js";
+import { address, all, parseFragment, trusted } from "./dom.js";
+import { isBundle } from "./modules.js";
+import { page, pageElement } from "./page.js";
+import { lazy } from "./state.js";
+import { holdsWork, startLeaving } from "./work.js";
 
-let turns = 0;
-
-/** For each part of the page, the turn whose answer it shows. @type {Map<unknown, number>} */
-const shown = new Map();
-
-/**
- * Starts a turn. The function that it returns claims a part of the page, unless a later turn has.
- * @returns {(part: unknown) => unknown}
- */
-export const takeTurn = () => {
-  const turn = ++turns;
-  return (part) => turn >= (shown.get(part) ?? 0) && shown.set(part, turn);
-};
-
-export const address = () => location.pathname + location.search;
+const ASSETS = "script:not([type*=json]),link[rel=stylesheet],style";
 
 /**
- * Waits a task, so that the result reaches the agent first.
+ * Goes where a link would. It waits a task, so that the result reaches the agent first.
  * @param {URL} url
  */
-const navigate = (url) => {
+export function navigate(url) {
   // A `Location` header never runs script, but `assign` would.
   if (url.protocol === "javascript:") return;
+  startLeaving();
   setTimeout(() => {
-    if (hooks.visitByTurbo) return hooks.visitByTurbo(url);
+    if (lazy.turbo) return lazy.turbo.visit(url);
     const onlyScrolls = url.hash && url.href.split("#")[0] === location.href.split("#")[0];
     location.assign(url);
     if (onlyScrolls) location.reload();
   });
-};
+}
 
 /** @param {Element} asset */
 const source = (asset) => asset.getAttribute("src") ?? asset.getAttribute("href") ?? asset.innerHTML;
 
-/**
- * @param {string} html
- * @param {string} [url]
- */
-const showPage = (html, url) => {
-  const next = new DOMParser().parseFromString(html, "text/html");
+/** @param {string} html */
+function parsePage(html) {
+  const parsed = new DOMParser().parseFromString(trusted(html), "text/html");
   // That parser runs no script, so it has made elements of their content.
-  for (const fallback of all("noscript", next)) fallback.remove();
-  const assets = "script:not([type*=json]),link[rel=stylesheet],style";
-  const present = all(assets).map(source);
-  const missing = all(assets, next).filter(
+  for (const fallback of all("noscript", parsed)) fallback.remove();
+  const present = all(ASSETS).map(source);
+  const newAssets = all(ASSETS, parsed).filter(
     (asset) => !present.includes(source(asset)) && !isBundle(source(asset)),
   );
-  const content = next.body;
+  const { body, title } = parsed;
   // Chromium 150 crashes on a form tool that stays in a parsed document.
-  content.remove();
+  body.remove();
+  return { body, title, newAssets };
+}
+
+/**
+ * @param {string} html
+ * @param {string} [url] where a link would find this page
+ */
+function showPage(html, url) {
+  if (url && lazy.turbo) return navigate(new URL(url, location.href));
+  const { body, title, newAssets } = parsePage(html);
+  if (url && newAssets.length) return navigate(new URL(url, location.href));
   if (url) {
-    if (missing.length || hooks.visitByTurbo) return navigate(new URL(url, location.href));
     history.replaceState({ ...history.state, webmcp: true }, "");
     if (url !== address()) history.pushState({ webmcp: true }, "", url);
   }
 
   // The element stays, because scripts listen on it.
-  for (const attribute of [...document.body.attributes]) document.body.removeAttribute(attribute.name);
-  for (const attribute of content.attributes) document.body.setAttribute(attribute.name, attribute.value);
-  for (const asset of missing) asset.remove();
-  document.title = next.title;
-  document.body.replaceChildren(...content.childNodes);
-  document.head.append(
-    document.createRange().createContextualFragment(missing.map((a) => a.outerHTML).join("")),
-  );
-};
+  for (const { name } of [...document.body.attributes]) document.body.removeAttribute(name);
+  for (const attribute of [...body.attributes])
+    document.body.setAttributeNode(body.removeAttributeNode(attribute));
+  for (const asset of newAssets) asset.remove();
+  document.title = title;
+  document.body.replaceChildren(...body.childNodes);
+  const assets = trusted(newAssets.map((asset) => asset.outerHTML).join(""));
+  document.head.append(document.createRange().createContextualFragment(assets));
+  scrollTo({ top: 0, left: 0, behavior: "instant" });
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} html
+ */
+function showForm(form, html) {
+  const next = parseFragment(html).getElementById(form.getAttribute("id") ?? "");
+  if (next) form.replaceChildren(...next.childNodes);
+}
+
+/**
+ * @param {string} html
+ * @param {Turn} turn
+ */
+function showFragment(html, turn) {
+  for (const element of [...parseFragment(html).children]) {
+    if (turn.claim(`#${element.id}`)) document.getElementById(element.id)?.replaceWith(element);
+  }
+}
 
 /**
  * Keeps the page's state in its element, so that history snapshots hold it too.
- * @param {Answer} answer
- * @param {(part: unknown) => unknown} claim
+ * @param {Partial<Answer> | undefined} answer
+ * @param {Turn} turn
  */
-export const showState = ({ state }, claim) => {
-  if (state !== undefined && claim(showState)) {
-    pageElement()?.setAttribute("data-webmcp-page", JSON.stringify({ ...page(), state }));
+export function showState(answer, turn) {
+  if (answer?.state === undefined || !turn.claim("state")) return;
+  pageElement()?.setAttribute("data-webmcp-page", JSON.stringify({ ...page(), state: answer.state }));
+}
+
+/** @param {Answer} answer */
+export const leavesPage = (answer) => !!answer.redirect || answer.show === "page";
+
+/**
+ * Whether showing an answer would cost the visitor their work.
+ * @param {Tool} tool
+ * @param {Answer} answer
+ * @param {Element} [target] where htmx would put it
+ */
+export function costsWork(tool, answer, target) {
+  if (answer.redirect) return holdsWork(document.body, tool);
+  if (answer.show === "page") return holdsWork(target ?? document.body, tool);
+  if (answer.show !== "fragment") return false;
+  const named = [...parseFragment(answer.markup ?? "").children].map(({ id }) => document.getElementById(id));
+  return [target, ...named].some((region) => region && holdsWork(region, tool));
+}
+
+/**
+ * The server has acted by now, so a fault here must not keep the result from the agent.
+ * @param {Tool} tool
+ * @param {Answer} answer
+ * @param {Turn} turn
+ */
+export function show(tool, answer, turn) {
+  try {
+    if (leavesPage(answer) && !turn.claim("page")) return;
+    if (answer.redirect) navigate(new URL(answer.redirect, new URL(tool.url, location.href)));
+    else if (answer.show) showMarkup(tool, answer, turn);
+  } catch (error) {
+    reportError(error);
   }
-};
+}
 
 /**
  * @param {Tool} tool
  * @param {Answer} answer
- * @param {(part: unknown) => unknown} claim
+ * @param {Turn} turn
  */
-export const show = (tool, answer, claim) => {
-  if (answer.redirect)
-    return claim(document) && navigate(new URL(answer.redirect, new URL(tool.url, location.href)));
-  if (!answer.show) return;
-  const markup = /** @type {string} */ (answer.markup);
-  if (answer.show === "page") {
-    if (claim(document)) showPage(markup, answer.url);
-  } else {
-    const { content } = create("template", { innerHTML: markup });
-    if (answer.show === "form") {
-      const next = content.getElementById(tool.form?.getAttribute("id") ?? "");
-      if (next) tool.form?.replaceChildren(...next.childNodes);
-    } else {
-      for (const element of [...content.children]) {
-        if (claim(`#${element.id}`)) document.getElementById(element.id)?.replaceWith(element);
-      }
-    }
-  }
+function showMarkup({ form }, { show, markup = "", url }, turn) {
+  if (show === "page") showPage(markup, url);
+  else if (show === "fragment") showFragment(markup, turn);
+  else if (form) showForm(form, markup);
   window.htmx?.process(document.body);
-  all(".webmcp-summary")[0]?.focus();
-};
+  const refused = show === "form" ? form : show === "page" && document.body;
+  if (refused) all(".webmcp-summary", refused)[0]?.focus();
+}

@@ -34,7 +34,6 @@ interface Descriptor extends Definition {
 
 /** A descriptor joined with one marker. */
 interface Tool extends Descriptor {
-  /** @internal */
   marker: HTMLElement;
   form?: HTMLFormElement;
   url: string;
@@ -42,11 +41,23 @@ interface Tool extends Descriptor {
   hidden?: Pairs;
   row?: { argument: string; key: string; label: string };
   kept?: boolean;
-  /** @internal Finds the row that a call means, and gives the rest of its arguments. */
-  pickRow?(input: Args): [tool: Tool, args: Args, refusal?: Result];
+  /** On the one tool that stands for a list's repeated forms. */
+  rows?: RowTool[];
 }
 
 type FormTool = Tool & { form: HTMLFormElement };
+type RowTool = Tool & Required<Pick<Tool, "row">>;
+
+interface Registry {
+  /** One for each marker that is offered. */
+  tools: Tool[];
+  /** Every tool's form, offered or not. */
+  forms: Map<unknown, FormTool>;
+  /** One for each name. */
+  live: Map<string, Tool>;
+  /** What hosts are told, `get_page_context` included. */
+  definitions: Definition[];
+}
 
 interface PageData {
   path?: string;
@@ -54,6 +65,7 @@ interface PageData {
   description?: string;
   state?: unknown;
   untrusted?: boolean;
+  visitor?: string;
   pages?: { route: string; tools: string[] }[];
   timeout?: number;
   wait?: boolean;
@@ -70,9 +82,30 @@ interface Result {
   isError: boolean;
 }
 
+/** How a request is sent. */
+interface Sending {
+  tool: Tool;
+  dryRun?: boolean;
+  /** The visitor's own click sends it. */
+  confirmed?: boolean;
+  /** The submission id, if a second try must be known as a repeat. */
+  id?: string;
+  signal?: AbortSignal;
+}
+
+/** A response, whoever fetched it. */
+interface Reply {
+  status: number;
+  header(name: string): string | null;
+  text: string;
+}
+
 interface Answer {
+  /** It is the router's own, and was not judged from a status. */
+  fromRouter?: boolean;
+  /** Page script got the response, and has shown what it wants to. */
+  shownByPage?: boolean;
   result: Result;
-  /** @internal */
   markup?: string;
   show?: "page" | "fragment" | "form";
   url?: string;
@@ -91,56 +124,65 @@ interface Checked extends Answer {
   unfit: string;
 }
 
-/** Hears an answer before it is shown, and says whether to show it. */
-type Accept = (answer: Answer) => unknown;
+/** Hears an answer before it is shown, and says whether to show it. htmx names its target. */
+type Accept = (answer: Answer, target?: Element) => boolean;
 
-/** A call that waits for the visitor. */
-interface Pending {
-  tool: Tool;
-  /** @internal */
-  sending?: boolean;
-  /** @internal */
-  end(result: Result): void;
-  /** @internal */
-  ended?(result: Result): void;
+interface Turn {
+  /** Claims a part of the page for this turn's answer, unless a later turn has. */
+  claim(part: string): boolean;
 }
 
-/** Takes a call to its result. */
-type Step = (tool: Tool, args: Args, signal?: AbortSignal) => Promise<Result>;
+type FormState = "filled" | "awaiting" | "sending" | "sent" | "failed";
 
-/** What the lazy modules add. One that returns nothing leaves the work to the runtime. */
-interface Hooks {
-  /** @internal */
-  announceTools?(): void;
-  /** @internal */
-  askInDialog?(tool: Tool, args: Args, signal?: AbortSignal, runChecked?: Step): Promise<Result>;
-  /** @internal */
-  checkByHtmx?(tool: Tool, fields: Pairs, signal?: AbortSignal): Promise<Answer> | undefined;
-  /** @internal */
-  sendByHtmx?(
-    tool: Tool,
-    fields: Pairs,
-    signal: AbortSignal | undefined,
-    accept: Accept,
-  ): Promise<Answer> | undefined;
-  /** @internal */
-  nativeTools?(): Tool[];
-  /** @internal */
-  annotateForms?(natives: Tool[]): void;
-  /** @internal */
-  filledByBrowser?: Set<string>;
-  /** @internal */
-  mergeRows?(first: Tool): Tool | undefined;
-  /** @internal */
-  resizeRows?(form: HTMLFormElement, answer: Answer, isAgents: (path: string) => boolean): void;
-  /** @internal */
-  runScript?: Step;
-  /** @internal */
-  runPageScripts?(): void;
-  /** @internal */
-  liveValues?(): Promise<unknown>;
-  /** @internal */
-  visitByTurbo?(url: URL): void;
+interface WaitingCall {
+  tool: Tool;
+  /** `handed_over`: the visitor has submitted the form, and page script has taken its data. */
+  stage: "awaiting" | "handed_over" | "sending" | "ended";
+  outcome: Promise<Result>;
+  resolve(outcome: Result): void;
+}
+
+/** What one call wants a form to hold. */
+interface Plan {
+  tool: FormTool;
+  wanted: URLSearchParams;
+  rows: [path: string, count: number][];
+  /** Whether the agent gave this value. */
+  given(name: string): boolean;
+  /** Whether the call may set it: the agent gave it, or the visitor has not typed it. */
+  ours(name: string): boolean;
+  before: Map<Control, string[]>;
+}
+
+type CallRecord = { tool: string; text: string; [member: string]: unknown };
+
+interface StoredCall {
+  record: CallRecord;
+  until: number;
+  visitor?: string;
+  /** The next page is the one that the call leads to. */
+  redirects: boolean;
+}
+
+interface Stored<T> {
+  get(): T | undefined;
+  set(value: T | undefined): void;
+}
+
+/** The modules that only some pages load. */
+interface Lazy {
+  bridge: typeof import("./lazy/bridge.js");
+  call: typeof import("./lazy/call.js");
+  dialog: typeof import("./lazy/dialog.js");
+  handover: typeof import("./lazy/handover.js");
+  htmx: typeof import("./lazy/htmx.js");
+  human: typeof import("./lazy/human.js");
+  merge: typeof import("./lazy/merge.js");
+  native: typeof import("./lazy/native.js");
+  reveal: typeof import("./lazy/reveal.js");
+  rows: typeof import("./lazy/rows.js");
+  script: typeof import("./lazy/script.js");
+  turbo: typeof import("./lazy/turbo.js");
 }
 
 type Implementation = (args: Args, options: { signal: AbortSignal }) => unknown;
@@ -151,23 +193,23 @@ interface PageApi {
   context(key: string, read: () => unknown): void;
 }
 
-type QueueItem = { tools: Descriptor[] } | ((page: PageApi) => void);
+type PageScript = (page: PageApi) => void;
+type QueueItem = { tools: Descriptor[] } | PageScript;
 
 type Execute = (args: Args, options?: { signal?: AbortSignal }) => Promise<Result>;
 
 /** A tool that the host has. */
 interface Registration {
-  /** @internal */
   serialised: string;
-  /** @internal How many of its calls are under way. */
+  /** How many of its calls are under way. */
   running: number;
-  /** @internal */
   controller: AbortController;
 }
 
 interface ModelContext {
   registerTool(tool: Definition & { execute: Execute }, options: { signal: AbortSignal }): unknown;
   unregisterTool?(name: string): void;
+  waitForToolsUntil?(ready: Promise<unknown>): unknown;
   __isBrowserMcpServer?: boolean;
 }
 
@@ -180,14 +222,11 @@ interface Navigator {
 }
 
 interface Element {
-  /** @internal On a marker: what the agent last put in each field. Anything else there was typed in. */
-  agentValues?: Map<string, string>;
   ariaNotify?(text?: string): void;
 }
 
-interface Event {
-  /** @internal An agent's filling fired it, so it must not set off a request. */
-  fromFilling?: boolean;
+interface HtmlPolicy {
+  createHTML(html: string): string;
 }
 
 interface SubmitEvent {
@@ -195,7 +234,7 @@ interface SubmitEvent {
   respondWith(result: Promise<Result>): void;
 }
 
-declare var webmcp:
-  { push(...items: QueueItem[]): unknown; started?: boolean; map?: QueueItem[]["map"] } | undefined;
+declare var webmcp: { push(...items: QueueItem[]): unknown; started?: boolean } | undefined;
+declare var trustedTypes: { createPolicy(name: string, rules: HtmlPolicy): HtmlPolicy } | undefined;
 declare var htmx: any;
 declare var Turbo: any;

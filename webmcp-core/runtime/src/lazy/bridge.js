@@ -1,6 +1,6 @@
 // An MCP server for clients in the same tab, over `postMessage`.
 
-import { call, definitions, hooks, modelContext, on, settle } from "../runtime.js";
+import { call, modelContext, on, onScan, registry, settle } from "../runtime.js";
 
 const CHANNEL = "mcp-default";
 const VERSIONS = ["2025-11-25", "2025-06-18", "2024-11-05"];
@@ -21,12 +21,12 @@ const post = (payload) =>
 /** @param {object} message */
 const send = (message) => post(JSON.parse(JSON.stringify({ jsonrpc: "2.0", ...message })));
 
-hooks.announceTools = () => {
+onScan(() => {
   if (!announced || superseded()) return;
-  const current = JSON.stringify(definitions);
+  const current = JSON.stringify(registry.definitions);
   if (current !== announced) send({ method: "notifications/tools/list_changed" });
   announced = current;
-};
+});
 
 /**
  * @param {unknown} id
@@ -36,7 +36,7 @@ hooks.announceTools = () => {
 async function respond(id, method, params) {
   switch (method) {
     case "initialize":
-      announced = JSON.stringify(definitions);
+      announced = JSON.stringify(registry.definitions);
       return {
         result: {
           protocolVersion: VERSIONS.includes(params.protocolVersion) ? params.protocolVersion : VERSIONS[0],
@@ -47,9 +47,9 @@ async function respond(id, method, params) {
     case "ping":
       return { result: {} };
     case "tools/list":
-      return { result: { tools: definitions } };
+      return { result: { tools: registry.definitions } };
     case "tools/call": {
-      if (!definitions.some(({ name }) => name === params.name)) {
+      if (!registry.definitions.some(({ name }) => name === params.name)) {
         return { error: { code: -32602, message: `Unknown tool: ${params.name}` } };
       }
       const controller = new AbortController();

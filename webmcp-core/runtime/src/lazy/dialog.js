@@ -1,17 +1,14 @@
 // Asks the visitor about a write that has no form.
 
-import { awaitVisitor, cancelled, check, create, failure, hooks, isLive, on } from "../runtime.js";
-import { pending, replaced, run, t, takeTurn } from "../runtime.js";
+import { awaitVisitor, cancelled, check, create, end, failed, forVisitor, isLive } from "../runtime.js";
+import { labelOf, lazy, on, randomId, replaced, report, startRunning, statusOf, t } from "../runtime.js";
+import { takeTurn, withdraw } from "../runtime.js";
 
-/** The one dialog that is open. @type {{name: string, call?: Pending} | undefined} */
+/** Failures that a second try may get past. */
+const PASSING = ["offline", "rate_limited"];
+
+/** The call of the one dialog that is open. @type {WaitingCall | undefined} */
 let open;
-
-/**
- * A tool may have no title, and a schema has none that only repeats the name.
- * @param {string} name
- * @param {Schema} [schema]
- */
-const labelOf = (name, schema) => schema?.title ?? name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
 /**
  * @param {unknown} value
@@ -46,7 +43,7 @@ function phraseField(phrase, confirm) {
     spellcheck: false,
   });
   const label = create("label", {
-    textContent: t("Type “{phrase}” to confirm").replace("{phrase}", () => phrase),
+    textContent: t("Type “{phrase}” to confirm", { phrase }),
   });
   confirm.disabled = true;
   input.oninput = () => (confirm.disabled = input.value.trim().normalize() !== phrase.normalize());
@@ -57,18 +54,12 @@ function phraseField(phrase, confirm) {
 /**
  * @param {Tool} tool
  * @param {Args} values
- * @param {boolean} changed
+ * @param {string} opening
  */
-function build({ name, title, description, inputSchema, phrase }, values, changed) {
+function build({ name, title, description, inputSchema, phrase }, values, opening) {
   const heading = create("h2", { id: "webmcp-dialog-title", textContent: labelOf(name, { title }) });
   const about = create("p", { id: "webmcp-dialog-about", textContent: description });
-  const notice = create("p", {
-    className: "webmcp-notice",
-    role: "status",
-    textContent: changed
-      ? t("An assistant changed its request. Check it again.")
-      : t("An assistant asks to do this for you."),
-  });
+  const notice = create("p", { className: "webmcp-notice", role: "status", textContent: opening });
   // The dialog opens unasked, so a stray Enter must not agree.
   const cancel = create("button", {
     type: "button",
@@ -93,67 +84,130 @@ function build({ name, title, description, inputSchema, phrase }, values, change
   return { dialog, form, notice, cancel, confirm };
 }
 
+/** @typedef {ReturnType<typeof build>} View */
+
+/** @param {View} view */
+function showSending({ form, notice, cancel, confirm }) {
+  form.setAttribute("data-webmcp-state", "sending");
+  notice.textContent = t("Sending…");
+  confirm.disabled = true;
+  cancel.disabled = true;
+  form.querySelector("label")?.remove();
+}
+
+/**
+ * The visitor agreed, so they must hear that it did not work, even if they have closed the dialog since.
+ * @param {View} view
+ * @param {Result} outcome
+ * @param {{mayRetry: boolean}} options
+ */
+function showFailure({ dialog, form, notice, cancel, confirm }, outcome, { mayRetry }) {
+  form.setAttribute("data-webmcp-state", "failed");
+  notice.textContent = forVisitor(outcome);
+  cancel.textContent = t("Close");
+  cancel.disabled = false;
+  confirm.textContent = t("Try again");
+  confirm.disabled = !mayRetry;
+  if (!mayRetry) confirm.remove();
+  if (!dialog.isConnected) document.body.append(dialog);
+  if (!dialog.open) dialog.showModal();
+  cancel.focus();
+}
+
+/**
+ * Sends a call with one submission id, however often the visitor tries. Only once the server has said of a
+ * repeat that it does not know either, and the visitor has been told so, does the next try run anew.
+ * @param {(id: string) => Promise<Answer>} send
+ * @returns {() => Promise<Result>}
+ */
+function sender(send) {
+  let id = randomId();
+  let isRepeat = false;
+  return async () => {
+    const answer = await send(id);
+    const isUnknown = statusOf(answer.result) === "unknown";
+    const startsAnew = isRepeat && isUnknown && answer.fromRouter;
+    if (startsAnew) id = randomId();
+    isRepeat = !startsAnew && (isRepeat || isUnknown);
+    return answer.result;
+  };
+}
+
+/**
+ * @param {View} view
+ * @param {WaitingCall} call
+ * @param {() => Promise<Result>} perform
+ */
+function connect(view, call, perform) {
+  const { dialog, form, cancel, confirm } = view;
+  let isSending = false;
+  cancel.onclick = () => dialog.close();
+  dialog.addEventListener("cancel", (event) => isSending && event.preventDefault());
+  dialog.onclose = () => {
+    // A failure may have opened it again before this event came.
+    if (dialog.open) return;
+    dialog.remove();
+    withdraw(call);
+  };
+  call.outcome.then(() => form.hasAttribute("data-webmcp-state") || dialog.close());
+
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (confirm.disabled || !dialog.open) return;
+    const isRetry = call.stage === "ended";
+    if (!isRetry) call.stage = "sending";
+    isSending = true;
+    showSending(view);
+    const stopRunning = startRunning(dialog);
+    const outcome = await perform();
+    stopRunning();
+    isSending = false;
+
+    const { status, reason } = outcome.structuredContent;
+    const mayRetry = !call.tool.script && (status === "unknown" || PASSING.includes(`${reason}`));
+    if (outcome.isError) showFailure(view, outcome, { mayRetry });
+    else dialog.close();
+    if (isRetry) report(call.tool, outcome);
+    else end(call, outcome);
+  };
+}
+
 /**
  * Checks a call and shows its values. Nothing runs until the visitor agrees.
  * @param {Tool} tool
  * @param {Args} args
- * @param {AbortSignal} [signal]
- * @param {Step} [runChecked] takes the checked values, where the server would take the agent's own
+ * @param {{signal?: AbortSignal, run(sending: Sending, args: Args): Promise<Answer>}} options
  * @returns {Promise<Result>}
  */
-async function ask(tool, args, signal, runChecked) {
-  const claim = takeTurn();
+export async function ask(tool, args, { signal, run }) {
+  const turn = takeTurn();
   const answer = await check(tool, args, signal);
   if (answer.result.isError) return answer.result;
   if (!isLive(tool)) return cancelled();
-  if (open && (open.name !== tool.name || open.call?.sending)) return failure("busy");
-  if (!claim(tool.name)) return replaced();
+  const earlier = open?.stage === "ended" ? undefined : open;
+  const isSending = document.querySelector(".webmcp-dialog [data-webmcp-state=sending]");
+  if (isSending || (earlier && (earlier.tool.name !== tool.name || earlier.stage === "sending")))
+    return failed("busy");
+  if (!turn.claim(tool.name)) return replaced();
 
-  const checked = answer.args;
-  const cleared = Object.keys(args).filter((name) => !(name in checked));
-  const values = { ...checked, ...Object.fromEntries(cleared.map((name) => [name, null])) };
-  const { dialog, form, notice, cancel, confirm } = build(tool, values, !!open);
-  open?.call?.end(replaced());
-
-  let staysOpen = false;
-  const outcome = awaitVisitor(tool, answer, signal);
-  const call = /** @type {Pending} */ (pending.get(tool.name));
-  const { ended } = call;
-  call.ended = (result) => {
-    open = undefined;
-    if (!staysOpen) dialog.close();
-    ended?.(result);
-  };
-  open = { name: tool.name, call };
-
-  cancel.onclick = () => dialog.close();
-  dialog.onclose = () => {
-    dialog.remove();
-    if (!call.sending) call.end(cancelled());
-  };
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    if (confirm.disabled || !dialog.open) return;
-    call.sending = confirm.disabled = cancel.disabled = true;
-    form.inert = true;
-    const result = await (runChecked ? runChecked(tool, checked) : run(tool, args));
-    // The visitor agreed, so they must hear that it did not work.
-    staysOpen = result.isError;
-    if (staysOpen) {
-      notice.textContent = result.content[0].text;
-      form.inert = cancel.disabled = false;
-      form.querySelector("label")?.remove();
-      confirm.remove();
-      cancel.textContent = t("Close");
-      cancel.focus();
-    }
-    call.end(result);
-  };
-
+  const cleared = Object.keys(args).filter((name) => !(name in answer.args));
+  const values = { ...answer.args, ...Object.fromEntries(cleared.map((name) => [name, null])) };
+  const opening = earlier
+    ? t("An assistant changed its request. Check it again.")
+    : t("An assistant asks to do this for you.");
+  const view = build(tool, values, opening);
+  if (earlier) withdraw(earlier, replaced());
   dismiss();
-  document.body.append(dialog);
-  dialog.showModal();
-  return outcome;
+
+  const { call, reply } = awaitVisitor(tool, answer.awaiting, signal);
+  open = call;
+  // Page script takes the checked values, where the server takes the agent's own.
+  const script = tool.script && lazy.script;
+  const send = (/** @type {string} */ id) => run({ tool, confirmed: true, id }, args);
+  connect(view, call, script ? () => script.execute(tool, answer.args) : sender(send));
+  document.body.append(view.dialog);
+  view.dialog.showModal();
+  return reply;
 }
 
 function dismiss() {
@@ -162,8 +216,6 @@ function dismiss() {
     dialog.remove();
   }
 }
-
-hooks.askInDialog = ask;
 
 // A history snapshot would bring back a dialog whose buttons do nothing.
 on("turbo:before-cache", dismiss);

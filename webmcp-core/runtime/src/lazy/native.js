@@ -1,12 +1,13 @@
 // Answers for the forms that stay with the browser.
 
-import { cancelled, emit, hooks, mark, modelContext, on, registered, renewId, report } from "../runtime.js";
-import { send, show, showState, takeTurn, tools } from "../runtime.js";
+import { cancelled, clearErrors, costsWork, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
+import { noteDone, on, registry, report, scan, send, show, showState, startRunning } from "../runtime.js";
+import { takeTurn, unmark, withPageKept } from "../runtime.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
 /** Names of the tools that the browser has filled and not yet submitted. @type {Set<string>} */
-const active = new Set();
+export const filledByBrowser = new Set();
 
 /** Names of the tools whose request is under way. @type {Set<string>} */
 const sending = new Set();
@@ -15,8 +16,9 @@ const sending = new Set();
  * The tools that the browser can run. A host with a bare `registerTool` ignores forms, htmx may replace one
  * before the answer, which the browser reports as cancelled, and two forms of one name crash Chromium 150.
  */
-function kept() {
+export function keptByBrowser() {
   if (!("agentInvoked" in SubmitEvent.prototype && modelContext() instanceof EventTarget)) return [];
+  const { tools } = registry;
   return tools.filter(
     (tool) =>
       tool.native &&
@@ -31,10 +33,10 @@ function kept() {
  * Gives forms back their attributes, which the runtime removes until this module has arrived.
  * @param {Tool[]} natives
  */
-function annotate(natives) {
+export function annotate(natives) {
   listen(modelContext());
   for (const { form, name, title, description, confirm } of natives) {
-    if (!form || form.hasAttribute("toolname") || registered.has(name)) continue;
+    if (!form || form.hasAttribute("toolname")) continue;
     if (title) form.setAttribute("tooltitle", title);
     form.toggleAttribute("toolautosubmit", !confirm);
     form.setAttribute("tooldescription", description);
@@ -43,13 +45,15 @@ function annotate(natives) {
 }
 
 /** @param {string} name */
-const named = (name) => tools.find((tool) => tool.name === name && tool.form?.hasAttribute("toolname"));
+const named = (name) =>
+  registry.tools.find((tool) => tool.name === name && tool.form?.hasAttribute("toolname"));
 
 /** @param {any} event */
 function activated({ toolName }) {
   const tool = named(toolName);
   if (!tool?.form || sending.has(toolName)) return;
-  active.add(toolName);
+  filledByBrowser.add(toolName);
+  clearErrors(tool.form);
   mark(tool.form, "awaiting");
   emit("activated", tool);
 }
@@ -57,8 +61,8 @@ function activated({ toolName }) {
 /** @param {any} event */
 function withdrawn({ toolName }) {
   const tool = named(toolName);
-  if (!tool?.form || !active.delete(toolName)) return;
-  mark(tool.form);
+  if (!tool?.form || !filledByBrowser.delete(toolName)) return;
+  unmark(tool.form);
   report(tool, cancelled());
 }
 
@@ -78,32 +82,38 @@ function listen(target) {
  */
 async function answer(tool, fields) {
   const { form, name } = tool;
-  const claim = takeTurn();
+  const confirmed = !!tool.confirm;
+  const turn = takeTurn();
   // A form that submits itself does so before the browser announces it.
-  if (!active.delete(name)) emit("activated", tool);
+  if (!filledByBrowser.delete(name)) emit("activated", tool);
   sending.add(name);
+  clearErrors(form);
   mark(form, "sending");
-  const reply = await send(tool, fields);
+  const stopRunning = confirmed ? startRunning(form) : undefined;
+  const reply = await send({ tool, confirmed, id: idOf(form) }, fields);
+  stopRunning?.();
+
+  const keepsPage = !confirmed && costsWork(tool, reply);
+  const result = keepsPage ? withPageKept(reply.result) : reply.result;
   // Changing the form before the result is delivered makes the browser report it as cancelled.
   setTimeout(() => {
     sending.delete(name);
-    mark(form, "sent", reply.result.isError && !reply.show ? reply.result.content[0].text : "");
-    if (reply.result.structuredContent.status !== "unknown") renewId(form);
-    showState(reply, claim);
-    show(tool, reply, claim);
-    report(tool, reply.result);
+    mark(form, "sent", result.isError && !reply.show ? forVisitor(result) : undefined);
+    if (!result.isError && !reply.redirect && !keepsPage) noteDone(form);
+    if (!keepsPage) {
+      showState(reply, turn);
+      show(tool, reply, turn);
+    }
+    scan();
+    report(tool, result);
   });
-  return reply.result;
+  return result;
 }
-
-hooks.nativeTools = kept;
-hooks.annotateForms = annotate;
-hooks.filledByBrowser = active;
 
 listen(window);
 on("reset", ({ target }) => withdrawn({ toolName: target.getAttribute("toolname") }));
 document.addEventListener("submit", (event) => {
-  const tool = /** @type {FormTool | undefined} */ (tools.find(({ form }) => form === event.target));
+  const tool = registry.forms.get(event.target);
   if (!tool || !event.agentInvoked || event.defaultPrevented) return;
   event.preventDefault();
   event.respondWith(answer(tool, new FormData(tool.form, event.submitter)));

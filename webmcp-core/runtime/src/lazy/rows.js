@@ -1,6 +1,6 @@
 // Adds and removes the rows of a list without a trip to the server.
 
-import { all, hooks, on } from "../runtime.js";
+import { all, noteEdited, on } from "../runtime.js";
 
 /**
  * @param {ParentNode} form
@@ -56,7 +56,7 @@ function renumber(list) {
  * @param {string} path
  * @param {number} count
  */
-function resize(form, path, count) {
+export function resize(form, path, count) {
   const list = listAt(form, path);
   if (!list) return;
   const template = /** @type {HTMLTemplateElement | undefined} */ (within(list, "template").pop());
@@ -69,10 +69,6 @@ function resize(form, path, count) {
   renumber(list);
   if (list.isConnected) window.htmx?.process(list);
 }
-
-hooks.resizeRows = (form, { rows = [] }, isAgents) => {
-  for (const [path, count] of rows) if (isAgents(path)) resize(form, path, count);
-};
 
 on(
   "click",
@@ -95,7 +91,7 @@ on(
       within(list, "[name=_add]")[0]?.focus();
     }
     // The list is the visitor's now, even if its remaining rows hold their default values.
-    for (const marker of all("template[data-webmcp]", form)) marker.agentValues?.set(path.split("[")[0], "");
+    noteEdited(form, path);
   },
-  true,
+  { capture: true },
 );

@@ -1,7 +1,6 @@
 // What page script adds: implementations of tools, and live values in the context.
 
-import { cancelled, check, failure, hooks, load, pageScripts } from "../runtime.js";
-import { result, settle, t, timeout } from "../runtime.js";
+import { cancelled, check, pageScripts, pause, result, t, timeout, unanswered } from "../runtime.js";
 
 /** @type {Map<string, Implementation>} */
 const implementations = new Map();
@@ -9,7 +8,7 @@ const implementations = new Map();
 /** @type {Map<string, () => unknown>} */
 const readers = new Map();
 
-function runPageScripts() {
+export function runPageScripts() {
   for (const script of pageScripts.splice(0)) {
     try {
       script({
@@ -23,8 +22,8 @@ function runPageScripts() {
 }
 
 /** What page script adds to the context. A value that throws or takes too long is `null`. */
-async function liveValues() {
-  const late = new Promise((resolve) => setTimeout(resolve, timeout() / 2));
+export async function liveValues() {
+  const late = pause(timeout() / 2);
   const entries = [...readers].map(async ([key, read]) => {
     try {
       return [key, JSON.parse(JSON.stringify(await Promise.race([read(), late])) ?? "null")];
@@ -54,12 +53,12 @@ function toResult(returned) {
  * @param {AbortSignal} [agent]
  * @returns {Promise<Result>}
  */
-async function run({ name, annotations }, args, agent) {
+export async function execute(tool, args, agent) {
+  const { name } = tool;
   const limit = AbortSignal.timeout(timeout());
   const signal = AbortSignal.any(agent ? [agent, limit] : [limit]);
   // The page's script may still be on its way.
-  while (!implementations.has(name) && !signal.aborted)
-    await new Promise((resolve) => setTimeout(resolve, 20));
+  while (!implementations.has(name) && !signal.aborted) await pause(20);
   const implementation = implementations.get(name);
   if (agent?.aborted) return cancelled();
   if (!implementation) {
@@ -68,19 +67,15 @@ async function run({ name, annotations }, args, agent) {
     });
   }
 
-  const write = !annotations.readOnlyHint;
   /** @type {Promise<never>} */
   const stopped = new Promise((_, reject) => signal.addEventListener("abort", reject));
   stopped.catch(() => {});
   try {
     return toResult(await Promise.race([implementation(args, { signal }), stopped]));
   } catch (error) {
-    if (signal.aborted) return failure(limit.aborted ? "timeout" : "aborted", write);
+    if (signal.aborted) return unanswered(limit.aborted ? "timeout" : "aborted", { tool });
     reportError(error);
-    const verdict = write ? t("This may have been done. Check before repeating it.") : t("Not done.");
-    return result(write ? "unknown" : "failed", `${verdict} ${t("The page's script failed.")}`, {
-      reason: "script_error",
-    });
+    return unanswered("script_error", { tool });
   }
 }
 
@@ -90,18 +85,9 @@ async function run({ name, annotations }, args, agent) {
  * @param {AbortSignal} [signal]
  * @returns {Promise<Result>}
  */
-async function call(tool, args, signal) {
-  if (tool.confirm) {
-    // The runtime has loaded it only for a tool without a form.
-    if (!load("./dialog.js")) await settle();
-    return hooks.askInDialog?.(tool, args, signal, run) ?? failure("network");
-  }
+export async function checkAndExecute(tool, args, signal) {
   const answer = await check(tool, args, signal);
-  return answer.result.isError ? answer.result : run(tool, answer.args, signal);
+  return answer.result.isError ? answer.result : execute(tool, answer.args, signal);
 }
-
-hooks.runScript = call;
-hooks.runPageScripts = runPageScripts;
-hooks.liveValues = liveValues;
 
 runPageScripts();

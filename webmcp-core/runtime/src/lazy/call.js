@@ -1,0 +1,50 @@
+// An agent's call, from its arguments to its result. Most visitors have no agent, and never load this.
+
+import { CONTEXT, collectReceipts, emit, failed, lazy, registry } from "../runtime.js";
+import { report, settle } from "../runtime.js";
+import { askInForm } from "./call/ask.js";
+import { pageContext } from "./call/context.js";
+import { run } from "./call/run.js";
+
+/** A tool is live only while the modules that it needs can be had, and `settle` has waited for them. */
+const loaded = /** @type {Lazy} */ (lazy);
+
+/**
+ * @param {Tool} tool
+ * @param {Args} args
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Result>}
+ */
+async function perform(tool, args, signal) {
+  if (tool.script && tool.confirm) return loaded.dialog.ask(tool, args, { signal, run });
+  if (tool.script) return loaded.script.checkAndExecute(tool, args, signal);
+  if (!tool.confirm) return (await run({ tool, signal }, args)).result;
+  if (tool.form) return askInForm(/** @type {FormTool} */ (tool), args, signal);
+  return loaded.dialog.ask(tool, args, { signal, run });
+}
+
+/**
+ * @param {string} name
+ * @param {Args | null} [input]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Result>}
+ */
+export async function call(name, input, signal) {
+  await settle();
+  collectReceipts();
+  if (name === CONTEXT) return pageContext();
+  const found = registry.live.get(name);
+  if (!found) return failed("not_found");
+
+  const { rows } = found;
+  const given = input ?? {};
+  const { tool, args, refusal } = rows
+    ? loaded.merge.resolveRow({ ...found, rows }, given)
+    : { tool: found, args: given, refusal: undefined };
+  emit("activated", tool);
+  const outcome = refusal ?? (await perform(tool, args, signal));
+  // The tools that the answer brought are there when the result is.
+  await settle();
+  report(tool, outcome);
+  return outcome;
+}

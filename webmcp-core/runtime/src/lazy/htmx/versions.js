@@ -1,0 +1,150 @@
+// Gives the requests of htmx 2 and htmx 4 one shape. Listeners on the window run after the app's.
+
+import { on, readReply } from "../../runtime.js";
+
+/**
+ * @typedef {object} Outgoing A request that htmx is preparing.
+ * @property {Element} element
+ * @property {Element} target where the answer would go
+ * @property {Event | undefined} trigger
+ * @property {string} method
+ * @property {string} path
+ * @property {Record<string, string>} headers
+ * @property {FormData} body
+ * @property {() => void} [skipValidation]
+ */
+
+/**
+ * @typedef {object} Watcher Follows one request from when it is sent.
+ * @property {boolean} readsAll whether it needs the body of a response that is not the router's
+ * @property {(reply: Reply) => string | undefined} hear gives the markup to swap in, or nothing for no swap
+ * @property {() => void} end
+ */
+
+/**
+ * @typedef {object} Handlers
+ * @property {(request: Outgoing) => boolean} configure false drops the request
+ * @property {(request: Outgoing, abort: () => void) => Watcher | undefined} start nothing drops the request
+ */
+
+/** By htmx's own object for the request. @type {WeakMap<object, Outgoing>} */
+const requests = new WeakMap();
+
+/**
+ * @param {XMLHttpRequest} xhr
+ * @param {string} path
+ * @returns {Reply}
+ */
+function replyOf(xhr, path) {
+  const wasRedirected = new URL(xhr.responseURL).pathname !== new URL(path, location.href).pathname;
+  const header = (/** @type {string} */ name) => xhr.getResponseHeader(name);
+  return { status: wasRedirected ? 0 : xhr.status, header, text: xhr.responseType ? "" : xhr.responseText };
+}
+
+/**
+ * htmx 1 has the same events, but no `formData`.
+ * @param {Handlers} handlers
+ */
+function listenToVersion2({ configure, start }) {
+  on("htmx:configRequest", (event) => {
+    const {
+      elt: element,
+      target,
+      triggeringEvent: trigger,
+      verb,
+      path,
+      headers,
+      formData,
+      errors,
+    } = event.detail;
+    const body = formData ?? new FormData();
+    const skipValidation = () => errors.splice(0);
+    const request = {
+      element,
+      target,
+      trigger,
+      method: verb.toUpperCase(),
+      path,
+      headers,
+      body,
+      skipValidation,
+    };
+    requests.set(event.detail, request);
+    if (!configure(request)) event.preventDefault();
+  });
+
+  on("htmx:beforeRequest", (event) => {
+    const { xhr, requestConfig, pathInfo } = event.detail;
+    const request = requests.get(requestConfig);
+    if (!request || event.defaultPrevented) return;
+    const watcher = start(request, () => xhr.abort());
+    if (!watcher) return event.preventDefault();
+
+    /** @param {any} loaded */
+    const onLoad = (loaded) => {
+      if (loaded.detail.xhr !== xhr) return;
+      const reply = replyOf(xhr, pathInfo.finalRequestPath);
+      const markup = watcher.hear(reply);
+      if (markup === undefined) return loaded.preventDefault();
+      if (markup === reply.text) return;
+      for (const name of ["response", "responseText"]) Object.defineProperty(xhr, name, { value: markup });
+    };
+    // The element may have left the document by then, so the window would not hear of it.
+    request.element.addEventListener("htmx:beforeOnLoad", onLoad);
+    xhr.addEventListener("loadend", () => {
+      request.element.removeEventListener("htmx:beforeOnLoad", onLoad);
+      watcher.end();
+    });
+  });
+}
+
+/**
+ * @param {Response} response
+ * @param {Watcher} watcher
+ */
+async function intercept(response, watcher) {
+  // Other responses may be streams, which must not be read to their end here.
+  const isRead = watcher.readsAll || response.headers.has("Webmcp-Answer");
+  const header = (/** @type {string} */ name) => response.headers.get(name);
+  const reply = isRead ? await readReply(response.clone()) : { status: response.status, header, text: "" };
+  const markup = watcher.hear(reply);
+  // The one error that htmx takes in silence.
+  if (markup === undefined) throw new DOMException("Not shown", "AbortError");
+  if (markup === reply.text) return response;
+  return Object.defineProperty(response, "text", { value: async () => markup });
+}
+
+/** @param {Handlers} handlers */
+function listenToVersion4({ configure, start }) {
+  /** @type {WeakMap<object, Watcher>} */
+  const watchers = new WeakMap();
+
+  on("htmx:config:request", (event) => {
+    const { ctx } = event.detail;
+    if (!ctx) return;
+    const { action: path, method, headers, body } = ctx.request;
+    const { sourceElement: element, sourceEvent: trigger, target } = ctx;
+    const request = { element, target, trigger, method, path, headers, body };
+    requests.set(ctx, request);
+    if (!configure(request)) event.preventDefault();
+  });
+
+  on("htmx:before:request", (event) => {
+    const { ctx } = event.detail;
+    const request = requests.get(ctx);
+    if (!request || event.defaultPrevented) return;
+    const watcher = start(request, () => ctx.request.abort());
+    if (!watcher) return event.preventDefault();
+    watchers.set(ctx, watcher);
+    const original = ctx.fetch;
+    ctx.fetch = async (/** @type {unknown[]} */ ...args) => intercept(await original(...args), watcher);
+  });
+
+  on("htmx:finally:request", ({ detail }) => watchers.get(detail.ctx)?.end(), { capture: true });
+}
+
+/** @param {Handlers} handlers */
+export function listen(handlers) {
+  listenToVersion2(handlers);
+  listenToVersion4(handlers);
+}

@@ -1,0 +1,111 @@
+// Follows a request of htmx's to its end, for each of those who may have set it off.
+
+import { judge, noteDone, readAnswer, registry, scan, showState, startRunning } from "../../runtime.js";
+import { startSubmission, takeTurn, timeout, unanswered } from "../../runtime.js";
+
+/** @import { Outgoing, Watcher } from "./versions.js" */
+
+const NAVIGATES = ["HX-Redirect", "HX-Location", "HX-Refresh"];
+
+/**
+ * @param {Reply} reply
+ * @param {Sending} sending
+ */
+function answerOf(reply, sending) {
+  // This is how a layer redirects htmx, for example to sign in.
+  return judge(reply.header("HX-Redirect") ? { ...reply, status: 0 } : reply, sending);
+}
+
+/**
+ * A proxy's error page must not take the place of the form.
+ * @param {Answer} answer
+ */
+const isForShowing = (answer) => !answer.result.isError || !!answer.show || !!answer.redirect;
+
+/**
+ * An agent's call that runs at once.
+ * @param {Outgoing} request
+ * @param {{sending: Sending, accept: Accept, abort: () => void, done: (answer: Answer) => void}} call
+ * @returns {Watcher}
+ */
+export function watchCall({ target }, { sending, accept, abort, done }) {
+  /** @type {Answer | undefined} */
+  let answer;
+  let reason = "network";
+  /** @param {string} why */
+  const stop = (why) => {
+    reason = why;
+    if (!answer) abort();
+  };
+  const timer = setTimeout(stop, timeout(), "timeout");
+  sending.signal?.addEventListener("abort", () => stop("aborted"));
+
+  return {
+    readsAll: true,
+    hear(reply) {
+      answer = answerOf(reply, sending);
+      return accept(answer, target) && isForShowing(answer) ? answer.markup : undefined;
+    },
+    end() {
+      clearTimeout(timer);
+      // htmx may have pushed the address of the call, which a reload or a shared link should not have.
+      if (answer?.url && new URLSearchParams(location.search).has("_args")) {
+        history.replaceState(history.state, "", answer.url);
+      }
+      done(answer ?? { result: unanswered(reason, sending) });
+    },
+  };
+}
+
+/**
+ * The visitor's submission of a form that an agent filled.
+ * @param {FormTool} tool
+ * @returns {Watcher}
+ */
+export function watchConfirmation(tool) {
+  const sending = { tool, confirmed: true };
+  const finish = startSubmission(tool);
+  /** @type {Answer | undefined} */
+  let answer;
+  return {
+    readsAll: true,
+    hear(reply) {
+      answer = answerOf(reply, sending);
+      showState(answer, takeTurn());
+      const isDirected = [...NAVIGATES, "HX-Retarget"].some((name) => reply.header(name));
+      return isForShowing(answer) || isDirected ? (answer.markup ?? reply.text) : undefined;
+    },
+    end() {
+      scan();
+      finish(answer ?? { result: unanswered("network", sending) });
+    },
+  };
+}
+
+/**
+ * A request that no agent has a part in.
+ * @param {Outgoing} request
+ * @param {HTMLFormElement | undefined} form the one that it submits
+ * @returns {Watcher}
+ */
+export function watchPerson({ method, target }, form) {
+  const turn = takeTurn();
+  const stopRunning = form && method !== "GET" ? startRunning(form) : undefined;
+  const marker = registry.forms.get(form)?.marker;
+  let succeeded = false;
+  return {
+    readsAll: false,
+    hear(reply) {
+      const answer = readAnswer(reply);
+      showState(answer, turn);
+      const leavesPage = target === document.body || NAVIGATES.some((name) => reply.header(name));
+      succeeded = reply.status < 400 && !leavesPage;
+      return answer?.markup ?? reply.text;
+    },
+    end() {
+      stopRunning?.();
+      // Field errors replace the form's content, marker and all.
+      if (succeeded && form && (marker ?? form).isConnected) noteDone(form);
+    },
+  };
+}

@@ -1,0 +1,97 @@
+// Makes one tool of the forms that a list repeats for each of its rows.
+
+import { result, size, t } from "../runtime.js";
+import { caption, listRows, pickRow } from "./repeated.js";
+
+const MAX_SCHEMA_BYTES = 16_384;
+const MAX_DESCRIPTION = 256;
+
+/**
+ * The loosest value of a keyword that two rows state differently, if there is one.
+ * @param {string} keyword
+ * @param {any} first
+ * @param {any} second
+ * @returns {unknown}
+ */
+function loosest(keyword, first, second) {
+  if (JSON.stringify(first) === JSON.stringify(second)) return first;
+  if (second === undefined) return undefined;
+  if (keyword === "items") return common(first, second);
+  if (keyword === "enum") return [...new Set([...first, ...second])];
+  if (keyword === "required") return first.filter((/** @type {string} */ name) => second.includes(name));
+  if (keyword.startsWith("min")) return Math.min(first, second);
+  if (keyword.startsWith("max")) return Math.max(first, second);
+  if (keyword !== "properties") return undefined;
+  const shared = Object.entries(first).map(([name, schema]) => [
+    name,
+    common(schema, second[name] ?? schema),
+  ]);
+  return { ...second, ...Object.fromEntries(shared) };
+}
+
+/**
+ * What two rows' schemas both state. The server still enforces each row's own choices and bounds.
+ * @param {Schema} first
+ * @param {Schema} second
+ * @returns {Schema}
+ */
+function common(first, second) {
+  if (first === second) return first;
+  const keywords = Object.entries(first).map(([key, value]) => [key, loosest(key, value, second[key])]);
+  return Object.fromEntries(keywords.filter(([, value]) => value !== undefined));
+}
+
+/**
+ * The tool that hosts see, with a required argument that picks the row.
+ * @param {RowTool[]} rows
+ * @returns {Tool}
+ */
+export function merge(rows) {
+  const { argument } = rows[0].row;
+  const { properties = {}, required = [], ...rest } = rows.map((row) => row.inputSchema).reduce(common);
+  const { [argument]: own, ...others } = properties;
+
+  // Labels go in the schema if they fit, else in the tool's error for a wrong key. A label also works as a key.
+  const captions = rows.map(({ row }) => caption(row));
+  const listed = t("One of: {rows}", { rows: captions.join(", ") });
+  /** @type {Schema} */
+  const picker = {
+    type: "string",
+    title: own?.title,
+    description:
+      listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
+    enum: [...new Set(rows.map(({ row }) => row.key))],
+  };
+  /** @type {Schema} */
+  const inputSchema = {
+    ...rest,
+    properties: { [argument]: picker, ...others },
+    required: [...new Set([argument, ...required])],
+  };
+  // As the server does: Chromium's DevTools protocol loses a schema with `é` and nothing beyond Latin-1.
+  if (/[\x80-\xff]/.test(JSON.stringify(inputSchema))) inputSchema.description = "\u2009";
+  if (size(inputSchema) > MAX_SCHEMA_BYTES) delete picker.enum;
+  return { ...rows[0], inputSchema, form: undefined, rows };
+}
+
+/**
+ * The row that a call of repeated forms means, and the rest of its arguments.
+ * @param {Tool & {rows: RowTool[]}} tool
+ * @param {Args} input
+ * @returns {{tool: Tool, args: Args, refusal?: Result}}
+ */
+export function resolveRow(tool, input) {
+  const rows = tool.rows.map(({ row }) => row);
+  const field = rows[0].argument;
+  const { [field]: value, ...args } = input;
+  const picked = tool.rows[pickRow(rows, value)];
+  if (picked) return { tool: picked, args };
+
+  const message = t("must be one of: {choices}", { choices: listRows(rows) });
+  const errors = [{ field, code: `${value ?? ""}`.trim() ? "choice" : "required", message }];
+  return {
+    tool,
+    args,
+    refusal: result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors }),
+  };
+}

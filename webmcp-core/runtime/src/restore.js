@@ -1,0 +1,91 @@
+// Pages that come and go. Back must not bring another visitor's page, or filters that the results lack.
+
+import { controls, defaultsOf, isChanged } from "./controls.js";
+import { address, on, pathOf } from "./dom.js";
+import { assign, guard } from "./assign.js";
+import { turnPage } from "./outcomes.js";
+import { page, pageElement } from "./page.js";
+import { registry } from "./state.js";
+import { stored } from "./storage.js";
+import { endAll } from "./waiting.js";
+import { stopLeaving } from "./work.js";
+
+/** The digest of whoever any tab last showed a page to, or "" for nobody. @type {Stored<string>} */
+const latestVisitor = stored("localStorage", "visitor");
+
+/** Marks a page element, so that a copy of it in a library's history is known as one. */
+const SEEN = "data-webmcp-seen";
+
+/** @type {Element | undefined} */
+let current;
+
+let shownAddress = address();
+
+export function cameByHistory() {
+  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  return entry?.type === "back_forward";
+}
+
+function noteVisitor() {
+  const { visitor } = page();
+  if (visitor || latestVisitor.get()) latestVisitor.set(visitor ?? "");
+}
+
+function replaceIfAnothers() {
+  const { visitor } = page();
+  if (!visitor || visitor === (latestVisitor.get() ?? visitor)) return;
+  document.body.replaceChildren();
+  // A reload would offer to send the other visitor's form again.
+  location.replace(address());
+}
+
+/** Notices that the document shows another page than at the last scan. */
+export function notePage() {
+  const element = pageElement();
+  if (!element || (element === current && element.hasAttribute(SEEN))) return;
+  const isRestored = current ? element.hasAttribute(SEEN) : cameByHistory();
+  current = element;
+  shownAddress = address();
+  element.setAttribute(SEEN, "");
+  stopLeaving();
+  turnPage();
+  if (isRestored) replaceIfAnothers();
+  else noteVisitor();
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Control[]} list
+ */
+export function putBackDefaults(form, list) {
+  for (const control of list.filter(isChanged)) {
+    guard(form);
+    assign(control, defaultsOf(control));
+  }
+}
+
+/** Gives a search form the values that its page's results belong to. */
+export function resetSearches() {
+  for (const tool of registry.forms.values()) {
+    if (tool.method === "GET" && pathOf(tool.url) === location.pathname)
+      putBackDefaults(tool.form, controls(tool));
+  }
+}
+
+/** @param {PageTransitionEvent} event */
+function onPageShow({ persisted }) {
+  if (persisted) {
+    stopLeaving();
+    turnPage();
+    replaceIfAnothers();
+  }
+  // The browser has put back the controls' values by now.
+  if (persisted || cameByHistory()) resetSearches();
+}
+
+export function watchHistory() {
+  on("pageshow", onPageShow);
+  on("pagehide", endAll);
+  // The runtime keeps no copies of the pages that it replaced.
+  on("popstate", ({ state }) => state?.webmcp && shownAddress !== address() && location.reload());
+}

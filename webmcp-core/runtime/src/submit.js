@@ -1,0 +1,136 @@
+// The visitor's submission of a form that an agent filled.
+//
+// Whatever would send the form by hand sends it: htmx, Turbo or page script. The runtime is last in line, and
+// sends it only where the browser would, since a navigation would destroy the page that owes the outcome.
+
+import { on } from "./dom.js";
+import { isSetOffByFilling } from "./assign.js";
+import { idOf } from "./ids.js";
+import { stateOf, unmark } from "./marks.js";
+import { load } from "./modules.js";
+import { forgetReceipt, formsAwaitingReceipts, receiptOf } from "./receipts.js";
+import { send } from "./request.js";
+import { show, showState } from "./show.js";
+import { lazy, registry, waitingOn } from "./state.js";
+import { takeTurn } from "./turns.js";
+import { abandon, conclude, filledTool, startSubmission } from "./waiting.js";
+import { isRunning, noteSent, startLeaving } from "./work.js";
+
+/** The latest submission, and whether anything has read the form's data since. */
+let latest = { form: /** @type {unknown} */ (null), startedAt: 0, wasRead: false, leftToPage: false };
+
+/**
+ * @param {FormTool} tool
+ * @param {HTMLElement | null} submitter
+ */
+async function sendForm(tool, submitter) {
+  const fields = new FormData(tool.form, submitter);
+  const finish = startSubmission(tool);
+  const answer = await send({ tool, confirmed: true, id: idOf(tool.form) }, fields);
+  // What the visitor did is shown, whatever an agent has asked for since.
+  const turn = takeTurn();
+  showState(answer, turn);
+  show(tool, answer, turn);
+  finish(answer);
+}
+
+/**
+ * The browsing context that a submission would navigate, or "" for this one.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} submitter
+ */
+function targetOf(form, submitter) {
+  const target = submitter?.getAttribute("formtarget") ?? form.getAttribute("target") ?? "";
+  return target === "_self" ? "" : target;
+}
+
+/** @param {SubmitEvent} event */
+function beforePageScript(event) {
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  const isBusy = stateOf(form) === "sending" || (registry.forms.get(form)?.confirm && isRunning(form));
+  if (isBusy || isSetOffByFilling(event)) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    return;
+  }
+  latest = { form, startedAt: performance.now(), wasRead: false, leftToPage: false };
+  // A listener that is added now comes after all of the page's.
+  removeEventListener("submit", afterPageScript);
+  addEventListener("submit", afterPageScript);
+}
+
+/** @param {SubmitEvent} event */
+function afterPageScript(event) {
+  const { submitter } = event;
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (event.defaultPrevented) {
+    if (!lazy.htmx?.drives(form) && !event.agentInvoked) leaveToPage(form);
+    return;
+  }
+  if ((submitter?.getAttribute("formmethod") ?? form.getAttribute("method")) === "dialog") return;
+  if (targetOf(form, submitter)) return leaveToPage(form);
+
+  const tool = filledTool(form);
+  if (!tool || submitter?.matches("[formaction],[formmethod]")) return startLeaving();
+  event.preventDefault();
+  sendForm(tool, submitter);
+}
+
+/**
+ * Page script has either refused the submission or sends it itself. If it reads the form's data, it sends.
+ * @param {HTMLFormElement} form
+ */
+function leaveToPage(form) {
+  latest.leftToPage = true;
+  if (latest.wasRead) handOver(form);
+  const { startedAt } = latest;
+  if (waitingOn(form)) load("handover").then((module) => module?.watchRequests(form, startedAt));
+}
+
+/** @param {HTMLFormElement} form */
+function handOver(form) {
+  noteSent(form);
+  const call = waitingOn(form);
+  if (call?.stage === "awaiting") call.stage = "handed_over";
+}
+
+/** @param {FormDataEvent} event */
+function onFormData({ target }) {
+  if (target !== latest.form) return;
+  latest.wasRead = true;
+  if (latest.leftToPage) handOver(/** @type {HTMLFormElement} */ (target));
+}
+
+export function collectReceipts() {
+  for (const form of formsAwaitingReceipts()) {
+    const tool = /** @type {FormTool | undefined} */ (waitingOn(form)?.tool ?? registry.forms.get(form));
+    const receipt = receiptOf(form);
+    if (!tool) forgetReceipt(form);
+    else if (receipt) conclude(tool, { result: receipt, shownByPage: true });
+  }
+}
+
+/** @param {MouseEvent} event */
+function dropSecondClick(event) {
+  const button =
+    event.target instanceof Element ? event.target.closest("button:not([type=button],[name^=_])") : null;
+  const form = /** @type {HTMLButtonElement | null} */ (button)?.form;
+  // A quick server answers between the two halves of a double click.
+  if (event.detail > 1 && form === latest.form && registry.forms.get(form)?.confirm) event.preventDefault();
+}
+
+/** @param {Event} event */
+function onReset({ target, defaultPrevented }) {
+  const call = waitingOn(target);
+  if (defaultPrevented || !registry.forms.has(target)) return;
+  if (call) abandon(call);
+  else unmark(/** @type {HTMLFormElement} */ (target));
+}
+
+export function watchVisitor() {
+  on("submit", beforePageScript, { capture: true });
+  on("formdata", onFormData, { capture: true });
+  on("click", dropSecondClick, { capture: true });
+  on("input", (event) => event.isTrusted && event.target.removeAttribute("data-webmcp-filled"));
+  on("reset", onReset);
+}

@@ -1,0 +1,102 @@
+// The visitor's unfinished work, which an agent's call must not cost them.
+
+import { elements, isChanged, isCheckable, valuesByName } from "./controls.js";
+import { renewId } from "./ids.js";
+import { timeout } from "./page.js";
+import { isWrite, registry, waiting } from "./state.js";
+
+const POSTS = "[method=post i],[hx-post],[hx-put],[hx-patch],[data-hx-post],[data-hx-put],[data-hx-patch]";
+
+/** The visitor's submissions that are under way. @type {Set<{element: Element, ended: Promise<void>}>} */
+export const running = new Set();
+
+/** Each form's values when they were last sent. @type {WeakMap<Element, string>} */
+const sent = new WeakMap();
+
+let leavingUntil = 0;
+
+/**
+ * @param {Element} element the form or dialog that is being sent
+ * @returns {() => void} to call when the submission has ended
+ */
+export function startRunning(element) {
+  let end = () => {};
+  const entry = { element, ended: new Promise((resolve) => (end = () => resolve(undefined))) };
+  running.add(entry);
+  return () => {
+    running.delete(entry);
+    end();
+  };
+}
+
+/** @param {Element} form */
+export const isRunning = (form) => [...running].some(({ element }) => element === form);
+
+/** Notes that a navigation has begun. No event tells if it ends as a download, so the note expires. */
+export function startLeaving() {
+  leavingUntil = Date.now() + 3 * timeout();
+}
+
+export function stopLeaving() {
+  leavingUntil = 0;
+}
+
+export const isLeaving = () => Date.now() < leavingUntil;
+
+/** @param {HTMLFormElement} form */
+const snapshot = (form) =>
+  JSON.stringify([...valuesByName(elements(form).filter(({ name }) => name !== "_id"))]);
+
+/**
+ * Notes that the form's values are nobody's unsent work.
+ * @param {HTMLFormElement} form
+ */
+export function noteSent(form) {
+  sent.set(form, snapshot(form));
+}
+
+/**
+ * Notes that a submission has succeeded, and that its form stays on the page.
+ * @param {HTMLFormElement} form
+ */
+export function noteDone(form) {
+  noteSent(form);
+  renewId(form);
+  if (registry.forms.get(form)?.method === "GET") keepAsDefaults(form);
+}
+
+/**
+ * Makes a search form go back to the values that its results belong to, as if the server had rendered it.
+ * @param {HTMLFormElement} form
+ */
+function keepAsDefaults(form) {
+  for (const control of elements(form).filter(isChanged)) {
+    if (control.options) for (const option of control.options) option.defaultSelected = option.selected;
+    else if (isCheckable(control)) control.defaultChecked = control.checked;
+    else control.defaultValue = control.value;
+  }
+}
+
+/** @param {HTMLFormElement} form */
+function hasUnsentTyping(form) {
+  const tool = registry.forms.get(form);
+  if (!(tool ? isWrite(tool) : form.matches(POSTS))) return false;
+  // A form that the server has refused has the visitor's typing for its defaults.
+  if (tool?.kept && form.querySelector(".webmcp-summary,[aria-invalid=true]")) return true;
+  return elements(form).some(isChanged) && sent.get(form) !== snapshot(form);
+}
+
+/**
+ * Whether replacing a part of the page would cost the visitor typing, a waiting call or a submission's answer.
+ * @param {Element} region
+ * @param {Tool} tool the one that is called, whose own form is the agent's to fill
+ */
+export function holdsWork(region, tool) {
+  if (region.contains(document.body) && isLeaving()) return true;
+  if ([...running].some(({ element }) => region.contains(element))) return true;
+  if ([...waiting.values()].some((call) => region.contains(call.tool.marker))) return true;
+  const forms = [...document.forms].filter((form) =>
+    elements(form).some((control) => region.contains(control)),
+  );
+  return forms.some((form) => form !== tool.form && hasUnsentTyping(form));
+}
