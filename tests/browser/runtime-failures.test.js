@@ -204,7 +204,9 @@ test("an oversized result is cut, and does not crowd out the context", async (t)
   const { page } = await visit(t, "/");
   const result = await callTool(page, "echo", { text: "é".repeat(50), times: 500 });
   assert.ok(Buffer.byteLength(JSON.stringify(result)) <= 8192);
-  assert.deepEqual(result.structuredContent, { status: "ok", truncated: true });
+  const { text, ...members } = result.structuredContent;
+  assert.deepEqual(members, { status: "ok", truncated: true });
+  assert.match(text, /\[cut: .*\]$/);
   assert.equal((await pageContext(page)).last_call.tool, "echo");
 });
 

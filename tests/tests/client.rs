@@ -325,7 +325,7 @@ async fn a_redirect_to_another_origin_is_not_followed() {
 async fn a_refusal_by_an_outer_layer_has_its_reason() {
     let mut client = open("/").await;
     client.set_header("x-banned", "yes");
-    let expected = json!({ "status": "failed", "reason": "forbidden" });
+    let expected = json!({ "status": "failed", "text": "Not done. The visitor is not allowed to do this.", "reason": "forbidden" });
     assert_eq!(client.call("book", trip()).await.json(), &expected);
     assert_eq!(client.form("book").submit().await.json(), &expected);
 }

@@ -22,6 +22,7 @@ pub struct Settings {
     pub(crate) origin_trials: Vec<String>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) wait: bool,
+    pub(crate) result_bytes: Option<usize>,
     pub(crate) limits: Limits,
     pub(crate) shell: Option<Arc<Shell>>,
     pub(crate) theme: Theme,
@@ -78,6 +79,12 @@ impl Settings {
     /// Makes every call that needs the visitor wait for them, instead of returning `awaiting_user`.
     pub fn wait(self, wait: bool) -> Self {
         Self { wait, ..self }
+    }
+
+    /// The size of a result, past which its lists are cut. The default is 8 KB, which is what the strictest
+    /// known host accepts. Less than 1 KB counts as 1 KB.
+    pub fn result_bytes(self, bytes: usize) -> Self {
+        Self { result_bytes: Some(bytes.max(1024)), ..self }
     }
 
     /// Changes how much input a tool accepts.

@@ -42,7 +42,7 @@ pub mod server {
     pub use crate::input::{
         Controls as Filling, Reader, Refusal, RefusalKind, Submission, Submitted, decode,
     };
-    pub use crate::json::{to_inert, to_json};
+    pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::protocol::{Notices, hash};
     pub use crate::review::Review;

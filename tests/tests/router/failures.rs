@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use webmcp_axum::prelude::*;
 
 use crate::fixture::{Order, Search, serve, shop};
-use crate::http::{agent, form, get, json};
+use crate::http::{agent, form, get, json, members};
 
 async fn from_write_handler(respond: fn() -> Response) -> Value {
     let (app, _) = serve(ToolRouter::new().tool("/order", move |_: Input<Order>| async move { respond() }));
@@ -71,9 +71,9 @@ async fn a_login_redirect_is_not_success() {
     for (app, _) in [by_layer, by_extractor].map(serve) {
         let answer = agent(&app, &marker, "", json!({ "count": 0 })).send().await.answer();
         let expected = json!({ "status": "failed", "reason": "redirected", "url": "/login" });
-        assert_eq!((&answer["result"]["structuredContent"], answer.get("redirect")), (&expected, None));
+        assert_eq!((&members(&answer["result"]), answer.get("redirect")), (&expected, None));
         let check = agent(&app, &marker, "/_check", json!({ "count": 1 })).send().await.answer();
-        assert_eq!((&check["result"]["structuredContent"], check.get("values")), (&expected, None));
+        assert_eq!((&members(&check["result"]), check.get("values")), (&expected, None));
         assert_eq!(form(&app, "/order", "count=1").send().await.header("location"), "/login");
     }
 }
@@ -83,7 +83,7 @@ async fn a_tab_older_than_the_deploy_is_told_to_reload() {
     let (app, runs) = serve(shop());
     let old = json!({ "url": "/order", "version": "0" });
     let result = agent(&app, &old, "", json!({ "count": 1 })).send().await.answer()["result"].take();
-    assert_eq!(result["structuredContent"], json!({ "status": "failed", "reason": "stale" }));
+    assert_eq!(members(&result), json!({ "status": "failed", "reason": "stale" }));
     assert!(result["content"][0]["text"].as_str().unwrap().contains("Reload"));
     assert_eq!(runs.count(), 0);
 }

@@ -9,7 +9,7 @@ use serde_json::json;
 use webmcp_axum::prelude::*;
 
 use crate::fixture::{Order, serve, shop};
-use crate::http::{agent, form, get, json};
+use crate::http::{agent, form, get, json, members};
 
 #[tokio::test]
 async fn accept_is_ranked_by_weight() {
@@ -77,9 +77,6 @@ async fn hx_location_is_a_destination() {
         let refused =
             agent(&app, &marker, "", json!({ "count": 1 })).header("hx-request", "true").send().await;
         let expected = json!({ "status": "failed", "reason": "redirected", "url": "/next" });
-        assert_eq!(
-            (&refused.answer()["result"]["structuredContent"], refused.header("hx-location")),
-            (&expected, "")
-        );
+        assert_eq!((&members(&refused.answer()["result"]), refused.header("hx-location")), (&expected, ""));
     }
 }

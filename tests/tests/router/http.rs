@@ -44,6 +44,15 @@ pub(crate) fn agent(app: &Router, marker: &Value, suffix: &str, arguments: Value
     form(app, &url, &body).header("webmcp-call", marker["version"].as_str().unwrap())
 }
 
+/// A result's `structuredContent` without its `text`, which is checked to start the result's own.
+#[track_caller]
+pub(crate) fn members(result: &Value) -> Value {
+    let mut members = result["structuredContent"].clone();
+    let text = members.as_object_mut().unwrap().remove("text").unwrap();
+    assert!(result["content"][0]["text"].as_str().unwrap().starts_with(text.as_str().unwrap()), "{result}");
+    members
+}
+
 impl Sending {
     pub(crate) fn header(self, name: &str, value: &str) -> Self {
         Self { request: self.request.header(name, value), ..self }
@@ -82,10 +91,10 @@ impl Received {
         serde_json::from_str(&self.text).unwrap_or_else(|_| panic!("not JSON: {} {}", self.status, self.text))
     }
 
-    /// The `structuredContent` of a JSON client's result.
+    /// The [`members`] of a JSON client's result.
     #[track_caller]
     pub(crate) fn result(&self) -> Value {
-        self.json()["structuredContent"].take()
+        members(&self.json())
     }
 
     #[track_caller]

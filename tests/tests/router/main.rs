@@ -15,6 +15,7 @@ mod loaders;
 mod nesting;
 mod once;
 mod replies;
+mod results;
 mod safety;
 mod store;
 mod uploads;

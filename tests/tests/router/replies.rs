@@ -6,7 +6,7 @@ use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
 
 use crate::fixture::{Order, Runs, Search, document, home, serve, serve_with, shop};
-use crate::http::{agent, form, get, json};
+use crate::http::{agent, form, get, json, members};
 
 fn sold_out() -> FieldError {
     FieldError::new("sold_out", "only {max} left").with("max", 3).at("count")
@@ -31,7 +31,7 @@ async fn a_bad_value_gets_the_form_again_with_no_code_in_the_handler() {
         json!({ "field": "count", "code": "range", "message": "must be from 1 to 9", "min": 1, "max": 9 });
     let expected = json!({
         "content": [{ "type": "text", "text": "Not submitted. count: must be from 1 to 9." }],
-        "structuredContent": { "status": "invalid", "errors": [error] },
+        "structuredContent": { "status": "invalid", "text": "Not submitted. count: must be from 1 to 9.", "errors": [error] },
         "isError": true,
     });
     assert_eq!((result.status, result.json()), (422, expected));
@@ -175,7 +175,7 @@ async fn the_runtime_gets_one_answer_that_does_not_redirect() {
     );
     let answer = response.answer();
     assert_eq!((&answer["redirect"], &answer["state"]), (&json!("/done"), &json!({ "items": 1 })));
-    assert_eq!(answer["result"]["structuredContent"], json!({ "status": "ok", "data": 7, "url": "/done" }));
+    assert_eq!(members(&answer["result"]), json!({ "status": "ok", "data": 7, "url": "/done" }));
     assert_eq!(answer["result"]["content"][0]["text"], "agent: true The page is now /done\n7");
     assert!(json(&app, "/order", json!({ "count": 2 })).send().await.text.contains("agent: false"));
 }

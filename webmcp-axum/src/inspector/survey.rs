@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use webmcp_core::server::{Review, Risk, Scope, to_inert};
 
 use crate::request::Urls;
-use crate::respond::{Source, guess};
+use crate::respond::{RESULT_BYTES, Source, guess};
 use crate::router::{ListedTool, Listing, Route, Site};
 
 #[derive(Serialize)]
@@ -114,7 +114,7 @@ fn verdicts() -> BTreeMap<u16, [Option<Box<RawValue>>; 2]> {
     let verdict = |code, is_write| {
         let status = StatusCode::from_u16(code).ok()?;
         let outcome = guess(status, &HeaderMap::new(), Source::Layer { is_write }, None);
-        RawValue::from_string(outcome.call_result(None)).ok()
+        RawValue::from_string(outcome.call_result(RESULT_BYTES, None)).ok()
     };
     let codes = [200, 303, 400, 401, 403, 404, 405, 408, 410, 413, 429, 500];
     codes.into_iter().map(|code| (code, [verdict(code, false), verdict(code, true)])).collect()

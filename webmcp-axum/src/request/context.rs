@@ -9,7 +9,7 @@ use webmcp_core::{Errors, Locale};
 use super::{Received, Urls};
 use crate::extract::{AnyState, BoxedLoader};
 use crate::once::Attempt;
-use crate::respond::flash;
+use crate::respond::{RESULT_BYTES, flash};
 use crate::router::{Endpoint, Site};
 use crate::{Call, Visit, headers};
 
@@ -71,6 +71,10 @@ impl Context {
 
     pub(crate) fn locale(&self) -> Option<&Locale> {
         self.scope.locale.as_ref()
+    }
+
+    pub(crate) fn result_bytes(&self) -> usize {
+        self.site().settings.result_bytes.unwrap_or(RESULT_BYTES)
     }
 
     pub(crate) fn notes(&self) -> MutexGuard<'_, PageNotes> {

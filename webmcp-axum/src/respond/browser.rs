@@ -68,7 +68,7 @@ fn with_outcome(handled: Handled<'_>) -> Response {
         flash::show(context, &mut parts, &mut content);
     } else {
         flash::spend(context, &mut parts.headers);
-        let json = outcome.json_ld(call.tool, None, context.locale());
+        let json = outcome.json_ld(call.tool, context.result_bytes(), context.locale());
         content.append(move || document::outcome_element(&json));
     }
     content.into_response(parts)

@@ -34,6 +34,8 @@ struct PageFacts<'a> {
     visitor: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     timeout: Option<u128>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<usize>,
     #[serde(skip_serializing_if = "Not::not")]
     wait: bool,
     #[serde(skip_serializing_if = "Not::not")]
@@ -65,6 +67,7 @@ pub(super) fn page_element(context: &Context) -> String {
         pages: other_pages(context),
         visitor: visit.visitor.as_deref(),
         timeout: settings.timeout.map(|timeout| timeout.as_millis()),
+        limit: settings.result_bytes,
         wait: settings.wait,
         bridge: settings.bridge,
         headers: visit.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),

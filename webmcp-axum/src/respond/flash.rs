@@ -23,7 +23,7 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
     };
     // Browsers drop a cookie over 4,096 bytes, and encoding can triple a value.
     let encoded = |limit| {
-        utf8_percent_encode(&outcome.json_ld(call.tool, Some(limit), context.locale()), FORBIDDEN).to_string()
+        utf8_percent_encode(&outcome.json_ld(call.tool, limit, context.locale()), FORBIDDEN).to_string()
     };
     let Some(json) = [3000, 1300].into_iter().map(encoded).find(|json| json.len() <= 3900) else { return };
     let cookie = format!("{NAME}{destination}{json}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax");

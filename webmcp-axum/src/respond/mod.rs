@@ -25,6 +25,7 @@ use webmcp_core::server::{Tree, page_context, to_inert};
 use webmcp_core::{Locale, Status};
 
 pub(crate) use guess::{Source, guess};
+pub(crate) use result::RESULT_BYTES;
 
 use self::content::Content;
 use self::handled::Handled;
@@ -75,7 +76,10 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         Caller::Turbo => turbo::respond(handled),
         Caller::Htmx(htmx) => htmx::respond(handled, htmx),
         Caller::Runtime(htmx) => runtime::respond(handled, htmx).await,
-        Caller::Json => json::respond(&handled.outcome, handled.parts, context.locale()),
+        Caller::Json => {
+            let result = handled.outcome.call_result(context.result_bytes(), context.locale());
+            json::respond(&handled.outcome, result, handled.parts)
+        }
     };
     // The responder may have rendered the shell and the tool's view.
     if document::has_mistakes(context) {
@@ -123,9 +127,10 @@ pub(crate) async fn for_layer(
 /// Sends an outcome without the site's shell or forms, which need a request that has passed its layers.
 fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Option<&Locale>) -> Response {
     let (parts, body) = response.into_parts();
+    let result = || outcome.call_result(RESULT_BYTES, locale);
     match call.caller {
-        Caller::Json => json::respond(outcome, parts, locale),
-        Caller::Runtime(htmx) => runtime::Answer::new(outcome, locale).send(parts, htmx),
+        Caller::Json => json::respond(outcome, result(), parts),
+        Caller::Runtime(htmx) => runtime::Answer::new(outcome, result()).send(parts, htmx),
         Caller::Browser | Caller::Turbo | Caller::Htmx(_) => {
             match browser::explanation(outcome, parts.status, locale) {
                 Some(page) if body.size_hint().exact() == Some(0) => with_html(parts, page),

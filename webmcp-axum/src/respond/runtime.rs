@@ -5,8 +5,8 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use serde::Serialize;
 use serde_json::value::RawValue;
+use webmcp_core::Status;
 use webmcp_core::server::{Filling, Notices, to_inert};
-use webmcp_core::{Locale, Status};
 
 use super::{Handled, document, htmx, json, with_html};
 use crate::Outcome;
@@ -64,7 +64,7 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         outcome.url = Some(address(context.urls.path(), &valid.query(false)));
     }
 
-    let mut answer = Answer::new(&outcome, context.locale());
+    let mut answer = Answer::new(&outcome, outcome.call_result(context.result_bytes(), context.locale()));
     (answer.show, answer.markup) = (show, markup.unwrap_or_default());
     (answer.redirect, answer.url, answer.state) = (redirect, url, outcome.state());
     if let Some(valid) = valid.as_ref().filter(|_| sent == Some(Sent::Arguments)) {
@@ -110,11 +110,11 @@ fn address(path: String, query: &str) -> String {
 }
 
 impl<'a> Answer<'a> {
-    pub(super) fn new(outcome: &'a Outcome, locale: Option<&Locale>) -> Self {
+    pub(super) fn new(outcome: &'a Outcome, result: String) -> Self {
         Self {
             outcome,
             markup: String::new(),
-            result: RawValue::from_string(outcome.call_result(locale)).ok(),
+            result: RawValue::from_string(result).ok(),
             show: None,
             redirect: None,
             url: None,

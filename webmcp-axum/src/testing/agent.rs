@@ -9,7 +9,7 @@ use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
 use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
-use crate::respond::{Source, guess};
+use crate::respond::{RESULT_BYTES, Source, guess};
 
 const FILLED: &str = "data-webmcp-filled";
 
@@ -48,8 +48,8 @@ impl Envelope {
             Some(Self { html: html.into(), ..serde_json::from_str(json.rsplit_once("-->")?.0).ok()? })
         });
         parsed.unwrap_or_else(|| {
-            let result =
-                guess(parts.status, &parts.headers, Source::Layer { is_write }, None).call_result(None);
+            let result = guess(parts.status, &parts.headers, Source::Layer { is_write }, None)
+                .call_result(RESULT_BYTES, None);
             Self { result: serde_json::from_str(&result).unwrap_or_default(), ..Self::default() }
         })
     }

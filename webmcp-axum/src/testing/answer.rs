@@ -4,6 +4,7 @@ use serde_json::Value;
 use webmcp_core::{FieldError, Status, Tool};
 
 use crate::Outcome;
+use crate::respond::RESULT_BYTES;
 
 /// How a call or a submission ended.
 #[derive(Clone, Debug)]
@@ -35,7 +36,10 @@ impl Answer {
     }
 
     pub(super) fn of_outcome(tool: &str, outcome: &Outcome) -> Self {
-        Self::of_result(tool, &serde_json::from_str(&outcome.call_result(None)).unwrap_or_default())
+        Self::of_result(
+            tool,
+            &serde_json::from_str(&outcome.call_result(RESULT_BYTES, None)).unwrap_or_default(),
+        )
     }
 
     /// How it ended.

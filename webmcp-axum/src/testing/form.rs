@@ -120,10 +120,9 @@ impl<'a> Form<'a> {
         let answer =
             match client.tab.outcome().filter(|outcome| answered.is_some() && outcome["name"] == tool) {
                 Some(mut outcome) => {
-                    let text = outcome["text"].take();
+                    let text = outcome["text"].clone();
                     if let Some(members) = outcome.as_object_mut() {
-                        members
-                            .retain(|key, _| !["@context", "@type", "name", "text"].contains(&key.as_str()));
+                        members.retain(|key, _| !["@context", "@type", "name"].contains(&key.as_str()));
                     }
                     Answer::new(tool, &text, &outcome)
                 }

@@ -1,5 +1,6 @@
 //! JSON that means the same to JavaScript and is safe wherever a page carries it.
 
+mod excerpt;
 mod tree;
 
 use std::io::{self, Write};
@@ -9,6 +10,7 @@ use schemars::generate::{Contract, SchemaSettings};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
+pub use excerpt::Excerpt;
 pub(crate) use tree::Json;
 
 /// The largest integer that a JavaScript number holds exactly.
