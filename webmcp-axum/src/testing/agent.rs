@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use webmcp_core::{Errors, FieldError, Status};
+use webmcp_core::{Errors, Status};
 
 use super::controls::{Controls, assign, field_of, name_of, text_of, values};
+use super::pick::pick;
 use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
 use super::{Answer, Client, listed, to_value};
@@ -166,7 +167,7 @@ impl Client {
             None if descriptor["method"] == "POST" => Encoding::UrlEncoded,
             None => Encoding::Query,
         };
-        let mut request = Request::form(url, encoding, &entries);
+        let mut request = Request::form(url, encoding, &entries).referred_by(&self.tab.url);
         for (name, value) in self.tab.facts.iter().filter_map(|facts| facts["headers"].as_object()).flatten()
         {
             request.set(name, &text_of(value));
@@ -218,34 +219,4 @@ impl Client {
         self.settle(show == "page").await;
         Answer::of_result(&marker.name, &result)
     }
-}
-
-/// The row that a call means, by its key or its label. That argument is not sent.
-fn pick(mut markers: Vec<Marker>, arguments: &mut Value) -> Result<Marker, FieldError> {
-    let Some(argument) = markers[0].row.as_ref().map(|row| row.argument.clone()) else {
-        return Ok(markers.swap_remove(0));
-    };
-    let given = arguments.as_object_mut().and_then(|arguments| arguments.remove(&argument));
-    let given = given.filter(|value| !value.is_null()).map(|value| text_of(&value)).unwrap_or_default();
-    let loose = |text: &str| text.trim().to_lowercase();
-    let rows = || markers.iter().filter_map(|marker| Some((marker, marker.row.as_ref()?)));
-    let alike: Vec<_> = rows()
-        .filter(|(_, row)| {
-            !loose(&given).is_empty() && [loose(&row.key), loose(&row.label)].contains(&loose(&given))
-        })
-        .collect();
-    let only = alike.first().filter(|(_, first)| alike.iter().all(|(_, row)| row.key == first.key));
-    if let Some((marker, _)) = rows().find(|(_, row)| row.key == given).or(only.copied()) {
-        return Ok(marker.clone());
-    }
-    let captions = rows().map(|(_, row)| {
-        if row.label.is_empty() || row.label == row.key {
-            row.key.clone()
-        } else {
-            format!("{} ({})", row.key, row.label)
-        }
-    });
-    let code = if loose(&given).is_empty() { "required" } else { "choice" };
-    let message = format!("must be one of: {}", captions.collect::<Vec<_>>().join(", "));
-    Err(FieldError::new(code, message).at(argument))
 }

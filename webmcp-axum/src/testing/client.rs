@@ -27,8 +27,17 @@ pub struct Client {
 impl Client {
     /// A new visitor of the application, which is served as `http://localhost`.
     pub fn new(app: Router) -> Self {
+        Self::blank(Transport::new(app))
+    }
+
+    /// Another tab of the same visitor. It starts blank, and the two share their cookies.
+    pub fn new_tab(&self) -> Self {
+        Self::blank(self.transport.clone())
+    }
+
+    fn blank(transport: Transport) -> Self {
         Self {
-            transport: Transport::new(app),
+            transport,
             tab: Tab::new(Url::parse(ORIGIN).expect("the origin is a URL"), StatusCode::CONTINUE, ""),
             bundles: Bundles::new(),
             pending: Vec::new(),

@@ -90,7 +90,7 @@ impl<'a> Controls<'a> {
             let pattern: String =
                 template_children(template).iter().map(|row| row.html().to_string()).collect();
             for index in rows.len()..count {
-                template.before_html(pattern.replace(&format!("{path}[_]"), &format!("{path}[{index}]")));
+                template.before_html(numbered(&pattern, path, index));
             }
         }
         true
@@ -146,6 +146,14 @@ impl<'a> Controls<'a> {
         }
         controls.iter().for_each(|control| assign(control, &texts));
     }
+}
+
+/// A list's template as its row at `index`.
+fn numbered(template: &str, list: &str, index: usize) -> String {
+    let (from, to) = (format!("{list}[_]"), format!("{list}[{index}]"));
+    let ends_path = |c: char| !c.is_ascii_alphanumeric() && !"_.[]".contains(c);
+    // Only the first match in a path is this row: `subtasks[_]` also ends in `tasks[_]`.
+    template.split_inclusive(ends_path).map(|path| path.replacen(&from, &to, 1)).collect()
 }
 
 pub(super) fn text_of(value: &Value) -> String {

@@ -101,7 +101,9 @@ impl<'a> Form<'a> {
             let answer = client.send_confirmed(&marker, entries).await;
             return client.record(tool, answer);
         }
-        let request = Request::form(client.tab.resolve(&marker.url), encoding, &entries).navigation();
+        let request = Request::form(client.tab.resolve(&marker.url), encoding, &entries)
+            .referred_by(&client.tab.url)
+            .navigation();
         let response = client.transport.send(request.clone()).await;
         let answered = response.parts.extensions.get::<Status>().copied();
         let is_write = encoding != Encoding::Query;

@@ -30,6 +30,7 @@ mod answer;
 mod client;
 mod controls;
 mod form;
+mod pick;
 mod tab;
 mod transport;
 

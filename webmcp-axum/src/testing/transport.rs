@@ -1,5 +1,7 @@
 //! Sends requests to the router as a browser would, with its cookies.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use axum::Router;
 use axum::body::Body;
 use axum::http::response::Parts;
@@ -71,6 +73,11 @@ impl Request {
         self
     }
 
+    pub(super) fn referred_by(mut self, page: &Url) -> Self {
+        self.set("referer", &page[..Position::AfterQuery]);
+        self
+    }
+
     pub(super) fn set(&mut self, name: &str, value: &str) {
         set_header(&mut self.headers, name, value);
     }
@@ -111,15 +118,21 @@ pub(super) fn random_id() -> String {
     format!("{:016x}{:016x}", state.hash_one(0), state.hash_one(1))
 }
 
+/// Clones share their cookies.
+#[derive(Clone)]
 pub(super) struct Transport {
     app: Router,
     pub(super) headers: HeaderMap,
-    cookies: CookieStore,
+    cookies: Arc<Mutex<CookieStore>>,
 }
 
 impl Transport {
     pub(super) fn new(app: Router) -> Self {
-        Self { app, headers: HeaderMap::new(), cookies: CookieStore::default() }
+        Self { app, headers: HeaderMap::new(), cookies: Arc::default() }
+    }
+
+    fn cookies(&self) -> MutexGuard<'_, CookieStore> {
+        self.cookies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) async fn send(&mut self, mut request: Request) -> Response {
@@ -130,7 +143,7 @@ impl Transport {
             request.set("origin", &url.origin().ascii_serialization());
         }
         let cookies: Vec<_> =
-            self.cookies.get_request_values(&url).map(|(name, value)| format!("{name}={value}")).collect();
+            self.cookies().get_request_values(&url).map(|(name, value)| format!("{name}={value}")).collect();
         if !cookies.is_empty() {
             request.set("cookie", &cookies.join("; "));
         }
@@ -144,7 +157,7 @@ impl Transport {
         let Ok(response) = self.app.clone().oneshot(sent).await;
         let (parts, body) = response.into_parts();
         let lines = parts.headers.get_all(header::SET_COOKIE).into_iter().map(text_of);
-        self.cookies.store_response_cookies(lines.filter_map(|line| RawCookie::parse(line).ok()), &url);
+        self.cookies().store_response_cookies(lines.filter_map(|line| RawCookie::parse(line).ok()), &url);
         let body = axum::body::to_bytes(body, usize::MAX)
             .await
             .unwrap_or_else(|error| panic!("cannot read the response to `{target}`: {error}"));
