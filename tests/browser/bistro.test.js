@@ -10,6 +10,7 @@ import {
   eventually,
   expectTools,
   findTool,
+  inDays,
   lastCall,
   launch,
   listTools,
@@ -35,7 +36,7 @@ let day = 0;
 const reservation = () => ({
   name: "Test Guest",
   email: "guest@example.com",
-  date: `2099-03-${String(++day).padStart(2, "0")}`,
+  date: inDays(10 + ++day),
   time: "19:30",
   guests: 4,
   seating: "terrace",
@@ -59,7 +60,7 @@ async function expectBooked(page, booking) {
   await page.waitForURL(/\/bookings\/[0-9a-f]{32}$/);
   assert.match(
     await page.locator(".booking").innerText(),
-    /2099 at 19:30\s+Guests\s+4\s+Seating\s+Terrace\s+Extras\s+Cake, Flowers/,
+    /\d{4} at 19:30\s+Guests\s+4\s+Seating\s+Terrace\s+Extras\s+Cake, Flowers/,
   );
   assert.equal(await seatsLeft(booking), 36);
 }
@@ -76,9 +77,9 @@ test("the home page offers exactly its tools, with the Rust schema and hints", a
   assert.equal(live.length, 4);
   for (const { name, description, inputSchema, annotations } of tools) {
     const tool = live.find((candidate) => candidate.name === name);
-    // The loader adds today's date as the earliest.
-    const date = name === "reserve_table" && tool.inputSchema.properties.date;
-    if (date) date.description = date.description.replace(/ \d{4}-\d\d-\d\d or later\.$/, "");
+    // The loader adds the first and the last day.
+    const { date } = tool.inputSchema.properties;
+    if (date) date.description = date.description.replace(/ From [\d-]{10} to [\d-]{10}\.$/, "");
     assert.deepEqual([tool.description, tool.inputSchema], [description, inputSchema]);
     assert.deepEqual(
       [!!tool.annotations.readOnly, !!tool.annotations.consequential],
@@ -106,12 +107,27 @@ test("a search returns dishes and shows them, and the next starts afresh", async
 
 test("availability needs no form, and reads dates and times as agents write them", async (t) => {
   const page = await open(t);
-  const { data, text } = await call(page, "check_availability", { date: "4 May 2099", time: "7:30 pm" });
+  const date = new Date(inDays(5)).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" });
+  const { data, text } = await call(page, "check_availability", { date, time: "7:30 pm" });
   assert.deepEqual(
     [data, text.split("\n")[0]],
-    [{ seats_left: 40 }, "Seats free on 2099-05-04 at 19:30: 40."],
+    [{ seats_left: 40 }, `Seats free on ${inDays(5)} at 19:30: 40.`],
   );
   assert.equal(page.url(), `${server.url}/`);
+});
+
+test("in the afternoon, lunch has passed and dinner has not", async (t) => {
+  // A time zone in which it is between 16:00 and 17:00. POSIX counts the hours westward.
+  const ahead = 16 - new Date().getUTCHours();
+  const afternoon = await startServer("bistro", { TZ: `LOCAL${-ahead}` });
+  t.after(afternoon.stop);
+  const page = await openPage(t, browser, afternoon.url);
+  await expectTools(page, HOME);
+  const date = new Date(Date.now() + ahead * 3_600_000).toISOString().slice(0, 10);
+  const lunch = await call(page, "reserve_table", { ...reservation(), date, time: "13:00" });
+  assert.equal(lunch.text, "Not submitted. time: has already passed today.");
+  assert.equal((await call(page, "check_availability", { date, time: "13:00" })).status, "invalid");
+  assert.equal((await call(page, "reserve_table", { ...reservation(), date })).status, "awaiting_user");
 });
 
 test("three bad fields are all named", async (t) => {

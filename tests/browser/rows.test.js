@@ -1,20 +1,19 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { axeViolations, eventually, expectTools, launch, openPage, startServer } from "./support/index.js";
+import { axeViolations, eventually, expectTools, inDays, launch, openPage, startServer } from "./support/index.js";
 
 let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer("travel"), launch()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 const TRIP = `/trips/NL151-${inDays(30)}_NL511-${inDays(37)}`;
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 
 test("each Remove button is named for its row, also after script has renumbered them", async (t) => {
   const page = await openPage(t, browser, server.url + TRIP);
-  await expectTools(page, ["book_trip"]);
+  await expectTools(page, ["book_trip", "set_language"]);
   for (const number of [2, 3]) {
     await button(page, "Add Passenger").click();
     await button(page, `Remove Passenger ${number}`).waitFor();

@@ -27,9 +27,10 @@ const PLACES = {
 };
 
 async function expectPlace(page, address) {
-  const [heading, tools, rows] = PLACES[address];
+  const [heading, usual, rows] = PLACES[address];
   await page.getByRole("heading", { name: heading, level: 1 }).waitFor();
   assert.equal(page.url(), shop.url + address);
+  const tools = (await page.locator(".lines").count()) ? TOOLS.filledCart : usual;
   await expectTools(page, tools);
   if (tools.includes("add_to_cart")) {
     await eventually(async () => {
@@ -96,7 +97,7 @@ test("tools work on a page that comes back from the back/forward cache", async (
   await call(page, "add_to_cart");
   await page.evaluate(() => addEventListener("pageshow", (event) => (globalThis.restored = event.persisted)));
   await page.goto(`${shop.url}/cart`);
-  await expectTools(page, TOOLS.cart);
+  await expectTools(page, TOOLS.filledCart);
   await page.evaluate(() => history.back());
   await eventually(async () => assert.ok(await page.evaluate(() => globalThis.restored)));
   await expectTools(page, TOOLS.product);

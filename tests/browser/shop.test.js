@@ -68,12 +68,12 @@ test("an agent goes from search to order, and never learns the card number or th
   assert.equal((await use("add_to_cart", { quantity: 2 })).data.total, "$747.00");
 
   await follow(page, "/cart");
-  await arrive(TOOLS.cart);
+  await arrive(TOOLS.filledCart);
   assert.equal((await use("apply_coupon", { code: "FREE" })).errors[0].field, "code");
   assert.equal((await use("apply_coupon", { code: " welcome10 " })).data.discount, "$74.70");
   assert.equal(await page.textContent(".total dd"), "$672.30");
   assert.equal((await use("get_cart_summary")).data.total, "$672.30");
-  assert.equal((await arrive(TOOLS.cart)).state.cart.total, "$672.30");
+  assert.equal((await arrive(TOOLS.filledCart)).state.cart.total, "$672.30");
 
   await follow(page, "/checkout");
   await arrive(TOOLS.checkout);
@@ -144,7 +144,7 @@ for (const webmcp of [false, true]) {
     const changes = await mcp.changes();
     await follow(page, "/cart");
     await eventually(async () => assert.ok((await mcp.changes()) > changes, "no list_changed came"));
-    await listed(TOOLS.cart);
+    await listed(TOOLS.filledCart);
     assert.deepEqual(quantities(outcome(await mcp.callTool("get_cart_summary")).data), { "MUG-008": 2 });
     await assert.rejects(mcp.callTool("add_to_cart", { sku: "MUG-008" }), /Unknown tool/);
     assert.deepEqual(page.errors, []);
@@ -232,7 +232,7 @@ test("a visitor without script can order", async (t) => {
 
 test("page script implements highlight_product, also after a boosted visit", async (t) => {
   const page = await openPage(t, browser, `${shop.url}/cart`);
-  await expectTools(page, TOOLS.cart);
+  await expectTools(page, TOOLS.filledCart);
   await follow(page, "/");
   const highlighted = () => page.$$eval(".highlighted", (all) => all.map((row) => row.dataset.sku));
 

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { axeViolations, call, eventually, expectTools, findTool, lastCall, launch, openPage, pageContext, startServer } from "./support/index.js";
+import { axeViolations, call, eventually, expectTools, findTool, inDays, lastCall, launch, openPage, pageContext, startServer } from "./support/index.js";
 
 let server, browser;
 before(async () => ([server, browser] = await Promise.all([startServer("travel"), launch()])));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
-const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
 const SEARCH = { from: "AMS", to: "MUC", outbound: inDays(30), return: inDays(37) };
 const TRIP = `/trips/NL151-${SEARCH.outbound}_NL511-${SEARCH.return}`;
 const ANN = { name: "Ann Example", born: "1990-05-01", meal: "vegetarian" };
@@ -53,7 +52,7 @@ for (const javaScriptEnabled of [true, false]) {
     await press(page, "Search flights");
     await page.getByRole("link", { name: "Select" }).first().click();
     await page.waitForURL(server.url + TRIP);
-    if (javaScriptEnabled) await expectTools(page, ["book_trip"]);
+    if (javaScriptEnabled) await expectTools(page, ["book_trip", "set_language"]);
 
     let posts = 0;
     page.on("request", (request) => (posts += request.method() === "POST"));
@@ -67,7 +66,10 @@ for (const javaScriptEnabled of [true, false]) {
     await row(page, 3).waitFor({ state: "detached" });
     assert.equal(posts, javaScriptEnabled ? 0 : 3);
 
+    const fare = +(await page.locator(".price b").innerText()).slice(1);
+    assert.equal(await page.locator(".total b:visible").innerText(), `€${fare * 2}`);
     await page.getByLabel("Business").check();
+    assert.equal(await page.locator(".total b:visible").innerText(), `€${fare * 4}`);
     await page.getByLabel("Requests").fill(PARTY.requests);
     await page.getByLabel("The names are as in the passports").check();
     await page.getByLabel("Email").fill(PARTY.contact.email);
@@ -75,13 +77,14 @@ for (const javaScriptEnabled of [true, false]) {
     // Enter books; it does not press the first row's button.
     await page.getByLabel("Phone").press("Enter");
     await page.waitForURL(/\/bookings\//);
+    assert.equal(await page.locator(".price b").innerText(), `€${fare * 4}`);
     assert.deepEqual(await stored(t, new URL(page.url()).pathname), PARTY);
   });
 }
 
 test("an agent searches among the airports that the database offers", async (t) => {
   const page = await open(t, "/");
-  await expectTools(page, ["search_flights"]);
+  await expectTools(page, ["search_flights", "set_language"]);
   const { properties } = (await findTool(page, "search_flights")).inputSchema;
   assert.deepEqual(properties.to.enum, ["AMS", "BCN", "CPH", "MXP", "MUC", "OSL", "VIE"]);
   const refused = await call(page, "search_flights", { ...SEARCH, from: "LHR", return: inDays(29) });
@@ -118,6 +121,7 @@ test("in the edit form an agent changes one field and clears another", async (t)
   assert.equal(filled.status, "awaiting_user", filled.text);
   assert.deepEqual(await stored(t, path), PARTY);
   await Promise.all([page.waitForEvent("load"), press(page, "Save changes")]);
+  await page.getByRole("status").getByText("The booking is changed.").waitFor();
   const contact = { ...PARTY.contact, email: "b@example.com" };
   assert.deepEqual(await stored(t, path), { ...PARTY, contact, requests: null });
 });
@@ -125,10 +129,11 @@ test("in the edit form an agent changes one field and clears another", async (t)
 test("in the edit form a person removes a row and empties a field", async (t) => {
   const path = await book();
   const page = await open(t, path);
-  await expectTools(page, ["change_booking"]);
+  await expectTools(page, ["change_booking", "set_language"]);
   await row(page, 1).getByRole("button", { name: "Remove Passenger" }).click();
   await page.getByLabel("Phone").clear();
   await Promise.all([page.waitForEvent("load"), press(page, "Save changes")]);
+  await page.getByRole("status").getByText("The booking is changed.").waitFor();
   assert.deepEqual(await stored(t, path), { ...PARTY, passengers: [BO], contact: { ...PARTY.contact, phone: null } });
 });
 
@@ -176,6 +181,27 @@ test("German reaches the form, the schema and the results", async (t) => {
   await page.goto(server.url + TRIP);
   assert.match((await call(page, "book_trip", PARTY)).text, /^Noch nicht ausgeführt/);
   await page.getByRole("group", { name: "Passagier 2" }).getByRole("button", { name: "Passagier entfernen" }).waitFor();
+});
+
+test("an agent changes the language, once the visitor agrees", async (t) => {
+  const page = await open(t, TRIP);
+  assert.equal((await call(page, "set_language", { language: "Deutsch" })).status, "awaiting_user");
+  await press(page, "Confirm");
+  await page.getByRole("heading", { name: "Wer fliegt?" }).waitFor();
+  assert.equal(page.url(), server.url + TRIP);
+});
+
+test("no words of a German page are left in English", async (t) => {
+  const booking = await book();
+  const words = async (path, locale) => {
+    const page = await open(t, path, { locale });
+    return (await page.locator("body").innerText()).match(/\p{L}*\p{Ll}\p{L}+/gu);
+  };
+  const alike = "Northlight Air Amsterdam Barcelona Oslo Standard Economy Business Ann Bo Example in".split(" ");
+  for (const path of ["/", `/flights?${new URLSearchParams(SEARCH)}`, TRIP, booking, `${booking}/documents`, "/trips/x"]) {
+    const [english, german] = [await words(path, "en"), await words(path, "de")];
+    assert.deepEqual(german.filter((word) => english.includes(word) && !alike.includes(word)), [], path);
+  }
 });
 
 test("the browser's own form tool keeps a schema with umlauts", async (t) => {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use webmcp_axum::prelude::*;
 
 use crate::db::{Db, DbError};
+use crate::hours;
 
 /// Find out how many seats are free at a date and time.
 #[webmcp_tool(read_only, title = "Check availability", output = Availability)]
@@ -12,6 +13,7 @@ pub struct CheckAvailability {
     /// Day of the visit.
     date: Date,
     /// Time of arrival.
+    #[webmcp(range(min = "12:00", max = "21:30"), check = hours::still_to_come(date))]
     time: Time,
 }
 

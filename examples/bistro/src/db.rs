@@ -2,7 +2,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use jiff::civil::{Date, Time};
+use jiff::ToSpan;
+use jiff::civil::{Date, DateTime, Time};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 use rust_decimal::Decimal;
 
@@ -47,20 +48,20 @@ impl Db {
     }
 
     pub(crate) async fn seats_left(&self, date: Date, time: Time) -> Result<u8, DbError> {
-        self.run(move |connection| seats_left(connection, &slot(date, time))).await
+        self.run(move |connection| seats_left(connection, date.to_datetime(time))).await
     }
 
     /// Counts and books under one write lock, so two bookings cannot both take the last seats.
     pub(crate) async fn book(&self, details: Reserve) -> Result<Booked, DbError> {
         self.run(move |connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let slot = slot(details.date, details.time);
-            let left = seats_left(&transaction, &slot)?;
+            let arrival = details.date.to_datetime(details.time);
+            let left = seats_left(&transaction, arrival)?;
             if details.guests > left {
                 return Ok(Booked::OnlyLeft(left));
             }
             let id = format!("{:032x}", rand::random::<u128>());
-            let row = (&id, slot, details.guests, serde_json::to_string(&details)?);
+            let row = (&id, slot(arrival), details.guests, serde_json::to_string(&details)?);
             transaction
                 .execute("INSERT INTO bookings (id, slot, guests, details) VALUES (?, ?, ?, ?)", row)?;
             transaction.commit()?;
@@ -90,13 +91,16 @@ impl Db {
     }
 }
 
-fn slot(date: Date, time: Time) -> String {
-    date.to_datetime(time).strftime("%F %H:%M").to_string()
+fn slot(arrival: DateTime) -> String {
+    arrival.strftime("%F %H:%M").to_string()
 }
 
-fn seats_left(connection: &Connection, slot: &str) -> Result<u8, DbError> {
-    let query = "SELECT COALESCE(SUM(guests), 0) FROM bookings WHERE slot = ?";
-    Ok(SEATS.saturating_sub(connection.query_row(query, [slot], |row| row.get(0))?))
+/// Everyone who arrives in the same half hour shares the seats.
+fn seats_left(connection: &Connection, arrival: DateTime) -> Result<u8, DbError> {
+    let start = arrival.saturating_sub((arrival.minute() % 30).minutes());
+    let end = start.saturating_add(29.minutes());
+    let query = "SELECT MAX(0, ? - COALESCE(SUM(guests), 0)) FROM bookings WHERE slot BETWEEN ? AND ?";
+    Ok(connection.query_row(query, (SEATS, slot(start), slot(end)), |row| row.get(0))?)
 }
 
 pub(crate) struct DbError(Box<dyn std::error::Error + Send + Sync>);

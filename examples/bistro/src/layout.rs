@@ -1,3 +1,4 @@
+use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, Render, html};
 use webmcp_axum::{Page, ToolSet};
 
@@ -24,6 +25,11 @@ pub(crate) fn home(
 
 pub(crate) fn shell<Set: ToolSet>(page: &Page<Set>, title: &str, content: Markup) -> Markup {
     document(page, &format!("{title} · {NAME}"), html! { section.card { h1 { (title) } (content) } })
+}
+
+pub(crate) async fn not_found(page: Page) -> (StatusCode, Markup) {
+    let content = html! { p { "There is nothing at this address. Try " a href="/" { "the home page" } "." } };
+    (StatusCode::NOT_FOUND, shell(&page, "Page not found", content))
 }
 
 fn document(page: &Page<impl ToolSet>, title: &str, main: Markup) -> Markup {

@@ -3,6 +3,7 @@
 mod availability;
 mod booking;
 mod db;
+mod hours;
 mod layout;
 mod menu;
 mod reserve;
@@ -21,8 +22,10 @@ pub fn router() -> ToolRouter<Db> {
     reserve::routes()
         .tool_page("/menu", menu::search)
         .tool("/availability", availability::check)
+        .loader(hours::within_a_year::<CheckAvailability>)
         .page("/bookings/{id}", booking::show)
         .route("/style.css", get(stylesheet))
+        .fallback(layout::not_found)
 }
 
 pub fn settings() -> Settings {

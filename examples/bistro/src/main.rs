@@ -1,13 +1,31 @@
 use std::env;
 
+use webmcp_axum::Writes;
+
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     tracing_subscriber::fmt::init();
     let db = bistro::Db::open(&env::var("DATABASE").unwrap_or("bistro.sqlite".into()))?;
-    let app = bistro::router().build_with(bistro::settings())?.with_state(db);
+    let writes = Writes::new();
+    let app = bistro::router().build_with(bistro::settings().writes(&writes))?.with_state(db);
 
     let port = env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     println!("http://{}", listener.local_addr()?);
-    Ok(axum::serve(listener, app).await?)
+    axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;
+    // A write goes on after its client has gone, so no connection waits for it.
+    writes.finished().await;
+    Ok(())
+}
+
+/// Ctrl-C, or the SIGTERM with which a service manager stops the program.
+async fn stop_signal() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate()).expect("SIGTERM can be handled");
+        tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await.expect("Ctrl-C can be handled");
 }

@@ -50,13 +50,18 @@ pub struct Dish {
 
 impl SearchMenu {
     fn matches(&self, dish: &Dish) -> bool {
-        let text = format!("{} {}", dish.name, dish.description).to_lowercase();
-        let query = self.query.as_deref().unwrap_or_default().to_lowercase();
+        let text = plain(&format!("{} {}", dish.name, dish.description));
+        let query = plain(self.query.as_deref().unwrap_or_default());
         query.split_whitespace().all(|word| text.contains(word))
             && self.course.is_none_or(|course| dish.course == course)
             && self.max_price.is_none_or(|max| dish.price <= max)
             && (dish.vegetarian || !self.vegetarian)
     }
+}
+
+/// Without accents or capitals, so that "creme" finds "Crème".
+fn plain(text: &str) -> String {
+    deunicode::deunicode(text).to_lowercase()
 }
 
 pub(crate) async fn search(
@@ -67,7 +72,7 @@ pub(crate) async fn search(
     let mut dishes = db.dishes().await?;
     dishes.retain(|dish| input.matches(dish));
     let count = if dishes.len() == 1 { "1 dish".into() } else { format!("{} dishes", dishes.len()) };
-    let limit = input.max_price.map(|max| format!(" at up to €{max}")).unwrap_or_default();
+    let limit = input.max_price.map(|max| format!(" at up to €{max:.2}")).unwrap_or_default();
     let text = format!("Found {count}{limit}.");
 
     page.describe("The menu, filtered by the search form.");

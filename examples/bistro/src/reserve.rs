@@ -7,7 +7,7 @@ use webmcp_axum::prelude::*;
 
 use crate::booking::{Booking, Extra, Seating};
 use crate::db::{Booked, Db, DbError};
-use crate::{CheckAvailability, SearchMenu, layout};
+use crate::{CheckAvailability, SearchMenu, hours, layout};
 
 /// Reserve a table at the bistro.
 #[webmcp_tool(name = "reserve_table", title = "Reserve a table", consequential, output = Booking)]
@@ -25,6 +25,7 @@ pub struct Reserve {
     #[schemars(with = "String")]
     pub date: Date,
     /// Time of arrival.
+    #[webmcp(range(min = "12:00", max = "21:30"), check = hours::still_to_come(date))]
     #[schemars(with = "String")]
     pub time: Time,
     /// Number of people.
@@ -42,10 +43,6 @@ pub struct Reserve {
     pub newsletter: bool,
 }
 
-async fn from_today() -> Setup<Reserve> {
-    Setup::new().min("date", jiff::ZonedDateTime::now().date())
-}
-
 async fn home(page: Page<(SearchMenu, CheckAvailability, Reserve)>) -> Markup {
     page.describe("The bistro's home page, with the menu search and the reservation form.");
     layout::home(&page, page.form::<SearchMenu>(), page.tool::<CheckAvailability>(), page.form::<Reserve>())
@@ -54,12 +51,17 @@ async fn home(page: Page<(SearchMenu, CheckAvailability, Reserve)>) -> Markup {
 async fn reserve(State(db): State<Db>, input: Input<Reserve>) -> Result<Reply<Reserve>, DbError> {
     Ok(match db.book(input.into_inner()).await? {
         Booked::Yes(booking) => Reply::new(booking.summary()).data(&booking).redirect(booking.url()),
-        Booked::OnlyLeft(seats) => Reply::invalid(
-            FieldError::new("full", "only {max} seats left at that time").with("max", seats).at("guests"),
-        ),
+        Booked::OnlyLeft(seats) => {
+            let message = match seats {
+                0 => "no seats left at that time",
+                1 => "only 1 seat left at that time",
+                _ => "only {max} seats left at that time",
+            };
+            Reply::invalid(FieldError::new("full", message).with("max", seats).at("guests"))
+        }
     })
 }
 
 pub(crate) fn routes() -> ToolRouter<Db> {
-    ToolRouter::new().page("/", home).tool("/reserve", reserve).loader(from_today)
+    ToolRouter::new().page("/", home).tool("/reserve", reserve).loader(hours::within_a_year::<Reserve>)
 }

@@ -1,7 +1,8 @@
 use bistro::{CheckAvailability, Db, Reserve, SearchMenu};
+use jiff::{ToSpan, ZonedDateTime};
 use serde_json::{Value, json};
 use webmcp_axum::Status;
-use webmcp_axum::testing::{Client, unmounted};
+use webmcp_axum::testing::{Answer, Client, unmounted};
 
 fn app() -> axum::Router {
     bistro::router().build_with(bistro::settings()).unwrap().with_state(Db::open(":memory:").unwrap())
@@ -13,11 +14,19 @@ async fn visitor(app: &axum::Router) -> Client {
     client
 }
 
+fn in_days(days: i32) -> String {
+    ZonedDateTime::now().date().saturating_add(days.days()).to_string()
+}
+
 fn reservation(guests: u8) -> Value {
     json!({
-        "name": "Book club", "email": "club@example.com", "date": "2099-03-04", "time": "19:30",
+        "name": "Book club", "email": "club@example.com", "date": in_days(30), "time": "19:30",
         "guests": guests, "seating": "terrace",
     })
+}
+
+async fn book(app: &axum::Router, guests: u8, changes: Value) -> Answer {
+    visitor(app).await.form("reserve_table").fill(reservation(guests)).fill(changes).submit().await
 }
 
 #[test]
@@ -42,21 +51,79 @@ async fn an_agent_searches_and_reserves_with_the_visitors_consent() {
 }
 
 #[tokio::test]
-async fn a_person_cannot_book_the_past() {
+async fn tables_are_for_opening_hours_within_a_year() {
+    let app = app();
+    for (days, time, refused) in [
+        (1, "12:00", None),
+        (1, "19:07", None),
+        (365, "21:30", None),
+        (1, "11:59", Some("time")),
+        (1, "21:31", Some("time")),
+        (-1, "19:30", Some("date")),
+        (367, "19:30", Some("date")),
+    ] {
+        let when = json!({ "date": in_days(days), "time": time });
+        let checked = visitor(&app).await.call("check_availability", &when).await;
+        for answer in [checked, book(&app, 2, when.clone()).await] {
+            let fields: Vec<_> = answer.errors().iter().map(|error| error.field()).collect();
+            assert_eq!(fields, refused.as_slice(), "{when}");
+            assert_eq!(answer.status() == Status::Ok, refused.is_none(), "{when}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_half_hour_has_forty_seats() {
+    let app = app();
+    for (time, guests, refusal) in [
+        ("19:30", 12, None),
+        ("19:31", 12, None),
+        ("19:59", 12, None),
+        ("19:45", 5, Some("only 4 seats left at that time")),
+        ("19:45", 3, None),
+        ("19:30", 2, Some("only 1 seat left at that time")),
+        ("19:30", 1, None),
+        ("19:58", 1, Some("no seats left at that time")),
+        ("19:29", 12, None),
+        ("20:00", 12, None),
+    ] {
+        let answer = book(&app, guests, json!({ "time": time })).await;
+        assert_eq!(answer.errors().first().map(|error| error.message()), refusal, "{guests} at {time}");
+    }
+}
+
+#[tokio::test]
+async fn search_ignores_accents_and_writes_prices_in_full() {
     let mut client = visitor(&app()).await;
-    let answer = client
-        .form("reserve_table")
-        .fill(reservation(2))
-        .fill(json!({ "date": "2001-01-01" }))
-        .submit()
-        .await;
-    assert_eq!((answer.errors().len(), answer.error("date").code()), (1, "range"));
+    for (search, text) in [
+        (json!({ "query": "creme" }), "Found 1 dish."),
+        (json!({ "query": "CRE\u{300}ME fraîche" }), "Found 1 dish."),
+        (json!({ "query": "sóup comte" }), "Found 1 dish."),
+        (json!({ "max_price": 8.5 }), "Found 3 dishes at up to €8.50."),
+        (json!({ "max_price": 8.499 }), "Found 1 dish at up to €8.49."),
+        (
+            json!({ "max_price": "9".repeat(28) }),
+            &format!("Found 12 dishes at up to €{}.00.", "9".repeat(28)),
+        ),
+    ] {
+        client.call("search_menu", &search).await;
+        assert_eq!(client.text(".count"), text, "{search}");
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_address_has_a_page_of_the_site() {
+    let mut client = Client::new(app());
+    for (path, heading) in [("/wine/list", "Page not found"), ("/bookings/1", "No such booking")] {
+        assert_eq!(client.open(path).await, 404);
+        assert_eq!([client.text(".brand"), client.text("h1")], ["The Copper Pot", heading]);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn simultaneous_bookings_cannot_overfill_a_slot() {
     let app = app();
-    let book = async || visitor(&app).await.form("reserve_table").fill(reservation(12)).submit().await;
+    let book = async || book(&app, 12, json!({})).await;
     let answers: [_; 6] = tokio::join!(book(), book(), book(), book(), book(), book()).into();
     let refused: Vec<_> = answers.iter().filter(|answer| answer.status() != Status::Ok).collect();
     assert_eq!(refused.len(), 3);
@@ -64,7 +131,7 @@ async fn simultaneous_bookings_cannot_overfill_a_slot() {
         refused.iter().all(|answer| answer.error("guests").message() == "only 4 seats left at that time")
     );
 
-    let slot = json!({ "date": "2099-03-04", "time": "19:30" });
+    let slot = json!({ "date": in_days(30), "time": "19:30" });
     let left = visitor(&app).await.call("check_availability", slot).await;
     assert_eq!(left.output::<CheckAvailability>().seats_left, 4);
 }

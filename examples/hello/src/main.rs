@@ -1,3 +1,4 @@
+use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, html};
 use webmcp_axum::prelude::*;
 
@@ -9,14 +10,27 @@ struct Greet {
     name: String,
 }
 
-async fn home(page: Page<Greet>) -> Markup {
+fn layout(page: &Page, title: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
-            head { title { "Hello" } (page.stylesheet()) (page.script()) }
-            body { main { h1 { "Hello" } (page.form::<Greet>()) } }
+            head {
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                (page.stylesheet())
+                (page.script())
+            }
+            body { main { h1 { (title) } (content) } }
         }
     }
+}
+
+async fn home(page: Page<Greet>) -> Markup {
+    layout(&page.subset(), "Hello", html! { (page.form::<Greet>()) })
+}
+
+async fn not_found(page: Page) -> (StatusCode, Markup) {
+    (StatusCode::NOT_FOUND, layout(&page, "Page not found", html! { a href="/" { "Home" } }))
 }
 
 async fn greet(input: Input<Greet>) -> Reply<Greet> {
@@ -25,7 +39,8 @@ async fn greet(input: Input<Greet>) -> Reply<Greet> {
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let app = ToolRouter::new().page("/", home).tool("/greet", greet).build()?;
+    let routes = ToolRouter::new().page("/", home).tool("/greet", greet).fallback(not_found);
+    let app = routes.build_with(Settings::new().inspector(cfg!(debug_assertions)))?;
     let port = std::env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     println!("http://{}", listener.local_addr()?);

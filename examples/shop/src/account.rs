@@ -1,7 +1,6 @@
 //! The account page, whose tools depend on whether the visitor is signed in.
 
 use axum::extract::State;
-use axum::response::Redirect;
 use maud::{Markup, html};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -22,6 +21,10 @@ pub(crate) struct Login {
     password: String,
 }
 
+/// Sign out of the shop. This also empties the cart.
+#[webmcp_tool(title = "Sign out")]
+pub(crate) struct Logout;
+
 /// List the account's 20 latest orders, newest first.
 #[webmcp_tool(read_only, output = History)]
 pub(crate) struct ViewOrderHistory;
@@ -36,7 +39,7 @@ pub(crate) struct History {
 #[webmcp(title = "Delete your account", submit = "Delete account")]
 pub(crate) struct DeleteAccount;
 
-type Members = (ViewOrderHistory, DeleteAccount);
+type Members = (Logout, ViewOrderHistory, DeleteAccount);
 
 pub(crate) async fn show(
     page: Page<(Common, Login, Members)>,
@@ -68,9 +71,9 @@ fn sign_in(page: &Page<Login>) -> Markup {
 fn overview(page: &Page<Members>, user: &User, orders: &[Order]) -> Markup {
     page.describe("The visitor's account, with their latest orders.");
     html! {
-        form.spread method="post" action="/account/logout" {
+        .spread {
             span { "Signed in as " b { (user.email) } }
-            button.link { "Sign out" }
+            (page.form::<Logout>().layout(|fields| html! { (fields.submit().class("link")) }))
         }
         section.panel {
             h2 { "Latest orders" }
@@ -113,9 +116,9 @@ pub(crate) async fn login(
     Ok(Reply::new(format!("Signed in as {}.", user.email)).redirect("/account"))
 }
 
-pub(crate) async fn logout(visitor: Visitor) -> Result<Redirect> {
+pub(crate) async fn logout(visitor: Visitor, _: Input<Logout>) -> Result<Reply<Logout>> {
     visitor.sign_out().await?;
-    Ok(Redirect::to("/account"))
+    Ok(Reply::new("Signed out.").redirect("/account"))
 }
 
 pub(crate) async fn view_order_history(

@@ -1,13 +1,13 @@
 //! Filling the cart, and its page.
 
 use axum::extract::{Path, State};
-use axum::response::Redirect;
 use maud::{Markup, html};
-use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Form, Layout, Tool};
 
 use crate::error::{Error, Result};
-use crate::layout::{Common, cart_changed, layout, picture};
+use crate::layout::{Common, cart_changed, layout};
+use crate::line::{self, RemoveFromCart, SetCartQuantity};
 use crate::store::{Added, Cart, Product, Store};
 use crate::visitor::Visitor;
 
@@ -37,25 +37,34 @@ pub(crate) struct ApplyCoupon {
     code: String,
 }
 
+/// The tools inside the part of the page that each of them replaces.
+pub(crate) type Editing = (ApplyCoupon, SetCartQuantity, RemoveFromCart);
+
+/// Has htmx put the answer in place of the cart.
+pub(crate) fn swapping_cart<T: Tool>(form: Form<'_, T>) -> Form<'_, T> {
+    let action = form.action();
+    form.attr("hx-post", action).attr("hx-target", "#cart").attr("hx-swap", "outerHTML")
+}
+
 fn add_form(form: Form<'_, AddToCart>) -> Markup {
     let action = form.action();
     // A morph keeps the focus on the button.
-    form.class("inline add").attr("hx-post", action).attr("hx-swap", "outerMorph").layout(|fields| {
-        let quantity = fields.get("quantity");
-        html! {
-            (quantity.label().class("unseen"))
-            (quantity.control())
-            (fields.submit())
-            (quantity.help().class("unseen"))
-            (quantity.errors())
-        }
-    })
+    form.class("inline add").attr("hx-post", action).attr("hx-swap", "outerMorph").layout(quantity_layout)
+}
+
+pub(crate) fn quantity_layout(fields: &Layout<'_>) -> Markup {
+    let quantity = fields.get("quantity");
+    html! {
+        (quantity.label().class("unseen"))
+        (quantity.control())
+        (fields.submit())
+        (quantity.help().class("unseen"))
+        (quantity.errors())
+    }
 }
 
 fn coupon_form(form: Form<'_, ApplyCoupon>) -> Markup {
-    let action = form.action();
-    let form = form.attr("hx-post", action).attr("hx-target", "#cart").attr("hx-swap", "outerHTML");
-    form.class("inline coupon").layout(|fields| {
+    swapping_cart(form).class("inline coupon").layout(|fields| {
         let code = fields.get("code");
         html! {
             (code.label())
@@ -85,8 +94,7 @@ pub(crate) async fn add_to_cart(
     input: Input<AddToCart>,
 ) -> Result<Reply<AddToCart>> {
     let Product { sku, name, .. } = store.product(sku).await?;
-    let cart_id = visitor.open_cart(&store).await?;
-    visitor.cart = match store.add_to_cart(cart_id, sku, input.quantity).await? {
+    visitor.cart = match store.add_to_cart(visitor.cart_id, sku, input.quantity).await? {
         Added::To(cart) => cart,
         Added::TooMany(left) => {
             let message = match left {
@@ -110,34 +118,31 @@ pub(crate) async fn get_cart_summary(visitor: Visitor, _: Input<GetCartSummary>)
 }
 
 pub(crate) async fn apply_coupon(
-    page: Page<ApplyCoupon>,
+    page: Page<Editing>,
     State(store): State<Store>,
     mut visitor: Visitor,
     input: Input<ApplyCoupon>,
 ) -> Result<Reply<ApplyCoupon>> {
-    let cart_id = visitor.open_cart(&store).await?;
-    let Some(cart) = store.apply_coupon(cart_id, input.code.clone()).await? else {
+    let Some(cart) = store.apply_coupon(visitor.cart_id, input.code.clone()).await? else {
         return Ok(Reply::invalid(FieldError::new("unknown", "is not a coupon that we know").at("code")));
     };
     visitor.cart = cart;
     let cart = &visitor.cart;
     let message = format!("The coupon takes off {}, so the total is {}.", cart.discount, cart.total);
-    let fragment = html! { (contents(&page, cart)) (cart_changed(cart.items, &message)) };
-    Ok(Reply::new(message).data(cart).state(&visitor).fragment(fragment).redirect("/cart"))
+    Ok(changed(&page, &visitor, message))
 }
 
-pub(crate) async fn remove(
-    State(store): State<Store>,
-    Path(sku): Path<String>,
-    visitor: Visitor,
-) -> Result<Redirect> {
-    if let Some(cart_id) = visitor.cart_id {
-        store.remove_from_cart(cart_id, sku).await?;
-    }
-    Ok(Redirect::to("/cart"))
+/// Shows the cart as it is after a change.
+pub(crate) fn changed<T: Tool<Output = Cart>>(
+    page: &Page<Editing>,
+    visitor: &Visitor,
+    message: String,
+) -> Reply<T> {
+    let fragment = html! { (contents(page, &visitor.cart)) (cart_changed(visitor.cart.items, &message)) };
+    Reply::new(message).data(&visitor.cart).state(visitor).fragment(fragment).redirect("/cart")
 }
 
-pub(crate) async fn show(page: Page<(Common, GetCartSummary, ApplyCoupon)>, visitor: Visitor) -> Markup {
+pub(crate) async fn show(page: Page<(Common, GetCartSummary, Editing)>, visitor: Visitor) -> Markup {
     page.describe("The visitor's cart. The order is placed at /checkout.");
     let content = html! {
         h1 { "Your cart" }
@@ -147,27 +152,13 @@ pub(crate) async fn show(page: Page<(Common, GetCartSummary, ApplyCoupon)>, visi
     layout(&page.subset(), &visitor, "Your cart", content)
 }
 
-fn contents(page: &Page<ApplyCoupon>, cart: &Cart) -> Markup {
+fn contents(page: &Page<Editing>, cart: &Cart) -> Markup {
     html! {
         #cart.columns {
             @if cart.lines.is_empty() {
                 .empty { p { "Your cart is empty." } a.button href="/" { "Browse the shop" } }
             } @else {
-                ul.lines {
-                    @for line in &cart.lines {
-                        li {
-                            (picture(&line.sku))
-                            div {
-                                a href={ "/products/" (line.sku) } { (line.name) }
-                                p.muted { "Quantity: " (line.quantity) }
-                                form method="post" action={ "/cart/" (line.sku) "/remove" } {
-                                    button.link aria-label={ "Remove " (line.name) } { "Remove" }
-                                }
-                            }
-                            b { (line.total) }
-                        }
-                    }
-                }
+                ul.lines { @for line in &cart.lines { (line::render(page, line)) } }
             }
             section.panel {
                 h2 { "Summary" }

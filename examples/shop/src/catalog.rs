@@ -1,6 +1,7 @@
 //! The list of products with its search, and each product's page.
 
 use axum::extract::{Path, State};
+use axum::response::Response;
 use maud::{Markup, html};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -118,8 +119,9 @@ pub(crate) async fn product(
     State(store): State<Store>,
     Path(sku): Path<String>,
     visitor: Visitor,
-) -> Result<Markup> {
-    let Product { sku, name, description, price, stock } = store.product(sku).await?;
+) -> Result<Markup, Response> {
+    let product = store.product(sku).await.map_err(|error| error.page(&page.subset(), &visitor))?;
+    let Product { sku, name, description, price, stock } = product;
     page.describe(format!("{name} ({sku}), {price}, {stock} in stock. {description}"));
     let content = html! {
         article.detail {

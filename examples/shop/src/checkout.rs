@@ -1,12 +1,13 @@
 //! Placing an order. An agent fills in the address, and only the visitor handles the card.
 
 use axum::extract::{Path, State};
+use axum::response::Response;
 use maud::{Markup, html};
 use webmcp_axum::Scalar;
 use webmcp_axum::prelude::*;
 
 use crate::cart::totals;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
 use crate::store::{NewOrder, Order, Store};
 use crate::visitor::Visitor;
@@ -112,19 +113,23 @@ pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> 
 
 pub(crate) async fn place_order(
     State(store): State<Store>,
-    mut visitor: Visitor,
+    visitor: Visitor,
     input: Input<PlaceOrder>,
 ) -> Result<Reply<PlaceOrder>> {
     // A real shop hands the card to its payment provider here.
     let PlaceOrder { email, address, card_number: _card } = input.into_inner();
     let Address { name, street, city, postal_code, country } = address;
     let order = NewOrder {
-        cart: visitor.open_cart(&store).await?,
+        cart: visitor.cart_id,
         user: visitor.user.map(|user| user.id),
         email: email.into(),
         address: [name, street, format!("{city} {postal_code}"), country.format()].join("\n"),
     };
-    let order = store.place_order(order).await?;
+    let order = match store.place_order(order).await {
+        // As an error of the form, which so comes back with the address in it.
+        Err(Error::Refused(reason)) => return Ok(Reply::invalid(FieldError::new("cart", reason))),
+        placed => placed?,
+    };
     Ok(Reply::new(format!("Order {} is placed, for {}.", order.number, order.total))
         .data(&order)
         .redirect(format!("/orders/{}", order.number)))
@@ -135,8 +140,9 @@ pub(crate) async fn receipt(
     State(store): State<Store>,
     Path(number): Path<u32>,
     visitor: Visitor,
-) -> Result<Markup> {
-    let order = store.order(number, visitor.cart_id, visitor.user.as_ref().map(|user| user.id)).await?;
+) -> Result<Markup, Response> {
+    let order = store.order(number, visitor.cart_id, visitor.user.as_ref().map(|user| user.id)).await;
+    let order = order.map_err(|error| error.page(&page, &visitor))?;
     let title = format!("Order {number}");
     page.describe(format!("The receipt for order {number}: {}, for {}.", order.items, order.total));
     let content = html! {

@@ -1,10 +1,13 @@
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
-use webmcp_axum::Outcome;
+use webmcp_axum::{Outcome, Page};
 
-use crate::layout;
+use crate::layout::{self, Common};
+use crate::visitor::Visitor;
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+const NOTHING_HERE: &str = "There is nothing at this address.";
 
 #[derive(Debug)]
 pub(crate) enum Error {
@@ -21,20 +24,29 @@ impl<E: std::error::Error + Send + Sync + 'static> From<E> for Error {
     }
 }
 
+impl Error {
+    /// For a page's handler, so that a wrong address still has the search and the cart.
+    pub(crate) fn page(self, page: &Page<Common>, visitor: &Visitor) -> Response {
+        let Self::NotFound = self else { return self.into_response() };
+        let content = layout::problem("Not found", NOTHING_HERE);
+        (StatusCode::NOT_FOUND, layout::layout(page, visitor, "Not found", content)).into_response()
+    }
+}
+
+pub(crate) async fn not_found(page: Page<Common>, visitor: Visitor) -> Response {
+    Error::NotFound.page(&page, &visitor)
+}
+
 /// People get a page. Agents get the `Outcome`, or else what the library reads from the status.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         match self {
-            Self::NotFound => {
-                let page = layout::problem("Not found", "There is nothing at this address.");
-                (StatusCode::NOT_FOUND, page).into_response()
-            }
+            Self::NotFound => (StatusCode::NOT_FOUND, Outcome::failed(NOTHING_HERE)).into_response(),
             Self::SignedOut => Redirect::to("/account").into_response(),
             Self::Refused(reason) => (StatusCode::CONFLICT, Outcome::failed(reason)).into_response(),
             Self::Internal(error) => {
                 tracing::error!(error, "the request failed");
-                let page = layout::problem("Something went wrong", "Please try again in a moment.");
-                (StatusCode::INTERNAL_SERVER_ERROR, page).into_response()
+                (StatusCode::INTERNAL_SERVER_ERROR, layout::broken()).into_response()
             }
         }
     }

@@ -19,9 +19,14 @@ pub(crate) fn shell(page: &Page<Common>, title: &str, content: Markup) -> Markup
     document(Some(page), title, 0, html! { .narrow { h1 { (title) } (content) } })
 }
 
+/// For when the visitor or the page's tools cannot be had.
+pub(crate) fn broken() -> Markup {
+    let title = "Something went wrong";
+    document(None, title, 0, problem(title, "Please try again in a moment."))
+}
+
 pub(crate) fn problem(title: &str, text: &str) -> Markup {
-    let content = html! { .empty { h1 { (title) } p { (text) } a.button href="/" { "Back to the shop" } } };
-    document(None, title, 0, content)
+    html! { .empty { h1 { (title) } p { (text) } a.button href="/" { "Back to the shop" } } }
 }
 
 fn document(page: Option<&Page<Common>>, title: &str, items: u32, content: Markup) -> Markup {

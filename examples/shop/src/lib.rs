@@ -8,14 +8,14 @@ mod checkout;
 mod error;
 mod layers;
 mod layout;
+mod line;
 mod money;
 mod store;
 mod visitor;
 
 use std::num::NonZeroU32;
 
-use axum::middleware::{from_extractor_with_state, from_fn_with_state, map_response};
-use axum::routing::post;
+use axum::middleware::{from_extractor_with_state, from_fn_with_state, map_request, map_response};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{MemoryStore, SessionManagerLayer};
 use webmcp_axum::prelude::*;
@@ -43,19 +43,22 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
         .page("/cart", cart::show)
         .tool("/cart/summary", cart::get_cart_summary)
         .tool("/cart/coupon", cart::apply_coupon)
-        .route("/cart/{sku}/remove", post(cart::remove))
+        .tool("/cart/{sku}/quantity", line::set_quantity)
+        .loader(line::load)
+        .tool("/cart/{sku}/remove", line::remove)
         .page("/checkout", checkout::show)
         .tool("/checkout", checkout::place_order)
         .loader(checkout::known_email)
         .page("/orders/{number}", checkout::receipt)
         .page("/account", account::show)
         .tool("/account/login", account::login)
-        .route("/account/logout", post(account::logout))
+        .tool("/account/logout", account::logout)
         .merge(signed_in)
+        .fallback(error::not_found)
+        .layer(map_request(visitor::identify))
         .layer(sessions)
         .layer(from_fn_with_state(layers::Limiter::new(calls_per_minute), layers::limit_agents))
         .merge(assets::router())
-        .fallback(async || error::Error::NotFound)
         .layer(map_response(layers::security_headers))
         .with_state(store)
 }

@@ -2,6 +2,7 @@ use std::env;
 use std::net::SocketAddr;
 
 use shop::Store;
+use webmcp_axum::Writes;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -10,9 +11,27 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let store = Store::open(&setting("DATABASE", "shop.sqlite"))?;
     let calls_per_minute = setting("AGENT_CALLS_PER_MINUTE", "120").parse()?;
-    let app = shop::router(store, calls_per_minute).build_with(shop::settings())?;
+    let writes = Writes::new();
+    let app = shop::router(store, calls_per_minute).build_with(shop::settings().writes(&writes))?;
 
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
     println!("http://{}", listener.local_addr()?);
-    Ok(axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>()).await?)
+    axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>())
+        .with_graceful_shutdown(stop_signal())
+        .await?;
+    // A write goes on after its client has gone, so no connection waits for it.
+    writes.finished().await;
+    Ok(())
+}
+
+/// Ctrl-C, or the SIGTERM with which a service manager stops the program.
+async fn stop_signal() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate()).expect("SIGTERM can be handled");
+        tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await.expect("Ctrl-C can be handled");
 }

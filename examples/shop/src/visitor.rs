@@ -1,15 +1,24 @@
-//! Extractors for who is asking.
+//! Who is asking.
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
 use serde::Serialize;
 use tower_sessions::Session;
+use webmcp_axum::Visit;
 
 use crate::error::{Error, Result};
 use crate::store::{Cart, CartId, Store, User};
 
 const CART: &str = "cart";
 const USER: &str = "user";
+
+/// Has the library refuse a form from a tab that was opened before someone else signed in.
+pub(crate) async fn identify(session: Session, mut request: Request) -> Result<Request> {
+    if let Some(user) = session.get::<i64>(USER).await? {
+        Visit::of(&mut request).visitor(user);
+    }
+    Ok(request)
+}
 
 /// The visitor, as they were when the request arrived. It is also each page's state for agents.
 #[derive(Serialize)]
@@ -18,23 +27,17 @@ pub(crate) struct Visitor {
     pub(crate) user: Option<User>,
     pub(crate) cart: Cart,
     #[serde(skip)]
-    pub(crate) cart_id: Option<CartId>,
+    pub(crate) cart_id: CartId,
     #[serde(skip)]
     session: Session,
 }
 
 impl Visitor {
-    /// A cart is stored only once there is something to put in it.
-    pub(crate) async fn open_cart(&mut self, store: &Store) -> Result<CartId> {
-        let id = match self.cart_id {
-            Some(id) => id,
-            None => store.create_cart().await?,
-        };
-        self.session.insert(CART, id).await?;
-        Ok(*self.cart_id.insert(id))
-    }
-
     pub(crate) async fn sign_in(&self, user: &User) -> Result<()> {
+        // A guest keeps their cart, but nothing passes from one account to another.
+        if self.session.get::<i64>(USER).await?.is_some_and(|earlier| earlier != user.id) {
+            self.session.clear().await;
+        }
         // Whoever knew the old session id must not gain the account.
         self.session.cycle_id().await?;
         Ok(self.session.insert(USER, user.id).await?)
@@ -55,13 +58,19 @@ impl FromRequestParts<Store> for Visitor {
             Some(id) => store.user(id).await?,
             None => None,
         };
-        let cart_id = session.get(CART).await?;
-        let cart = match cart_id {
-            Some(id) => store.cart(id).await?,
-            None => Cart::default(),
-        };
-        Ok(Self { user, cart, cart_id, session })
+        let cart_id = cart_id(&session).await?;
+        Ok(Self { user, cart: store.cart(cart_id).await?, cart_id, session })
     }
+}
+
+/// The id comes with the first page. If it came with the first product, two quick clicks would make two carts.
+async fn cart_id(session: &Session) -> Result<CartId> {
+    if let Some(id) = session.get(CART).await? {
+        return Ok(id);
+    }
+    let id = rand::random();
+    session.insert(CART, id).await?;
+    Ok(id)
 }
 
 /// Sends a visitor who is not signed in to the sign-in page.

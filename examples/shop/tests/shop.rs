@@ -88,7 +88,10 @@ async fn search_takes_words_in_any_case_and_order() {
 async fn a_coupon_lowers_the_total_of_one_order() {
     let mut client = with_cart(app(), "MUG-008", 3).await;
     client.open("/cart").await;
-    assert_eq!(client.tools(), ["apply_coupon", "get_cart_summary", "search_products"]);
+    assert_eq!(
+        client.tools(),
+        ["apply_coupon", "get_cart_summary", "remove_from_cart", "search_products", "set_cart_quantity"]
+    );
     let unknown = client.call("apply_coupon", json!({ "code": "FREE" })).await;
     assert_eq!(unknown.error("code").code(), "unknown");
     let applied = client.call("apply_coupon", json!({ "code": "welcome10" })).await;
@@ -124,8 +127,10 @@ async fn the_last_rugs_are_sold_once() {
 
     assert_eq!(second.call("add_to_cart", json!({})).await.text(), "Round jute rug is sold out.");
     let late = order(&mut second, CARD).await;
-    assert_eq!(late.status(), Status::Failed);
+    assert_eq!(late.error("").code(), "cart");
     assert!(late.text().contains("too few are left"));
+    assert!(second.text(".webmcp-summary").contains("too few are left"));
+    assert!(second.html().contains(r#"value="1 Main Street""#));
     second.open("/products/RUG-120").await;
     assert_eq!(second.tools(), ["search_products"]);
     assert_eq!(second.open("/orders/1").await, StatusCode::NOT_FOUND);
@@ -139,7 +144,7 @@ async fn signing_in_changes_the_tools_and_keeps_the_cart() {
     }
     assert_eq!(client.tools(), ["login", "search_products"]);
     assert_eq!(sign_in(&mut client, "Demo@example.com", "linen-and-oak").await.status(), Status::Ok);
-    assert_eq!(client.tools(), ["delete_account", "search_products", "view_order_history"]);
+    assert_eq!(client.tools(), ["delete_account", "logout", "search_products", "view_order_history"]);
 
     order(&mut client, CARD).await;
     client.open("/account").await;
@@ -169,4 +174,43 @@ async fn only_agents_are_rate_limited() {
     client.open("/").await;
     assert_eq!(client.form("add_to_cart").row("VAS-310").submit().await.status(), Status::Ok);
     assert_eq!(client.text("#cart-count"), "2");
+}
+
+#[tokio::test]
+async fn an_agent_changes_and_removes_lines_within_the_stock() {
+    let mut client = with_cart(app(), "RUG-120", 1).await;
+    client.open("/").await;
+    client.call("add_to_cart", json!({ "sku": "MUG-008" })).await;
+    client.open("/cart").await;
+
+    let too_many = client.call("set_cart_quantity", json!({ "sku": "RUG-120", "quantity": 4 })).await;
+    assert_eq!(too_many.error("quantity").code(), "range");
+    let changed = client.call("set_cart_quantity", json!({ "sku": "RUG-120", "quantity": 3 })).await;
+    assert_eq!(data(&changed)["total"], "$255.50");
+    client.call("remove_from_cart", json!({ "sku": "round jute rug" })).await;
+    assert_eq!(client.text(".total dd"), "$18.50");
+
+    client.call("set_cart_quantity", json!({ "sku": "MUG-008", "quantity": 30 })).await;
+    assert_eq!(client.text(".total dd"), "$555.00");
+    client.form("remove_from_cart").submit().await;
+    assert_eq!(client.tools(), ["apply_coupon", "get_cart_summary", "search_products"]);
+}
+
+#[tokio::test]
+async fn an_agent_prepares_signing_out() {
+    let mut client = Client::new(app());
+    sign_in(&mut client, "demo@example.com", "linen-and-oak").await;
+    assert_eq!(client.call("logout", json!({})).await.status(), Status::AwaitingUser);
+    assert_eq!(client.confirm("logout").await.status(), Status::Ok);
+    assert_eq!(client.tools(), ["login", "search_products"]);
+}
+
+#[tokio::test]
+async fn a_wrong_address_still_has_the_search_and_the_cart() {
+    let mut client = with_cart(app(), "MUG-008", 2).await;
+    for path in ["/sale/rugs", "/products/RUG-999", "/orders/7"] {
+        assert_eq!(client.open(path).await, StatusCode::NOT_FOUND);
+        assert_eq!([client.text("h1"), client.text("#cart-count")], ["Not found", "2"]);
+        assert_eq!(client.tools(), ["search_products"]);
+    }
 }

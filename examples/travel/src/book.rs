@@ -1,17 +1,18 @@
 //! The booking form: rows of passengers, and a box that only the visitor can tick.
 
 use axum::extract::{Path, State};
+use axum::response::Response;
 use maud::{Markup, html};
-use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
 
-use crate::booking::{self, Booking, Party};
-use crate::error::Error;
+use crate::Db;
+use crate::booking::Booking;
+use crate::layout::{self, Common};
+use crate::party::{self, Party};
 use crate::trip::Trip;
-use crate::{Db, layout};
 
 /// Book the flights on this page. The fare is paid at the airport.
-#[webmcp_tool(consequential, title = "Book these flights", output = Booking, view = view)]
+#[webmcp_tool(consequential, title = "Book these flights", output = Booking)]
 pub struct BookTrip {
     #[serde(flatten)]
     party: Party,
@@ -19,35 +20,33 @@ pub struct BookTrip {
     names_checked: bool,
 }
 
-fn view(form: Form<'_, BookTrip>) -> Markup {
-    form.class("card").layout(booking::party_layout)
-}
-
 pub(crate) async fn show(
-    page: Page<BookTrip>,
+    page: Page<(Common, BookTrip)>,
     State(db): State<Db>,
     Path(key): Path<String>,
-) -> Result<Markup, Error> {
-    Ok(render(&page, &Trip::find(&db, &key).await?))
+) -> Result<Markup, Response> {
+    let trip = Trip::find(&db, &key).await.map_err(|error| error.page(&page.subset()))?;
+    Ok(render(&page, &trip))
 }
 
 pub(crate) async fn book(
-    page: Page<BookTrip>,
+    page: Page<(Common, BookTrip)>,
     State(db): State<Db>,
     Path(key): Path<String>,
     input: Result<Input<BookTrip>, Invalid<BookTrip>>,
-) -> Result<Reply<BookTrip>, Error> {
-    let trip = Trip::find(&db, &key).await?;
+) -> Result<Reply<BookTrip>, Response> {
+    let trip = Trip::find(&db, &key).await.map_err(|error| error.page(&page.subset()))?;
     let party = match input {
         Ok(input) => input.into_inner().party,
         Err(invalid) => return Ok(invalid.page(render(&page, &trip))),
     };
-    let booking = db.book(trip, party).await?;
+    let booking = db.book(trip, party).await.map_err(|error| error.page(&page.subset()))?;
     Ok(Reply::new(page.translate("The flights are booked.")).data(&booking).redirect(booking.url()))
 }
 
-fn render(page: &Page<BookTrip>, trip: &Trip) -> Markup {
-    page.describe("One offer, with the form that books it.").state(trip);
+fn render(page: &Page<(Common, BookTrip)>, trip: &Trip) -> Markup {
+    page.describe(page.translate(
+        "One offer, with the form that books it. Each passenger pays for each leg, twice as much in business.")).state(trip);
     let content = html! {
         .columns {
             section.card {
@@ -55,7 +54,7 @@ fn render(page: &Page<BookTrip>, trip: &Trip) -> Markup {
                 (trip.render(&page.subset()))
                 p.price { b { "€" (trip.euros()) } (page.translate("per passenger")) }
             }
-            (page.form::<BookTrip>())
+            (party::form(page.form::<BookTrip>(), &page.subset(), trip))
         }
     };
     layout::shell(&page.subset(), "Who is flying?", content)

@@ -4,8 +4,9 @@ use jiff::civil::Date;
 use rusqlite::{Connection, OptionalExtension, Row};
 use webmcp_axum::Upload;
 
-use crate::booking::{Booking, Party};
+use crate::booking::Booking;
 use crate::error::{Error, Result};
+use crate::party::Party;
 use crate::trip::{Leg, Trip};
 
 const FLIGHTS: &str = "SELECT number, a.city, b.city, departs, arrives, euros FROM flights

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 
 use axum::extract::{Path, State};
+use axum::response::Response;
 use maud::{Markup, html};
 use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
 
+use crate::Db;
 use crate::error::Error;
-use crate::{Db, layout};
+use crate::layout::{self, Common};
 
 /// Add a passport or visa to this booking. The visitor chooses the file.
 #[webmcp_tool(title = "Add a document", submit = "Upload", view = view)]
@@ -33,12 +35,14 @@ pub(crate) async fn load(State(db): State<Db>, Path(id): Path<String>) -> Result
 }
 
 pub(crate) async fn show(
-    page: Page<AddDocument>,
+    page: Page<(Common, AddDocument)>,
     State(db): State<Db>,
     Path(id): Path<String>,
-) -> Result<Markup, Error> {
-    let (booking, documents) = (db.booking(id.clone()).await?, db.documents(id).await?);
-    page.describe("The documents of one booking, as passenger and file name.").state(&documents);
+) -> Result<Markup, Response> {
+    let found = tokio::try_join!(db.booking(id.clone()), db.documents(id));
+    let (booking, documents) = found.map_err(|error| error.page(&page.subset()))?;
+    page.describe(page.translate("The documents of one booking, as passenger and file name."))
+        .state(&documents);
     let content = html! {
         .columns {
             section.card {

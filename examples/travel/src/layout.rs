@@ -1,6 +1,11 @@
 use maud::{DOCTYPE, Markup, html};
 use webmcp_axum::{Locale, Page, Theme};
 
+use crate::language::SetLanguage;
+
+/// The tools on every page.
+pub(crate) type Common = SetLanguage;
+
 /// Help goes beneath the control, so that fields side by side line up.
 pub(crate) fn theme() -> Theme {
     Theme::new().submit_class("button").field(|field| match field.widget() {
@@ -9,7 +14,7 @@ pub(crate) fn theme() -> Theme {
     })
 }
 
-pub(crate) fn shell(page: &Page, title: &str, content: Markup) -> Markup {
+pub(crate) fn shell(page: &Page<Common>, title: &str, content: Markup) -> Markup {
     let (title, language) = (page.translate(title), page.locale().map_or("en", Locale::language));
     let (other, name) = if language == "en" { ("de", "Deutsch") } else { ("en", "English") };
     html! {
@@ -28,6 +33,7 @@ pub(crate) fn shell(page: &Page, title: &str, content: Markup) -> Markup {
                 header {
                     a.brand href="/" { "Northlight " span { "Air" } }
                     a href={ "/language/" (other) } lang=(other) { (name) }
+                    (page.tool::<SetLanguage>())
                 }
                 main {
                     h1 { (title) }

@@ -7,6 +7,7 @@ mod documents;
 mod error;
 mod language;
 mod layout;
+mod party;
 mod search;
 mod trip;
 
@@ -34,8 +35,10 @@ pub fn router() -> ToolRouter<Db> {
         .page("/bookings/{id}/documents", documents::show)
         .tool("/bookings/{id}/documents", documents::add)
         .loader(documents::load)
+        .tool("/language", language::set)
         .route("/language/{tag}", get(language::switch))
         .route("/style.css", get(stylesheet))
+        .fallback(error::not_found)
         .layer(map_request(language::choose))
 }
 

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
 
+use crate::Db;
 use crate::error::Error;
+use crate::layout::{self, Common};
 use crate::trip::{Trip, on_sale};
-use crate::{Db, layout};
 
 /// Find flights, one way or return. Each offer has the address of the page that books it.
 #[webmcp_tool(read_only, title = "Search flights", output = Vec<Offer>, view = view)]
@@ -63,8 +64,8 @@ fn view(form: Form<'_, SearchFlights>) -> Markup {
     })
 }
 
-pub(crate) async fn home(page: Page<SearchFlights>, State(db): State<Db>) -> Result<Markup, Error> {
-    page.describe("The start page, with the flight search.");
+pub(crate) async fn home(page: Page<(Common, SearchFlights)>, State(db): State<Db>) -> Result<Markup, Error> {
+    page.describe(page.translate("The start page, with the flight search."));
     let content = html! {
         (page.form::<SearchFlights>())
         h2 { (page.translate("Where we fly")) }
@@ -76,7 +77,7 @@ pub(crate) async fn home(page: Page<SearchFlights>, State(db): State<Db>) -> Res
 }
 
 pub(crate) async fn search(
-    page: Page<SearchFlights>,
+    page: Page<(Common, SearchFlights)>,
     State(db): State<Db>,
     input: Result<Input<SearchFlights>, Invalid<SearchFlights>>,
 ) -> Result<Reply<SearchFlights>, Error> {
@@ -99,7 +100,7 @@ pub(crate) async fn search(
     Ok(Reply::new(text).data(&offers).page(results(&page, Some(&offers))))
 }
 
-fn results(page: &Page<SearchFlights>, offers: Option<&[Offer]>) -> Markup {
+fn results(page: &Page<(Common, SearchFlights)>, offers: Option<&[Offer]>) -> Markup {
     let content = html! {
         (page.form::<SearchFlights>())
         @if let Some(offers) = offers {

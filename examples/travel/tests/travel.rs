@@ -1,12 +1,20 @@
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use axum::extract::Request;
+use axum::middleware::map_request;
 use jiff::{ToSpan, ZonedDateTime};
 use serde_json::{Value, json};
 use travel::{BookTrip, ChangeBooking, Db, SearchFlights};
 use webmcp_axum::testing::{Client, unmounted};
-use webmcp_axum::{Status, Upload};
+use webmcp_axum::{Locale, Status, Upload, Visit};
+
+fn app() -> axum::Router {
+    travel::router().build_with(travel::settings()).unwrap().with_state(Db::open(":memory:").unwrap())
+}
 
 async fn visitor() -> Client {
-    let db = Db::open(":memory:").unwrap();
-    let mut client = Client::new(travel::router().build_with(travel::settings()).unwrap().with_state(db));
+    let mut client = Client::new(app());
     client.open("/").await;
     client
 }
@@ -55,6 +63,7 @@ async fn a_trip_that_is_not_on_sale_has_no_page() {
         ["NL121-2020-01-01".into(), format!("NL999-{day}"), format!("NL121-{day}_NL342-{day}"), "x".into()]
     {
         assert_eq!(client.open(&format!("/trips/{trip}")).await, 404, "{trip}");
+        assert_eq!(client.text("h1"), "Page not found");
     }
 }
 
@@ -67,6 +76,11 @@ async fn a_change_keeps_the_rest_and_sets_the_price() {
     let party = client.confirm("change_booking").await.output::<ChangeBooking>().party;
     assert_eq!((party.passengers.len(), party.requests.as_deref()), (2, Some("Aisle")));
     assert_eq!(client.text(".price b"), format!("€{}", fare * 4));
+    assert_eq!(client.text(".saved"), "The booking is changed.");
+
+    let url = client.url().to_owned();
+    client.open(&url).await;
+    assert!(!client.html().contains("The booking is changed."));
 }
 
 #[tokio::test]
@@ -91,4 +105,86 @@ async fn the_browsers_language_holds_until_the_visitor_picks_one() {
     assert_eq!(client.schema("search_flights")["properties"]["from"]["title"], "Von");
     client.open("/language/en").await;
     assert_eq!(client.text("h1"), "Europe, twice a day");
+}
+
+#[tokio::test]
+async fn an_agent_changes_the_language_and_the_visitor_stays_on_their_page() {
+    let mut client = visitor().await;
+    book(&mut client).await;
+    let url = client.url().to_owned();
+    client.call("set_language", json!({ "language": "de" })).await;
+    assert_eq!(client.confirm("set_language").await.status(), Status::Ok);
+    assert_eq!((client.url(), &*client.text("h1")), (&*url, "Ihre Buchung"));
+
+    for path in ["/lounge", "/bookings/1", "/bookings/1/documents"] {
+        assert_eq!(client.open(path).await, 404);
+        assert_eq!(client.text("h1"), "Seite nicht gefunden");
+    }
+}
+
+/// Visits every page, and makes each kind of mistake as an agent and as a person.
+async fn use_everything(client: &mut Client) {
+    client.open("/lounge").await;
+    client.open("/").await;
+    client.call("set_language", json!({ "language": "fr" })).await;
+    for arguments in [
+        search(10, 9),
+        search(-1, 999),
+        json!({ "from": "OSL", "to": "OSL", "outbound": "soon", "return": "03/04/2030", "retrun": 1, "pets": 1 }),
+        json!({ "from": ["OSL", "VIE"], "to": "LHR", "outbound": "2030-02-30", "return": {} }),
+        json!({ "from": "BCN", "to": "OSL", "outbound": search(1, 1)["outbound"] }),
+    ] {
+        client.call("search_flights", arguments).await;
+    }
+    let offers = client.call("search_flights", search(10, 12)).await.output::<SearchFlights>();
+    client.open(&offers[0].url).await;
+    client.form("book_trip").submit().await;
+    client.open("/").await;
+    book(client).await;
+
+    let wrong =
+        [json!({ "name": "A", "born": "1850-01-01", "meal": "fish" }), json!({ "born": "2999-01-01" })];
+    for arguments in [
+        json!({ "passengers": wrong, "contact": { "email": "a", "phone": "b" }, "requests": "c".repeat(301) }),
+        json!({ "passengers": vec![json!({ "name": "Cy", "born": "1990-05-01" }); 7], "contact": 1 }),
+        json!({ "passengers": [], "names_checked": true }),
+        json!({ "passengers": "Ann", "cabin": 2 }),
+        json!({ "cabin": "business" }),
+    ] {
+        client.call("change_booking", arguments).await;
+    }
+    client.confirm("change_booking").await;
+
+    client.open(&format!("{}/documents", client.url())).await;
+    client.call("add_document", json!({ "passenger": "Bo", "scan": "bo.pdf" })).await;
+    for scan in [
+        Upload::new("bo.txt", "text/plain", "Bo"),
+        Upload::new("bo.pdf", "application/pdf", vec![0; 3 << 20]),
+        Upload::new("bo.pdf", "application/pdf", "%PDF"),
+    ] {
+        client.form("add_document").fill(json!({ "passenger": "Bo" })).attach("scan", scan).submit().await;
+    }
+}
+
+#[tokio::test]
+async fn every_text_has_a_german_translation() {
+    let asked = Arc::new(Mutex::new(BTreeSet::new()));
+    let texts = asked.clone();
+    let recorder = Locale::new("de", move |text| {
+        texts.lock().unwrap().insert(text.to_owned());
+        None
+    });
+    let record = move |mut request: Request| {
+        Visit::of(&mut request).locale(recorder.clone());
+        async { request }
+    };
+    use_everything(&mut Client::new(app().layer(map_request(record)))).await;
+
+    let mut missing = asked.lock().unwrap();
+    assert!(missing.contains("is required"));
+    let translated = include_str!("../src/de.txt").lines().filter_map(|line| Some(line.split_once(" = ")?.0));
+    for text in translated.chain(["Ann", "Bo"]) {
+        missing.remove(text);
+    }
+    assert!(missing.is_empty(), "src/de.txt lacks {missing:#?}");
 }

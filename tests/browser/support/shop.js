@@ -24,9 +24,10 @@ export const TOOLS = {
   home: ["search_products", "add_to_cart", "highlight_product"],
   product: ["search_products", "add_to_cart"],
   cart: ["search_products", "get_cart_summary", "apply_coupon"],
+  filledCart: ["search_products", "get_cart_summary", "apply_coupon", "set_cart_quantity", "remove_from_cart"],
   checkout: ["search_products", "place_order"],
   signedOut: ["search_products", "login"],
-  signedIn: ["search_products", "view_order_history", "delete_account"],
+  signedIn: ["search_products", "logout", "view_order_history", "delete_account"],
   other: ["search_products"],
 };
 

@@ -44,11 +44,9 @@ pub(super) fn read(db: &Connection, id: CartId) -> Result<Cart> {
         Ok(Line { sku: row.get(0)?, name: row.get(1)?, quantity: row.get(2)?, total })
     })?;
     let lines = lines.collect::<Result<Vec<_>, _>>()?;
-    let (coupon, percent): (_, i64) = db.query_row(
-        "SELECT code, ifnull(percent, 0) FROM carts LEFT JOIN coupons ON code = coupon WHERE id = ?",
-        [id],
-        |row| row.try_into(),
-    )?;
+    let coupon = "SELECT code, percent FROM carts JOIN coupons ON code = coupon WHERE id = ?";
+    let (coupon, percent): (_, i64) =
+        db.query_row(coupon, [id], |row| row.try_into()).optional()?.unwrap_or_default();
     let subtotal: i64 = lines.iter().map(|line| line.total.cents).sum();
     let discount = (subtotal * percent + 50) / 100;
     Ok(Cart {
@@ -61,14 +59,13 @@ pub(super) fn read(db: &Connection, id: CartId) -> Result<Cart> {
     })
 }
 
-impl Store {
-    pub(crate) async fn create_cart(&self) -> Result<CartId> {
-        self.run(
-            |db| Ok(db.query_row("INSERT INTO carts DEFAULT VALUES RETURNING id", [], |row| row.get(0))?),
-        )
-        .await
-    }
+/// A cart is stored only once there is something to put in it.
+fn create(db: &Connection, id: CartId) -> Result<()> {
+    db.execute("INSERT OR IGNORE INTO carts (id) VALUES (?)", [id])?;
+    Ok(())
+}
 
+impl Store {
     pub(crate) async fn cart(&self, id: CartId) -> Result<Cart> {
         self.run(move |db| read(db, id)).await
     }
@@ -84,6 +81,7 @@ impl Store {
             if quantity > left {
                 return Ok(Added::TooMany(left));
             }
+            create(db, id)?;
             db.execute(
                 "INSERT INTO cart_lines VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET quantity = quantity + ?3",
                 (id, &sku, quantity),
@@ -93,10 +91,18 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn remove_from_cart(&self, id: CartId, sku: String) -> Result<()> {
+    pub(crate) async fn set_quantity(&self, id: CartId, sku: String, quantity: u32) -> Result<Cart> {
+        self.run(move |db| {
+            db.execute("UPDATE cart_lines SET quantity = ? WHERE cart = ? AND sku = ?", (quantity, id, sku))?;
+            read(db, id)
+        })
+        .await
+    }
+
+    pub(crate) async fn remove_from_cart(&self, id: CartId, sku: String) -> Result<Cart> {
         self.run(move |db| {
             db.execute("DELETE FROM cart_lines WHERE cart = ? AND sku = ?", (id, sku))?;
-            Ok(())
+            read(db, id)
         })
         .await
     }
@@ -106,6 +112,7 @@ impl Store {
         self.run(move |db| {
             let known = db.query_row("SELECT code FROM coupons WHERE code = ?", [code], |row| row.get(0));
             let Some(code): Option<String> = known.optional()? else { return Ok(None) };
+            create(db, id)?;
             db.execute("UPDATE carts SET coupon = ? WHERE id = ?", (code, id))?;
             read(db, id).map(Some)
         })

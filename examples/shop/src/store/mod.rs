@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rusqlite::Connection;
 
-pub(crate) use carts::{Added, Cart, CartId};
+pub(crate) use carts::{Added, Cart, CartId, Line};
 pub(crate) use orders::{NewOrder, Order};
 pub(crate) use products::Product;
 pub(crate) use users::{DEMO_EMAIL, DEMO_PASSWORD, User};

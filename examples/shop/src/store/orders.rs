@@ -65,11 +65,11 @@ impl Store {
         .await
     }
 
-    /// An order that was placed from this cart or by this user.
-    pub(crate) async fn order(&self, number: u32, cart: Option<CartId>, user: Option<i64>) -> Result<Order> {
+    /// One of this user's orders, or one that a guest placed from this cart.
+    pub(crate) async fn order(&self, number: u32, cart: CartId, user: Option<i64>) -> Result<Order> {
         self.run(move |db| {
-            let own = "SELECT * FROM orders WHERE number = ? AND (cart = ? OR user = ?)";
-            db.query_row(own, (number, cart, user), Order::read).optional()?.ok_or(Error::NotFound)
+            let own = "SELECT * FROM orders WHERE number = ? AND (user = ? OR user IS NULL AND cart = ?)";
+            db.query_row(own, (number, user, cart), Order::read).optional()?.ok_or(Error::NotFound)
         })
         .await
     }
