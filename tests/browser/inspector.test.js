@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { axeViolations, launch, openPage, startServer, toolNames } from "./support/index.js";
+import { axeViolations, launch, openPage, startServer, toolNames, without } from "./support/index.js";
 
 const HOSTILE = `</pre></template>'"><img src=x onerror="window.pwned=1">-->`;
 const WATER = "water_the_plants_in_every_room_of_the_house";
@@ -209,7 +209,7 @@ test("an unlisted tool is there only for a session whose pages offer it", async 
   assert.deepEqual(page.errors, []);
 });
 
-test("it works in Chromium 150, which crashes on a form tool in a parsed document", async (t) => {
+test("it works in Chromium 150, which crashes on a form tool in a parsed document", { skip: without("chromium-150") }, async (t) => {
   const old = await launch({ version: 150 });
   t.after(() => old.close());
   const page = await openPage(t, old, inspector("#tool=book"));

@@ -1,4 +1,4 @@
-// Starts Chromium and opens pages in it.
+// Starts browsers and opens pages in them.
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
@@ -7,18 +7,36 @@ import { chromium } from "playwright-core";
 
 import { root } from "./server.js";
 
+/** A test's `skip` option, for a browser that tests/run could not install and has warned of. */
+export const without = (browser) =>
+  !!process.env.MISSING_BROWSERS?.split(" ").includes(browser) && `${browser} is not installed`;
+
+export const CHROMIUM_VERSIONS = without("chromium-150") ? [156] : [150, 156];
+
+const onPath = (name) => process.env.PATH.split(delimiter).map((dir) => join(dir, name));
+
+function executable(name, setting, usual) {
+  const path = (setting ? [setting] : usual).find((candidate) => existsSync(candidate));
+  if (!path) throw new Error(`${name} is missing. Run \`tests/run --install\`.`);
+  return path;
+}
+
 /** The installed Chromium, or the unpacked one for `version` 150. */
 export function chromiumPath(version) {
-  const candidates =
-    version === 150
-      ? [process.env.CHROMIUM_150 ?? join(root, ".cache/chromium-150/usr/lib/chromium/chromium")]
-      : [
-          process.env.CHROMIUM ?? [],
-          process.env.PATH.split(delimiter).map((dir) => join(dir, "chromium")),
-        ].flat();
-  const path = candidates.find((candidate) => existsSync(candidate));
-  if (!path) throw new Error(`Chromium ${version ?? ""} is missing. Run \`tests/run --install\`.`);
-  return path;
+  if (version !== 150) return executable("Chromium", process.env.CHROMIUM, onPath("chromium"));
+  const unpacked = join(root, ".cache/chromium-150/usr/lib/chromium/chromium");
+  return executable("Chromium 150", process.env.CHROMIUM_150, [unpacked]);
+}
+
+/** The installed Firefox, with these `about:config` preferences. */
+export async function launchFirefox(firefoxUserPrefs = {}) {
+  // Later versions of Playwright send a WebDriver BiDi command that Firefox ESR lacks.
+  const { firefox } = await import("playwright-firefox-esr");
+  return firefox.launch({
+    channel: "moz-firefox",
+    executablePath: executable("Firefox ESR", process.env.FIREFOX, onPath("firefox-esr")),
+    firefoxUserPrefs,
+  });
 }
 
 /** Options: `webmcp` (on by default), `version`, `bfcache`, and further `args`. */
