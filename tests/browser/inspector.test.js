@@ -192,6 +192,16 @@ test("a tool on no page borrows the token, and an outer layer's refusal has its 
   assert.equal((await result(page)).reason, "forbidden");
 });
 
+test("it picks a row as the runtime does", async (t) => {
+  const page = await openTool(t, "close");
+  await edit(page, { ticket: "A ticket" });
+  await press(page, "Check only");
+  await page.getByText("must be one of: 7 (A ticket), 8 (A ticket).").waitFor();
+  await edit(page, { ticket: " 8 " });
+  const [request] = await Promise.all([page.waitForRequest("**/_check"), press(page, "Check only")]);
+  assert.match(request.url(), /\/tickets\/8\/close/);
+});
+
 test("an unlisted tool is there only for a session whose pages offer it", async (t) => {
   const site = await startServer("runtime_fixture", { INSPECTOR: "1" });
   t.after(site.stop);

@@ -66,6 +66,10 @@ pub fn runtime_files() -> impl Iterator<Item = Asset> {
     })
 }
 
+/// The runtime's module that picks one of a list's forms. The inspector imports it too.
+#[doc(hidden)]
+pub const ROW_PICKER: &str = include_str!("../runtime/src/lazy/repeated.js");
+
 /// The English text of everything that the runtime says.
 #[doc(hidden)]
 pub fn runtime_messages() -> impl Iterator<Item = &'static str> {

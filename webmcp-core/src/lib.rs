@@ -35,7 +35,7 @@ pub use tool::{NoOutput, Tool, ToolSet};
 /// What a web framework needs to serve tools. Not public API.
 #[doc(hidden)]
 pub mod server {
-    pub use crate::bundle::{Asset, bundle, runtime_files, runtime_messages, stylesheet};
+    pub use crate::bundle::{Asset, ROW_PICKER, bundle, runtime_files, runtime_messages, stylesheet};
     pub use crate::error::ErrorJson;
     pub use crate::field::Decoder;
     pub use crate::form::{Loaded, Mount, Mounts, Privacy, Scope, Urls};

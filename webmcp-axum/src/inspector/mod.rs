@@ -35,6 +35,7 @@ fn serve(path: &str, listing: &Listing, site: &Arc<Site>) -> Response {
         None if path == "/_webmcp" => Redirect::temporary("_webmcp/").into_response(),
         Some("") => page(listing, site),
         Some("forms.css") => file("text/css", webmcp_core::server::stylesheet().body),
+        Some("repeated.js") => file("text/javascript", webmcp_core::server::ROW_PICKER),
         name => match FILES.iter().find(|(known, _)| Some(*known) == name) {
             Some((name, body)) => {
                 file(if name.ends_with(".js") { "text/javascript" } else { "text/css" }, *body)

@@ -1,6 +1,8 @@
 // Sends a call as the runtime does. `docs/protocol.md` has the format.
 
 import { confirm } from "./confirm.js";
+// The server adds this module of the runtime to the folder.
+import { listRows, pickRow } from "./repeated.js";
 import { addressOf, parametersOf, site } from "./site.js";
 
 /** @typedef {Pick<Inspector.Marker, "url" | "hidden" | "form">} Target */
@@ -35,11 +37,10 @@ function targetOf({ route }, { markers, hidden, form }, args) {
   }
   const argument = markers[0].row?.argument;
   if (!argument) return markers[0];
-  const key = typeof args[argument] === "string" ? args[argument] : JSON.stringify(args[argument]);
-  const marker = markers.find(({ row }) => row?.key === key) ?? markers.find(({ row }) => row?.label === key);
-  if (!marker) {
-    throw new Unsendable(`\`${argument}\` must be one of: ${markers.map(({ row }) => row?.key).join(", ")}.`);
-  }
+  const repeated = markers.filter(({ row }) => row);
+  const rows = repeated.flatMap(({ row }) => row ?? []);
+  const marker = repeated[pickRow(rows, args[argument])];
+  if (!marker) throw new Unsendable(`\`${argument}\` must be one of: ${listRows(rows)}.`);
   delete args[argument];
   return marker;
 }
