@@ -5,7 +5,7 @@ const RUNTIME = "webmcp-core/runtime/src";
 
 /** The runtime's modules. Each may import only those before it, so there is no cycle. */
 const CORE = `
-  state dom page storage modules results turns controls assign ids outcomes marks visibility work request show
+  state dom page storage modules results turns controls assign ids outcomes marks visibility covered work request show
   receipts waiting restore registry observe submit call host runtime
 `;
 

@@ -50,6 +50,7 @@ static MODULES: &[Built] = &[
     built!("rows.js"),
     built!("script.js"),
     built!("turbo.js"),
+    built!("widgets.js"),
 ];
 
 /// The modules import each other by name, so they share one folder.

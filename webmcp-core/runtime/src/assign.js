@@ -2,6 +2,7 @@
 
 import { isCheckable, valuesOf } from "./controls.js";
 import { on } from "./dom.js";
+import { lazy } from "./state.js";
 
 /** Forms filled since the visitor last did anything. @type {Set<HTMLFormElement>} */
 const untouched = new Set();
@@ -13,15 +14,24 @@ export const filling = new Set();
 export const fillEvents = new WeakSet();
 
 /**
+ * @param {Control} control
+ * @param {string[]} values
+ */
+export function setValues(control, values) {
+  if (control.options) for (const option of control.options) option.selected = values.includes(option.value);
+  else if (isCheckable(control)) control.checked = values.includes(control.value);
+  else if (values.length || control.type !== "hidden") control.value = values[0] ?? "";
+}
+
+/**
  * Gives one control its values, and tells the page if a person who did so would have.
  * @param {Control} control
  * @param {string[]} values of all controls with its name
  */
 export function assign(control, values) {
   const before = JSON.stringify(valuesOf(control));
-  if (control.options) for (const option of control.options) option.selected = values.includes(option.value);
-  else if (isCheckable(control)) control.checked = values.includes(control.value);
-  else if (values.length || control.type !== "hidden") control.value = values[0] ?? "";
+  if (lazy.widgets) lazy.widgets.put(control, values);
+  else setValues(control, values);
 
   if (JSON.stringify(valuesOf(control)) === before) return;
   if (control.type === "radio" && !control.checked) return;

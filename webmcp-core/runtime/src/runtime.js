@@ -1,5 +1,6 @@
 // The entry point. It exports what the lazy modules share with it.
 
+import { watchWidgets } from "./covered.js";
 import { hostChanged, publish } from "./host.js";
 import { load } from "./modules.js";
 import { observe, poll } from "./observe.js";
@@ -9,7 +10,7 @@ import { watchHistory } from "./restore.js";
 import { descriptors, lazy, pageScripts } from "./state.js";
 import { collectReceipts, watchVisitor } from "./submit.js";
 
-export { assign, fillEvents, filling, guard } from "./assign.js";
+export { assign, fillEvents, filling, guard, setValues } from "./assign.js";
 export { call } from "./call.js";
 export {
   argumentOf,
@@ -24,6 +25,8 @@ export {
   valuesOf,
   visitorsFields,
 } from "./controls.js";
+export { isControlled, isCovered, isUnseen } from "./covered.js";
+export { load } from "./modules.js";
 export { all, create, on, pathOf, pause } from "./dom.js";
 export { modelContext } from "./host.js";
 export { idOf, randomId } from "./ids.js";
@@ -76,6 +79,7 @@ function start() {
   releaseOnTouch();
   watchVisitor();
   watchHistory();
+  watchWidgets();
   setInterval(() => {
     poll();
     collectReceipts();

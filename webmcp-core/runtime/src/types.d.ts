@@ -183,6 +183,7 @@ interface Lazy {
   rows: typeof import("./lazy/rows.js");
   script: typeof import("./lazy/script.js");
   turbo: typeof import("./lazy/turbo.js");
+  widgets: typeof import("./lazy/widgets.js");
 }
 
 type Implementation = (args: Args, options: { signal: AbortSignal }) => unknown;

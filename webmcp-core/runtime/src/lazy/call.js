@@ -1,7 +1,7 @@
 // An agent's call, from its arguments to its result. Most visitors have no agent, and never load this.
 
 import { CONTEXT, collectReceipts, emit, failed, lazy, registry } from "../runtime.js";
-import { report, settle } from "../runtime.js";
+import { controls, isCovered, load, report, settle } from "../runtime.js";
 import { askInForm } from "./call/ask.js";
 import { pageContext } from "./call/context.js";
 import { run } from "./call/run.js";
@@ -23,6 +23,12 @@ async function perform(tool, args, signal) {
   return loaded.dialog.ask(tool, args, { signal, run });
 }
 
+/** A widget may have been set up at any time, so each call looks for one. */
+async function readWidgets() {
+  const covered = [...registry.forms.values()].flatMap(controls).filter(isCovered);
+  if (covered.length) (await load("widgets"))?.collect(covered);
+}
+
 /**
  * @param {string} name
  * @param {Args | null} [input]
@@ -31,6 +37,7 @@ async function perform(tool, args, signal) {
  */
 export async function call(name, input, signal) {
   await settle();
+  await readWidgets();
   collectReceipts();
   if (name === CONTEXT) return pageContext();
   const found = registry.live.get(name);

@@ -50,6 +50,7 @@ function obstacle(tool, turn) {
  * @param {FormTool} tool
  * @param {Checked} answer
  * @param {Control[]} changed
+ * @returns {string} what the agent is told
  */
 function present(tool, answer, changed) {
   const earlier = waiting.get(tool.name);
@@ -59,11 +60,13 @@ function present(tool, answer, changed) {
   const lines = changed.length
     ? [earlier ? answer.changed : answer.notice, describeChanges(tool, changed), lazy.human?.clearTicks(tool)]
     : [answer.notice];
-  clearErrors(tool.form);
-  mark(tool.form, "awaiting", lines.filter((line) => line).join("\n"));
-  askForReceipt(tool.form);
   lazy.reveal?.reveal(tool.form);
+  const unseen = lazy.widgets?.tellUnseen(tool, changed);
+  clearErrors(tool.form);
+  mark(tool.form, "awaiting", [...lines, unseen].filter((line) => line).join("\n"));
+  askForReceipt(tool.form);
   showChanges(tool.form, changed);
+  return unseen ? `${answer.awaiting} ${unseen}` : answer.awaiting;
 }
 
 /**
@@ -87,8 +90,7 @@ export async function askInForm(tool, args, signal) {
       const text = answer.unfit.replace("{name}", filled.unfit);
       return { reply: result("failed", text, { reason: "unfillable" }) };
     }
-    present(tool, answer, filled.changed);
-    return awaitVisitor(tool, answer.awaiting, signal);
+    return awaitVisitor(tool, present(tool, answer, filled.changed), signal);
   });
   lastFill = asked.catch(() => {});
   return (await asked).reply;

@@ -16,7 +16,7 @@ function showValues(tool, answer, args) {
   if (!tool.form || !answer.values || !tool.marker.isConnected) return;
   echo(/** @type {FormTool} */ (tool), answer, args);
   clearErrors(tool.form);
-  mark(tool.form, "filled");
+  mark(tool.form, "filled", lazy.widgets?.tellUnseen(/** @type {FormTool} */ (tool), []));
   noteSent(tool.form);
   tool.form.ariaNotify?.(answer.notice);
 }
