@@ -71,10 +71,9 @@ fn sign_in(page: &Page<Login>) -> Markup {
 fn overview(page: &Page<Members>, user: &User, orders: &[Order]) -> Markup {
     page.describe("The visitor's account, with their latest orders.");
     html! {
-        .spread {
-            span { "Signed in as " b { (user.email) } }
-            (page.form::<Logout>().layout(|fields| html! { (fields.submit().class("link")) }))
-        }
+        (page.form::<Logout>().layout(|fields| html! {
+            .spread { span { "Signed in as " b { (user.email) } } (fields.submit().class("link")) }
+        }))
         section.panel {
             h2 { "Latest orders" }
             @if orders.is_empty() { p.muted { "You have not ordered anything yet." } }
