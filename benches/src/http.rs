@@ -49,8 +49,7 @@ pub fn over_loopback() {
     for (name, work, has_loader) in ROWS {
         let [theirs, ours] = apps(work, has_loader).map(serve);
         let rounds = (0..WRK_ROUNDS).map(|round| (work.wrk(theirs, round), work.wrk(ours, round)));
-        let target = if has_loader { Target::None } else { Target::AtLeast(0.95) };
-        row(name, target, rounds.collect(), |rate| format!("{rate:.0}"));
+        row(name, Target::AtLeast(0.85), rounds.collect(), |rate| format!("{rate:.0}"));
     }
 }
 

@@ -1,6 +1,7 @@
 use sha2::{Digest as _, Sha256};
 
 /// A hash that is the same on every replica, and that no client can aim at another's.
+#[derive(Clone)]
 pub(crate) struct Digest(Sha256);
 
 impl Digest {
@@ -20,8 +21,8 @@ impl Digest {
 
     /// 128 bits, in hexadecimal.
     pub(crate) fn finish(&mut self) -> String {
-        let bits =
-            self.0.finalize_reset().iter().take(16).fold(0, |bits, byte| bits << 8 | u128::from(*byte));
-        format!("{bits:032x}")
+        let hash = self.0.finalize_reset();
+        let nibbles = hash[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]);
+        nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
     }
 }

@@ -101,11 +101,14 @@ fn result(details: &Reservation) -> Bytes {
 
     let data = serde_json::to_string(&Booking { id: BOOKING_ID, details }).unwrap();
     let (Reservation { guests, date, .. }, url) = (details, format!("/bookings/{BOOKING_ID}"));
-    let text = format!("Booked a table for {guests} on {date}. The page is now {url}\n{data}");
+    let sentence = format!("Booked a table for {guests} on {date}.");
+    let text = format!("{sentence} The page is now {url}\n{data}");
     let mut out = Vec::with_capacity(1024);
     out.extend(br#"{"content":[{"type":"text","text":"#);
     serde_json::to_writer(&mut out, &text).unwrap();
-    for part in [r#"}],"structuredContent":{"status":"ok","data":"#, &data, r#","url":""#, &url] {
+    out.extend(br#"}],"structuredContent":{"status":"ok","text":"#);
+    serde_json::to_writer(&mut out, &sentence).unwrap();
+    for part in [r#","data":"#, &data, r#","url":""#, &url] {
         out.extend(part.as_bytes());
     }
     out.extend(br#""},"isError":false}"#);

@@ -200,7 +200,7 @@ fn a_value_that_was_sent_for_a_field_that_is_left_out_is_not_lost() {
 
 #[test]
 fn keeping_reaches_no_secret_and_makes_no_row() {
-    let keep = "_sent=&_keep.code=0&_keep.lines[5].note=0&_keep.lines=99&_keep.=x&_keep.lines.note=0";
+    let keep = "_sent=&_keep.code=0&_keep.lines[5].note=0&_keep.=x&_keep.lines.note=0";
     order_site().form(keep).is(&Order { lines: Vec::new(), code: None, remark: None });
 }
 

@@ -158,7 +158,7 @@ fn counting() -> (Locale, Arc<AtomicUsize>) {
     let count = Arc::new(AtomicUsize::new(0));
     let counter = count.clone();
     let lookup = move |text: &str| {
-        counter.fetch_add(usize::from(text == "Carrier"), Ordering::Relaxed);
+        counter.fetch_add(usize::from(text == "Weight"), Ordering::Relaxed);
         None
     };
     (Locale::new("xx", lookup), count)
@@ -225,5 +225,23 @@ async fn an_id_changes_nothing_but_the_ids() {
     assert!(usual[1].contains(r#"aria-describedby="ship-parcel.weight-error""#), "{}", usual[1]);
     for (id, escaped) in [("second", "second"), ("a\"<b", "a&quot;&lt;b")] {
         assert_eq!(fields(id).await, usual.clone().map(|html| html.replace("ship-", &format!("{escaped}-"))));
+    }
+}
+
+#[tokio::test]
+async fn one_locale_may_answer_in_each_requests_language() {
+    tokio::task_local!(static LANGUAGE: &'static str);
+    let locale = webmcp_axum::Locale::new("mul", |text| Some(format!("{}:{text}", LANGUAGE.get())));
+    let translate = axum::middleware::map_request(move |mut request: axum::extract::Request| {
+        webmcp_axum::Visit::of(&mut request).locale(locale.clone());
+        std::future::ready(request)
+    });
+    let (app, _) = crate::fixture::serve(crate::fixture::shop().layer(translate));
+    for language in ["de", "fr", "de"] {
+        let page = LANGUAGE.scope(language, get(&app, "/").send()).await;
+        assert_eq!(
+            page.marker()["tool"]["inputSchema"]["properties"]["count"]["title"],
+            format!("{language}:Count")
+        );
     }
 }

@@ -10,6 +10,7 @@ mod flash;
 mod headers;
 mod hostile_text;
 mod http;
+mod left_out;
 mod limits;
 mod loaders;
 mod nesting;

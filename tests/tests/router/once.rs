@@ -138,13 +138,45 @@ async fn strangers_who_choose_the_same_id_each_get_their_own_write() {
         ([("set-cookie", format!("session={}", runs.add()))], Reply::<Order>::new("Ordered."))
     };
     let (app, runs) = serve(ToolRouter::new().tool("/order", order));
-    for id in ["1", &"a".repeat(32), "order-2026-0000000001", &"ab".repeat(40)] {
+    for id in [
+        "1",
+        &"a".repeat(32),
+        "order-2026-0000000001",
+        "order-2027-03-04-0001",
+        "2027-03-04T19:30:15Z",
+        &"ab".repeat(40),
+    ] {
         let by_header = || json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", id);
         let by_form = || form(&app, "/order", &format!("count=1&_id={id}"));
         for sending in [by_header(), by_header(), by_form(), by_form()] {
             let expected = format!("session={}", runs.count() + 1);
             assert_eq!(sending.send().await.header("set-cookie"), expected, "{id}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_guessable_id_reaches_the_handler_and_never_brings_back_a_cookie() {
+    let order = async |State(runs): State<Runs>, input: Input<Order>| {
+        runs.add();
+        ([("set-cookie", "session=1")], Outcome::ok(input.submission_id().unwrap()))
+    };
+    let (app, runs) = serve(ToolRouter::new().tool("/order", order));
+    let call = || json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", "1042");
+    assert!(call().send().await.text.contains("1042"));
+    for cookie in ["session=1", ""] {
+        assert_eq!(call().header("cookie", "lang=en").send().await.header("set-cookie"), cookie);
+    }
+    assert_eq!(runs.count(), 2);
+}
+
+#[tokio::test]
+async fn a_layer_that_refuses_after_the_write_does_not_undo_it() {
+    let late = axum::middleware::map_response(async |_: Response| StatusCode::FORBIDDEN);
+    let (app, runs) = serve(shop().layer(late));
+    for (count, status) in [(0, "failed"), (1, "unknown")] {
+        assert_eq!(json(&app, "/order", json!({ "count": count })).send().await.result()["status"], status);
+        assert_eq!(runs.count(), count);
     }
 }
 
@@ -193,7 +225,8 @@ async fn what_was_done_is_never_reported_as_not_done() {
     let runs = Runs::default();
     let by_layer = shop().layer(axum::middleware::from_extractor_with_state::<Account, _>(runs.clone()));
     let by_extractor = serve(ToolRouter::new().tool("/order", delete)).0;
-    for app in [by_layer.build().unwrap().with_state(runs), by_extractor] {
+    let by_loader = serve(shop().loader(async |_: Account| Setup::<Order>::new())).0;
+    for app in [by_layer.build().unwrap().with_state(runs), by_extractor, by_loader] {
         let send = |key, cookie| {
             json(&app, "/order", json!({ "count": 1 }))
                 .header("idempotency-key", key)
@@ -201,10 +234,10 @@ async fn what_was_done_is_never_reported_as_not_done() {
                 .send()
         };
         assert_eq!(send("k1", "session=1").await.result()["status"], "ok");
-        for cookie in ["session=1", "session="] {
+        for cookie in ["session=", "session=; _ga=1"] {
             let repeat = send("k1", cookie).await;
             assert_eq!(repeat.result(), json!({ "status": "unknown", "reason": "forbidden" }));
-            assert!(repeat.text.contains("an earlier try was accepted") && !repeat.text.contains("Not done"));
+            assert!(repeat.text.contains("may have been done already") && !repeat.text.contains("Not done"));
         }
         assert_eq!(send("k2", "session=1").await.result()["status"], "failed");
     }

@@ -116,6 +116,18 @@ async fn a_handler_that_drops_its_rejection_and_writes_is_believed() {
 }
 
 #[tokio::test]
+async fn turbo_gets_a_page_or_a_frame_that_it_shows() {
+    let (app, _) =
+        serve(ToolRouter::new().tool("/order", async |_: Input<Order>| Reply::<Order>::new("Ordered.")));
+    let turbo = |body| form(&app, "/order", body).header("x-turbo-request-id", "1");
+    assert_eq!((turbo("count=1").send().await.status, turbo("count=0").send().await.status), (201, 422));
+    for (body, shown) in [("count=1", "Ordered."), ("count=0", "must be from 1 to 9")] {
+        let page = turbo(body).header("turbo-frame", "a\"b").send().await;
+        assert!(page.between("<turbo-frame id=\"a&quot;b\">", "</turbo-frame>").contains(shown));
+    }
+}
+
+#[tokio::test]
 async fn the_fallback_can_be_a_page_with_forms() {
     let missing = async |page: Page<Order>| (axum::http::StatusCode::NOT_FOUND, home(page).await);
     let (inner, _) = serve(ToolRouter::new().nest("/in", shop().fallback(missing)).fallback(missing));
@@ -156,6 +168,7 @@ async fn a_streamed_page_starts_before_it_has_ended() {
         assert!(chunks.next().await.unwrap().unwrap().ends_with(b"</html>"), "{url}");
         let whole = get(&app, url).send().await;
         assert_eq!(whole.page()["description"], "Known late.");
+        assert_eq!(whole.header("cache-control"), "private, no-cache");
         assert_eq!(whole.text.contains("ld+json"), url != "/");
     }
 }

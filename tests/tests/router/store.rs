@@ -78,16 +78,50 @@ async fn the_store_in_memory_keeps_the_traits_promises() {
     assert_eq!(get("a").await, None);
 
     let value = Bytes::from(vec![0; 700]);
-    for (key, minutes) in [("long", 3), ("short", 1), ("new", 2)] {
+    for (key, minutes) in [("old", 3), ("short", 1), ("new", 2)] {
         store.put(key, value.clone(), minutes * MINUTE).await.unwrap();
     }
     assert_eq!(
-        [get("long").await, get("short").await, get("new").await].map(|value| value.is_some()),
-        [true, false, true]
+        [get("old").await, get("short").await, get("new").await].map(|value| value.is_some()),
+        [false, true, true]
     );
-    store.remove("long").await.unwrap();
-    assert_eq!(get("long").await, None);
+    store.remove("new").await.unwrap();
+    assert_eq!(get("new").await, None);
     assert!(store.put("large", vec![0; 5000].into(), MINUTE).await.is_err());
+}
+
+/// Inserts the first value, but fails to say so.
+#[derive(Clone, Default)]
+struct Late(MemoryStore, Runs);
+
+impl Store for Late {
+    async fn insert(&self, key: &str, value: Bytes, ttl: Duration) -> Result<bool, BoxError> {
+        let inserted = self.0.insert(key, value, ttl).await;
+        if self.1.add() == 1 { Err("timed out".into()) } else { inserted }
+    }
+
+    async fn get(&self, key: &str) -> Result<Option<Bytes>, BoxError> {
+        self.0.get(key).await
+    }
+
+    async fn put(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {
+        self.0.put(key, value, ttl).await
+    }
+
+    async fn remove(&self, key: &str) -> Result<(), BoxError> {
+        self.0.remove(key).await
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_claim_that_timed_out_does_not_block_the_next_try() {
+    let (app, runs) = serve_with(shop(), Settings::new().store(Late::default()));
+    for (status, count) in [(503, 0), (303, 1)] {
+        assert_eq!(
+            (form(&app, "/order", &format!("count=1&{ID}")).send().await.status, runs.count()),
+            (status, count)
+        );
+    }
 }
 
 /// Is down, or has this value under every key.

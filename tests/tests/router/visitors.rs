@@ -71,6 +71,18 @@ async fn a_submission_id_is_one_visitors_whatever_their_cookies() {
 }
 
 #[tokio::test]
+async fn a_guests_write_that_signs_them_in_runs_once() {
+    let (app, runs) = app();
+    for user in ["", "a"] {
+        assert_eq!(
+            form(&app, "/order", &format!("count=1&{ID}")).header("user", user).send().await.status,
+            303
+        );
+    }
+    assert_eq!(runs.count(), 1);
+}
+
+#[tokio::test]
 async fn a_repeat_after_signing_out_is_neither_run_nor_called_undone() {
     let (app, runs) = app();
     let page = get(&app, "/").header("user", "a").send().await;

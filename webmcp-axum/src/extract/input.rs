@@ -10,7 +10,7 @@ use maud::Markup;
 use webmcp_core::{Errors, Tool};
 
 use crate::request::{Context, Rejection, receive};
-use crate::{Call, Outcome, Reply};
+use crate::{Call, Reply};
 
 /// A tool's valid input, from a form, a query or JSON. It dereferences to the struct.
 ///
@@ -128,13 +128,13 @@ impl<T> Invalid<T> {
 
     /// Whether the same submission has been accepted before.
     pub fn is_repeat(&self) -> bool {
-        matches!(self.rejection, Some(Rejection::Repeat))
+        matches!(self.rejection, Some(Rejection::Repeat(_)))
     }
 
     /// Whether the request was turned away for something other than its values: the loader refused it,
     /// it could not be read, its page was another visitor's, or the server could not take a write.
     pub fn is_refusal(&self) -> bool {
-        matches!(self.rejection, Some(Rejection::Refusal))
+        matches!(self.rejection, Some(Rejection::Refusal(_)))
     }
 }
 
@@ -147,14 +147,14 @@ impl<T: Tool> Invalid<T> {
 
 impl<T: Tool> From<Invalid<T>> for Reply<T> {
     fn from(invalid: Invalid<T>) -> Self {
-        Self::invalid(invalid.rejection.map(Rejection::into_errors).unwrap_or_default())
+        Self::invalid(invalid.errors().iter().cloned().collect::<Errors>())
     }
 }
 
 impl<T> IntoResponse for Invalid<T> {
     fn into_response(self) -> Response {
         match self.rejection {
-            Some(rejection) => Outcome::invalid(rejection.into_errors()).into_response(),
+            Some(rejection) => rejection.into_response(),
             None => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
         }
     }

@@ -5,15 +5,14 @@ use std::time::{Duration, SystemTime};
 use axum::BoxError;
 use axum::body::Bytes;
 use axum::extract::Request;
-use axum::http::request::Parts;
 use axum::http::{HeaderMap, Response, header};
 use futures_util::future::BoxFuture;
 use tokio::time::{Instant, sleep};
-use webmcp_core::server::{Submission, translate};
+use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
 use super::claim::{Claim, log};
-use super::key::{Key, REMEMBERED, trace_name};
+use super::key::{Key, REMEMBERED, acceptance_name};
 use super::record::{Record, from_text, to_text};
 use crate::router::Site;
 use crate::{Call, Outcome};
@@ -22,16 +21,17 @@ use crate::{Call, Outcome};
 const RUNNING: Duration = Duration::from_secs(24 * 3600);
 
 /// A repeat waits for the first write until that is this old.
-const PATIENCE: Duration = Duration::from_secs(60);
+const WAIT_FOR_WRITE: Duration = Duration::from_secs(60);
 
 /// How long a repeat waits for the application's layers to finish with the first answer.
-const PATIENCE_WITH_LAYERS: Duration = Duration::from_secs(2);
+const WAIT_FOR_LAYERS: Duration = Duration::from_secs(2);
 
 /// One request's try at a write. It is shared by the code outside and inside the application's layers.
 pub(crate) struct Attempt {
     site: Arc<Site>,
     call: Call,
-    trace: Option<String>,
+    /// Where it is noted that this request's `Idempotency-Key` was accepted.
+    acceptance: Option<String>,
     /// From here on, the request has to run to its end.
     has_begun: AtomicBool,
     /// Where its cookies go, and for how long, once it has a claim.
@@ -40,16 +40,12 @@ pub(crate) struct Attempt {
 
 /// Why a write may not run.
 pub(crate) enum Obstacle {
-    Repeat(Earlier),
+    /// An equal submission has run, and this was its answer.
+    Answered(Box<Response<Bytes>>),
+    /// An equal submission broke, or has not ended.
+    Uncertain,
     /// The store is down, or the tool has too many abandoned writes.
     Unavailable,
-}
-
-/// What became of the first of several equal submissions.
-pub(crate) enum Earlier {
-    Answered(Box<Response<Bytes>>),
-    /// It broke, or has not ended.
-    Uncertain,
 }
 
 impl From<BoxError> for Obstacle {
@@ -61,69 +57,91 @@ impl From<BoxError> for Obstacle {
 
 impl Attempt {
     pub(crate) fn new(site: &Arc<Site>, call: Call, request: &Request) -> Self {
-        let trace = trace_name(request.uri(), request.headers(), request.extensions());
-        Self { site: site.clone(), call, trace, has_begun: AtomicBool::new(false), cookies: OnceLock::new() }
-    }
-
-    pub(crate) fn key(&self, parts: &Parts, submission: &Submission, visitor: Option<&str>) -> Option<Key> {
-        Key::new(self.call, parts, submission, visitor)
+        let (acceptance, has_begun) = (acceptance_name(request), AtomicBool::new(false));
+        Self { site: site.clone(), call, acceptance, has_begun, cookies: OnceLock::new() }
     }
 
     /// Takes the right to run the write. Without a key there is nothing to claim.
     pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<Option<Claim>, Obstacle> {
-        let writes = &self.site.writes;
-        if !writes.has_room(self.call.tool()) {
-            self.ensure_new(key).await?;
-            if !writes.wait_for_room(self.call.tool()).await {
-                return Err(Obstacle::Unavailable);
-            }
+        let (writes, tool) = (&self.site.writes, self.call.tool());
+        // Usually the insertion is enough to find a repeat.
+        if let Some(key) = key.filter(|key| key.name_as_guest.is_some() || !writes.has_room(tool))
+            && let Some(obstacle) = self.await_earlier(key).await
+        {
+            return Err(obstacle);
         }
-        loop {
-            // Set first, since a record that was inserted must not be left running.
+        if !writes.wait_for_room(tool).await {
+            return Err(Obstacle::Unavailable);
+        }
+        let Some(key) = key else {
             self.has_begun.store(true, Ordering::Relaxed);
-            let Some(key) = key else { return Ok(None) };
-            let running = Record::Running { since: SystemTime::now() }.encode();
-            if self.site.store.insert(&key.name, running, RUNNING).await? {
-                return Ok(Some(self.claim(key).await));
+            return Ok(None);
+        };
+        // If the other request turns out to do nothing, this one gets its turn.
+        while !self.insert_running(key).await? {
+            if let Some(obstacle) = self.await_earlier(key).await {
+                return Err(obstacle);
             }
-            self.has_begun.store(false, Ordering::Relaxed);
-            // If the other request turns out to do nothing, this one gets its turn.
-            self.ensure_new(Some(key)).await?;
         }
+        Ok(Some(self.claim(key).await))
+    }
+
+    async fn insert_running(&self, key: &Key) -> Result<bool, BoxError> {
+        let (store, running) = (&self.site.store, Record::Running { since: SystemTime::now() }.encode());
+        // Set first, so that a request which is dropped meanwhile does not leave its record running.
+        self.has_begun.store(true, Ordering::Relaxed);
+        let inserted = store.insert(&key.name, running.clone(), RUNNING).await;
+        // A store that answers too late may have inserted it all the same.
+        if inserted.is_err() && store.get(&key.name).await.is_ok_and(|found| found == Some(running)) {
+            log(store.remove(&key.name).await);
+        }
+        self.has_begun.store(matches!(inserted, Ok(true)), Ordering::Relaxed);
+        inserted
     }
 
     async fn claim(&self, key: &Key) -> Claim {
         let store = self.site.store.clone();
-        self.cookies.get_or_init(|| (cookies_name(key), key.lifetime));
-        let trace = match &self.trace {
-            Some(trace) if store.insert(trace, Bytes::new(), REMEMBERED).await.is_ok_and(|is_new| is_new) => {
-                Some(trace.clone())
-            }
-            _ => None,
-        };
-        Claim { store, name: key.name.clone(), lifetime: key.lifetime, trace }
+        self.cookies.get_or_init(|| (cookies_name(&key.name), key.lifetime));
+        let mut acceptance = self.acceptance.clone();
+        if let Some(name) = &acceptance
+            && !matches!(store.insert(name, Bytes::new(), REMEMBERED).await, Ok(true))
+        {
+            acceptance = None;
+        }
+        Claim { store, name: key.name.clone(), lifetime: key.lifetime, acceptance }
     }
 
-    /// Fails if the submission has been accepted before. If that write is running, this waits for it.
-    pub(crate) async fn ensure_new(&self, key: Option<&Key>) -> Result<(), Obstacle> {
-        let Some(key) = key else { return Ok(()) };
+    /// What became of an equal submission, if there was one. If that is running, this waits for it.
+    pub(crate) async fn await_earlier(&self, key: &Key) -> Option<Obstacle> {
+        for name in key.name_as_guest.iter().chain([&key.name]) {
+            match self.await_end(name).await {
+                Ok(None) => {}
+                Ok(Some(Record::Answered(answer))) => {
+                    let mut response = answer.into_response();
+                    if key.is_private {
+                        self.restore_cookies(name, response.headers_mut()).await;
+                    } else {
+                        response.headers_mut().remove(header::SET_COOKIE);
+                    }
+                    return Some(Obstacle::Answered(response.into()));
+                }
+                Ok(Some(_)) => return Some(Obstacle::Uncertain),
+                Err(error) => return Some(error.into()),
+            }
+        }
+        None
+    }
+
+    async fn await_end(&self, name: &str) -> Result<Option<Record>, BoxError> {
         let asked = Instant::now();
         loop {
-            match self.record(&key.name).await? {
-                None => return Ok(()),
-                // The second test holds if the other replica's clock is ahead.
-                Some(Record::Running { since })
-                    if since.elapsed().unwrap_or_default() < PATIENCE && asked.elapsed() < PATIENCE =>
-                {
-                    pause(asked).await;
-                }
-                Some(Record::Answered(answer)) => {
-                    let mut response = answer.into_response();
-                    self.restore_cookies(key, response.headers_mut()).await;
-                    return Err(Obstacle::Repeat(Earlier::Answered(response.into())));
-                }
-                Some(_) => return Err(Obstacle::Repeat(Earlier::Uncertain)),
+            let record = self.record(name).await?;
+            let Some(Record::Running { since }) = record else { return Ok(record) };
+            // The other replica's clock may be ahead.
+            if since.elapsed().unwrap_or_default().max(asked.elapsed()) > WAIT_FOR_WRITE {
+                return Ok(record);
             }
+            pause(asked).await;
         }
     }
 
@@ -134,9 +152,9 @@ impl Attempt {
         log(self.site.store.put(name, cookies.encode(), *lifetime).await);
     }
 
-    async fn restore_cookies(&self, key: &Key, headers: &mut HeaderMap) {
-        let (name, asked) = (cookies_name(key), Instant::now());
-        while asked.elapsed() < PATIENCE_WITH_LAYERS {
+    async fn restore_cookies(&self, name: &str, headers: &mut HeaderMap) {
+        let (name, asked) = (cookies_name(name), Instant::now());
+        while asked.elapsed() < WAIT_FOR_LAYERS {
             if let Ok(Some(Record::Cookies(cookies))) = self.record(&name).await {
                 for cookie in cookies.iter().filter_map(|cookie| from_text(cookie)) {
                     if !headers.get_all(header::SET_COOKIE).iter().any(|known| *known == cookie) {
@@ -149,18 +167,19 @@ impl Attempt {
         }
     }
 
-    /// Corrects a refusal that came before the input was read. The request may repeat a write that was
-    /// done, and that may even be why it is refused, as when an account has been deleted.
-    pub(crate) async fn qualify(&self, refusal: Outcome, locale: Option<&Locale>) -> Outcome {
-        match &self.trace {
-            Some(trace)
-                if refusal.status == Status::Failed
-                    && matches!(self.site.store.get(trace).await, Ok(Some(_))) =>
-            {
-                accepted_earlier(refusal, locale)
-            }
-            _ => refusal,
+    /// Corrects a refusal that did not come from the handler. The write may have run all the same, or the
+    /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
+    pub(crate) async fn unless_done(&self, refusal: Outcome, locale: Option<&Locale>) -> Outcome {
+        let was_accepted = async || match &self.acceptance {
+            Some(name) => matches!(self.site.store.get(name).await, Ok(Some(_))),
+            None => false,
+        };
+        if refusal.status == Status::Failed
+            && (self.has_begun.load(Ordering::Relaxed) || was_accepted().await)
+        {
+            return maybe_done(refusal, locale);
         }
+        refusal
     }
 
     /// Lets the rest of a request go on without its client, if its write has begun.
@@ -175,14 +194,13 @@ impl Attempt {
     }
 }
 
-/// The outcome of a refused request whose submission id has been accepted before.
-pub(crate) fn accepted_earlier(refusal: Outcome, locale: Option<&Locale>) -> Outcome {
-    let text = "This was refused, but an earlier try was accepted, so it may have been done. Check before repeating it.";
+pub(crate) fn maybe_done(refusal: Outcome, locale: Option<&Locale>) -> Outcome {
+    let text = "This was refused, but it may have been done already. Check before repeating it.";
     Outcome { status: Status::Unknown, text: translate(locale, text).into(), ..refusal }
 }
 
-fn cookies_name(key: &Key) -> String {
-    [&key.name, ":cookies"].concat()
+fn cookies_name(record: &str) -> String {
+    [record, ":cookies"].concat()
 }
 
 /// Waits before asking the store again, and longer as time goes by.

@@ -16,8 +16,8 @@ pub(crate) struct Claim {
     pub(super) store: SharedStore,
     pub(super) name: String,
     pub(super) lifetime: Duration,
-    /// The trace of the request's `Idempotency-Key`, if no earlier write had left it.
-    pub(super) trace: Option<String>,
+    /// The note that the request's `Idempotency-Key` was accepted, unless an earlier write had made it.
+    pub(super) acceptance: Option<String>,
 }
 
 impl Claim {
@@ -42,7 +42,7 @@ impl Claim {
 
     /// Nothing was done, so the same submission may be tried again.
     async fn release(&self) {
-        for name in std::iter::once(&self.name).chain(&self.trace) {
+        for name in std::iter::once(&self.name).chain(&self.acceptance) {
             log(self.store.remove(name).await);
         }
     }
@@ -58,7 +58,7 @@ impl Claim {
     }
 }
 
-/// The write has run by now. Its record stays `Running`, so a repeat is told that it may have been done.
+/// The handler has run by now, so its answer is sent all the same.
 pub(super) fn log(result: Result<(), axum::BoxError>) {
     if let Err(error) = result {
         tracing::error!(%error, "the store failed to record the end of a write");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::extract::OriginalUri;
+use axum::extract::{OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{Extensions, HeaderMap, Uri, header};
@@ -19,27 +19,31 @@ const BRIEFLY: Duration = Duration::from_secs(10);
 
 /// Where a submission is recorded in the store.
 pub(crate) struct Key {
-    /// The submission id, as the client sent it.
-    pub(crate) id: String,
     pub(super) name: String,
+    /// Where it would be if this request's visitor had sent it as a guest, before it signed them in.
+    pub(super) name_as_guest: Option<String>,
     /// How long a success is remembered.
     pub(super) lifetime: Duration,
+    /// Whether no other client can have this key, so that a repeat may be given the first answer's cookies.
+    pub(super) is_private: bool,
+}
+
+/// The id in the request's header, or else in its form.
+pub(crate) fn submission_id(call: Call, parts: &Parts, submission: &Submission) -> Option<String> {
+    // An htmx form stays on the page with its id, and each click on it is meant.
+    let ignores_form = matches!(call.caller, Caller::Htmx(_)) && !is_consequential(call);
+    idempotency_key(&parts.headers).or(submission.id.as_deref().filter(|_| !ignores_form)).map(Into::into)
 }
 
 impl Key {
-    /// `None` if the request has no id, or one that another client might choose too.
-    pub(super) fn new(
+    /// `None` if another client might choose the same id, and nothing else tells the two apart.
+    pub(crate) fn new(
+        id: &str,
         call: Call,
         parts: &Parts,
         submission: &Submission,
         visitor: Option<&str>,
     ) -> Option<Self> {
-        let header = idempotency_key(&parts.headers);
-        let is_consequential = call.tool.info.risk == Risk::Consequential;
-        // An htmx form stays on the page with its id, and each click on it is meant.
-        let ignores_form = matches!(call.caller, Caller::Htmx(_)) && !is_consequential;
-        let id = header.or(submission.id.as_deref().filter(|_| !ignores_form))?;
-
         let mut digest = Digest::new("submission");
         digest.add(id).add(call.tool()).add(path(&parts.uri, &parts.extensions));
         // A form that comes back with other values is a new submission, although its id is the same.
@@ -47,36 +51,45 @@ impl Key {
 
         // Only one visitor has seen the id that their page made. Cookies and hosts must not count for
         // it, because page script changes cookies and a proxy may name each replica differently.
-        let is_from_page = (header.is_none() || call.is_agent()) && looks_random(id);
+        let (has_header, is_random) = (idempotency_key(&parts.headers).is_some(), looks_random(id));
+        let is_from_page = is_random && id.len() == 32 && (!has_header || call.is_agent());
+        let mut credentials: Vec<_> = parts.headers.get_all(header::AUTHORIZATION).iter().collect();
+        let is_private = is_random || visitor.is_some() || !credentials.is_empty();
         if !is_from_page {
             digest.add(host(parts));
+            credentials.extend(parts.headers.get_all(header::COOKIE));
         }
-        let credentials = if is_from_page {
-            &[header::AUTHORIZATION][..]
-        } else {
-            &[header::AUTHORIZATION, header::COOKIE]
-        };
-        let mut credentials = credentials.iter().flat_map(|name| parts.headers.get_all(name)).peekable();
-        if let Some(visitor) = submission.visitor().or(visitor) {
-            digest.add("visitor").add(visitor);
-        } else if credentials.peek().is_some() || looks_random(id) {
-            credentials.for_each(|value| _ = digest.add(value));
-        } else {
-            tracing::debug!(tool = call.tool(), "ignored a guessable submission id from an unknown client");
+        if !is_private && credentials.is_empty() {
+            tracing::warn!(
+                tool = call.tool(),
+                "a client without credentials sent a submission id that could be guessed, so a repeat will run again"
+            );
             return None;
         }
 
-        let lifetime = if header.is_some() || is_consequential { REMEMBERED } else { BRIEFLY };
-        Some(Self { id: id.into(), name: name(&mut digest), lifetime })
+        let as_guest = || name(credentials.iter().fold(&mut digest.clone(), Digest::add));
+        let as_visitor = |visitor| name(digest.clone().add("visitor").add(visitor));
+        let may_have_signed_in = is_from_page && submission.visitor().is_none() && visitor.is_some();
+        Some(Self {
+            name: submission.visitor().or(visitor).map_or_else(as_guest, as_visitor),
+            name_as_guest: may_have_signed_in.then(as_guest),
+            lifetime: if has_header || is_consequential(call) { REMEMBERED } else { BRIEFLY },
+            is_private,
+        })
     }
 }
 
 /// Where it is noted that some write was accepted with this request's `Idempotency-Key`.
 ///
-/// It needs no body and no visitor, so it can be found for a request that a layer refuses.
-pub(super) fn trace_name(uri: &Uri, headers: &HeaderMap, extensions: &Extensions) -> Option<String> {
-    let id = idempotency_key(headers)?;
-    Some(name(Digest::new("trace").add(id).add(path(uri, extensions))))
+/// It takes no body, cookie or visitor, so it can be found for a request that a layer refuses.
+pub(super) fn acceptance_name(request: &Request) -> Option<String> {
+    let mut digest = Digest::new("accepted");
+    digest.add(idempotency_key(request.headers())?).add(path(request.uri(), request.extensions()));
+    Some(name(digest.add(headers::text(request.headers(), header::AUTHORIZATION))))
+}
+
+fn is_consequential(call: Call) -> bool {
+    call.tool.info.risk == Risk::Consequential
 }
 
 fn name(digest: &mut Digest) -> String {
@@ -103,11 +116,13 @@ fn host(parts: &Parts) -> String {
         .unwrap_or_default()
 }
 
-/// Whether an id has sixteen different pairs of neighbouring characters. A UUID or any random token of
-/// that size has; a counter, a date or a repeated letter has not.
+/// A UUID or a random token has a long run of letters and digits, and many different pairs of neighbouring
+/// characters. A counter, a date or a repeated letter lacks one or the other.
 fn looks_random(id: &str) -> bool {
-    let mut pairs: Vec<_> = id.as_bytes().array_windows::<2>().take(128).collect();
+    let has_long_run = id.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= 12);
+    let mut pairs: Vec<_> =
+        id.as_bytes().array_windows::<2>().take(128).copied().map(u16::from_be_bytes).collect();
     pairs.sort_unstable();
     pairs.dedup();
-    pairs.len() >= 16
+    has_long_run && pairs.len() >= 16
 }

@@ -21,23 +21,27 @@ const OVERHEAD: usize = 192;
 /// The default [`Store`], in this process's memory. Clones share their content.
 ///
 /// Half of its capacity is for values over 4 KiB, which are refused while that half is full. When the
-/// other half is full, the values that would expire soonest make room, if that is within an hour.
+/// other half is full, its oldest values make room, except those with over an hour to live.
 #[derive(Clone)]
 pub struct MemoryStore(Arc<Mutex<Entries>>);
 
 struct Entries {
-    by_key: HashMap<Arc<str>, (Expiry, Bytes)>,
+    by_key: HashMap<Arc<str>, Entry>,
     small: Pool,
     large: Pool,
     /// How many values have been stored.
     count: u64,
 }
 
-/// When a value ends, and its number, which sets it apart from others that end then.
-type Expiry = (Instant, u64);
+struct Entry {
+    value: Bytes,
+    ends: Instant,
+    number: u64,
+}
 
 struct Pool {
-    by_expiry: BTreeMap<Expiry, Arc<str>>,
+    /// Each value's key and end, by its number.
+    oldest_first: BTreeMap<u64, (Arc<str>, Instant)>,
     free_bytes: usize,
 }
 
@@ -49,18 +53,12 @@ impl MemoryStore {
 
     /// A store that holds about this many bytes.
     pub fn with_capacity(bytes: usize) -> Self {
-        let pool = || Pool { by_expiry: BTreeMap::new(), free_bytes: bytes / 2 };
+        let pool = || Pool { oldest_first: BTreeMap::new(), free_bytes: bytes / 2 };
         Self(Arc::new(Mutex::new(Entries { by_key: HashMap::new(), small: pool(), large: pool(), count: 0 })))
     }
 
-    /// The entries that have not expired.
     fn entries(&self) -> MutexGuard<'_, Entries> {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = Instant::now();
-        while let Some(key) = entries.small.first_before(now).or_else(|| entries.large.first_before(now)) {
-            entries.remove(&key);
-        }
-        entries
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -69,39 +67,38 @@ impl Entries {
         if value.len() > LARGE { &mut self.large } else { &mut self.small }
     }
 
+    fn get(&self, key: &str) -> Option<&Bytes> {
+        self.by_key.get(key).filter(|entry| entry.ends > Instant::now()).map(|entry| &entry.value)
+    }
+
     fn put(&mut self, key: &str, value: &[u8], ttl: Duration) -> Result<(), BoxError> {
         let now = Instant::now();
         let ends = now.checked_add(ttl).ok_or("the time to live is too long")?;
+        // Only an expired value makes room for a large one.
+        let horizon = if value.len() > LARGE { now } else { now + EXPENDABLE };
         let size = size(key, value);
         while self.pool(value).free_bytes < size {
-            let victim = self.small.first_before(now + EXPENDABLE).filter(|_| value.len() <= LARGE);
-            self.remove(&victim.ok_or("the store in memory is full")?);
+            let oldest = self.pool(value).oldest_first.values().find(|(_, ends)| *ends <= horizon);
+            let (victim, _) = oldest.cloned().ok_or("the store in memory is full")?;
+            self.remove(&victim);
         }
         self.remove(key);
         self.count += 1;
-        let (key, expiry) = (Arc::<str>::from(key), (ends, self.count));
+        let (key, number) = (Arc::<str>::from(key), self.count);
         let pool = self.pool(value);
         pool.free_bytes -= size;
-        pool.by_expiry.insert(expiry, key.clone());
+        pool.oldest_first.insert(number, (key.clone(), ends));
         // A copy, since the caller's buffer may be larger than what is counted here.
-        self.by_key.insert(key, (expiry, Bytes::copy_from_slice(value)));
+        self.by_key.insert(key, Entry { value: Bytes::copy_from_slice(value), ends, number });
         Ok(())
     }
 
     fn remove(&mut self, key: &str) {
-        if let Some((expiry, value)) = self.by_key.remove(key) {
+        if let Some(Entry { value, number, .. }) = self.by_key.remove(key) {
             let pool = self.pool(&value);
-            pool.by_expiry.remove(&expiry);
+            pool.oldest_first.remove(&number);
             pool.free_bytes += size(key, &value);
         }
-    }
-}
-
-impl Pool {
-    /// The key that expires first, if it does by then.
-    fn first_before(&self, time: Instant) -> Option<Arc<str>> {
-        let ((ends, _), key) = self.by_expiry.first_key_value()?;
-        (*ends <= time).then(|| key.clone())
     }
 }
 
@@ -112,14 +109,14 @@ fn size(key: &str, value: &[u8]) -> usize {
 impl Store for MemoryStore {
     async fn insert(&self, key: &str, value: Bytes, ttl: Duration) -> Result<bool, BoxError> {
         let mut entries = self.entries();
-        if entries.by_key.contains_key(key) {
+        if entries.get(key).is_some() {
             return Ok(false);
         }
         entries.put(key, &value, ttl).map(|()| true)
     }
 
     async fn get(&self, key: &str) -> Result<Option<Bytes>, BoxError> {
-        Ok(self.entries().by_key.get(key).map(|(_, value)| value.clone()))
+        Ok(self.entries().get(key).cloned())
     }
 
     async fn put(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {

@@ -14,9 +14,9 @@ mod running;
 mod store;
 mod writes;
 
-pub(crate) use attempt::{Attempt, Earlier, Obstacle, accepted_earlier};
+pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
 pub(crate) use claim::Claim;
-pub(crate) use key::Key;
+pub(crate) use key::{Key, submission_id};
 pub use memory::MemoryStore;
 #[cfg(feature = "redis")]
 pub use redis::RedisStore;

@@ -83,11 +83,12 @@ impl Record {
         if outcome.status != Status::Ok {
             return Self::Uncertain;
         }
+        let note = if outcome.data().is_some() { " [cut: the data was not kept]" } else { "" };
         let location = outcome.url.clone().filter(|url| url.len() <= BRIEF_TEXT);
         Self::Answered(Box::new(Answer {
             status: if location.is_some() { StatusCode::SEE_OTHER } else { StatusCode::OK }.as_u16(),
             headers: location.map(|url| ("location".into(), url)).into_iter().collect(),
-            text: Some(outcome.text.chars().take(BRIEF_TEXT).collect()),
+            text: Some(outcome.text.chars().take(BRIEF_TEXT).chain(note.chars()).collect()),
             payload: None,
             body: Bytes::new(),
         }))

@@ -8,7 +8,7 @@ use futures_util::future::BoxFuture;
 use tokio::sync::watch;
 
 /// How long a new write waits for abandoned ones. The runtime gives up on a call after ten seconds.
-const PATIENCE: Duration = Duration::from_secs(8);
+const WAIT_FOR_ROOM: Duration = Duration::from_secs(8);
 
 /// The writes that go on after their client has gone, or after a time-out layer has answered.
 ///
@@ -57,12 +57,15 @@ impl Writes {
         self.abandoned.borrow().get(tool).is_none_or(|count| *count < self.limit)
     }
 
-    /// Whether room was made in time.
+    /// Whether there was room in time.
     pub(super) async fn wait_for_room(&self, tool: &str) -> bool {
+        if self.has_room(tool) {
+            return true;
+        }
         tracing::warn!(tool, "a write waits for others whose clients have gone; see `Writes::with_limit`");
         let mut abandoned = self.abandoned.subscribe();
         let room = abandoned.wait_for(|tools| tools.get(tool).is_none_or(|count| *count < self.limit));
-        tokio::time::timeout(PATIENCE, room).await.is_ok()
+        tokio::time::timeout(WAIT_FOR_ROOM, room).await.is_ok()
     }
 
     /// Runs a write to its end in the background.

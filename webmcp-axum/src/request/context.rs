@@ -8,7 +8,7 @@ use webmcp_core::{Errors, Locale};
 
 use super::{Received, Urls};
 use crate::extract::{AnyState, BoxedLoader};
-use crate::once::Attempt;
+use crate::once::{Attempt, Claim};
 use crate::respond::{RESULT_BYTES, flash};
 use crate::router::{Endpoint, Site};
 use crate::{Call, Visit, headers};
@@ -28,7 +28,7 @@ pub(crate) struct Context {
     pub(crate) flash: Option<String>,
     /// The id of the Turbo frame that the response goes into.
     pub(crate) turbo_frame: Option<String>,
-    /// Set by `Input`. The handler stands between that and the responder, and need not pass it on.
+    /// Set by `Input` for the responder, because a handler that is given a rejection need not return it.
     pub(crate) received: OnceLock<Received>,
     notes: Mutex<PageNotes>,
 }
@@ -71,6 +71,11 @@ impl Context {
 
     pub(crate) fn locale(&self) -> Option<&Locale> {
         self.scope.locale.as_ref()
+    }
+
+    /// The right to run this request's write, once it has been accepted with a submission id.
+    pub(crate) fn claim(&self) -> Option<&Claim> {
+        self.received.get()?.verdict.as_ref().ok()?.as_ref()
     }
 
     pub(crate) fn result_bytes(&self) -> usize {

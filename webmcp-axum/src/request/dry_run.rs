@@ -45,13 +45,9 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
                 return refusal;
             }
             let request = Request::from_parts(parts, body);
-            match receive(&context, call, request, &state, &mut { call.tool.check }).await {
-                Ok(_) => {
-                    Outcome::ok(translate(context.locale(), "The arguments are valid. Nothing was done."))
-                }
-                Err(rejection) => Outcome::invalid(rejection.into_errors()),
-            }
-            .into_response()
+            let received = receive(&context, call, request, &state, &mut { call.tool.check }).await;
+            let text = translate(context.locale(), "The arguments are valid. Nothing was done.");
+            received.map(|_| Outcome::ok(text)).into_response()
         })
     }
 }

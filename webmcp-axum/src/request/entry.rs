@@ -71,14 +71,12 @@ where
             if response.extensions().get::<Status>().is_none() {
                 response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
             }
-            if let Some(attempt) = attempt {
+            let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
+            let status = response.extensions().get().copied().or_else(from_layer);
+            if let Some(attempt) = attempt.filter(|_| matches!(status, Some(Status::Ok | Status::Unknown))) {
                 attempt.save_cookies(response.headers()).await;
             }
-            let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
-            span.record(
-                "status",
-                response.extensions().get().copied().or_else(from_layer).map(Status::as_str),
-            );
+            span.record("status", status.map(Status::as_str));
             Ok(response)
         })
     }

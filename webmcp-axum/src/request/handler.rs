@@ -16,7 +16,7 @@ use futures_util::future::{Either, Map};
 use tower::Service;
 use webmcp_core::server::translate;
 
-use super::{Context, Received};
+use super::Context;
 use crate::call::WEBMCP_CALL;
 use crate::once::Running;
 use crate::outcome::Reason;
@@ -91,7 +91,7 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
         match handling.await {
             Ok(response) => respond::respond(context, response).await,
             Err(panic) => {
-                if let Some(claim) = context.received.get().and_then(Received::claim) {
+                if let Some(claim) = context.claim() {
                     claim.save_as_broken().await;
                 }
                 resume_unwind(panic)

@@ -13,7 +13,7 @@ use webmcp_core::{Errors, FieldError};
 use super::{Context, body};
 use crate::call::{Caller, Htmx};
 use crate::extract::AnyState;
-use crate::once::{Claim, Earlier, Key, Obstacle, accepted_earlier};
+use crate::once::{Claim, Key, Obstacle, maybe_done, submission_id};
 use crate::outcome::Reason;
 use crate::{Call, Outcome};
 
@@ -22,55 +22,46 @@ type Build<'a> = &'a mut (dyn FnMut(&mut Decoder<'_>) + Send);
 
 /// What became of a call's input.
 pub(crate) struct Received {
-    /// `None` unless the input was checked, so that a form can show it.
-    pub(crate) sent: Option<Sent>,
-    pub(crate) verdict: Verdict,
+    pub(crate) sent: Sent,
+    /// A write that was accepted with a submission id has a claim.
+    pub(crate) verdict: Result<Option<Claim>, Rejection>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Sent {
+    /// The input was never checked, so no form can show it.
+    Unchecked,
     /// A person opened the route without submitting anything, or asked for a row more or less.
-    Nothing,
+    Visit,
     Form,
     Arguments,
 }
 
-pub(crate) enum Verdict {
-    /// The handler has the input. A write with a submission id has a claim.
-    Accepted(Option<Claim>),
-    Invalid,
-    /// This is sent in place of the handler's response.
-    Refused(http::Response<Bytes>),
-    /// So is this, which is made from the answer to the first such submission.
-    Repeated(http::Response<Bytes>),
-}
-
 /// Why a handler gets no input.
+#[derive(Clone)]
 pub(crate) enum Rejection {
     BadInput(Errors),
-    Refusal,
-    Repeat,
-}
-
-impl Received {
-    pub(crate) fn claim(&self) -> Option<&Claim> {
-        match &self.verdict {
-            Verdict::Accepted(claim) => claim.as_ref(),
-            _ => None,
-        }
-    }
+    Refusal(Box<http::Response<Bytes>>),
+    /// With the answer to the first such submission, or a warning in its place.
+    Repeat(Box<http::Response<Bytes>>),
 }
 
 impl Rejection {
-    pub(crate) fn into_errors(self) -> Errors {
+    async fn refusal(response: impl IntoResponse) -> Self {
+        Self::Refusal(buffer(response).await)
+    }
+}
+
+impl IntoResponse for Rejection {
+    fn into_response(self) -> Response {
         match self {
-            Self::BadInput(errors) => errors,
-            Self::Refusal | Self::Repeat => Errors::new(),
+            Self::BadInput(errors) => Outcome::invalid(errors).into_response(),
+            Self::Refusal(response) | Self::Repeat(response) => response.map(Into::into),
         }
     }
 }
 
-/// Gives the submission id, if any, once the handler may have what `build` made.
+/// If this succeeds, `build` has made the tool's struct and the handler may run. It gives the submission id.
 pub(crate) async fn receive(
     context: &Context,
     call: Call,
@@ -87,27 +78,26 @@ pub(crate) async fn receive(
     let reader = Reader::new(call.tool, setup.as_deref(), &context.site().settings.limits);
     let submission = body::read(reader, &parts, body).await;
 
-    let key = match (&context.attempt, &submission) {
-        (Some(attempt), Ok(submission)) => attempt.key(&parts, submission, context.visit.visitor.as_deref()),
-        _ => None,
-    };
+    let write = submission.as_ref().ok().filter(|_| call.is_write());
+    let id = write.and_then(|submission| submission_id(call, &parts, submission));
+    let key = write.zip(id.as_deref()).and_then(|(submission, id)| {
+        Key::new(id, call, &parts, submission, context.visit.visitor.as_deref())
+    });
+    let unchecked = |rejection| Received { sent: Sent::Unchecked, verdict: Err(rejection) };
     let received = match (refusal, submission) {
         (_, Ok(submission)) if is_another_visitors(context, &submission) => {
-            refuse_visitor(context, key.as_ref()).await
+            unchecked(refuse_as_stale(context, key.as_ref()).await)
         }
-        (Some(refusal), _) | (None, Err(refusal)) => turn_away(context, key.as_ref(), refusal).await,
+        (Some(refusal), _) | (None, Err(refusal)) => match obstacle(context, key.as_ref()).await {
+            Some(obstacle) => unchecked(reject_for(context, obstacle).await),
+            None => unchecked(Rejection::refusal(refusal).await),
+        },
         (None, Ok(submission)) => {
             let (sent, submitted) = check(context, call, setup, submission, build);
-            admit(context, key.as_ref(), sent, submitted).await
+            decide(context, key.as_ref(), sent, submitted).await
         }
     };
-
-    match context.received.get_or_init(|| received).verdict {
-        Verdict::Accepted(_) => Ok(key.map(|key| key.id)),
-        Verdict::Invalid => Err(Rejection::BadInput(context.errors())),
-        Verdict::Refused(_) => Err(Rejection::Refusal),
-        Verdict::Repeated(_) => Err(Rejection::Repeat),
-    }
+    context.received.get_or_init(|| received).verdict.as_ref().map(|_| id).map_err(Rejection::clone)
 }
 
 /// The tool's fields as this request sees them, unless they are just as declared.
@@ -151,16 +141,16 @@ fn check(
     }
     let edits_rows = submission.edits_rows;
     let sent = if edits_rows {
-        Sent::Nothing
+        Sent::Visit
     } else if submission.has_arguments {
         Sent::Arguments
     } else if submission.is_whole || !call.caller.is_person() {
         Sent::Form
     } else {
-        Sent::Nothing
+        Sent::Visit
     };
     let mut submitted = decode(call.tool, setup, submission, call.dry_run, build);
-    if edits_rows || sent == Sent::Nothing && !submitted.errors().is_empty() {
+    if edits_rows || sent == Sent::Visit && !submitted.errors().is_empty() {
         submitted.excuse();
     }
     submitted.translate(context.locale());
@@ -168,36 +158,23 @@ fn check(
 }
 
 /// Decides on checked input. From then on, forms show it.
-async fn admit(context: &Context, key: Option<&Key>, sent: Sent, submitted: Submitted) -> Received {
-    let is_valid = !submitted.is_unfinished();
-    let verdict = match &context.attempt {
-        Some(attempt) if is_valid => attempt.begin(key).await.map(Verdict::Accepted),
+async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Submitted) -> Received {
+    if submitted.is_unfinished() {
         // The first of two equal submissions may have made the second invalid.
-        Some(attempt) => attempt.ensure_new(key).await.map(|()| Verdict::Invalid),
-        None if is_valid => Ok(Verdict::Accepted(None)),
-        None => Ok(Verdict::Invalid),
-    };
-    let (verdict, advice) = match verdict {
-        Ok(verdict) => (verdict, None),
-        Err(obstacle) => explain(context, obstacle).await,
-    };
-    if !is_valid && matches!(verdict, Verdict::Repeated(_)) {
-        return Received { sent: None, verdict };
+        if let Some(repeat @ (Obstacle::Answered(_) | Obstacle::Uncertain)) = obstacle(context, key).await {
+            return Received { sent: Sent::Unchecked, verdict: Err(reject_for(context, repeat).await) };
+        }
+        let errors = submitted.errors().clone();
+        context.scope.set_submitted(submitted);
+        return Received { sent, verdict: Err(Rejection::BadInput(errors)) };
     }
     context.scope.set_submitted(submitted);
-    if let Some(advice) = advice {
-        context.scope.reject(FieldError::from(advice).into());
-    }
-    Received { sent: Some(sent), verdict }
-}
-
-/// Sends a refusal, unless the submission turns out to be a repeat.
-async fn turn_away(context: &Context, key: Option<&Key>, refusal: Response) -> Received {
-    let verdict = match earlier(context, key).await {
-        Some(earlier) => explain(context, Obstacle::Repeat(earlier)).await.0,
-        None => Verdict::Refused(buffer(refusal).await),
+    let Some(attempt) = &context.attempt else { return Received { sent, verdict: Ok(None) } };
+    let verdict = match attempt.begin(key).await {
+        Ok(claim) => Ok(claim),
+        Err(obstacle) => Err(reject_for(context, obstacle).await),
     };
-    Received { sent: None, verdict }
+    Received { sent, verdict }
 }
 
 /// A form that names nobody was rendered for a guest, or written by a program.
@@ -206,49 +183,50 @@ fn is_another_visitors(context: &Context, submission: &Submission) -> bool {
 }
 
 /// The earlier visitor's answer is not given to this one, even for a repeat.
-async fn refuse_visitor(context: &Context, key: Option<&Key>) -> Received {
+async fn refuse_as_stale(context: &Context, key: Option<&Key>) -> Rejection {
     let text =
         "Not done. Someone has signed in or out since this page was opened. Reload it, then try again.";
     let mut outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
-    if earlier(context, key).await.is_some() {
-        outcome = accepted_earlier(outcome, context.locale());
+    if obstacle(context, key).await.is_some() {
+        outcome = maybe_done(outcome, context.locale());
     }
-    let refusal = (StatusCode::CONFLICT, outcome).into_response();
-    Received { sent: None, verdict: Verdict::Refused(buffer(refusal).await) }
+    Rejection::refusal((StatusCode::CONFLICT, outcome)).await
 }
 
-async fn earlier(context: &Context, key: Option<&Key>) -> Option<Earlier> {
-    match context.attempt.as_ref()?.ensure_new(key).await {
-        Err(Obstacle::Repeat(earlier)) => Some(earlier),
-        _ => None,
-    }
+async fn obstacle(context: &Context, key: Option<&Key>) -> Option<Obstacle> {
+    context.attempt.as_ref()?.await_earlier(key?).await
 }
 
-/// The verdict on a write that may not run, and what its form should tell the visitor.
-///
-/// A form that comes back has a new submission id, so sending it again does run the write.
-async fn explain(context: &Context, obstacle: Obstacle) -> (Verdict, Option<&'static str>) {
-    const UNAVAILABLE: &str = "The server cannot take this at the moment. Try again shortly.";
-    const UNCERTAIN: &str = "An earlier try has failed or not ended, and may have been done. Check, and if it was not, send this again.";
-
+/// If there is no answer to give, the form comes back with advice. It has a new submission id, so
+/// sending it again does run the write.
+async fn reject_for(context: &Context, obstacle: Obstacle) -> Rejection {
+    let advise = |advice: &'static str| {
+        context.scope.reject(FieldError::from(advice).into());
+        translate(context.locale(), advice).into_owned()
+    };
     match obstacle {
-        Obstacle::Repeat(Earlier::Answered(response)) => (Verdict::Repeated(*response), None),
-        Obstacle::Repeat(Earlier::Uncertain) => {
-            let mut text = translate(context.locale(), UNCERTAIN).into_owned();
+        Obstacle::Answered(response) => Rejection::Repeat(response),
+        Obstacle::Uncertain => {
+            let mut text = advise(
+                "An earlier try has failed or not ended, and may have been done. Check, and if it was not, send this again.",
+            );
             if context.call.is_some_and(|call| call.caller == Caller::Json) {
                 text += " Use a new Idempotency-Key for that.";
             }
-            (Verdict::Repeated(buffer(Outcome::unknown(text).into_response()).await), Some(UNCERTAIN))
+            Rejection::Repeat(buffer(Outcome::unknown(text)).await)
         }
         Obstacle::Unavailable => {
-            let outcome = Outcome::failed(translate(context.locale(), UNAVAILABLE));
-            let refusal = (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "5")], outcome);
-            (Verdict::Refused(buffer(refusal.into_response()).await), Some(UNAVAILABLE))
+            let outcome =
+                Outcome::failed(advise("The server cannot take this at the moment. Try again shortly."));
+            Rejection::refusal((StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "5")], outcome)).await
         }
     }
 }
 
-async fn buffer(response: Response) -> http::Response<Bytes> {
-    let (parts, body) = response.into_parts();
-    http::Response::from_parts(parts, axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default())
+async fn buffer(response: impl IntoResponse) -> Box<http::Response<Bytes>> {
+    let (parts, body) = response.into_response().into_parts();
+    Box::new(http::Response::from_parts(
+        parts,
+        axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default(),
+    ))
 }

@@ -34,7 +34,7 @@ pub(super) fn respond(mut handled: Handled<'_>) -> Response {
 
 fn form_again(mut handled: Handled<'_>) -> Response {
     if handled.outcome.status == Status::Invalid {
-        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Some(Sent::Nothing);
+        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Sent::Visit;
         handled.parts.status = if has_errors { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
     }
     // The handler's own page is sent unless it would hide the errors.
@@ -55,15 +55,16 @@ fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
     let html =
         document::shell(context, &translate(context.locale(), &title), turbo::in_frame(context, content));
     handled.content = Content::Html(html);
-    handled.content.add_page_element(context);
+    let element = document::page_element(context);
+    handled.content.append(move || element);
     handled.parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(HTML));
     with_outcome(handled)
 }
 
-/// Sends a document with the outcome of this call. A mere visit has that of the call which led here.
+/// Sends a document with this call's outcome, or, if nothing was submitted, with the redirect's that led here.
 fn with_outcome(handled: Handled<'_>) -> Response {
     let Handled { context, call, outcome, mut parts, mut content, sent, returns_form } = handled;
-    let is_visit = sent == Some(Sent::Nothing) && (context.endpoint.role.page.is_some() || returns_form);
+    let is_visit = sent == Sent::Visit && (context.endpoint.role.page.is_some() || returns_form);
     if is_visit {
         flash::show(context, &mut parts, &mut content);
     } else {

@@ -68,7 +68,11 @@ impl Content {
 
     pub(super) fn add_page_element(&mut self, context: &Arc<Context>) {
         let context = context.clone();
-        self.append(move || document::page_element(&context));
+        self.append(move || {
+            // Those of a stream come too late to stop it.
+            document::log_mistakes(&context);
+            document::page_element(&context)
+        });
     }
 
     /// Adds markup at the end of the document's body. For a stream, it is made once that has ended.

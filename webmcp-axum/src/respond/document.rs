@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::ops::Not;
 use std::sync::Arc;
 
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::body::HttpBody;
+use axum::http::{HeaderValue, header};
+use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -52,7 +54,7 @@ struct OtherPage<'a> {
     tools: &'a [&'a str],
 }
 
-/// What could only be known after the handler. Nothing, if the page has no script to read it.
+/// The facts about the page that its script reads. They are complete only once the handler has ended.
 pub(super) fn page_element(context: &Context) -> String {
     let (settings, visit, notes) = (&context.site().settings, &context.visit, context.notes());
     if !notes.has_script {
@@ -95,16 +97,21 @@ pub(super) fn outcome_element(json: &str) -> String {
     ["<script type=\"application/ld+json\" data-webmcp-outcome>", json, "</script>"].concat()
 }
 
-/// Logs the faults in how the application rendered its forms. A response with any is not sent.
-pub(super) fn has_mistakes(context: &Context) -> bool {
+/// Logs the new faults in how the application rendered its forms, and says whether there were any.
+pub(super) fn log_mistakes(context: &Context) -> bool {
     let mistakes = context.scope.take_mistakes();
     mistakes.iter().for_each(|mistake| tracing::error!(route = context.urls.pattern(), "{mistake}"));
     !mistakes.is_empty()
 }
 
-pub(super) fn set_headers(context: &Context, headers: &mut HeaderMap) {
+pub(super) fn set_headers(context: &Context, response: &mut Response) {
+    // A page that is streamed has not rendered all its forms yet.
+    let is_page = context.endpoint.role.page.is_some() || context.notes().has_script;
+    let is_unfinished = is_page && response.body().size_hint().exact().is_none();
+    let headers = response.headers_mut();
     let own = headers::text(headers, header::CACHE_CONTROL);
-    let needs_header = match privacy(context) {
+    let privacy = if is_unfinished { Privacy::Secret } else { privacy(context) };
+    let needs_header = match privacy {
         Privacy::Shared => false,
         Privacy::Personal => own.is_empty(),
         // Visitors who shared a submission id would have their writes taken for repeats.
@@ -123,7 +130,7 @@ pub(super) fn set_headers(context: &Context, headers: &mut HeaderMap) {
     }
 }
 
-/// That of the page's forms, or of its page element.
+/// Who may see the page, going by its forms and its page element.
 fn privacy(context: &Context) -> Privacy {
     let visit = &context.visit;
     let element = if !context.notes().has_script {

@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use axum::body::Body;
 use axum::http::StatusCode;
 use axum::http::response::Parts;
 use axum::response::{IntoResponse, Response};
@@ -8,7 +7,7 @@ use webmcp_core::Status;
 
 use super::{Content, Source, document, guess};
 use crate::outcome::Payload;
-use crate::request::{Context, Received, Sent, Verdict};
+use crate::request::{Context, Received, Rejection, Sent};
 use crate::{Call, Outcome};
 
 /// A call's outcome, and the response that came with it.
@@ -18,85 +17,102 @@ pub(super) struct Handled<'a> {
     pub(super) outcome: Outcome,
     pub(super) parts: Parts,
     pub(super) content: Content,
-    /// `None` if the input was never checked.
-    pub(super) sent: Option<Sent>,
+    pub(super) sent: Sent,
     /// The form has to be shown again, with what was typed.
     pub(super) returns_form: bool,
 }
 
 impl<'a> Handled<'a> {
     pub(super) async fn new(context: &'a Arc<Context>, call: Call, response: Response) -> Self {
-        let received = context.received.get();
-        let verdict = received.map(|received| &received.verdict);
-        let (mut parts, body) = match verdict {
-            Some(Verdict::Refused(own) | Verdict::Repeated(own)) => own.clone().map(Body::from),
-            _ => response,
+        let Some(Received { sent, verdict }) = context.received.get() else {
+            return Self::of(context, call, response, Source::Guard).await.unchecked();
+        };
+        let handled = match verdict {
+            Ok(_) => {
+                Self::of(context, call, response, Source::Handler { may_have_written: call.is_write() }).await
+            }
+            Err(Rejection::BadInput(_)) => {
+                Self::of(context, call, response, Source::Handler { may_have_written: false }).await
+            }
+            Err(refusal @ Rejection::Refusal(_)) => {
+                Self::of(context, call, refusal.clone().into_response(), Source::Guard).await
+            }
+            Err(repeat @ Rejection::Repeat(_)) => {
+                Self::of(context, call, repeat.clone().into_response(), Source::Repeat).await
+            }
+        };
+        match sent {
+            Sent::Unchecked => handled.unchecked(),
+            _ => Self { sent: *sent, ..handled }.with_form(verdict.as_ref().err()),
         }
-        .into_parts();
+    }
+
+    async fn of(context: &'a Arc<Context>, call: Call, response: Response, source: Source) -> Self {
+        let (mut parts, body) = response.into_parts();
         if let Some(other) = other_tool(call, &parts) {
             let mistake =
                 format!("its handler returns the data of `{other}`; correct the type of its `Reply`");
             context.scope.mistake(call.tool, mistake);
         }
         let mut content = Content::new(&parts, body).await;
-        if document::has_mistakes(context) {
+        if document::log_mistakes(context) {
             (parts, content) =
                 (StatusCode::INTERNAL_SERVER_ERROR.into_response().into_parts().0, Content::Empty);
         }
         // A repeat's page has its element from the first time.
-        if !matches!(verdict, Some(Verdict::Repeated(_))) {
+        if source != Source::Repeat {
             content.add_page_element(context);
         }
 
         let mut outcome = match parts.extensions.remove::<Outcome>() {
             Some(outcome) => guess::explain(outcome, parts.status, &parts.headers),
-            None => guess(parts.status, &parts.headers, source(call, verdict), context.locale()),
+            None => guess(parts.status, &parts.headers, source, context.locale()),
         };
-        if let Some(attempt) = context.attempt.as_ref().filter(|_| received.is_none()) {
-            outcome = attempt.qualify(outcome, context.locale()).await;
+        if let Some(attempt) = context.attempt.as_ref().filter(|_| source == Source::Guard) {
+            outcome = attempt.unless_done(outcome, context.locale()).await;
         }
-        let sent = received.and_then(|received| received.sent);
-        let mut handled = Self { context, call, outcome, parts, content, sent, returns_form: false };
-        match received {
-            Some(Received { sent: Some(_), verdict }) => handled.settle_form(verdict),
-            _ if handled.outcome.status == Status::Invalid => {
-                handled.outcome = guess::list_errors(handled.outcome, context.locale());
-            }
-            _ => {}
-        }
-        handled
+        Self { context, call, outcome, parts, content, sent: Sent::Unchecked, returns_form: false }
     }
 
-    /// Makes the outcome and the submitted form agree on the errors.
-    fn settle_form(&mut self, verdict: &Verdict) {
+    /// No form holds the errors, so only the outcome's text can tell them.
+    fn unchecked(mut self) -> Self {
+        if self.outcome.status == Status::Invalid {
+            self.outcome = guess::list_errors(self.outcome, self.context.locale());
+        }
+        self
+    }
+
+    /// Gives the form the handler's errors, and decides whether it is shown again.
+    fn with_form(mut self, rejection: Option<&Rejection>) -> Self {
         let context = self.context;
         context.scope.reject(std::mem::take(&mut self.outcome.errors));
         let is_unfinished = context.scope.submitted().is_some_and(|submitted| submitted.is_unfinished());
-        let has_failed =
-            self.parts.status.as_u16() >= 400 && self.parts.status != StatusCode::UNPROCESSABLE_ENTITY;
-        let is_invalid = match verdict {
-            Verdict::Refused(_) | Verdict::Repeated(_) => {
-                self.returns_form = is_unfinished;
-                false
-            }
-            _ if self.outcome.status == Status::Invalid => true,
-            Verdict::Accepted(_) if is_unfinished && self.outcome.status == Status::Ok => {
+        if let Some(Rejection::Refusal(_) | Rejection::Repeat(_)) = rejection {
+            return Self { returns_form: is_unfinished, ..self };
+        }
+        if rejection.is_none() && self.outcome.status == Status::Ok {
+            if is_unfinished {
                 tracing::warn!(
                     tool = self.call.tool(),
                     "the handler rejected its input, then reported success"
                 );
-                false
             }
-            // The handler's own page shows the errors, without an outcome that says so.
-            Verdict::Accepted(_) | Verdict::Invalid => is_unfinished && !has_failed,
-        };
-        if is_invalid {
-            let (url, fragment) = (self.outcome.url.take(), self.outcome.take_fragment());
-            let payload =
-                fragment.map(|fragment| Box::new(Payload { fragment: Some(fragment), ..Payload::default() }));
-            self.outcome = Outcome { url, payload, ..Outcome::listing(context.errors(), context.locale()) };
-            self.returns_form = true;
+            return self;
         }
+        // A handler may show the errors in a page of its own, with no outcome. A failure of its own outranks them.
+        let status = self.parts.status;
+        let has_failed = status.as_u16() >= 400 && status != StatusCode::UNPROCESSABLE_ENTITY;
+        if self.outcome.status != Status::Invalid && (has_failed || !is_unfinished) {
+            return self;
+        }
+        let fragment = self.outcome.take_fragment();
+        let payload = Some(Box::new(Payload { fragment, ..Payload::default() }));
+        let outcome = Outcome {
+            url: self.outcome.url,
+            payload,
+            ..Outcome::listing(context.errors(), context.locale())
+        };
+        Self { outcome, returns_form: true, ..self }
     }
 
     /// Markup with the submitted form: the handler's if that shows it, and otherwise the tool's view.
@@ -114,16 +130,6 @@ impl<'a> Handled<'a> {
     /// Whether the reply has a whole page for the visitor, here or behind a redirect.
     pub(super) fn has_page(&self) -> bool {
         self.outcome.url.is_some() || self.content.is_html()
-    }
-}
-
-fn source(call: Call, verdict: Option<&Verdict>) -> Source {
-    match verdict {
-        Some(Verdict::Accepted(_) | Verdict::Repeated(_)) => {
-            Source::Handler { may_have_written: call.is_write() }
-        }
-        Some(Verdict::Invalid) => Source::Handler { may_have_written: false },
-        Some(Verdict::Refused(_)) | None => Source::Guard,
     }
 }
 

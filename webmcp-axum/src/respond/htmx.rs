@@ -11,8 +11,7 @@ use crate::call::Htmx;
 use crate::request::Sent;
 
 pub(super) fn respond(mut handled: Handled<'_>, htmx: Htmx) -> Response {
-    let follows_link =
-        htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.sent == Some(Sent::Nothing);
+    let follows_link = htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.sent == Sent::Visit;
     if handled.returns_form && handled.outcome.url.is_none() && !follows_link {
         // htmx 2 ignores the body of a 4xx.
         handled.parts.status = StatusCode::OK;

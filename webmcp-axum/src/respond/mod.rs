@@ -31,7 +31,7 @@ use self::content::Content;
 use self::handled::Handled;
 use crate::call::Caller;
 use crate::once::Attempt;
-use crate::request::{Context, Received};
+use crate::request::Context;
 use crate::{Call, Outcome};
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -45,7 +45,7 @@ pub(crate) async fn respond(context: Arc<Context>, response: Response) -> Respon
 }
 
 async fn for_page(context: &Arc<Context>, response: Response) -> Response {
-    if document::has_mistakes(context) {
+    if document::log_mistakes(context) {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     }
     let is_page = context.endpoint.role.page.is_some();
@@ -61,13 +61,13 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
     } else {
         response
     };
-    document::set_headers(context, response.headers_mut());
+    document::set_headers(context, &mut response);
     response
 }
 
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
     let handled = Handled::new(context, call, response).await;
-    if let Some(claim) = context.received.get().and_then(Received::claim) {
+    if let Some(claim) = context.claim() {
         claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
     }
     let mut status = handled.outcome.status;
@@ -82,7 +82,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         }
     };
     // The responder may have rendered the shell and the tool's view.
-    if document::has_mistakes(context) {
+    if document::log_mistakes(context) {
         let may_have_written = call.is_write() && matches!(status, Status::Ok | Status::Unknown);
         let broken = StatusCode::INTERNAL_SERVER_ERROR.into_response();
         let outcome =
@@ -91,7 +91,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         response = without_page(call, &outcome, broken, context.locale());
     }
     if call.caller.is_person() {
-        document::set_headers(context, response.headers_mut());
+        document::set_headers(context, &mut response);
     }
     if call.tool.info.is_get() {
         response.headers_mut().append(header::VARY, HeaderValue::from_static(VARY));
@@ -117,7 +117,7 @@ pub(crate) async fn for_layer(
         }
     };
     if let Some(attempt) = attempt {
-        outcome = attempt.qualify(outcome, locale).await;
+        outcome = attempt.unless_done(outcome, locale).await;
     }
     let mut response = without_page(call, &outcome, response, locale);
     response.extensions_mut().insert(outcome);

@@ -67,7 +67,7 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
     let mut answer = Answer::new(&outcome, outcome.call_result(context.result_bytes(), context.locale()));
     (answer.show, answer.markup) = (show, markup.unwrap_or_default());
     (answer.redirect, answer.url, answer.state) = (redirect, url, outcome.state());
-    if let Some(valid) = valid.as_ref().filter(|_| sent == Some(Sent::Arguments)) {
+    if let Some(valid) = valid.as_ref().filter(|_| sent == Sent::Arguments) {
         answer.filling = Some(valid.filling());
         answer.notices = Some(call.tool.notices(context.locale()));
         answer.args =
@@ -80,7 +80,7 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
 async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(Show, String)> {
     if handled.returns_form {
         // An agent's own arguments leave the page alone.
-        if handled.sent == Some(Sent::Arguments) {
+        if handled.sent == Sent::Arguments {
             return None;
         }
         if htmx.is_some() {

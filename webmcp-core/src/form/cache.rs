@@ -79,10 +79,19 @@ pub(super) struct Cache(RwLock<VecDeque<Entry>>);
 /// All that a blank form depends on.
 struct Entry {
     locale: Option<WeakLocale>,
+    sample: Sample,
     setup: Option<Specs>,
     /// A default may be computed, as today's date would be.
     defaults: Vec<Value>,
     prepared: Arc<Prepared>,
+}
+
+/// Two of a tool's texts in a locale. They tell apart the languages of a locale whose lookup reads a task-local.
+type Sample = Option<[Option<String>; 2]>;
+
+fn sample(tool: &Declaration, locale: Option<&Locale>) -> Sample {
+    let label = tool.specs().iter().next().map_or(tool.info.submit, |spec| &spec.label);
+    locale.map(|locale| [tool.info.description, label].map(|text| locale.lookup(text)))
 }
 
 impl Entry {
@@ -115,25 +124,23 @@ impl Cache {
         if !tool.descriptor().is_constant {
             tool.specs().walk(&mut |_, spec| defaults.extend(spec.default.map(|default| default())));
         }
-        if let Some(prepared) = self.find(setup, locale, &defaults) {
+        let sample = sample(tool, locale);
+        if let Some(prepared) =
+            self.find(|entry| entry.sample == sample && entry.is_for(setup, locale, &defaults))
+        {
             return prepared;
         }
         let mut prepared = Prepared::translated(setup.unwrap_or(tool.specs()), locale);
         prepared.blank_fields.resize_with(prepared.specs.len(), BlankField::default);
         let prepared = Arc::new(prepared);
         let locale = locale.map(Locale::downgrade);
-        self.insert(Entry { locale, setup: setup.cloned(), defaults, prepared: prepared.clone() });
+        self.insert(Entry { locale, sample, setup: setup.cloned(), defaults, prepared: prepared.clone() });
         prepared
     }
 
-    fn find(
-        &self,
-        setup: Option<&Specs>,
-        locale: Option<&Locale>,
-        defaults: &[Value],
-    ) -> Option<Arc<Prepared>> {
+    fn find(&self, is_wanted: impl Fn(&Entry) -> bool) -> Option<Arc<Prepared>> {
         let entries = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        entries.iter().find(|entry| entry.is_for(setup, locale, defaults)).map(|entry| entry.prepared.clone())
+        entries.iter().find(|entry| is_wanted(entry)).map(|entry| entry.prepared.clone())
     }
 
     fn insert(&self, entry: Entry) {

@@ -29,7 +29,7 @@ pub(crate) struct Draft<'a> {
 pub(super) struct Identity {
     /// 1 for the page's first form of the tool. 0 for a form that replaces one from an earlier response.
     pub(super) number: usize,
-    pub(super) submission_id: u128,
+    pub(super) submission_id: [u64; 2],
 }
 
 /// A draft together with what the router and the loader know about its tool.

@@ -9,25 +9,25 @@ use memchr::memmem;
 use super::html::hidden_input;
 use super::{BoundField, Layout};
 use crate::field::{Item, Path, Spec, Specs, Value};
-use crate::input::Controls;
+use crate::input::{Controls, Kept};
 use crate::setup::without_rows;
 
 /// The optional fields that a form's layouts left out.
 #[derive(Default)]
 pub(super) struct LeftOut {
-    /// How often each was left out, by its path without row numbers.
-    counts: HashMap<String, usize>,
+    /// Without row numbers.
+    paths: HashSet<String>,
     initial_values: Option<HashMap<String, Vec<Value>>>,
 }
 
 impl LeftOut {
     /// The fields without those that were left out, if any were.
     pub(super) fn remove_from(&self, specs: &Specs) -> Option<Specs> {
-        if self.counts.is_empty() {
+        if self.paths.is_empty() {
             return None;
         }
         let mut specs = specs.clone();
-        for path in self.counts.keys() {
+        for path in &self.paths {
             if let Some(spec) = specs.edit(path) {
                 spec.fixed = true;
             }
@@ -35,17 +35,14 @@ impl LeftOut {
         Some(specs)
     }
 
-    /// Counts the field as left out, and finds its value among those that the server knows without being told.
-    fn add(&mut self, field: &BoundField<'_>) -> Option<usize> {
+    /// Notes the field as left out, and gives the token of the stored value that it has, if it has one.
+    fn add(&mut self, field: &BoundField<'_>) -> Option<String> {
         let path = without_rows(&field.path);
+        self.paths.insert(path.clone());
         let initial = self.initial_values.get_or_insert_with(|| field.form.prepared.specs.initial_values());
-        let known = initial.get(&path).map_or(&[][..], Vec::as_slice);
-        let count = self.counts.entry(path).or_default();
-        // A row is at its first position unless the visitor has removed one before it.
-        let likely = known.len().min(*count);
-        *count += 1;
-        let mut positions = (likely..known.len()).chain(0..likely);
-        positions.find(|position| is_same_value(field.spec, field.value, &known[*position]))
+        let stored =
+            initial.get(&path)?.iter().find(|known| is_same_value(field.spec, field.value, known))?;
+        Some(Kept::token(&field.path, stored))
     }
 }
 
@@ -97,12 +94,12 @@ impl BoundField<'_> {
                 "its layout leaves out the required field `{path}`; place it, or add `rest()`"
             ));
         }
-        let position = self.form.progress.left_out.borrow_mut().add(self);
+        let token = self.form.progress.left_out.borrow_mut().add(self);
         if self.shown().is_empty() {
             return;
         }
-        if let Some(position) = position {
-            return hidden_input(out, &format!("_keep.{path}"), &position.to_string());
+        if let Some(token) = token {
+            return hidden_input(out, &format!("{}{path}", Kept::PREFIX), &token);
         }
         // The visitor sent this value, in a query or from another layout.
         let mut controls = Controls::default();

@@ -166,7 +166,8 @@ impl Draft<'_> {
             hidden_input(out, "_sent", "");
         }
         if self.tool.info.is_write() {
-            hidden_input(out, "_id", &format!("{:032x}", self.identity().submission_id));
+            let [high, low] = self.identity().submission_id;
+            hidden_input(out, "_id", &format!("{high:016x}{low:016x}"));
         }
     }
 

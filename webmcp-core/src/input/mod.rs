@@ -6,5 +6,5 @@ mod read;
 
 pub use canonical::Controls;
 pub use decode::{Submitted, decode};
-pub(crate) use read::{Echo, Row};
+pub(crate) use read::{Echo, Kept, Row};
 pub use read::{Reader, Refusal, RefusalKind, Submission};

@@ -66,30 +66,17 @@ impl ExactIntegers {
     }
 }
 
-/// Makes finished JSON safe inside a script, a comment or a single-quoted attribute.
-///
-/// Markup characters can only be inside its strings, where escapes are valid.
-pub(crate) fn inert(json: &str) -> String {
-    let mut out = String::with_capacity(json.len());
-    let mut written = 0;
-    for (at, byte) in json.bytes().enumerate() {
-        let escape = match byte {
-            b'<' => r"\u003c",
-            b'>' => r"\u003e",
-            b'&' => r"\u0026",
-            b'\'' => r"\u0027",
-            _ => continue,
-        };
-        out.extend([&json[written..at], escape]);
-        written = at + 1;
-    }
-    out + &json[written..]
-}
-
-/// Serialises one of our own types, which cannot fail, as JSON that is safe anywhere in a page.
+/// Serialises one of our own types, which cannot fail, as JSON that is safe inside a script, a comment or a
+/// single-quoted attribute. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
 pub fn to_inert(value: &impl Serialize) -> String {
-    inert(&serde_json::to_string(value).unwrap_or_default())
+    let mut json = serde_json::to_string(value).unwrap_or_default();
+    for (markup, escape) in [('<', r"\u003c"), ('>', r"\u003e"), ('&', r"\u0026"), ('\'', r"\u0027")] {
+        if json.contains(markup) {
+            json = json.replace(markup, escape);
+        }
+    }
+    json
 }
 
 /// The schema that schemars gives a type, without references.

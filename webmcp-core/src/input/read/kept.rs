@@ -1,33 +1,48 @@
 //! Puts back the stored values of fields that a layout left out, which the page names but does not hold.
 
+use foldhash::HashMap;
+
+use super::{Submission, fingerprint};
+use crate::error::FieldError;
 use crate::field::{Specs, Value, steps};
+use crate::protocol::hash;
 use crate::setup::without_rows;
 
-/// `_keep.lines[0].note=2` gives that control the third of the initial values of `lines.note`.
-pub(super) struct Kept {
-    path: String,
-    position: usize,
+/// `_keep.lines[0].note=<token>` gives that control the stored `lines.note` that has the token.
+pub(crate) struct Kept {
+    pub(super) path: String,
+    pub(super) token: String,
 }
 
 impl Kept {
-    pub(super) const PREFIX: &str = "_keep.";
+    pub(crate) const PREFIX: &str = "_keep.";
 
-    pub(super) fn read(key: &str, value: &str) -> Option<Self> {
-        Some(Self { path: key.strip_prefix(Self::PREFIX)?.into(), position: value.parse().ok()? })
+    /// Tells one row's value from the others', however the rows have moved since. A field outside rows needs none.
+    pub(crate) fn token(path: &str, stored: &Value) -> String {
+        if !path.contains('[') {
+            return String::new();
+        }
+        let mut bytes = Vec::new();
+        fingerprint(stored, &mut |part| bytes.extend_from_slice(part));
+        hash(&bytes)
     }
 }
 
-pub(super) fn restore(kept: &[Kept], specs: &Specs, values: &mut Value) {
-    if kept.is_empty() {
-        return;
-    }
+pub(super) fn restore(kept: &[Kept], specs: &Specs, submission: &mut Submission) {
     let initial = specs.initial_values();
-    for Kept { path, position } in kept {
-        let Some(value) = initial.get(&without_rows(path)).and_then(|known| known.get(*position)) else {
+    let mut by_token = HashMap::<_, HashMap<_, _>>::default();
+    for Kept { path, token } in kept {
+        let Some((field, known)) = initial.get_key_value(&without_rows(path)) else { continue };
+        let Some(target @ Value::Absent) = locate(specs, &mut submission.values, &mut steps(path)) else {
             continue;
         };
-        if let Some(target @ Value::Absent) = locate(specs, values, &mut steps(path)) {
-            *target = value.clone();
+        let tokens = || known.iter().map(|value| (Kept::token(path, value), value)).collect();
+        match by_token.entry(field).or_insert_with(tokens).get(token) {
+            Some(&value) => *target = value.clone(),
+            None => {
+                let message = "has been changed elsewhere since this page was opened; reload the page";
+                submission.errors.push(FieldError::new("stale", message).at(path));
+            }
         }
     }
 }

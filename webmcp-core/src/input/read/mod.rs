@@ -10,6 +10,7 @@ mod syntax;
 use compact_str::CompactString;
 
 pub(crate) use echo::{Echo, Row};
+pub(crate) use kept::Kept;
 pub use refusal::{Refusal, RefusalKind};
 
 use crate::error::Errors;
@@ -23,6 +24,8 @@ use crate::tool::Declaration;
 #[doc(hidden)]
 pub struct Submission {
     pub(crate) values: Value,
+    /// What was sent, if stored values have been put among `values`.
+    before_keeping: Option<Value>,
     /// Faults of shape, such as an unknown key.
     pub(crate) errors: Errors,
     pub(crate) echo: Echo,
@@ -50,7 +53,7 @@ impl Submission {
     /// Writes the values as they were sent, in a way that is the same in every build and that no
     /// other values share.
     pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
-        fingerprint(&self.values, out);
+        fingerprint(self.before_keeping.as_ref().unwrap_or(&self.values), out);
     }
 }
 
@@ -62,7 +65,7 @@ pub struct Reader<'a> {
     submission: Submission,
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
-    kept: Vec<kept::Kept>,
+    kept: Vec<Kept>,
     has_rows: bool,
 }
 
@@ -89,7 +92,13 @@ impl<'a> Reader<'a> {
 
     /// Ends a query, a URL-encoded body or a multipart body.
     pub fn finish(mut self) -> Result<Submission, Refusal> {
-        kept::restore(&self.kept, self.specs, &mut self.submission.values);
+        if !self.kept.is_empty() {
+            // A repeat has to be known by what it sent, since the first write changes what is stored.
+            let texts = self.kept.iter().flat_map(|kept| [&kept.path, &kept.token]).chain(&self.arguments);
+            let sent = texts.map(|text| Value::Text(text.into())).chain([self.submission.values.clone()]);
+            self.submission.before_keeping = Some(Value::List(sent.collect()));
+            kept::restore(&self.kept, self.specs, &mut self.submission);
+        }
         if let Some(edit) = self.row_edit.take() {
             self.edit_rows(&edit)?;
         }

@@ -62,7 +62,9 @@ impl<'a> Reader<'a> {
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
             "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
-            _ if key.starts_with(Kept::PREFIX) => self.kept.extend(Kept::read(key, &text()?)),
+            _ if key.starts_with(Kept::PREFIX) => {
+                self.kept.push(Kept { path: key[Kept::PREFIX.len()..].into(), token: text()?.into() });
+            }
             _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
         }
         Ok(())
