@@ -207,7 +207,7 @@ async fn bounds_are_literals_or_constants() {
     assert_has(
         &open(routes::<Bounded>()).await,
         &[
-            r"[name=text][minlength='2'][maxlength='8'][pattern='[a-z\\-]+']",
+            r"[name=text][minlength='2'][pattern='[a-z\\-]+']",
             "[name=day][min='2027-01-01'][max='2027-12-31']",
             "[name=moment][min='2027-01-01T09:00']",
             "[name=terms][type=checkbox][required]",
@@ -216,7 +216,10 @@ async fn bounds_are_literals_or_constants() {
     let fields = properties::<Bounded>();
     let (wide, list) = (&fields["wide"], &fields["list"]);
     assert_eq!([&wide["minimum"], &wide["maximum"]], [-3_000_000_000_i64, 2_147_483_647]);
-    assert_eq!(["minimum", "maximum", "multipleOf"].map(|key| &fields["decimal"][key]), [-0.5, 1000.0, 0.25]);
+    assert_eq!(
+        ["minimum", "maximum", "x-multipleOf"].map(|key| &fields["decimal"][key]),
+        [-0.5, 1000.0, 0.25]
+    );
     assert_eq!([&list["minItems"], &list["maxItems"]], [1, 4]);
 }
 

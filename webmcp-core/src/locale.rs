@@ -45,6 +45,18 @@ impl Locale {
         self.lookup(text).map_or(Cow::Borrowed(text), Cow::Owned)
     }
 
+    /// Whether people who read this language write one and a half as `1,5`.
+    pub(crate) fn has_decimal_comma(&self) -> bool {
+        const LANGUAGES: &str = "af az be bg bs ca cs da de el es et eu fi fo fr gl hr hu hy id is it ka kk ky lb \
+                                 lt lv mk nb nl nn no pl pt ro ru sk sl sq sr sv tr uk uz vi";
+        const REGIONS_WITH_POINT: &str = "ch li 419 do gt hn mx ni pa pe pr sv us";
+        let is_among = |list: &str, tag: &str| list.split(' ').any(|known| known.eq_ignore_ascii_case(tag));
+        let mut tags = self.language.split(['-', '_']);
+        let language = tags.next().unwrap_or_default();
+        let varies = is_among("de es it", language);
+        is_among(LANGUAGES, language) && !(varies && tags.any(|tag| is_among(REGIONS_WITH_POINT, tag)))
+    }
+
     pub(crate) fn lookup(&self, text: &str) -> Option<String> {
         // gettext answers the empty key with its catalogue's header.
         if text.is_empty() { None } else { (self.lookup)(text) }

@@ -25,20 +25,24 @@ impl<T: Tool> Setup<T> {
         Self { tailored: Tailored::new(T::declaration()), tool: PhantomData }
     }
 
-    /// Starts the form from a record. A field that an agent omits keeps the record's value.
+    /// Starts the form from a record. A field that an agent omits keeps the record's value, and
+    /// the record's choices stay valid even if they are not offered any more.
     ///
     /// [`value`](Self::value) and [`fixed`](Self::fixed) outrank it, in either order.
     pub fn stored(mut self, record: &T) -> Self {
         let mut values = Vec::new();
         record.encode_fields(&mut values);
         let mut values = values.into_iter();
-        self.tailored.specs.edit_each(|spec| spec.stored = spec.stored.take().or(values.next()));
+        self.tailored.specs.edit_each(|spec| {
+            spec.is_recorded |= spec.stored.is_none();
+            spec.stored = spec.stored.take().or(values.next());
+        });
         self
     }
 
     /// Gives one field a stored value.
     pub fn value(self, field: &str, value: impl Field) -> Self {
-        self.edit(field, |spec| spec.stored = Some(value.encode()))
+        self.edit(field, |spec| (spec.stored, spec.is_recorded) = (Some(value.encode()), false))
     }
 
     /// Sets a field that neither the visitor nor an agent can see or change.
@@ -122,7 +126,9 @@ impl Tailored {
     }
 
     pub fn of<T>(setup: Setup<T>) -> Self {
-        setup.tailored
+        let mut tailored = setup.tailored;
+        tailored.specs.admit_stored();
+        tailored
     }
 
     #[must_use]

@@ -147,6 +147,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) rules: Vec<Rule>,
     pub(crate) human_only: Flag,
     pub(crate) fixed: Flag,
+    pub(crate) untrimmed: Flag,
     pub(crate) checks: Vec<Check>,
 }
 

@@ -106,6 +106,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
+/// | `untrimmed` | Keeps the space around a text. |
 /// | `human_only` | Kept from agents. Implied by files, passwords and secret `autocomplete` tokens. |
 /// | `label`, `help`, `placeholder`, `autocomplete` | Strings. `help` replaces the doc comment. |
 /// | `item_label = "…"` | What one row of a list is called, in its legend, buttons and errors. |

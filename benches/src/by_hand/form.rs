@@ -78,7 +78,8 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
                 label for="reserve_table-name" { "Name" }
                 p.webmcp-help #reserve_table-name-help { "Name the booking is held under." }
                 input type="text" id="reserve_table-name" name="name"
-                    required minlength="2" maxlength="80" autocomplete="name" toolparamtitle="Name"
+                    required minlength="2" pattern=r"\s*[\s\S]{2,80}\s*" title="2 to 80 characters."
+                    autocomplete="name" toolparamtitle="Name"
                     toolparamdescription="Name the booking is held under. 2 to 80 characters."
                     aria-invalid=[faults.name.and(Some("true"))]
                     aria-describedby={ "reserve_table-name-help" @if faults.name.is_some() { " reserve_table-name-error" } }
@@ -210,7 +211,7 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
             div.webmcp-field {
                 label for="reserve_table-notes" { "Notes" }
                 p.webmcp-help #reserve_table-notes-help { "Allergies, access needs or other wishes." }
-                textarea id="reserve_table-notes" name="notes" maxlength="500" toolparamtitle="Notes"
+                textarea id="reserve_table-notes" name="notes" toolparamtitle="Notes"
                     toolparamdescription="Allergies, access needs or other wishes. At most 500 characters."
                     aria-invalid=[faults.notes.and(Some("true"))]
                     aria-describedby={ "reserve_table-notes-help" @if faults.notes.is_some() { " reserve_table-notes-error" } }

@@ -76,6 +76,29 @@ fn unknown_keys_are_ignored_however_damaged() {
 }
 
 #[test]
+fn a_result_tells_nothing_of_a_human_only_field() {
+    /// Pays.
+    #[webmcp_tool]
+    #[derive(Debug)]
+    struct Pay {
+        #[webmcp(human_only, choices)]
+        account: String,
+        #[webmcp(human_only)]
+        amount: u32,
+    }
+    let load = async || Setup::<Pay>::new().choices("account", [("CH93", "Savings")]).max("amount", 7351);
+    let site = Site::new(routes::<Pay>().loader(load));
+    let wrong = "account=x&amount=9999";
+    for answer in [site.form(wrong), site.form(&format!("{wrong}&_args=%7B%7D"))] {
+        assert_eq!(answer.faults(), ["account choice", "amount range"]);
+        let outcome = answer.outcome().to_string();
+        assert!(!["CH93", "Savings", "7351"].iter().any(|secret| outcome.contains(secret)), "{outcome}");
+    }
+    let shown = site.form(wrong).document().texts(".webmcp-error");
+    assert_eq!(shown, ["must be one of CH93 (Savings)", "must be from 0 to 7351"]);
+}
+
+#[test]
 fn scalars_refuse_what_their_fields_refuse() {
     fn code<T: Scalar>(text: &str) -> String {
         T::parse(text).err().map_or_else(String::new, |error| error.code().into())

@@ -177,7 +177,12 @@ fn choices() {
     site.reads("seating", &["Terrace", " terrace ", "TERRACE"], Seating::Terrace);
     site.reads("seating", &["At the counter", "bar"], Seating::Bar);
     site.reads("seating", &["Private room", "private-room", "PrivateRoom"], Seating::PrivateRoom);
-    site.refuses("seating", &["roof", "terr"], "choice", "must be one of terrace, bar, private_room");
+    site.refuses(
+        "seating",
+        &["roof", "terr"],
+        "choice",
+        "must be one of terrace, bar (At the counter), private_room",
+    );
     let outcome = site.json(r#"{"seating":"roof"}"#).outcome();
     assert_eq!(outcome["errors"][0]["allowed"], json!(["terrace", "bar", "private_room"]));
 }

@@ -4,6 +4,7 @@
 mod site;
 mod document;
 
+mod edits;
 mod faults;
 mod files;
 mod input;
@@ -12,7 +13,9 @@ mod layouts;
 mod properties;
 mod rows;
 mod rules;
+mod schemas;
 mod setup;
 mod structure;
 mod types;
+mod typing;
 mod widgets;

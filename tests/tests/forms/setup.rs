@@ -63,9 +63,8 @@ fn an_agent_changes_only_what_it_names() {
         work: Some(place("Moss", Some(3))),
         ..profile()
     });
-    // Rows have no identity, so a list is replaced whole.
     site.json(json!({ "trips": [{ "city": "Pisa" }] }))
-        .is(&Profile { trips: vec![place("Pisa", None)], ..profile() });
+        .is(&Profile { trips: vec![place("Pisa", Some(4))], ..profile() });
 }
 
 #[test]
@@ -74,9 +73,9 @@ fn a_stored_value_can_be_cleared() {
     let cleared = Profile { bio: None, public: false, tags: vec![], work: None, trips: vec![], ..profile() };
     site.json(json!({ "bio": null, "public": false, "tags": null, "work": null, "trips": null }))
         .is(&cleared);
-    site.json(json!({ "bio": "", "public": null, "tags": [], "work": "", "trips": [] })).is(&cleared);
+    site.json(json!({ "bio": "", "public": "", "tags": [], "work": "", "trips": [] })).is(&cleared);
     site.form("name=Ann&bio=&tags[0]=&home.city=Oslo&home.floor=2&work.city=&work.floor=").is(&cleared);
-    site.json(json!({ "name": null })).refused("name", "required", "");
+    site.json(json!({ "name": "" })).refused("name", "required", "");
 }
 
 #[test]
@@ -128,8 +127,8 @@ fn one_list_feeds_the_form_the_schema_and_the_check() {
     for shop in [json!(2), json!("2"), json!("old <town>")] {
         site.json(json!({ "shop": shop })).gave("shop", 2);
     }
-    site.form("shop=5").refused("shop", "choice", "must be one of 1, 2, 3, 4");
-    site.form("shop=AIRPORT").refused("shop", "ambiguous", "3, 4");
+    site.form("shop=5").refused("shop", "choice", "must be one of 1 (Harbour), 2 (Old <town>), 3");
+    site.form("shop=AIRPORT").refused("shop", "ambiguous", "3 (Airport), 4 (airport)");
 }
 
 #[test]
@@ -147,7 +146,7 @@ fn a_list_too_long_for_the_schema_is_still_enforced() {
     assert_eq!(site.property("shop"), json!({ "type": "string" }));
     assert_eq!(site.page().all("option").len(), 5001);
     site.form("shop=4999").gave("shop", 4999);
-    site.form("shop=5000").refused("shop", "choice", "such as 0, 1");
+    site.form("shop=5000").refused("shop", "choice", "such as 0 (Shop 0), 1");
 }
 
 #[test]

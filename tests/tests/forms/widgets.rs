@@ -47,7 +47,7 @@ struct Widgets {
 fn each_widget_has_its_control() {
     let page = Site::new(routes::<Widgets>()).page();
     page.has("input[name=name][required][placeholder='First and last'][autocomplete=name]");
-    page.has("textarea[name=notes][maxlength='9']:not([required])");
+    page.has("textarea[name=notes]:not([maxlength]):not([required])");
     assert_eq!(page.texts("select[name=select][required] option"), ["Choose", "Small", "Very big"]);
     assert_eq!(page.attrs("fieldset [type=radio][name=radios][required]", "value"), ["small", "large"]);
     assert_eq!(page.texts("[name=maybe] + label"), ["None", "Yes", "No"]);

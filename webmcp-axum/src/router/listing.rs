@@ -108,7 +108,8 @@ impl Listing {
         let on_pages: HashSet<_> = pages.iter().flat_map(|page| &page.tools).collect();
         let tools =
             self.tools.iter().filter(|listed| with_unlisted || on_pages.contains(&listed.tool.info.name));
-        let tools = tools.map(|listed| listed.tool.manifest_entry(&listed.route)).collect();
+        let entry = if with_unlisted { Declaration::manifest_entry } else { Declaration::public_entry };
+        let tools = tools.map(|listed| entry(listed.tool, &listed.route)).collect();
         to_inert(&Manifest { format: 1, pages, tools })
     }
 }

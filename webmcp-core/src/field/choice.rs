@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::class::{ItemClass, Verdict, unless};
 use super::{Class, Spec};
 use crate::error::FieldError;
+use crate::spelling;
 
 /// How many choices an error lists.
 const LISTED: usize = 20;
@@ -44,6 +45,15 @@ impl Choice {
     /// The label that people see.
     pub fn label(&self) -> &str {
         &self.label
+    }
+
+    /// The value, and as much of the label as twenty choices have room for in one error.
+    fn caption(&self) -> String {
+        if !self.has_own_label() {
+            return self.value.to_string();
+        }
+        let cut = if self.label.chars().count() > 80 { "…" } else { "" };
+        format!("{} ({:.80}{cut})", self.value, self.label)
     }
 
     /// Whether the label says something that the value does not.
@@ -93,7 +103,7 @@ impl Choices {
 
     /// The only choice whose value or label is like the text.
     pub(crate) fn guess(&self, text: &str) -> Result<&Choice, FieldError> {
-        let alike = self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&fold(text));
+        let alike = self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&fold(spelling::trim(text)));
         match alike.map(Vec::as_slice) {
             Some(&[only]) => Ok(&self[only]),
             Some(several) => {
@@ -108,11 +118,18 @@ impl Choices {
         }
     }
 
+    /// Whether each label, given as a value, picks its own choice.
+    pub(crate) fn are_told_by_label(&self) -> bool {
+        self.iter().all(|choice| {
+            self.find(&choice.label).or_else(|| self.guess(choice.label.trim()).ok()) == Some(choice)
+        })
+    }
+
     fn fold_all(&self) -> HashMap<String, Vec<usize>> {
         let mut index = HashMap::<_, Vec<_>>::default();
         for (position, choice) in self.iter().enumerate() {
-            for text in [choice.value.trim(), &choice.label] {
-                let positions = index.entry(fold(text)).or_default();
+            for text in [choice.value(), choice.label()] {
+                let positions = index.entry(fold(spelling::trim(text))).or_default();
                 if positions.last() != Some(&position) {
                     positions.push(position);
                 }
@@ -133,8 +150,10 @@ fn listing<'a>(
     message: &'static str,
     choices: impl Iterator<Item = &'a Choice>,
 ) -> FieldError {
-    let allowed: Vec<_> = choices.take(LISTED).map(|choice| choice.value.clone()).collect();
-    FieldError::new(code, message).with("allowed", allowed.join(", ")).allowing(allowed)
+    let listed: Vec<_> = choices.take(LISTED).collect();
+    let captions: Vec<_> = listed.iter().map(|choice| choice.caption()).collect();
+    let allowed = listed.iter().map(|choice| choice.value.clone()).collect();
+    FieldError::new(code, message).with("allowed", captions.join(", ")).allowing(allowed)
 }
 
 /// The text without its case, and without whatever joins its words.
@@ -179,6 +198,16 @@ impl PartialEq for Choices {
 impl Spec {
     pub fn choices(self) -> Self {
         Self { loaded_choices: true, ..self }
+    }
+
+    /// The choice whose value is this text, in this or its canonical spelling.
+    pub(super) fn exact_choice<'c>(
+        &self,
+        choices: &'c Choices,
+        text: &str,
+        is_number: bool,
+    ) -> Option<&'c Choice> {
+        choices.find(text).or_else(|| choices.find(&self.kind()?.spell(text, is_number).ok()?))
     }
 }
 

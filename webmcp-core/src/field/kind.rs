@@ -39,6 +39,19 @@ pub enum Kind {
 impl Kind {
     /// The canonical spelling of trimmed, non-empty text.
     pub(crate) fn spell(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
+        let plain = match self {
+            Self::Text | Self::Choice => text.into(),
+            // An international address may have any script's digits.
+            Self::Url | Self::Email => spelling::trim(text).into(),
+            _ => spelling::plain(text),
+        };
+        match plain {
+            Cow::Borrowed(text) => self.spell_plain(text, is_number),
+            Cow::Owned(text) => Ok(self.spell_plain(&text, is_number)?.into_owned().into()),
+        }
+    }
+
+    fn spell_plain(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
         match self {
             Self::Text | Self::Choice => Ok(text.into()),
             Self::Email => spelling::email(text),

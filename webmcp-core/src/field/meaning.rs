@@ -6,6 +6,7 @@ use compact_str::CompactString;
 
 use super::{Audience, Item, Kind, Spec, Value, Widget};
 use crate::json::MAX_SAFE_INTEGER;
+use crate::spelling;
 
 impl Spec {
     /// Whether agents know of the field.
@@ -86,10 +87,29 @@ impl Spec {
         self.human_only && self.kind() != Some(Kind::Bool) && !self.has_choices()
     }
 
+    pub(crate) fn is_trimmed(&self) -> bool {
+        !self.untrimmed && self.widget != Some(Widget::Password)
+    }
+
+    /// Whether `null` empties the field. For any other it means the same as leaving the field out.
+    pub(crate) fn can_be_cleared(&self) -> bool {
+        self.optional || self.list.is_some_and(|list| list.min.unwrap_or(0) == 0)
+    }
+
+    /// How the form shows a canonical value, if the visitor would misread that.
+    pub(crate) fn localised(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::Exact(text) | Value::Number(text) if self.decimal_comma => {
+                spelling::to_decimal_comma(text).map(|text| Value::Text(text.into()))
+            }
+            _ => None,
+        }
+    }
+
     /// The text that rules apply to.
     pub(crate) fn text_of<'a>(&self, value: &'a Value) -> Option<&'a str> {
         match value {
-            Value::Text(text) if self.widget != Some(Widget::Password) => Some(text.trim()),
+            Value::Text(text) if self.is_trimmed() => Some(text.trim()),
             other => other.text(),
         }
     }
@@ -150,7 +170,7 @@ impl Spec {
                 let canonical = value.text().and_then(|text| kind.spell(text, false).ok());
                 canonical.map_or_else(|| value.clone(), |text| Value::Exact(text.into()))
             }
-            Item::Scalar(_) | Item::File => value.clone(),
+            Item::Scalar(_) | Item::File => self.localised(value).unwrap_or_else(|| value.clone()),
         }
     }
 }

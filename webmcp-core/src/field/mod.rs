@@ -8,6 +8,7 @@ mod meaning;
 mod rules;
 mod spec;
 mod specs;
+mod stored;
 mod types;
 mod value;
 mod widget;
@@ -69,6 +70,12 @@ pub trait Scalar: Sized {
         Rules::new()
     }
 
+    /// For text that the field has accepted, which may be a stored choice that is not offered any more.
+    #[doc(hidden)]
+    fn parse_checked(text: &str) -> Result<Self, FieldError> {
+        Self::parse(text)
+    }
+
     #[doc(hidden)]
     const CLASS: Class = Class::scalar(Self::KIND);
 
@@ -107,7 +114,7 @@ impl<T: Scalar> Field for T {
     }
 
     fn decode(slot: &mut Slot<'_>) -> Option<Self> {
-        slot.scalar()?.and_then(T::parse).map_err(|error| slot.fail(error)).ok()
+        slot.scalar(T::parse_checked)
     }
 
     fn encode(&self) -> Value {

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use compact_str::CompactString;
+
 use super::{Fields, Kind, List, Rules, Specs, Value, Widget};
 
 #[derive(Clone)]
@@ -28,6 +30,13 @@ pub struct Spec {
     pub(crate) loaded_choices: bool,
     pub(crate) default: Option<fn() -> Value>,
     pub(crate) stored: Option<Value>,
+    /// `stored` is from a record, not from `Setup::value`.
+    pub(crate) is_recorded: bool,
+    /// The stored texts that trimming or a browser's line breaks would alter.
+    pub(crate) untidy_texts: Vec<CompactString>,
+    pub(crate) untrimmed: bool,
+    /// The field is a number in a text control, for a visitor who writes decimals with a comma.
+    pub(crate) decimal_comma: bool,
     pub(crate) mistakes: Vec<String>,
 }
 
@@ -79,6 +88,13 @@ impl Spec {
         self
     }
 
+    pub fn untrimmed(mut self) -> Self {
+        if self.kind() != Some(Kind::Text) {
+            self.mistakes.push("`untrimmed` needs a field of plain text".into());
+        }
+        Self { untrimmed: true, ..self }
+    }
+
     pub fn fixed(self) -> Self {
         Self { fixed: true, ..self }
     }
@@ -103,6 +119,10 @@ impl Spec {
             loaded_choices: false,
             default: None,
             stored: None,
+            is_recorded: false,
+            untidy_texts: Vec::new(),
+            untrimmed: false,
+            decimal_comma: false,
             mistakes: Vec::new(),
         }
     }

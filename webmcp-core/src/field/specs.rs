@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fields, Item, Spec, Value, steps};
+use super::{Fields, Item, Kind, Spec, Value, steps};
 use crate::locale::Locale;
 
 /// The fields of a struct. A request that changes some of them copies only those.
@@ -109,11 +109,32 @@ impl Specs {
         )
     }
 
+    /// Respells the canonical values that the visitor would misread.
+    pub(crate) fn localise(&self, group: &mut Value) {
+        let Value::Group(values) = group else { return };
+        for (spec, value) in self.iter().zip(values) {
+            let items = match value {
+                Value::List(items) => items.as_mut_slice(),
+                single => std::slice::from_mut(single),
+            };
+            for item in items {
+                if let Some(fields) = spec.fields() {
+                    fields.localise(item);
+                } else if let Some(shown) = spec.localised(item) {
+                    *item = shown;
+                }
+            }
+        }
+    }
+
     pub(crate) fn translate(&mut self, locale: &Locale) {
         self.edit_each(|spec| {
             for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
                 locale.rewrite(text);
             }
+            let is_typed =
+                spec.kind() == Some(Kind::Decimal) && !spec.is_number_control() && !spec.has_choices();
+            spec.decimal_comma = is_typed && locale.has_decimal_comma();
             if let Some(choices) = &mut spec.rules.choices {
                 choices.edit_each(|choice| {
                     locale.rewrite(&mut choice.label);

@@ -9,7 +9,7 @@ use super::{Fields, Upload};
 
 /// A tree in the shape of the declaration. Checking makes its text canonical in place, so the same
 /// tree refills the form afterwards.
-#[derive(Clone, Debug, Default, Hash, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[doc(hidden)]
 pub enum Value {
     /// Not mentioned, so a stored value or default applies.
@@ -17,6 +17,8 @@ pub enum Value {
     Absent,
     /// Mentioned without a value, which clears it.
     Blank,
+    /// JSON's `null` among an agent's arguments. It becomes `Absent` or `Blank` before it is checked.
+    Null,
     /// Sent in a shape that the field cannot take. The reader has reported it.
     Misshapen,
     /// Text as a client sent it.

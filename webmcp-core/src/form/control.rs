@@ -4,8 +4,8 @@ use maud::{Markup, Render, html};
 
 use super::BoundField;
 use super::html::{Attributes, Tag, id_list};
-use crate::field::{Audience, Item, Kind, Spec, Value, Widget};
-use crate::schema::describe;
+use crate::field::{Item, Kind, Spec, Value, Widget};
+use crate::schema::describe_for_form;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Control {
@@ -163,7 +163,7 @@ impl BoundField<'_> {
             Control::File => "file",
             Control::Select | Control::Checkbox | Control::Radios | Control::Checkboxes => return,
         };
-        for (name, value) in self.spec.rule_attributes(control) {
+        for (name, value) in self.spec.rule_attributes(control, self.form.locale()) {
             tag.set(name, value.as_str());
         }
     }
@@ -186,7 +186,7 @@ impl BoundField<'_> {
     pub(super) fn describe_for_browser<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
         if self.form.is_declarative {
             tag.set("toolparamtitle", &self.spec.label);
-            tag.set("toolparamdescription", describe(self.spec, Audience::Form, self.form.locale()));
+            tag.set("toolparamdescription", describe_for_form(self.spec, self.form.locale()));
         }
         tag
     }

@@ -81,7 +81,11 @@ impl Draft<'_> {
         let specs = resolved.setup.as_ref().map_or(tool.specs(), |setup| &setup.specs);
         let values = match &submitted {
             Some(submitted) => Cow::Borrowed(&submitted.values),
-            None => Cow::Owned(specs.initial(&Value::Absent)),
+            None => {
+                let mut values = specs.initial(&Value::Absent);
+                prepared.specs.localise(&mut values);
+                Cow::Owned(values)
+            }
         };
         let errors = submitted.as_ref().map_or(&[][..], |submitted| &submitted.errors);
         let mut errors_by_field = HashMap::<_, Vec<_>>::default();

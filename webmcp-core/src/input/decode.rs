@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Echo, Submission};
+use super::{Echo, Submission, merge};
 use crate::error::Errors;
 use crate::field::{Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
 use crate::locale::Locale;
@@ -83,13 +83,15 @@ pub fn decode(
     dry_run: bool,
     build: &mut dyn FnMut(&mut Decoder<'_>),
 ) -> Submitted {
-    let Submission { values, errors, echo, is_whole, .. } = submission;
+    let Submission { values, arguments, errors, echo, is_whole, .. } = submission;
     let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false };
     let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+    merge::arguments(specs, &mut submitted.values, arguments);
     let mode = Mode { whole: is_whole, dry_run };
     build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
     // The limits on a file are declared, and say nothing about the visitor.
     let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
+    specs.localise(&mut submitted.values);
     submitted.errors.keep_private(|field| specs.at(field).is_some_and(is_private));
     submitted
 }

@@ -2,6 +2,7 @@
 
 mod canonical;
 mod decode;
+mod merge;
 mod read;
 
 pub use canonical::Controls;

@@ -59,6 +59,16 @@ impl Json {
         }
     }
 
+    pub(crate) fn members_mut(&mut self) -> Option<&mut Vec<(String, Self)>> {
+        if let Self::Object(members) = self { Some(members) } else { None }
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) -> Option<Self> {
+        let members = self.members_mut()?;
+        let position = members.iter().position(|(name, _)| name == key)?;
+        Some(members.remove(position).1)
+    }
+
     pub(crate) fn as_str(&self) -> Option<&str> {
         if let Self::String(text) = self { Some(text) } else { None }
     }

@@ -22,7 +22,9 @@ use std::fmt;
 
 pub use compare::Change;
 
+use crate::field::Audience;
 use crate::json::Json;
+use crate::schema::portable;
 
 const FORMAT: &str = "1";
 
@@ -49,7 +51,7 @@ impl Manifest {
             }
             None => return Err(ReadError("it has no `format` number".into())),
         }
-        sort(&mut root, "tools", |tool| tool.text("name"))?;
+        sort(&mut root, "tools", |tool| tool.text("name"))?.iter_mut().for_each(upgrade);
         for page in sort(&mut root, "pages", |page| page.text("route"))? {
             sort(page, "tools", Json::as_str)?;
         }
@@ -62,12 +64,35 @@ impl Manifest {
         format!("{:#}\n", self.root)
     }
 
+    /// The part that one page offers, by its route as it was mounted. `None` if there is no such page.
+    ///
+    /// `webmcp-evals` runs against one address, so give it `manifest.page("/cart")?.evals()`.
+    pub fn page(&self, route: &str) -> Option<Self> {
+        let (_, page) = self.pages().find(|(known, _)| *known == route)?;
+        let offered = self.tools().filter(|(name, _)| page.list("tools").contains(&Json::from(*name)));
+        let mut root = self.root.clone();
+        root.set("pages", Json::from_iter([page.clone()]));
+        root.set("tools", Json::from_iter(offered.map(|(_, tool)| tool.clone())));
+        Some(Self { root })
+    }
+
     fn tools(&self) -> impl Iterator<Item = (&str, &Json)> {
         self.root.list("tools").iter().filter_map(|tool| Some((tool.text("name")?, tool)))
     }
 
     fn pages(&self) -> impl Iterator<Item = (&str, &Json)> {
         self.root.list("pages").iter().filter_map(|page| Some((page.text("route")?, page)))
+    }
+}
+
+/// Restates the schemas as this version would, so that upgrading the library changes no snapshot.
+fn upgrade(tool: &mut Json) {
+    if let Some(schema) = tool.get_mut("inputSchema") {
+        portable::input(schema, Audience::Manifest, None);
+    }
+    let result = tool.get_mut("outputSchema").and_then(|schema| schema.get_mut("properties"));
+    if let Some(data) = result.and_then(|properties| properties.get_mut("data")) {
+        portable::output(data);
     }
 }
 

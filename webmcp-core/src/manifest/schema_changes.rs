@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::compare::{Change, differences, transition};
 use crate::json::Json;
+use crate::schema::portable::KEPT;
 use crate::spelling;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,8 +89,11 @@ impl<'a> Place<'a> {
                 .push(self.change(transition("the type", old.get("type"), new.get("type")), effect));
         }
         self.fields(old, new, changes);
-        for (keyword, before, after) in differences(old.members(), new.members()) {
+        let differences = differences(old.members(), new.members());
+        let restates_a_rule = differences.iter().any(|(keyword, ..)| keyword.starts_with(KEPT));
+        for (keyword, before, after) in differences {
             match (keyword, before, after) {
+                ("description", ..) if restates_a_rule => {}
                 ("properties" | "required", ..) => {}
                 ("anyOf", ..) => self.alternatives(old, new, changes),
                 ("items", ..) => self.items().compare(old.at(keyword), new.at(keyword), changes),
@@ -97,7 +101,7 @@ impl<'a> Place<'a> {
                     self.field("*").compare(before, after, changes);
                 }
                 ("enum", Some(_), Some(_)) => self.choices(old.list(keyword), new.list(keyword), changes),
-                _ => changes.push(self.keyword(keyword, before, after)),
+                _ => changes.push(self.keyword(keyword.strip_prefix(KEPT).unwrap_or(keyword), before, after)),
             }
         }
     }

@@ -197,6 +197,7 @@ fn typescript_declares_only_script_tools() {
         guests: number;
         date?: string;
         id?: string;
+        /** In steps of 0.5 from 0. */
         tip?: number;
         terms?: boolean;
         extras?: ("cake" | "flowers")[];

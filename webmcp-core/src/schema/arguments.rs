@@ -22,7 +22,8 @@ pub(crate) fn arguments(specs: &Specs, values: &Value) -> Json {
 }
 
 pub(super) fn item(spec: &Spec, value: &Value) -> Json {
-    let text = spec.text_of(value).unwrap_or_default();
+    let shown = spec.text_of(value).unwrap_or_default();
+    let text = if spec.decimal_comma { &shown.replace(',', ".") } else { shown };
     let is_bare = match &spec.item {
         Item::Group(specs) => return arguments(specs, value),
         Item::Scalar(kind) => spec.rules.choices.is_none() && is_bare(spec, *kind, text),

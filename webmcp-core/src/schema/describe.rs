@@ -1,34 +1,100 @@
 //! A field's description for agents: its help, then the rules that nothing else tells them.
 
 use crate::field::{Audience, Choice, Kind, Sentence, Spec};
-use crate::locale::{Locale, fill, translate};
+use crate::json::Json;
+use crate::locale::Locale;
 
+/// Hosts drop a tool that has a longer description of an argument.
 const MAX_CHARS: usize = 256;
 
-pub(crate) fn describe(spec: &Spec, audience: Audience, locale: Option<&Locale>) -> String {
-    let mut text = Sentences { text: spec.help.to_string(), locale };
-    let (rules, is_form) = (&spec.rules, audience == Audience::Form);
-    if is_form && text.text.is_empty() {
-        text.text = spec.label.to_string();
-    }
-    if rules.choices.is_none() {
-        text.add(spelling(spec, audience).map(Sentence::new));
-        rules.iter().for_each(|rule| text.add(rule.words(spec, audience)));
-    }
-    if is_form && !spec.has_rows() {
-        text.add(spec.list.and_then(|list| list.words()));
-    }
-    let choices = rules.choices.as_deref().unwrap_or_default();
-    text.choices(choices);
+/// For the schema that a browser makes of the form. It has the choices' labels already.
+pub(crate) fn describe_for_form(spec: &Spec, locale: Option<&Locale>) -> String {
+    let mut description = Description::of(spec, Audience::Form, locale);
+    let choices = spec.rules.choices.as_deref().unwrap_or_default();
+    description.push_all(&explanations(choices));
     // Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
     // A thin space is beyond it.
-    let is_ascii = text.text.is_ascii()
-        && rules.pattern.is_none_or(|pattern| pattern.html.is_ascii())
+    let is_ascii = description.0.is_ascii()
+        && spec.rules.pattern.is_none_or(|pattern| pattern.html.is_ascii())
         && choices.iter().all(|choice| choice.value.is_ascii() && choice.label.is_ascii());
-    if is_form && !is_ascii {
-        text.text.push('\u{2009}');
+    if is_ascii { description.0 } else { description.0 + "\u{2009}" }
+}
+
+pub(super) fn add_to_description(schema: &mut Json, sentence: &str) {
+    let mut description = Description(schema.text("description").unwrap_or_default().into());
+    if description.push(sentence) {
+        schema.set("description", Json::String(description.0));
     }
-    text.text
+}
+
+#[derive(Clone)]
+pub(super) struct Description(pub(super) String);
+
+impl Description {
+    pub(super) fn of(spec: &Spec, audience: Audience, locale: Option<&Locale>) -> Self {
+        let is_form = audience == Audience::Form;
+        let start = if is_form && spec.help.is_empty() { &spec.label } else { &spec.help };
+        let mut sentences = Vec::new();
+        if spec.rules.choices.is_none() {
+            sentences.extend(spelling(spec, audience).map(Sentence::new));
+            sentences.extend(spec.rules.iter().filter_map(|rule| rule.words(spec, audience)));
+        }
+        if is_form && !spec.has_rows() {
+            sentences.extend(spec.list.and_then(|list| list.words()));
+        }
+        let mut description = Self(start.to_string());
+        for sentence in sentences {
+            description.push(&sentence.translated(locale));
+        }
+        description
+    }
+
+    /// Adds a sentence if hosts would still accept the description. Errors state the rest.
+    pub(super) fn push(&mut self, sentence: &str) -> bool {
+        let joint = match self.0.chars().next_back() {
+            None => "",
+            Some(last) if last.is_alphanumeric() => ". ",
+            Some(_) => " ",
+        };
+        let fits = self.0.chars().count() + joint.len() + sentence.chars().count() <= MAX_CHARS;
+        if fits {
+            self.0 += joint;
+            self.0.extend(sentence.chars().map(|c| if c.is_control() { ' ' } else { c }));
+        }
+        fits
+    }
+
+    /// Adds all of the sentences or none, since part of a list would pass for the whole.
+    pub(super) fn push_all(&mut self, sentences: &[String]) -> bool {
+        let mut longer = self.clone();
+        let fits = sentences.iter().all(|sentence| longer.push(sentence));
+        if fits {
+            *self = longer;
+        }
+        fits
+    }
+}
+
+/// A sentence for each choice whose label or help says more than its value.
+pub(super) fn explanations(choices: &[Choice]) -> Vec<String> {
+    let explain = |choice: &Choice| match (choice.has_own_label(), &*choice.help) {
+        (false, "") => None,
+        (false, help) => Some(sentence(choice, help)),
+        (true, "") => Some(sentence(choice, &choice.label)),
+        (true, help) => Some(sentence(choice, &format!("{}, {help}", choice.label))),
+    };
+    // No more could fit.
+    choices.iter().filter_map(explain).take(MAX_CHARS).collect()
+}
+
+/// The same without the help.
+pub(super) fn labels(choices: &[Choice]) -> Vec<String> {
+    let labelled = choices.iter().filter(|choice| choice.has_own_label());
+    labelled.map(|choice| sentence(choice, &choice.label)).take(MAX_CHARS).collect()
+}
+
+fn sentence(choice: &Choice, meaning: &str) -> String {
+    format!("{}: {}.", choice.value, meaning.trim_end_matches('.'))
 }
 
 /// How to write the value, where the schema's type does not say.
@@ -41,47 +107,5 @@ fn spelling(spec: &Spec, audience: Audience) -> Option<&'static str> {
         Kind::Time => Some("As HH:MM."),
         Kind::DateTime => Some("As YYYY-MM-DDTHH:MM."),
         _ => None,
-    }
-}
-
-struct Sentences<'a> {
-    text: String,
-    locale: Option<&'a Locale>,
-}
-
-impl Sentences<'_> {
-    fn add(&mut self, sentence: Option<Sentence>) {
-        if let Some(Sentence { template, values }) = sentence {
-            self.push(&fill(&translate(self.locale, template), &values));
-        }
-    }
-
-    fn choices(&mut self, choices: &[Choice]) {
-        for choice in choices {
-            let meaning = match (choice.has_own_label(), &*choice.help) {
-                (false, "") => continue,
-                (false, help) => help.to_owned(),
-                (true, "") => choice.label.to_string(),
-                (true, help) => format!("{}, {help}", choice.label),
-            };
-            if !self.push(&format!("{}: {}.", choice.value, meaning.trim_end_matches('.'))) {
-                break;
-            }
-        }
-    }
-
-    /// Adds a sentence if hosts would still accept the description. Errors state the rest.
-    fn push(&mut self, sentence: &str) -> bool {
-        let joint = match self.text.chars().next_back() {
-            None => "",
-            Some(last) if last.is_alphanumeric() => ". ",
-            Some(_) => " ",
-        };
-        let fits = self.text.chars().count() + joint.len() + sentence.chars().count() <= MAX_CHARS;
-        if fits {
-            self.text += joint;
-            self.text.extend(sentence.chars().map(|c| if c.is_control() { ' ' } else { c }));
-        }
-        fits
     }
 }

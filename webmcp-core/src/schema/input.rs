@@ -1,23 +1,30 @@
-use super::{arguments, describe};
-use crate::field::{Audience, Item, Kind, Spec, Specs, Value, Widget};
+use super::describe::{Description, add_to_description, explanations, labels};
+use super::{arguments, portable};
+use crate::field::{Audience, Choices, Item, Kind, Sentence, Spec, Specs, Value, Widget};
 use crate::json::{Json, to_inert};
 use crate::locale::Locale;
 
 pub(crate) const MAX_BYTES: usize = 16 * 1024;
+
+/// Providers also limit the number of `enum` values in a request.
+const MOST_LABELS_AS_VALUES: usize = 100;
 
 // JSON Schema's `time` and `date-time` formats demand an offset, which local times lack.
 const TIME: &str = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
 const DATE_TIME: &str =
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
 
-/// The schema that agents get. Run-time choice lists that would make it too large are left out,
-/// the longest first.
+/// The schema that agents get. If it would be too large, labels are left out, and then a loader's
+/// lists of choices, the longest first.
 pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -> Json {
     let mut writer = Writer { locale, ..Writer::new(Audience::Schema) };
     loop {
-        let schema = legible(writer.object(specs, &Value::Absent));
+        let schema = legible(writer.root(specs));
         if to_inert(&schema).len() <= MAX_BYTES {
             return schema;
+        }
+        if std::mem::take(&mut writer.has_room_for_labels) {
+            continue;
         }
         let Some((count, field)) = writer.longest_loaded_list(specs) else { return schema };
         tracing::warn!(
@@ -32,10 +39,10 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
 
 /// The same without anything that a default decides. A default may be computed, as today's date is,
 /// and this schema has to be equal in every process.
-pub(crate) fn constant_schema(specs: &Specs) -> Json {
+pub(crate) fn constant_schema(tool: &str, specs: &Specs) -> Json {
     let mut specs = specs.clone();
     mask_defaults(&mut specs);
-    legible(Writer::new(Audience::Schema).object(&specs, &Value::Absent))
+    input_schema(tool, &specs, None)
 }
 
 /// Takes each default away, and leaves its field optional.
@@ -53,7 +60,7 @@ fn mask_defaults(specs: &mut Specs) {
 
 /// The schema for comparing releases. It has every label, and the bounds that agents get only in words.
 pub(crate) fn manifest_schema(specs: &Specs) -> Json {
-    Writer::new(Audience::Manifest).object(specs, &Value::Absent)
+    Writer::new(Audience::Manifest).root(specs)
 }
 
 /// Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
@@ -61,7 +68,8 @@ pub(crate) fn manifest_schema(specs: &Specs) -> Json {
 fn legible(mut schema: Json) -> Json {
     let highest = schema.to_string().chars().max().unwrap_or_default();
     if ('\u{80}'..='\u{ff}').contains(&highest) {
-        schema.set("description", "\u{2009}");
+        let description = format!("{}\u{2009}", schema.text("description").unwrap_or_default());
+        schema.set("description", Json::String(description));
     }
     schema
 }
@@ -80,11 +88,29 @@ struct Writer<'a> {
     locale: Option<&'a Locale>,
     /// A loader's list of more choices than this is left out.
     most_choices: usize,
+    has_room_for_labels: bool,
 }
 
 impl Writer<'_> {
     fn new(audience: Audience) -> Self {
-        Self { audience, locale: None, most_choices: usize::MAX }
+        Self { audience, locale: None, most_choices: usize::MAX, has_room_for_labels: true }
+    }
+
+    fn root(&self, specs: &Specs) -> Json {
+        let mut schema = self.object(specs, &Value::Absent);
+        // A field's own description may have had no room to say so.
+        if specs
+            .any(|spec| spec.is_argument() && spec.stored.as_ref().is_some_and(|stored| !stored.is_empty()))
+        {
+            let words = "An omitted argument keeps its current value. null clears one that may be empty.";
+            add_to_description(&mut schema, &self.say(Sentence::new(words)));
+        }
+        portable::input(&mut schema, self.audience, self.locale);
+        schema
+    }
+
+    fn say(&self, sentence: Sentence) -> String {
+        sentence.translated(self.locale)
     }
 
     /// The length and the field of the longest list from a loader that the schema still has.
@@ -121,24 +147,29 @@ impl Writer<'_> {
     }
 
     fn property(&self, spec: &Spec, stored: &Value) -> Json {
-        let mut schema = match spec.list {
-            Some(list) => {
-                let items = self.item(spec, &Value::Absent);
-                let mut schema = Json::object([("type", "array".into()), ("items", items)]);
-                list.keywords(&mut schema);
-                if list.unique || spec.has_choices() {
-                    schema.set("uniqueItems", true);
-                }
-                schema
-            }
-            None => self.item(spec, &spec.fallback(stored)),
+        let mut description = Description::of(spec, self.audience, self.locale);
+        if let Some(words) = edit_words(spec, stored) {
+            description.push(&self.say(words));
+        }
+        let mut schema = match &spec.item {
+            Item::Group(specs) if spec.list.is_some() => self.object(specs, &any_row(stored.items())),
+            Item::Group(specs) => self.object(specs, &spec.fallback(stored)),
+            Item::Scalar(_) if spec.has_choices() => self.choice(spec, &mut description),
+            Item::Scalar(kind) => self.scalar(spec, *kind),
+            Item::File => Json::object([]),
         };
+        if let Some(list) = spec.list {
+            schema = Json::object([("type", "array".into()), ("items", schema)]);
+            list.keywords(&mut schema);
+            if list.unique || spec.has_choices() {
+                schema.set("uniqueItems", true);
+            }
+        }
         if self.audience == Audience::Manifest || !repeats_name(spec) {
             schema.set("title", &*spec.label);
         }
-        let description = describe(spec, self.audience, self.locale);
-        if !description.is_empty() {
-            schema.set("description", Json::String(description));
+        if !description.0.is_empty() {
+            schema.set("description", Json::String(description.0));
         }
         if *stored == Value::Absent {
             schema.set_some("default", default(spec));
@@ -146,21 +177,41 @@ impl Writer<'_> {
         schema
     }
 
-    fn item(&self, spec: &Spec, stored: &Value) -> Json {
-        match &spec.item {
-            Item::Group(specs) => self.object(specs, stored),
-            Item::Scalar(_) if spec.has_choices() => self.choice(spec),
-            Item::Scalar(kind) => self.scalar(spec, *kind),
-            Item::File => Json::object([]),
-        }
-    }
-
-    fn choice(&self, spec: &Spec) -> Json {
+    fn choice(&self, spec: &Spec, description: &mut Description) -> Json {
         let mut schema = Json::object([("type", "string".into())]);
-        if let Some(choices) = spec.rules.choices.as_ref().filter(|_| self.lists_choices(spec)) {
-            schema.set("enum", Json::from_iter(choices.iter().map(|choice| choice.value())));
+        let Some(choices) = spec.rules.choices.as_ref().filter(|choices| !choices.is_empty()) else {
+            return schema;
+        };
+        if self.lists_choices(spec) {
+            schema.set("enum", Json::from_iter(self.explain(choices, description)));
+        } else {
+            let words = "The {count} choices are too many to list. Give one's value or its label.";
+            description.push(&self.say(Sentence::new(words).with("count", choices.len())));
         }
         schema
+    }
+
+    /// Puts the labels wherever they fit, and returns the values to list.
+    fn explain<'c>(&self, choices: &'c Choices, description: &mut Description) -> Vec<&'c str> {
+        let mut values: Vec<_> = choices.iter().map(|choice| choice.value()).collect();
+        if self.audience == Audience::Manifest {
+            // A change to any of those that fit shows in a snapshot.
+            explanations(choices).iter().all(|sentence| description.push(sentence));
+            return values;
+        }
+        if description.push_all(&explanations(choices)) || description.push_all(&labels(choices)) {
+            return values;
+        }
+        let is_short = self.has_room_for_labels && choices.len() <= MOST_LABELS_AS_VALUES;
+        if is_short && choices.are_told_by_label() {
+            let labelled = choices.iter().filter(|choice| choice.has_own_label());
+            values.extend(labelled.map(|choice| choice.label()));
+            description.push(&self.say(Sentence::new("Listed by value, then again by label. Give either.")));
+        } else {
+            let words = "The labels of the {count} choices are not listed. A label also works as the value.";
+            description.push(&self.say(Sentence::new(words).with("count", choices.len())));
+        }
+        values
     }
 
     fn scalar(&self, spec: &Spec, kind: Kind) -> Json {
@@ -186,6 +237,28 @@ impl Writer<'_> {
         }
         schema
     }
+}
+
+/// How to keep and how to clear what is stored.
+fn edit_words(spec: &Spec, stored: &Value) -> Option<Sentence> {
+    let rows = stored.items().len();
+    if spec.list.is_some() && spec.fields().is_some() && rows > 0 {
+        let words = if spec.can_be_cleared() {
+            "Rows now: {count}. List every row to keep, in order, with only what changes: {} keeps one. null clears all."
+        } else {
+            "Rows now: {count}. List every row to keep, in order, with only what changes: {} keeps one."
+        };
+        return Some(Sentence::new(words).with("count", rows));
+    }
+    (spec.can_be_cleared() && !stored.is_empty()).then(|| Sentence::new("Omit to keep it; null clears it."))
+}
+
+/// One schema serves all rows, so it treats a field as stored if any row has a value for it.
+fn any_row(rows: &[Value]) -> Value {
+    let width = rows.first().map_or(0, |row| row.children().len());
+    let first =
+        |position| rows.iter().map(|row| row.child(position)).find(|value| !value.is_empty()).cloned();
+    Value::Group((0..width).map(|position| first(position).unwrap_or_default()).collect())
 }
 
 /// Text and dates have none here: their defaults, such as today's date, would change every snapshot.

@@ -2,6 +2,7 @@ use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde_json::Value;
 
+use super::portable;
 use crate::json::{Json, schema_of};
 
 /// The schema of `structuredContent`, around the schema of a tool's data.
@@ -24,7 +25,9 @@ pub(crate) fn result_schema(data: Option<Json>) -> Json {
 /// The schema of a tool's data.
 #[doc(hidden)]
 pub fn output_schema<T: JsonSchema>() -> String {
-    portable(&schema_of::<T>(Contract::Serialize)).to_string()
+    let mut schema = subset(&schema_of::<T>(Contract::Serialize));
+    portable::output(&mut schema);
+    schema.to_string()
 }
 
 fn of_type(name: &str) -> Json {
@@ -36,8 +39,8 @@ fn any_of(alternatives: impl IntoIterator<Item = Json>) -> Json {
 }
 
 /// Whatever the subset cannot say is left open, so the schema never rejects real output.
-fn portable(schema: &Value) -> Json {
-    let mut portable = if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
+fn subset(schema: &Value) -> Json {
+    let mut subset = if let Some(variants) = schema["oneOf"].as_array().or(schema["anyOf"].as_array()) {
         alternatives(variants)
     } else if let Some(names) = schema["type"].as_array() {
         any_of(names.iter().filter_map(Value::as_str).map(|name| typed(name, schema)))
@@ -48,14 +51,14 @@ fn portable(schema: &Value) -> Json {
     };
     let description =
         schema["description"].as_str().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" "));
-    portable.set_some("description", description.as_deref().filter(|text| text.chars().count() <= 256));
-    portable
+    subset.set_some("description", description.as_deref().filter(|text| text.chars().count() <= 256));
+    subset
 }
 
 fn alternatives(variants: &[Value]) -> Json {
     match variants.iter().map(string_values).collect::<Option<Vec<_>>>() {
         Some(names) => Json::object([("type", "string".into()), ("enum", Json::from_iter(names.concat()))]),
-        None => any_of(variants.iter().map(portable)),
+        None => any_of(variants.iter().map(subset)),
     }
 }
 
@@ -66,13 +69,8 @@ fn typed(name: &str, schema: &Value) -> Json {
     }
     let mut typed = of_type(name);
     match name {
-        "string" => {
-            typed.set_some("enum", string_values(schema).map(Json::from_iter));
-            if matches!(format, "date" | "date-time" | "email" | "uri" | "uuid") {
-                typed.set("format", format);
-            }
-        }
-        "array" if schema["items"].is_object() => typed.set("items", portable(&schema["items"])),
+        "string" => typed.set_some("enum", string_values(schema).map(Json::from_iter)),
+        "array" if schema["items"].is_object() => typed.set("items", subset(&schema["items"])),
         "object" => add_members(&mut typed, schema),
         _ => {}
     }
@@ -84,7 +82,7 @@ fn add_members(object: &mut Json, schema: &Value) {
         schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     if let Some(properties) = schema["properties"].as_object() {
         let mut members: Vec<_> =
-            properties.iter().map(|(name, schema)| (name.clone(), portable(schema))).collect();
+            properties.iter().map(|(name, schema)| (name.clone(), subset(schema))).collect();
         // schemars sorts the properties, but lists the required ones as declared.
         let place = |name: &str| required.iter().position(|known| *known == name).unwrap_or(usize::MAX);
         members.sort_by_cached_key(|(name, _)| (place(name), name.clone()));
@@ -94,7 +92,7 @@ fn add_members(object: &mut Json, schema: &Value) {
         object.set("required", Json::from_iter(required));
     }
     if schema["additionalProperties"].is_object() {
-        object.set("additionalProperties", portable(&schema["additionalProperties"]));
+        object.set("additionalProperties", subset(&schema["additionalProperties"]));
     }
 }
 

@@ -51,9 +51,6 @@ pub(crate) fn date(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 
 /// Canonical: `HH:MM`, then `:SS` and a fraction as far as they are not zero.
 pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    if Clock::to_the_minute(text).is_some() {
-        return Ok(text.into());
-    }
     if is_any_of(text, &["noon", "midday"]) {
         return Ok("12:00".into());
     }
@@ -110,18 +107,11 @@ pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
     Err(NOT_DATE_TIME)
 }
 
-/// The seconds since midnight of a canonical time, unless it has a fraction.
-pub(crate) fn seconds(time: &str) -> Option<u32> {
-    let clock = Clock::read(time).ok().filter(|clock| clock.fraction.is_empty())?;
-    Some(clock.hour * 3600 + clock.minute * 60 + clock.second)
-}
-
 fn number(digits: &str, widths: std::ops::RangeInclusive<usize>) -> Option<u32> {
     (widths.contains(&digits.len()) && all_digits(digits))
         .then(|| digits.bytes().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')))
 }
 
-#[inline]
 fn two_digits(tens: u8, ones: u8) -> Option<u32> {
     Some(char::from(tens).to_digit(10)? * 10 + char::from(ones).to_digit(10)?)
 }
@@ -139,7 +129,6 @@ pub(crate) struct Day {
 }
 
 impl Day {
-    #[inline]
     pub(crate) fn canonical(text: &str) -> Option<Self> {
         let &[a, b, c, d, b'-', e, f, b'-', g, h] = text.as_bytes() else { return None };
         Some(Self {
@@ -206,10 +195,15 @@ impl Day {
         if self.year > 0 && (1..=length).contains(&self.day) { Ok(()) } else { Err(NO_SUCH_DAY) }
     }
 
-    /// From 0 for Sunday. Years are counted from March, which puts the leap day last.
-    fn weekday(&self) -> u32 {
+    /// Days since March of the year 0. Counting from March puts the leap day last.
+    pub(crate) fn number(&self) -> u32 {
         let (year, month) = (self.year - u32::from(self.month < 3), (self.month + 9) % 12);
-        (year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + self.day + 2) % 7
+        365 * year + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + self.day
+    }
+
+    /// From 0 for Sunday.
+    fn weekday(&self) -> u32 {
+        (self.number() + 2) % 7
     }
 }
 
@@ -222,12 +216,8 @@ pub(crate) struct Clock<'a> {
 }
 
 impl<'a> Clock<'a> {
-    /// `HH:MM`, which is how nearly every time arrives.
-    #[inline]
-    pub(crate) fn to_the_minute(text: &str) -> Option<Self> {
-        let &[a, b, b':', c @ ..=b'5', d] = text.as_bytes() else { return None };
-        let hour = two_digits(a, b).filter(|hour| *hour < 24)?;
-        Some(Self { hour, minute: two_digits(c, d)?, second: 0, fraction: "" })
+    pub(crate) fn seconds_since_midnight(&self) -> u32 {
+        self.hour * 3600 + self.minute * 60 + self.second
     }
 
     pub(crate) fn read(text: &'a str) -> Result<Self, Misspelt> {

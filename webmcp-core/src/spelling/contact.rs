@@ -1,4 +1,4 @@
-//! Email addresses, web addresses and telephone numbers, which are checked and kept as written.
+//! Email addresses, web addresses and telephone numbers, which are checked and mostly kept as written.
 
 use std::borrow::Cow;
 use std::net::Ipv6Addr;
@@ -7,7 +7,7 @@ use super::{Misspelt, all_digits, is_any_of, misspelt, split_digits};
 
 const NOT_EMAIL: Misspelt = misspelt("email", "must be one email address, such as name@example.com");
 const EMAIL_NOT_ASCII: Misspelt =
-    misspelt("email", "must be an email address in unaccented Latin letters, such as name@example.com");
+    misspelt("email", "must have only unaccented Latin letters before the @, as in name@example.com");
 const NOT_WEB: Misspelt = misspelt("url", "must be a web address that starts with https:// or http://");
 const BAD_HOST: Misspelt =
     misspelt("url", "must be a web address with a valid host and port, such as https://example.com");
@@ -16,15 +16,18 @@ const URL_SPACE: Misspelt =
 const NOT_PHONE: Misspelt =
     misspelt("phone", "must be a telephone number in digits, such as +44 20 7946 0123");
 
-/// The rule of HTML's `type="email"`.
+/// The rule of HTML's `type="email"`. An international domain becomes ASCII, as browsers send it.
 pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    if is_email(text.as_bytes()) {
-        Ok(text.into())
-    } else if text.is_ascii() || !text.contains('@') {
-        Err(NOT_EMAIL)
-    } else {
-        Err(EMAIL_NOT_ASCII)
+    let (local, domain) = text.split_once(['@', '＠']).ok_or(NOT_EMAIL)?;
+    if !local.is_ascii() {
+        return Err(EMAIL_NOT_ASCII);
     }
+    let address = if text.is_ascii() {
+        Cow::Borrowed(text)
+    } else {
+        format!("{local}@{}", idna::domain_to_ascii(domain).map_err(|_| NOT_EMAIL)?).into()
+    };
+    if is_email(address.as_bytes()) { Ok(address) } else { Err(NOT_EMAIL) }
 }
 
 fn is_email(text: &[u8]) -> bool {

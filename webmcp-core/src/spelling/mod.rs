@@ -4,16 +4,16 @@
 //! takes trimmed text, works in linear time and returns canonical input borrowed.
 
 mod calendar;
+mod characters;
 mod contact;
 mod number;
 
 use std::borrow::Cow;
 
-#[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
-pub(crate) use calendar::{Clock, Day};
-pub(crate) use calendar::{date, date_time, seconds, time};
+pub(crate) use calendar::{Clock, Day, date, date_time, time};
+pub(crate) use characters::{is_blank, plain, trim};
 pub(crate) use contact::{email, phone, url};
-pub(crate) use number::{compare, decimal, integer, on_step};
+pub(crate) use number::{compare, decimal, from_decimal_comma, integer, on_step, to_decimal_comma};
 
 /// Why a text was refused. The message reads on from the field's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,7 +65,6 @@ fn all_digits(text: &str) -> bool {
 }
 
 /// Splits after the leading digits.
-#[inline]
 fn split_digits(text: &str) -> (&str, &str) {
     text.split_at(text.bytes().take_while(u8::is_ascii_digit).count())
 }

@@ -22,6 +22,10 @@ const AMBIGUOUS_NUMBER: Misspelt = misspelt(
     "ambiguous",
     "has a comma that could mark thousands or decimals; write thousands as 1234 and decimals as 1.234",
 );
+const AMBIGUOUS_POINT: Misspelt = misspelt(
+    "ambiguous",
+    "has a point that could mark thousands or decimals; write thousands as 1234 and decimals as 1,234",
+);
 
 /// Wide enough for every `f64`, and it bounds what an exponent can make us allocate.
 const MAX_EXPONENT: usize = 400;
@@ -65,6 +69,23 @@ pub(crate) fn decimal(text: &str, from_json_number: bool) -> Result<Cow<'_, str>
     }
     let (whole, fraction) = split_point(unsigned).ok_or(NOT_NUMBER)?;
     Ok(assemble(negative, whole, fraction).into())
+}
+
+/// Reads a number where the comma marks decimals, so that `1,500` is clear and `1.500` is not.
+pub(crate) fn from_decimal_comma(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+    let (_, unsigned) = split_sign(text);
+    if could_be_thousands(unsigned, '.') {
+        return Err(AMBIGUOUS_POINT);
+    }
+    if could_be_thousands(unsigned, ',') {
+        return Ok(decimal(&text.replace(',', "."), false)?.into_owned().into());
+    }
+    decimal(text, false)
+}
+
+/// The spelling of a canonical number that [`from_decimal_comma`] reads, if that differs.
+pub(crate) fn to_decimal_comma(canonical: &str) -> Option<String> {
+    could_be_thousands(split_sign(canonical).1, '.').then(|| canonical.replace('.', ","))
 }
 
 fn is_canonical(text: &str) -> bool {

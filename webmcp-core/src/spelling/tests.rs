@@ -166,10 +166,6 @@ fn times() {
     let wrong = "7|1930|24:00|19:60|19:30:60|7:5|19:|19:30 am|0 pm|evening|00:00:00.0000000001";
     refuses(time, wrong, "time", "00:00 to 23:59");
     refuses(time, "19:30Z|19:30:00+01:00|19:30 -0500|19:30 UTC", "time", "offset");
-    assert_eq!(
-        ["00:00", "01:02", "23:59:59", "01:02:03.5"].map(seconds),
-        [Some(0), Some(3720), Some(86399), None]
-    );
 }
 
 #[test]
@@ -200,7 +196,7 @@ fn emails() {
     let wrong = "name|@example.com|a@|a@b@c|a b@c|a@-b|a@b-|a@b..c|a@b.|a@b,c@d|A <a@b>|a@b\nc";
     refuses(email, wrong, "email", "one email address");
     refuses(email, &format!("a@{}", "b".repeat(64)), "email", "one email address");
-    refuses(email, "é@example.com|a@bücher.example", "email", "unaccented");
+    refuses(email, "é@example.com", "email", "unaccented");
 }
 
 #[test]

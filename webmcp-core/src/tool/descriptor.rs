@@ -26,7 +26,7 @@ pub struct Descriptor {
 
 impl Descriptor {
     pub(crate) fn of(tool: &Declaration) -> Self {
-        let schema = constant_schema(tool.specs());
+        let schema = constant_schema(tool.info.name, tool.specs());
         let input_schema = to_inert(&schema);
         let members = tool.members(schema, None);
         let mut contract = to_inert(&members);
@@ -99,13 +99,22 @@ impl Declaration {
         }
     }
 
-    /// The tool's entry in the whole site's manifest.
-    pub fn manifest_entry<'a>(&self, route: &'a str) -> impl Serialize + use<'a> {
+    /// The tool's entry in the manifest that releases are compared by.
+    pub fn manifest_entry<'a>(&self, route: &'a str) -> ManifestEntry<'a> {
+        self.entry(route, manifest_schema(self.specs()))
+    }
+
+    /// The same with the schema that agents get, for the site's public list of tools.
+    pub fn public_entry<'a>(&self, route: &'a str) -> ManifestEntry<'a> {
+        self.entry(route, constant_schema(self.info.name, self.specs()))
+    }
+
+    fn entry<'a>(&self, route: &'a str, input_schema: Json) -> ManifestEntry<'a> {
         let examples = self.info.examples.iter().map(|example| {
             Json::object([("prompt", example.prompt.into()), ("arguments", parse(example.arguments))])
         });
         ManifestEntry {
-            tool: self.members(manifest_schema(self.specs()), None),
+            tool: self.members(input_schema, None),
             route,
             unlisted: self.info.unlisted,
             examples: examples.collect(),
@@ -147,7 +156,8 @@ impl Declaration {
 }
 
 #[derive(Serialize)]
-struct ManifestEntry<'a> {
+#[doc(hidden)]
+pub struct ManifestEntry<'a> {
     #[serde(flatten)]
     tool: ToolJson<'static>,
     route: &'a str,

@@ -12,6 +12,8 @@ pub(super) fn expand(p: &TokenStream, item: &Enum<'_>) -> TokenStream {
         item.variants.iter().map(|v| (v.ident, &v.value.value)).unzip();
     let (offered, offered_values): (Vec<_>, Vec<_>) =
         item.variants.iter().filter(|v| !v.skipped).map(|v| (v.ident, &v.value.value)).unzip();
+    let (skipped, skipped_values): (Vec<_>, Vec<_>) =
+        item.variants.iter().filter(|v| v.skipped).map(|v| (v.ident, &v.value.value)).unzip();
     let labels = item.variants.iter().map(|variant| label(p, variant.label.as_ref(), variant.ident));
     let helps = item.variants.iter().map(|variant| or_empty(variant.help.as_ref()));
     quote! {
@@ -24,6 +26,12 @@ pub(super) fn expand(p: &TokenStream, item: &Enum<'_>) -> TokenStream {
                     #(#offered_values => #p::Ok(Self::#offered),)*
                     _ => #p::Err(#p::FieldError::new("choice", "is not one of the choices")),
                 }
+            }
+
+            fn parse_checked(__text: &#p::str) -> #p::Result<Self, #p::FieldError> {
+                let __parsed = <Self as #p::Scalar>::parse(__text);
+                #(if __parsed.is_err() && __text == #skipped_values { return #p::Ok(Self::#skipped); })*
+                __parsed
             }
 
             fn format(&self) -> #p::String {

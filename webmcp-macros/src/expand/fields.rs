@@ -98,6 +98,7 @@ fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
     calls.extend(attrs.item_label.iter().map(|text| &text.value).map(|text| quote!(.item_label(#text))));
     calls.extend(attrs.placeholder.iter().map(|text| &text.value).map(|text| quote!(.placeholder(#text))));
     calls.extend(attrs.autocomplete.iter().map(|text| &text.value).map(|text| quote!(.autocomplete(#text))));
+    calls.extend(attrs.untrimmed.map(|_| quote!(.untrimmed())));
     calls.extend(attrs.fixed.map(|_| quote!(.fixed())));
     calls.extend(attrs.is_human_only().then(|| quote!(.human_only())));
     calls

@@ -25,6 +25,7 @@ const FIELD: Vocabulary = Vocabulary {
         "help",
         "placeholder",
         "autocomplete",
+        "untrimmed",
         "human_only",
         "fixed",
         "choices",
@@ -42,6 +43,7 @@ const FIELD: Vocabulary = Vocabulary {
             &["required", "optional"],
             "a field is required unless it is an `Option` or has `#[serde(default)]`",
         ),
+        (&["trim", "no_trim"], "text is trimmed unless the field is `untrimmed`"),
         (&["regex"], "write `pattern = \"…\"`"),
         (&["custom", "validate"], "write `check = function`"),
         (&["email", "url", "phone"], "give the field the type `Email`, `WebUrl` or `Phone`"),
@@ -91,6 +93,7 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),
         "human_only" => attrs.human_only = arg.flag()?,
+        "untrimmed" => attrs.untrimmed = arg.flag()?,
         "fixed" => attrs.fixed = arg.flag()?,
         _ => attrs.rules.push(rule(arg, mistakes)?),
     }

@@ -17,6 +17,8 @@ const tomorrow = () => new Date(Date.now() + 86_400_000).toISOString().slice(0, 
  * @param {Element} [control] has what a schema cannot state, such as the bounds of a date
  */
 function text({ format, pattern, minLength = 1, maxLength = Infinity, description = "" }, control) {
+  // A pattern with Unicode properties is in words.
+  pattern ??= description.match(/Must match (\^.*\$)/)?.[1];
   // Integers beyond 2^53 are strings, with their bounds in words.
   const bound = description.match(/as a string\. (?:From|At least|At most) (-?\d+)/)?.[1];
   if (bound) return bound;
@@ -37,7 +39,9 @@ function text({ format, pattern, minLength = 1, maxLength = Infinity, descriptio
 
 /** @param {Inspector.Schema} schema */
 function number({ minimum = -Infinity, maximum = Infinity, multipleOf, description = "" }) {
-  if (description.includes("In steps of") && minimum > -Infinity) return minimum;
+  const base = description.match(/In steps of \S+ from (-?\d+(?:\.\d+)?)/)?.[1];
+  if (base && +base === minimum) return minimum;
+  multipleOf ??= Number(description.match(/In steps of (\S+)/)?.[1]);
   const near = Math.min(Math.max(1, minimum), maximum);
   if (!multipleOf) return near;
   const [above, below] = [Math.ceil, Math.floor].map(
@@ -67,7 +71,7 @@ function generate(schema, path, controls, position = 0) {
   if (type === "array") {
     return Array.from({ length: minItems }, (_, index) => generate(items, `${path}[0]`, controls, index));
   }
-  if (type === "boolean") return false;
+  if (type === "boolean") return !!schema.description?.includes("Must be true.");
   if (type !== "string") return number(schema);
   return text(
     schema,

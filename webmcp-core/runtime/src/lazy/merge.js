@@ -5,6 +5,7 @@ import { caption, listRows, pickRow } from "./repeated.js";
 
 const MAX_SCHEMA_BYTES = 16_384;
 const MAX_DESCRIPTION = 256;
+const MAX_LABELS = 100;
 
 /**
  * The loosest value of a keyword that two rows state differently, if there is one.
@@ -41,6 +42,25 @@ function common(first, second) {
   return Object.fromEntries(keywords.filter(([, value]) => value !== undefined));
 }
 
+/** @param {number} count */
+const unlisted = (count) =>
+  t("The key of one of {count} items, or its name as the page shows it.", { count: `${count}` });
+
+/**
+ * Labels go in the description if they all fit, else after the keys, since a label also works as a key.
+ * @param {{key: string, label: string}[]} rows
+ * @returns {Schema}
+ */
+function choicesOf(rows) {
+  const keys = [...new Set(rows.map(({ key }) => key))];
+  const listed = t("One of: {rows}", { rows: rows.map(caption).join(", ") });
+  if (listed.length <= MAX_DESCRIPTION) return { description: listed, enum: keys };
+  const isTold = rows.length <= MAX_LABELS && rows.every(({ key, label }) => rows[pickRow(rows, label)]?.key === key);
+  if (!isTold) return { description: unlisted(keys.length), enum: keys };
+  const values = new Set([...keys, ...rows.map(({ label }) => label)]);
+  return { description: t("Listed by value, then again by label. Give either."), enum: [...values] };
+}
+
 /**
  * The tool that hosts see, with a required argument that picks the row.
  * @param {RowTool[]} rows
@@ -51,17 +71,8 @@ export function merge(rows) {
   const { properties = {}, required = [], ...rest } = rows.map((row) => row.inputSchema).reduce(common);
   const { [argument]: own, ...others } = properties;
 
-  // Labels go in the schema if they fit, else in the tool's error for a wrong key. A label also works as a key.
-  const captions = rows.map(({ row }) => caption(row));
-  const listed = t("One of: {rows}", { rows: captions.join(", ") });
   /** @type {Schema} */
-  const picker = {
-    type: "string",
-    title: own?.title,
-    description:
-      listed.length <= MAX_DESCRIPTION ? listed : t("The item's key, or its name as the page shows it."),
-    enum: [...new Set(rows.map(({ row }) => row.key))],
-  };
+  const picker = { type: "string", title: own?.title, ...choicesOf(rows.map(({ row }) => row)) };
   /** @type {Schema} */
   const inputSchema = {
     ...rest,
@@ -69,8 +80,11 @@ export function merge(rows) {
     required: [...new Set([argument, ...required])],
   };
   // As the server does: Chromium's DevTools protocol loses a schema with `é` and nothing beyond Latin-1.
-  if (/[\x80-\xff]/.test(JSON.stringify(inputSchema))) inputSchema.description = "\u2009";
-  if (size(inputSchema) > MAX_SCHEMA_BYTES) delete picker.enum;
+  if (/[\x80-\xff]/.test(JSON.stringify(inputSchema))) inputSchema.description = `${rest.description ?? ""}\u2009`;
+  if (size(inputSchema) > MAX_SCHEMA_BYTES) {
+    delete picker.enum;
+    picker.description = unlisted(rows.length);
+  }
   return { ...rows[0], inputSchema, form: undefined, rows };
 }
 

@@ -24,7 +24,12 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
         None if spec.is_checkbox() => return Ok(Some(Value::Exact("false".into()))),
         None => return Err(FieldError::required()),
     };
-    let canonical = canonical(spec, text, matches!(value, Value::Number(_)))?;
+    let canonical = match value {
+        Value::Text(_) if spec.decimal_comma => {
+            spelling::from_decimal_comma(&spelling::plain(text))?.into_owned().into()
+        }
+        _ => canonical(spec, text, matches!(value, Value::Number(_)))?,
+    };
     if matches!(value, Value::Text(_)) && text.contains('\0') {
         return Err(FieldError::new("control", "must not contain a null character"));
     }
@@ -36,11 +41,11 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
 fn canonical<'t>(spec: &'t Spec, text: &'t str, is_number: bool) -> Result<Cow<'t, str>, FieldError> {
     let kind = spec.kind().unwrap_or(Kind::Text);
     if let Some(choices) = &spec.rules.choices {
-        let exact = choices.find(text).or_else(|| choices.find(&kind.spell(text, is_number).ok()?));
+        let exact = spec.exact_choice(choices, text, is_number);
         return Ok(exact.map_or_else(|| choices.guess(text), Ok)?.value().into());
     }
     if spec.widget == Some(Widget::Color) {
-        return Ok(spelling::color(text)?);
+        return Ok(spelling::color(spelling::trim(text))?);
     }
     kind.spell(text, is_number).map_err(|fault| misspelt(spec, fault))
 }

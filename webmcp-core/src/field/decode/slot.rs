@@ -83,9 +83,13 @@ impl<'a> Slot<'a> {
         self.value.is_empty() && !has_rows && (!inherits || self.for_fields().is_empty())
     }
 
-    /// The canonical text if it passes the rules, unless the reader has refused it already.
-    pub(crate) fn scalar(&mut self) -> Option<Result<&str, FieldError>> {
-        (!matches!(self.value, Value::Misshapen)).then(|| check::scalar(self.spec, self.value))
+    /// Parses the canonical text, if it passes the rules and the reader has not refused it already.
+    pub(crate) fn scalar<T>(&mut self, parse: fn(&str) -> Result<T, FieldError>) -> Option<T> {
+        if *self.value == Value::Misshapen {
+            return None;
+        }
+        let parsed = check::scalar(self.spec, self.value).and_then(parse);
+        parsed.map_err(|error| self.fail(error)).ok()
     }
 
     pub(crate) fn file(&mut self) -> Option<Upload> {

@@ -1,6 +1,6 @@
 //! `length`: the number of characters in a text.
 
-use compact_str::ToCompactString;
+use compact_str::{ToCompactString, format_compact};
 
 use super::{Attributes, Audience, Rule, Sentence, Wording, crossed, is_between};
 use crate::error::FieldError;
@@ -28,6 +28,19 @@ impl Length {
     pub(super) fn is_set(&self) -> bool {
         self.min.is_some() || self.max.is_some()
     }
+
+    /// `maxlength` counts UTF-16 units and would cut a valid text short, whereas a pattern counts code
+    /// points as the server does. A control that has no room for one is judged by the server alone.
+    fn is_pattern(&self, spec: &Spec, control: &str) -> bool {
+        let has_room =
+            spec.rules.pattern.is_none() && matches!(control, "text" | "search" | "url" | "password");
+        self.max.is_some() && has_room
+    }
+}
+
+/// Whether each character of a valid value is one UTF-16 unit.
+fn has_narrow_characters(control: &str) -> bool {
+    matches!(control, "email" | "tel")
 }
 
 impl Spec {
@@ -58,9 +71,19 @@ impl Rule for Length {
         Err(wording.state(self.min, self.max).into_error("length"))
     }
 
-    fn attributes(&self, _: &Spec, _: &str, attributes: &mut Attributes) {
+    fn attributes(&self, spec: &Spec, control: &str, attributes: &mut Attributes) {
         attributes.extend(self.min.map(|min| ("minlength", min.to_compact_string())));
-        attributes.extend(self.max.map(|max| ("maxlength", max.to_compact_string())));
+        let Some(max) = self.max else { return };
+        if has_narrow_characters(control) {
+            attributes.push(("maxlength", max.to_compact_string()));
+        } else if self.is_pattern(spec, control) {
+            let (min, space) = (self.min.unwrap_or(0), if spec.is_trimmed() { r"\s*" } else { "" });
+            attributes.push(("pattern", format_compact!(r"{space}[\s\S]{{{min},{max}}}{space}")));
+        }
+    }
+
+    fn hint(&self, spec: &Spec, control: &str) -> Option<Sentence> {
+        self.is_pattern(spec, control).then(|| WORDS.state(self.min, self.max))
     }
 
     fn keywords(&self, _: &Spec, _: Audience, schema: &mut Json) {

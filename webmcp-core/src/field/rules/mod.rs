@@ -23,6 +23,7 @@ pub use pattern::Regex;
 use super::{Choice, Choices, Spec, Upload};
 use crate::error::FieldError;
 use crate::json::Json;
+use crate::locale::{Locale, fill, translate};
 
 /// Rules that a [`Scalar`](crate::Scalar) type brings to every field of that type.
 ///
@@ -107,6 +108,11 @@ pub(crate) trait Rule {
     /// Tells the browser. `control` is an input's `type`, or `textarea`.
     fn attributes(&self, _: &Spec, _control: &str, _: &mut Attributes) {}
 
+    /// What the browser adds to its own message, where that would not explain the attributes.
+    fn hint(&self, _: &Spec, _control: &str) -> Option<Sentence> {
+        None
+    }
+
     /// Adds to the value's schema.
     fn keywords(&self, _: &Spec, _: Audience, _schema: &mut Json) {}
 
@@ -125,9 +131,11 @@ type Attributes = Vec<(&'static str, CompactString)>;
 
 impl Spec {
     /// The attributes with which a browser checks the rules. `control` is an input's `type`, or `textarea`.
-    pub(crate) fn rule_attributes(&self, control: &str) -> Attributes {
+    pub(crate) fn rule_attributes(&self, control: &str, locale: Option<&Locale>) -> Attributes {
         let mut attributes = Vec::new();
         self.rules.iter().for_each(|rule| rule.attributes(self, control, &mut attributes));
+        let hint = self.rules.iter().find_map(|rule| rule.hint(self, control));
+        attributes.extend(hint.map(|hint| ("title", hint.translated(locale).into())));
         attributes
     }
 
@@ -150,8 +158,8 @@ pub(crate) enum Audience {
 
 /// Words for a description, with the placeholders apart so that they can be translated.
 pub(crate) struct Sentence {
-    pub(crate) template: &'static str,
-    pub(crate) values: Vec<(&'static str, CompactString)>,
+    template: &'static str,
+    values: Vec<(&'static str, CompactString)>,
 }
 
 impl Sentence {
@@ -162,6 +170,10 @@ impl Sentence {
     pub(crate) fn with(mut self, name: &'static str, value: impl Display) -> Self {
         self.values.push((name, format_compact!("{value}")));
         self
+    }
+
+    pub(crate) fn translated(&self, locale: Option<&Locale>) -> String {
+        fill(&translate(locale, self.template), &self.values)
     }
 
     fn into_error(self, code: &'static str) -> FieldError {

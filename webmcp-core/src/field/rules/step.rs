@@ -2,14 +2,16 @@
 
 use std::fmt::Display;
 
-use compact_str::{CompactString, ToCompactString};
+use compact_str::{CompactString, ToCompactString, format_compact};
 
 use super::{Attributes, Audience, Rule, Sentence, is_stepper};
 use crate::error::FieldError;
 use crate::field::class::{ItemClass, Verdict, unless};
 use crate::field::{Bound, Class, Kind, Spec};
 use crate::json::Json;
-use crate::spelling;
+use crate::spelling::{self, Clock, Day};
+
+const DAY: i64 = 24 * 60 * 60;
 
 /// The size, as canonical text.
 #[derive(Clone, Debug, PartialEq)]
@@ -63,13 +65,27 @@ impl Step {
         }
     }
 
-    fn check_clock(&self, text: &str, base: &str) -> Result<(), FieldError> {
-        let seconds = |text: &str| Some(spelling::seconds(text.rsplit('T').next()?)?.to_string());
-        let start = seconds(base).unwrap_or_else(|| "0".into());
-        if seconds(text).is_some_and(|seconds| spelling::on_step(&seconds, &start, &self.0)) {
+    /// As in browsers, the steps of a date-time run on from one day into the next.
+    fn check_clock(&self, spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
+        // Browsers ignore a bound that is finer than a millisecond.
+        let base =
+            spec.step_base().filter(|base| base.rsplit_once('.').is_none_or(|(_, digits)| digits.len() <= 3));
+        let start = base.map(Into::into).or_else(|| self.first(kind)).unwrap_or_default();
+        let [moment, zero] = [text, &start].map(|text| seconds(text).unwrap_or_default());
+        if spelling::on_step(&moment, &zero, &self.0) {
             return Ok(());
         }
-        Err(self.error("must be in steps of {step} seconds from {base}", base))
+        let example = base.map(Into::into).or_else(|| self.first_of_day(text, &zero));
+        Err(self.error("must be in steps of {step} seconds from {base}", &example.unwrap_or(start)))
+    }
+
+    /// The first step on the day of a date-time, which tells more than one in the year 1.
+    fn first_of_day(&self, text: &str, zero: &str) -> Option<CompactString> {
+        let (day, _) = text.split_once('T')?;
+        let midnight = i64::from(Day::canonical(day)?.number()) * DAY;
+        let offset = (zero.parse::<i64>().ok()? - midnight).checked_rem_euclid(self.0.parse().ok()?)?;
+        let time = format!("{:02}:{:02}:{:02}", offset / 3600, offset / 60 % 60, offset % 60);
+        Some(format_compact!("{day}T{}", spelling::time(&time).ok()?))
     }
 
     fn error(&self, message: &'static str, base: &str) -> FieldError {
@@ -77,11 +93,22 @@ impl Step {
     }
 }
 
+/// A canonical time or date-time, as a canonical number of seconds.
+fn seconds(text: &str) -> Option<String> {
+    let (days, time) = match text.split_once('T') {
+        Some((day, time)) => (Day::canonical(day)?.number(), time),
+        None => (0, text),
+    };
+    let clock = Clock::read(time).ok()?;
+    let whole = i64::from(days) * DAY + i64::from(clock.seconds_since_midnight());
+    Some(if clock.fraction.is_empty() { whole.to_string() } else { format!("{whole}.{}", clock.fraction) })
+}
+
 impl Rule for Step {
     fn check(&self, spec: &Spec, text: &str) -> Result<(), FieldError> {
         let Some(kind) = spec.kind() else { return Ok(()) };
         if kind.has_clock() {
-            return self.check_clock(text, spec.step_base().unwrap_or("00:00"));
+            return self.check_clock(spec, kind, text);
         }
         let base = spec.step_base().unwrap_or("0");
         if !kind.is_numeric() || spelling::on_step(text, base, &self.0) {

@@ -18,7 +18,7 @@ macro_rules! checked_text {
         pub struct $name(String);
 
         impl $name {
-            /// The text as it was entered, trimmed.
+            /// The text as it was entered, in its canonical spelling.
             pub fn as_str(&self) -> &str {
                 &self.0
             }
@@ -85,7 +85,7 @@ macro_rules! checked_text {
 }
 
 checked_text! {
-    /// An email address, by the rule that browsers apply to `type="email"`.
+    /// An email address, by the rule that browsers apply to `type="email"`. An international domain is held in ASCII.
     Email: Kind::Email;
     /// An absolute `http` or `https` address.
     WebUrl: Kind::Url;

@@ -32,8 +32,7 @@ const _: () = {
 
     /// The hour, minute, second and nanosecond.
     fn clock(text: &str) -> Option<[u32; 4]> {
-        let Clock { hour, minute, second, fraction } =
-            Clock::to_the_minute(text).or_else(|| Clock::read(text).ok())?;
+        let Clock { hour, minute, second, fraction } = Clock::read(text).ok()?;
         let digits = fraction.parse().unwrap_or(0);
         Some([hour, minute, second, digits * 10u32.pow(9 - fraction.len() as u32)])
     }
@@ -93,7 +92,7 @@ impl crate::Scalar for url::Url {
 impl crate::Scalar for uuid::Uuid {
     fn parse(text: &str) -> Result<Self, crate::FieldError> {
         let message = "must be a UUID such as 123e4567-e89b-12d3-a456-426614174000";
-        text.parse().map_err(|_| crate::FieldError::new("uuid", message))
+        crate::spelling::plain(text).parse().map_err(|_| crate::FieldError::new("uuid", message))
     }
 
     fn format(&self) -> String {

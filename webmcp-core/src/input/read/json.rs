@@ -85,16 +85,13 @@ impl Arguments<'_, '_> {
 
     /// What stands in the place of a list: its only item, or the list as a string.
     fn lone_item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
-        // Free text that looks like a list might be just that text.
-        let is_free_text = spec.kind() == Some(Kind::Text) && spec.rules.choices.is_none();
         if let Raw::String(string) = raw
-            && !is_free_text
             && let Some(list @ Raw::Array(_)) = self.embedded(&syntax::unquote(string)?)
         {
             return self.list(spec, list, path);
         }
         Ok(match self.item(spec, raw, &Path::Row(path, 0))? {
-            Value::Blank => Value::Blank,
+            nothing @ (Value::Blank | Value::Null) => nothing,
             item => Value::List(vec![item]),
         })
     }
@@ -112,7 +109,7 @@ impl Arguments<'_, '_> {
     fn scalar(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
         let is_rounded = self.numbers == Numbers::Rounded && spec.kind() != Some(Kind::Decimal);
         Ok(match raw {
-            Raw::Null => Value::Blank,
+            Raw::Null => Value::Null,
             Raw::Bool(word) => Value::Exact(word.into()),
             Raw::Number(number) if is_rounded && is_unsafe(number) => {
                 let message = "is too large for a JSON number to hold exactly; send it as a string";
@@ -146,7 +143,8 @@ impl Arguments<'_, '_> {
         }
         match raw {
             Raw::Object(object) => self.group(specs, object, path),
-            Raw::Null | Raw::String(r#""""#) => Ok(Value::Blank),
+            Raw::Null => Ok(Value::Null),
+            Raw::String(r#""""#) => Ok(Value::Blank),
             _ => Ok(self.fail(path, "type", "must be an object")),
         }
     }

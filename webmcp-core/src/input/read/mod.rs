@@ -7,6 +7,8 @@ mod pairs;
 mod refusal;
 mod syntax;
 
+use std::borrow::Cow;
+
 use compact_str::CompactString;
 
 pub(crate) use echo::{Echo, Row};
@@ -17,15 +19,19 @@ use crate::error::Errors;
 use crate::field::{Spec, Specs, Value, Widget};
 use crate::limits::Limits;
 use crate::setup::Tailored;
+use crate::spelling;
 use crate::tool::Declaration;
 
 /// What a request said.
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Submission {
+    /// What the form's controls held.
     pub(crate) values: Value,
     /// What was sent, if stored values have been put among `values`.
     before_keeping: Option<Value>,
+    /// What was sent as JSON, which outranks that.
+    pub(crate) arguments: Value,
     /// Faults of shape, such as an unknown key.
     pub(crate) errors: Errors,
     pub(crate) echo: Echo,
@@ -54,6 +60,7 @@ impl Submission {
     /// other values share.
     pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
         fingerprint(self.before_keeping.as_ref().unwrap_or(&self.values), out);
+        fingerprint(&self.arguments, out);
     }
 }
 
@@ -86,7 +93,7 @@ impl<'a> Reader<'a> {
     /// Reads a JSON body.
     pub fn json(mut self, body: &[u8]) -> Result<Submission, Refusal> {
         let text = str::from_utf8(body).map_err(|_| Refusal::not_utf8())?;
-        self.submission.values = self.arguments(text, json::Numbers::Exact)?;
+        self.submission.arguments = self.arguments(text, json::Numbers::Exact)?;
         Ok(self.submission)
     }
 
@@ -106,8 +113,7 @@ impl<'a> Reader<'a> {
             close_gaps(&mut self.submission.values);
         }
         if let Some(text) = self.arguments.take() {
-            let arguments = self.arguments(&text, json::Numbers::Rounded)?;
-            overlay(&mut self.submission.values, arguments);
+            self.submission.arguments = self.arguments(&text, json::Numbers::Rounded)?;
         }
         Ok(self.submission)
     }
@@ -133,16 +139,20 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Text as a field holds it. Browsers send each line break as CRLF, but count it as one character.
+/// Text as a field holds it.
 fn text_value(spec: &Spec, text: &str) -> Value {
-    let content = if spec.widget == Some(Widget::Password) { text } else { text.trim_start() };
-    if content.is_empty() {
-        return Value::Blank;
+    let text = unix_lines(text);
+    if let Some(untouched) = spec.untidy_texts.iter().find(|stored| unix_lines(stored) == text) {
+        return Value::Exact(untouched.clone());
     }
-    if text.contains('\r') {
-        return Value::Text(text.replace("\r\n", "\n").replace('\r', "\n").into());
-    }
-    Value::Text(text.into())
+    let is_blank =
+        if spec.widget == Some(Widget::Password) { text.is_empty() } else { spelling::is_blank(&text) };
+    if is_blank { Value::Blank } else { Value::Text(text.into()) }
+}
+
+/// Browsers send each line break as CRLF, but count it as one character.
+fn unix_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
 fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
@@ -154,6 +164,7 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
     match value {
         Value::Absent => write(b'-', b""),
         Value::Blank => write(b'_', b""),
+        Value::Null => write(b'0', b""),
         Value::Misshapen => write(b'!', b""),
         Value::Text(text) | Value::Exact(text) => write(b't', text.as_bytes()),
         Value::Number(number) => write(b'n', number.as_bytes()),
@@ -176,16 +187,5 @@ fn close_gaps(value: &mut Value) {
     }
     if let Value::List(values) | Value::Group(values) = value {
         values.iter_mut().for_each(close_gaps);
-    }
-}
-
-/// Puts an agent's arguments over what the visitor typed.
-fn overlay(typed: &mut Value, arguments: Value) {
-    match (typed, arguments) {
-        (_, Value::Absent) => {}
-        (Value::Group(typed), Value::Group(arguments)) => {
-            typed.iter_mut().zip(arguments).for_each(|(typed, argument)| overlay(typed, argument));
-        }
-        (typed, argument) => *typed = argument,
     }
 }

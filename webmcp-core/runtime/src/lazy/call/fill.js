@@ -11,17 +11,18 @@ const REACTION = 60;
 const ATTEMPTS = 15;
 
 /**
- * Whether the agent's arguments have a value for a control, or `null` for something around it.
+ * The agent's argument for a control, which is `null` if something around it is.
  * @param {Args} args
  * @param {string} name
+ * @returns {unknown}
  */
-function isGiven(args, name) {
+function argumentFor(args, name) {
   let value = args;
   for (const key of fieldOf(name).split(".")) {
-    if (value === null) return true;
+    if (value === null) break;
     value = value?.[key];
   }
-  return value !== undefined;
+  return value;
 }
 
 /**
@@ -32,7 +33,12 @@ function isGiven(args, name) {
  */
 function planOf(tool, answer, args) {
   const visitors = visitorsFields(tool);
-  const given = (/** @type {string} */ name) => isGiven(args, name);
+  /** @param {string} name */
+  const given = (name) => {
+    const value = argumentFor(args, name);
+    // A model in strict mode sends `null` for each argument that it does not use.
+    return value === null ? !visitors.has(fieldOf(name)) : value !== undefined;
+  };
   const ours = (/** @type {string} */ name) => given(name) || !visitors.has(fieldOf(name));
   const before = new Map(elements(tool.form).map((control) => [control, valuesOf(control)]));
   return { tool, wanted: new URLSearchParams(answer.values), rows: answer.rows ?? [], given, ours, before };

@@ -1,0 +1,82 @@
+//! Lets a stored value that nobody touches come back as it is.
+
+use compact_str::CompactString;
+use foldhash::{HashMap, HashSet};
+
+use super::{Choice, Item, Path, Spec, Specs, Value};
+
+/// What one field needs in order to accept its stored values, of which a field in a list has many.
+#[derive(Default)]
+struct Exceptions {
+    withdrawn_choices: Vec<CompactString>,
+    untidy_texts: Vec<CompactString>,
+}
+
+/// By the field's path, without row numbers.
+type Found = HashMap<String, Exceptions>;
+
+impl Specs {
+    pub(crate) fn admit_stored(&mut self) {
+        let mut found = Found::default();
+        find_in_group(self, Stored { value: &Value::Absent, is_recorded: false }, &Path::Root, &mut found);
+        for (path, exceptions) in found {
+            if let Some(spec) = self.edit(&path) {
+                spec.untidy_texts = exceptions.untidy_texts;
+                spec.offer(exceptions.withdrawn_choices);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Stored<'a> {
+    value: &'a Value,
+    /// A value that is not from a record may be from a link, and must not get around the choices.
+    is_recorded: bool,
+}
+
+fn find_in_group(specs: &Specs, group: Stored<'_>, path: &Path<'_>, found: &mut Found) {
+    for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
+        let stored = match &spec.stored {
+            Some(value) => Stored { value, is_recorded: spec.is_recorded },
+            None => Stored { value: group.value.child(position), ..group },
+        };
+        let path = Path::Field(path, &spec.name);
+        // The fields of a group can have stored values when the group has none.
+        let items = match stored.value.items() {
+            [] => &[Value::Absent],
+            items => items,
+        };
+        for value in items {
+            match &spec.item {
+                Item::Group(fields) => find_in_group(fields, Stored { value, ..stored }, &path, found),
+                Item::Scalar(_) => find_in_scalar(spec, Stored { value, ..stored }, &path, found),
+                Item::File => {}
+            }
+        }
+    }
+}
+
+fn find_in_scalar(spec: &Spec, stored: Stored<'_>, path: &Path<'_>, found: &mut Found) {
+    let Some(text) = stored.value.text() else { return };
+    match &spec.rules.choices {
+        Some(choices) if stored.is_recorded && spec.exact_choice(choices, text, false).is_none() => {
+            found.entry(path.to_string()).or_default().withdrawn_choices.push(text.into());
+        }
+        None if text != text.trim() || text.contains('\r') || crate::spelling::is_blank(text) => {
+            found.entry(path.to_string()).or_default().untidy_texts.push(text.into());
+        }
+        _ => {}
+    }
+}
+
+impl Spec {
+    fn offer(&mut self, mut values: Vec<CompactString>) {
+        let Some(choices) = &mut self.rules.choices else { return };
+        let mut seen = HashSet::default();
+        values.retain(|value| seen.insert(value.clone()));
+        let help = "Not offered any more, but it can be kept.";
+        let withdrawn = values.iter().map(|value| Choice::from(value.as_str()).help(help));
+        *choices = choices.iter().cloned().chain(withdrawn).collect();
+    }
+}
