@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use webmcp_axum::prelude::*;
 use webmcp_core::server::{
-    Declaration, Loaded, Mount, Mounts, Reader, Scope, Submission, Submitted, Tailored, Urls, decode,
+    Declaration, Loaded, Mounts, Reader, Scope, Submission, Submitted, Tailored, Urls,
 };
 use webmcp_core::{Form, Limits, Locale, Tool};
 
@@ -132,7 +132,7 @@ impl<T: Tool> Mounted<T> {
     pub fn at(path: &str) -> Self {
         let urls = Arc::new(FixedUrls(path.into()));
         let mut mounts = Mounts::default();
-        mounts.add(Mount::new(T::declaration()));
+        mounts.add(T::declaration(), true);
         Self { mounts: Arc::new(mounts), urls, limits: Limits::default(), locale: None, loader: None }
     }
 
@@ -175,9 +175,8 @@ impl<T: Tool> Mounted<T> {
 
     fn decode(tailored: Option<Arc<Tailored>>, submission: Submission) -> (Option<T>, Submitted) {
         let mut value = None;
-        let submitted = decode(T::declaration(), tailored, submission, false, &mut |fields| {
-            value = T::decode_fields(fields)
-        });
+        let submitted = submission
+            .decode(T::declaration(), tailored, false, &mut |fields| value = T::decode_fields(fields));
         (value.filter(|_| submitted.errors().is_empty()), submitted)
     }
 

@@ -9,8 +9,7 @@ use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
 use webmcp_core::server::{
-    Declaration, Decoder, ErrorJson, Mount, Mounts, Reader, Refusal, Scope, Submission, Submitted, Urls,
-    decode, to_inert,
+    Declaration, Decoder, ErrorJson, Mounts, Reader, Refusal, Scope, Submission, Submitted, Urls, to_inert,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -78,14 +77,15 @@ impl Urls for Root {
 
 static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
     let mut mounts = Mounts::default();
-    mounts.add(Mount::new(Everything::declaration()));
+    mounts.add(Everything::declaration(), true);
     Arc::new(mounts)
 });
 
+/// Only a dry run has canonical arguments, and only a real one reads the human-only fields.
 fn decoded(submission: Submission) -> (Option<Everything>, Submitted) {
-    let mut value = None;
+    let (mut value, dry_run) = (None, submission.has_arguments);
     let build = &mut |fields: &mut Decoder<'_>| value = Everything::decode_fields(fields);
-    let submitted = decode(Everything::declaration(), None, submission, false, build);
+    let submitted = submission.decode(Everything::declaration(), None, dry_run, build);
     (value.filter(|_| submitted.errors().is_empty()), submitted)
 }
 
@@ -96,9 +96,7 @@ fn check(read: Result<Submission, Refusal>) {
     assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
 
     let json = match value {
-        Some(_) => {
-            to_inert(&serde_json::json!({ "filling": submitted.filling(), "args": submitted.arguments() }))
-        }
+        Some(_) => to_inert(&submitted.filling(None)),
         None => to_inert(&submitted.errors().iter().map(ErrorJson::from).collect::<Vec<_>>()),
     };
     assert!(!json.contains(['<', '>']));

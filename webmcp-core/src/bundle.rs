@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::json::to_inert;
 use crate::protocol::hash;
-use crate::tool::{Declaration, page_context};
+use crate::tool::Declaration;
 
 #[doc(hidden)]
 pub struct Asset {
@@ -57,51 +56,44 @@ static MODULES: &[Built] = &[
 static FOLDER: LazyLock<String> =
     LazyLock::new(|| hash(MODULES.iter().map(|module| module.body).collect::<String>().as_bytes()));
 
-#[doc(hidden)]
-pub fn runtime_files() -> impl Iterator<Item = Asset> {
-    MODULES.iter().map(|&Built { name, body, gzipped }| Asset {
-        path: format!("{}/{name}", *FOLDER),
-        content_type: SCRIPT,
-        body: body.into(),
-        gzipped: Some(gzipped),
-    })
-}
-
-/// The runtime's module that picks one of a list's forms. The inspector imports it too.
-#[doc(hidden)]
-pub const ROW_PICKER: &str = include_str!("../runtime/src/lazy/repeated.js");
-
-/// The English text of everything that the runtime says.
-#[doc(hidden)]
-pub fn runtime_messages() -> impl Iterator<Item = &'static str> {
-    include_str!("../runtime/dist/messages.txt").lines()
-}
-
-#[doc(hidden)]
-pub fn stylesheet() -> Asset {
-    let Built { body, gzipped, .. } = built!("webmcp.css");
-    Asset {
-        path: format!("{}.css", hash(body.as_bytes())),
-        content_type: "text/css; charset=utf-8",
-        body: body.into(),
-        gzipped: Some(gzipped),
+impl Asset {
+    /// The runtime's modules.
+    pub fn runtime() -> impl Iterator<Item = Self> {
+        MODULES.iter().map(|&Built { name, body, gzipped }| Self {
+            path: format!("{}/{name}", *FOLDER),
+            content_type: SCRIPT,
+            body: body.into(),
+            gzipped: Some(gzipped),
+        })
     }
-}
 
-/// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
-#[doc(hidden)]
-pub fn bundle(tools: &[&Declaration]) -> Asset {
-    let listed = tools.iter().filter(|tool| !tool.info.unlisted);
-    let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
-    let body = format!(
-        "import\"./{}/runtime.js\";window.webmcp.push({{tools:[{descriptors}{}]}})",
-        *FOLDER,
-        to_inert(&page_context())
-    );
-    Asset {
-        path: format!("{}.js", hash(body.as_bytes())),
-        content_type: SCRIPT,
-        body: body.into(),
-        gzipped: None,
+    /// The runtime's module that picks one of a list's forms. The inspector imports it too.
+    pub const ROW_PICKER: &'static str = include_str!("../runtime/src/lazy/repeated.js");
+
+    /// The English text of everything that the runtime says.
+    pub fn runtime_messages() -> impl Iterator<Item = &'static str> {
+        include_str!("../runtime/dist/messages.txt").lines()
+    }
+
+    pub fn stylesheet() -> Self {
+        let Built { body, gzipped, .. } = built!("webmcp.css");
+        Self {
+            path: format!("{}.css", hash(body.as_bytes())),
+            content_type: "text/css; charset=utf-8",
+            body: body.into(),
+            gzipped: Some(gzipped),
+        }
+    }
+
+    /// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
+    pub fn bundle(tools: &[&Declaration]) -> Self {
+        let tools = Declaration::descriptors(tools);
+        let body = format!("import\"./{}/runtime.js\";window.webmcp.push({{tools:{tools}}})", *FOLDER);
+        Self {
+            path: format!("{}.js", hash(body.as_bytes())),
+            content_type: SCRIPT,
+            body: body.into(),
+            gzipped: None,
+        }
     }
 }

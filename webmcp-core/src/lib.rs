@@ -35,19 +35,16 @@ pub use tool::{NoOutput, Tool, ToolSet};
 /// What a web framework needs to serve tools. Not public API.
 #[doc(hidden)]
 pub mod server {
-    pub use crate::bundle::{Asset, ROW_PICKER, bundle, runtime_files, runtime_messages, stylesheet};
+    pub use crate::bundle::Asset;
     pub use crate::error::ErrorJson;
     pub use crate::field::Decoder;
-    pub use crate::form::{Loaded, Mount, Mounts, Privacy, Scope, Urls};
-    pub use crate::input::{
-        Controls as Filling, Reader, Refusal, RefusalKind, Submission, Submitted, decode,
-    };
+    pub use crate::form::{Loaded, Mounts, Privacy, Scope, Urls};
+    pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Submission, Submitted};
     pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};
-    pub use crate::protocol::{Notices, hash};
-    pub use crate::review::Review;
+    pub use crate::protocol::hash;
     pub use crate::setup::Tailored;
-    pub use crate::tool::{Declaration, Descriptor, Example, Info, Risk, Tree, catalogue, page_context};
+    pub use crate::tool::{Declaration, Tree};
 }
 
 /// What generated code refers to. Not public API.

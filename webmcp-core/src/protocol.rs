@@ -42,8 +42,7 @@ pub(crate) struct ToolJson<'a> {
 
 /// What the runtime says once it has filled the form or opened the dialog. Only a call needs these words.
 #[derive(Default, Serialize)]
-#[doc(hidden)]
-pub struct Notices {
+pub(crate) struct Notices {
     pub(crate) notice: Cow<'static, str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) awaiting: Option<Cow<'static, str>>,

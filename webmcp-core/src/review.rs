@@ -2,7 +2,7 @@
 
 use crate::Limits;
 use crate::field::Spec;
-use crate::input::{Reader, decode};
+use crate::input::Reader;
 use crate::schema::MAX_BYTES;
 use crate::tool::{Declaration, Example};
 
@@ -16,23 +16,25 @@ pub struct Review {
     pub advice: Vec<String>,
 }
 
-impl Review {
-    pub fn of(tool: &'static Declaration, has_loader: bool) -> Self {
-        let mut review = Self::default();
-        review.advise_length("its name", tool.info.name, 30);
-        review.advise_length("its description", tool.info.description, 500);
-        tool.specs().walk(&mut |path, spec| review.field(path, spec));
-        let size = tool.descriptor().input_schema.len();
+impl Declaration {
+    pub fn review(&'static self, has_loader: bool) -> Review {
+        let mut review = Review::default();
+        review.advise_length("its name", self.info.name, 30);
+        review.advise_length("its description", self.info.description, 500);
+        self.specs().walk(&mut |path, spec| review.field(path, spec));
+        let size = self.descriptor().input_schema.len();
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
             review
                 .problems
                 .push(format!("its input schema has {size} bytes, over the limit of {MAX_BYTES}; {fix}"));
         }
-        tool.info.examples.iter().for_each(|example| review.example(tool, example, has_loader));
+        self.info.examples.iter().for_each(|example| review.example(self, example, has_loader));
         review
     }
+}
 
+impl Review {
     fn field(&mut self, path: &str, spec: &Spec) {
         let problems = spec.mistakes.iter().cloned().chain(spec.rule_mistakes().map(Into::into));
         self.problems.extend(problems.map(|problem| format!("the field `{path}`: {problem}")));
@@ -54,7 +56,7 @@ impl Review {
         {
             Err(refusal) => vec![refusal.error.to_string()],
             Ok(submission) => {
-                let submitted = decode(tool, None, submission, true, &mut { tool.check });
+                let submitted = submission.decode(tool, None, true, &mut { tool.check });
                 // A loader may supply what the example leaves out.
                 let faults =
                     submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));

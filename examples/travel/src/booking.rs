@@ -17,7 +17,7 @@ use crate::trip::Trip;
 
 const CHANGED: &str = "The booking is changed.";
 
-/// Change this booking. Omitted fields stay as they are; a list of passengers replaces the whole list.
+/// Change this booking. Omitted fields stay as they are, in each passenger too.
 #[webmcp_tool(title = "Save changes", output = Booking)]
 pub struct ChangeBooking {
     #[serde(flatten)]

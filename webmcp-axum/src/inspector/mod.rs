@@ -9,6 +9,7 @@ use axum::http::{HeaderValue, StatusCode, Uri, header};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use axum::routing::get;
 use maud::{DOCTYPE, html};
+use webmcp_core::server::Asset;
 
 use crate::router::{Listing, Site};
 
@@ -34,8 +35,8 @@ fn serve(path: &str, listing: &Listing, site: &Arc<Site>) -> Response {
     let mut response = match path.strip_prefix("/_webmcp/") {
         None if path == "/_webmcp" => Redirect::temporary("_webmcp/").into_response(),
         Some("") => page(listing, site),
-        Some("forms.css") => file("text/css", webmcp_core::server::stylesheet().body),
-        Some("repeated.js") => file("text/javascript", webmcp_core::server::ROW_PICKER),
+        Some("forms.css") => file("text/css", Asset::stylesheet().body),
+        Some("repeated.js") => file("text/javascript", Asset::ROW_PICKER),
         name => match FILES.iter().find(|(known, _)| Some(*known) == name) {
             Some((name, body)) => {
                 file(if name.ends_with(".js") { "text/javascript" } else { "text/css" }, *body)

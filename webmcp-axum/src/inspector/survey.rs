@@ -8,7 +8,7 @@ use std::sync::Arc;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Review, Risk, Scope, to_inert};
+use webmcp_core::server::{Scope, to_inert};
 
 use crate::request::Urls;
 use crate::respond::{RESULT_BYTES, Source, guess};
@@ -69,12 +69,7 @@ fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
 }
 
 fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Arc<Site>) -> Tool<'a> {
-    let risk = match tool.info.risk {
-        Risk::ReadOnly => "read",
-        Risk::Autosubmit => "autosubmit",
-        Risk::Confirm => "confirm",
-        Risk::Consequential => "consequential",
-    };
+    let risk = tool.info.risk_name();
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
     let scope = Scope::new(site.mounts.clone(), Arc::new(Urls::at_root(site.clone(), params)));
     Tool {
@@ -99,7 +94,7 @@ fn problems(listing: &Listing, site: &Site) -> Vec<Problem> {
             let text = "it is in no page's set, so only a fragment can offer it; add it to a `Page<…>`";
             problems.push(Problem { kind: "pageless", tool: tool.info.name, text: text.into() });
         }
-        let advice = Review::of(tool, site.loader(tool).is_some()).advice;
+        let advice = tool.review(site.loader(tool).is_some()).advice;
         problems.extend(advice.into_iter().map(|text| Problem {
             kind: "advice",
             tool: tool.info.name,

@@ -6,7 +6,7 @@ use axum::extract::{OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{Extensions, HeaderMap, Uri, header};
-use webmcp_core::server::{Risk, Submission};
+use webmcp_core::server::Submission;
 
 use crate::call::Caller;
 use crate::digest::Digest;
@@ -89,7 +89,7 @@ pub(super) fn acceptance_name(request: &Request) -> Option<String> {
 }
 
 fn is_consequential(call: Call) -> bool {
-    call.tool.info.risk == Risk::Consequential
+    call.tool.info.is_consequential()
 }
 
 fn name(digest: &mut Digest) -> String {

@@ -7,7 +7,7 @@ use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{self, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, decode, translate};
+use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, translate};
 use webmcp_core::{Errors, FieldError};
 
 use super::{Context, body};
@@ -149,7 +149,7 @@ fn check(
     } else {
         Sent::Visit
     };
-    let mut submitted = decode(call.tool, setup, submission, call.dry_run, build);
+    let mut submitted = submission.decode(call.tool, setup, call.dry_run, build);
     if edits_rows || sent == Sent::Visit && !submitted.errors().is_empty() {
         submitted.excuse();
     }

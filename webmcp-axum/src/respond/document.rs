@@ -12,7 +12,7 @@ use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::Locale;
-use webmcp_core::server::{Privacy, runtime_messages, to_inert};
+use webmcp_core::server::{Asset, Privacy, to_inert};
 
 use crate::request::Context;
 use crate::{Page, headers};
@@ -89,7 +89,7 @@ fn other_pages(context: &Context) -> Vec<OtherPage<'_>> {
 }
 
 fn translations(locale: &Locale) -> BTreeMap<&str, Cow<'_, str>> {
-    let translated = runtime_messages().map(|message| (message, locale.translate(message)));
+    let translated = Asset::runtime_messages().map(|message| (message, locale.translate(message)));
     translated.filter(|(message, translation)| message != translation).collect()
 }
 

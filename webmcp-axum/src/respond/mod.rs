@@ -21,7 +21,7 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Tree, page_context, to_inert};
+use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
 pub(crate) use guess::{Source, guess};
@@ -145,13 +145,10 @@ pub(crate) fn manifest(context: &Context, set: Tree) -> Response {
     #[derive(Serialize)]
     struct Manifest<'a> {
         route: &'a str,
-        tools: Vec<&'a RawValue>,
+        tools: Option<Box<RawValue>>,
     }
 
-    let page_context = to_inert(&page_context());
-    let listed = set.tools().into_iter().filter(|tool| !tool.info.unlisted);
-    let descriptors = listed.map(|tool| &tool.descriptor().json).chain([&page_context]);
-    let tools = descriptors.filter_map(|json| serde_json::from_str(json).ok()).collect();
+    let tools = RawValue::from_string(Declaration::descriptors(&set.tools())).ok();
     let json = to_inert(&Manifest { route: context.urls.pattern(), tools });
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     (headers, axum::Extension(Status::Ok), json).into_response()

@@ -6,7 +6,7 @@ use axum::response::Response;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::Status;
-use webmcp_core::server::{Filling, Notices, to_inert};
+use webmcp_core::server::{Filling, to_inert};
 
 use super::{Handled, document, htmx, json, with_html};
 use crate::Outcome;
@@ -31,10 +31,6 @@ pub(super) struct Answer<'a> {
     state: Option<&'a RawValue>,
     #[serde(flatten)]
     filling: Option<Filling<'a>>,
-    #[serde(flatten)]
-    notices: Option<Notices>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    args: Option<Box<RawValue>>,
 }
 
 /// What the markup of an answer is.
@@ -68,10 +64,7 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
     (answer.show, answer.markup) = (show, markup.unwrap_or_default());
     (answer.redirect, answer.url, answer.state) = (redirect, url, outcome.state());
     if let Some(valid) = valid.as_ref().filter(|_| sent == Sent::Arguments) {
-        answer.filling = Some(valid.filling());
-        answer.notices = Some(call.tool.notices(context.locale()));
-        answer.args =
-            call.dry_run.then(|| serde_json::value::to_raw_value(&valid.arguments()).ok()).flatten();
+        answer.filling = Some(valid.filling(context.locale()));
     }
     answer.send(parts, htmx)
 }
@@ -120,8 +113,6 @@ impl<'a> Answer<'a> {
             url: None,
             state: None,
             filling: None,
-            notices: None,
-            args: None,
         }
     }
 

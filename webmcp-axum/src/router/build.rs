@@ -8,7 +8,7 @@ use axum::middleware::map_request;
 use axum::routing::get;
 use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
-use webmcp_core::server::{self, Mount, Mounts};
+use webmcp_core::server::{self, Asset, Mounts};
 
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, Role, ServedTool, Site};
@@ -102,32 +102,30 @@ fn site(
     listing: &Listing,
     loaders: Vec<BoxedLoader>,
     settings: Settings,
-    publish: &dyn Fn(server::Asset) -> String,
+    publish: &dyn Fn(Asset) -> String,
 ) -> Site {
-    server::runtime_files().for_each(|file| _ = publish(file));
+    Asset::runtime().for_each(|file| _ = publish(file));
     let mut loaders: HashMap<_, _> =
         loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
     let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
     mounts.theme = settings.theme.clone();
     for ListedTool { tool, route, .. } in &listing.tools {
         let loader = loaders.remove(tool.info.name);
-        let mut mount = Mount::new(tool);
-        mount.lacks_loader = loader.is_none();
-        mounts.add(mount);
-        let bundle = publish(server::bundle(&[tool]));
+        mounts.add(tool, loader.is_some());
+        let bundle = publish(Asset::bundle(&[tool]));
         tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle, loader });
     }
     let mut bundles = HashMap::default();
     for page in &listing.pages {
-        bundles.entry(page.set).or_insert_with(|| publish(server::bundle(&page.tools)));
+        bundles.entry(page.set).or_insert_with(|| publish(Asset::bundle(&page.tools)));
     }
     let pages = listing.pages.iter().map(|page| (page.route.clone(), page.names(false)));
     Site {
         mounts: Arc::new(mounts),
         tools,
         bundles,
-        bare_bundle: publish(server::bundle(&[])),
-        stylesheet: publish(server::stylesheet()),
+        bare_bundle: publish(Asset::bundle(&[])),
+        stylesheet: publish(Asset::stylesheet()),
         pages: pages.filter(|(_, tools)| !tools.is_empty()).collect(),
         store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
         writes: settings.writes.clone().unwrap_or_default(),

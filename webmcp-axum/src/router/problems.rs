@@ -3,8 +3,6 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
-use webmcp_core::server::Review;
-
 use super::listing::{ListedTool, Listing};
 
 /// Everything that is wrong with a router, each with its fix.
@@ -148,6 +146,6 @@ impl ListedTool {
             ),
         ];
         let failed = checks.into_iter().filter(|(failed, _)| *failed).map(|(_, problem)| problem.to_owned());
-        failed.chain(Review::of(self.tool, has_loader).problems).collect()
+        failed.chain(self.tool.review(has_loader).problems).collect()
     }
 }

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use maud::{Markup, Render};
 
 use super::html::Attributes;
-use super::{Loaded, Mount, Scope};
+use super::scope::Mount;
+use super::{Loaded, Scope};
 use crate::input::{Echo, Row};
 use crate::protocol::hash;
 use crate::setup::Tailored;
@@ -149,7 +150,7 @@ impl<'a> Draft<'a> {
     }
 
     fn check_setup(&self, mount: &Mount, setup: Option<&Tailored>) {
-        if self.setup.is_some() && mount.lacks_loader {
+        if self.setup.is_some() && !mount.has_loader {
             self.mistake(
                 "it is given a `setup` but has no loader, so no submission would have that data; add one",
             );

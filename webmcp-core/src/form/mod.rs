@@ -28,7 +28,7 @@ pub use bound::BoundField;
 pub use layout::Layout;
 pub use options::BoundOption;
 pub use part::Part;
-pub use scope::{Loaded, Mount, Mounts, Privacy, Scope, Urls};
+pub use scope::{Loaded, Mounts, Privacy, Scope, Urls};
 pub use theme::Theme;
 pub use view::View;
 

@@ -22,26 +22,18 @@ pub struct Mounts {
 }
 
 impl Mounts {
-    pub fn add(&mut self, mount: Mount) {
-        self.tools.insert(std::ptr::from_ref(mount.tool).addr(), mount);
+    pub fn add(&mut self, tool: &'static Declaration, has_loader: bool) {
+        self.tools.insert(std::ptr::from_ref(tool).addr(), Mount { has_loader, cache: Cache::default() });
     }
 
-    pub fn get(&self, tool: &Declaration) -> Option<&Mount> {
+    pub(super) fn get(&self, tool: &Declaration) -> Option<&Mount> {
         self.tools.get(&std::ptr::from_ref(tool).addr())
     }
 }
 
-#[doc(hidden)]
-pub struct Mount {
-    pub tool: &'static Declaration,
-    pub lacks_loader: bool,
+pub(super) struct Mount {
+    pub(super) has_loader: bool,
     pub(super) cache: Cache,
-}
-
-impl Mount {
-    pub fn new(tool: &'static Declaration) -> Self {
-        Self { tool, lacks_loader: false, cache: Cache::default() }
-    }
 }
 
 /// The URLs that one request's forms need from the web framework.

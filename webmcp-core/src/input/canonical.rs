@@ -5,13 +5,21 @@ use serde::Serialize;
 
 use super::Submitted;
 use crate::field::{Path, Spec, Specs, Value};
+use crate::json::Json;
+use crate::locale::Locale;
+use crate::protocol::Notices;
 use crate::schema::arguments;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 impl Submitted {
-    /// What the runtime fills the form with.
-    pub fn filling(&self) -> Controls<'_> {
+    /// What the runtime needs to put an agent's valid arguments in the form or the dialog.
+    pub fn filling(&self, locale: Option<&Locale>) -> Filling<'_> {
+        let args = self.dry_run.then(|| arguments(self.specs(), &self.values));
+        Filling { controls: self.controls(), notices: self.tool.notices(locale), args }
+    }
+
+    fn controls(&self) -> Controls<'_> {
         let mut controls = Controls::default();
         controls.group(self.specs(), &self.values, &Path::Root);
         controls
@@ -19,7 +27,7 @@ impl Submitted {
 
     /// The query that shows the same page as this submission.
     pub fn query(&self, with_hidden: bool) -> String {
-        let mut pairs = self.filling().values;
+        let mut pairs = self.controls().values;
         if pairs.is_empty() && !self.tool.descriptor().is_constant {
             pairs.push(("_sent".into(), ""));
         }
@@ -32,17 +40,23 @@ impl Submitted {
             pairs.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value))).collect();
         pairs.join("&")
     }
+}
 
-    /// The arguments, with the JSON types that the schema gives them.
-    pub fn arguments(&self) -> impl Serialize + use<> {
-        arguments(self.specs(), &self.values)
-    }
+#[derive(Serialize)]
+#[doc(hidden)]
+pub struct Filling<'a> {
+    #[serde(flatten)]
+    controls: Controls<'a>,
+    #[serde(flatten)]
+    notices: Notices,
+    /// With the JSON types that the schema gives them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    args: Option<Json>,
 }
 
 /// Each control's name and value, and the number of rows in each list.
 #[derive(Default, Serialize)]
-#[doc(hidden)]
-pub struct Controls<'a> {
+pub(crate) struct Controls<'a> {
     pub(crate) values: Vec<(String, &'a str)>,
     rows: Vec<(String, usize)>,
 }

@@ -20,6 +20,7 @@ pub struct Submitted {
     pub(crate) errors: Errors,
     /// The visitor is not done with the form, so it shows their values even without errors.
     unfinished: bool,
+    pub(super) dry_run: bool,
 }
 
 impl Submitted {
@@ -74,24 +75,25 @@ impl Submitted {
     }
 }
 
-/// Checks a submission. `build` makes the tool's struct, which counts only if there are no errors.
-#[doc(hidden)]
-pub fn decode(
-    tool: &'static Declaration,
-    tailored: Option<Arc<Tailored>>,
-    submission: Submission,
-    dry_run: bool,
-    build: &mut dyn FnMut(&mut Decoder<'_>),
-) -> Submitted {
-    let Submission { values, arguments, errors, echo, is_whole, .. } = submission;
-    let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false };
-    let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
-    merge::arguments(specs, &mut submitted.values, arguments);
-    let mode = Mode { whole: is_whole, dry_run };
-    build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
-    // The limits on a file are declared, and say nothing about the visitor.
-    let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
-    specs.localise(&mut submitted.values);
-    submitted.errors.keep_private(|field| specs.at(field).is_some_and(is_private));
-    submitted
+impl Submission {
+    /// Checks the values. `build` makes the tool's struct, which counts only if there are no errors.
+    pub fn decode(
+        self,
+        tool: &'static Declaration,
+        tailored: Option<Arc<Tailored>>,
+        dry_run: bool,
+        build: &mut dyn FnMut(&mut Decoder<'_>),
+    ) -> Submitted {
+        let Submission { values, arguments, errors, echo, is_whole, .. } = self;
+        let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false, dry_run };
+        let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+        merge::arguments(specs, &mut submitted.values, arguments);
+        let mode = Mode { whole: is_whole, dry_run };
+        build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
+        // The limits on a file are declared, and say nothing about the visitor.
+        let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
+        specs.localise(&mut submitted.values);
+        submitted.errors.keep_private(|field| specs.at(field).is_some_and(is_private));
+        submitted
+    }
 }

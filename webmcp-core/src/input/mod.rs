@@ -5,7 +5,8 @@ mod decode;
 mod merge;
 mod read;
 
-pub use canonical::Controls;
-pub use decode::{Submitted, decode};
+pub(crate) use canonical::Controls;
+pub use canonical::Filling;
+pub use decode::Submitted;
 pub(crate) use read::{Echo, Kept, Row};
 pub use read::{Reader, Refusal, RefusalKind, Submission};

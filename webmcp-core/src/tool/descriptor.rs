@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Declaration, Risk};
+use super::Declaration;
 use crate::field::{Spec, Specs};
 use crate::json::{Json, to_inert};
 use crate::locale::{Locale, translate};
@@ -49,6 +49,13 @@ impl Descriptor {
 }
 
 impl Declaration {
+    /// The descriptors of a page's listed tools and of `get_page_context`, as an array of inert JSON.
+    pub fn descriptors(tools: &[&Self]) -> String {
+        let listed = tools.iter().filter(|tool| !tool.info.unlisted);
+        let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
+        format!("[{descriptors}{}]", to_inert(&page_context()))
+    }
+
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
     pub(crate) fn descriptor_changes(
         &self,
@@ -80,7 +87,7 @@ impl Declaration {
         }))
     }
 
-    pub fn notices(&self, locale: Option<&Locale>) -> Notices {
+    pub(crate) fn notices(&self, locale: Option<&Locale>) -> Notices {
         let say = |text| translate(locale, text);
         if !self.info.confirms() {
             return Notices { notice: say("An assistant used this form."), ..Notices::default() };
@@ -144,7 +151,7 @@ impl Declaration {
     fn annotations(&self) -> Json {
         let info = &self.info;
         let mut annotations = Json::object([("readOnlyHint", (!info.is_write()).into())]);
-        if info.risk == Risk::Consequential {
+        if info.is_consequential() {
             annotations.set("consequentialHint", true);
         }
         if info.untrusted_output {
@@ -173,8 +180,7 @@ fn parse(json: &str) -> Json {
 }
 
 /// The descriptor of `get_page_context`, which the runtime implements.
-#[doc(hidden)]
-pub fn page_context() -> impl Serialize {
+fn page_context() -> ToolJson<'static> {
     let description = "Get this page's state, tools, form fields, pending confirmations and last call, and the \
                        tools on other pages.";
     ToolJson {

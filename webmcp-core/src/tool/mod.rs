@@ -6,7 +6,7 @@ mod set;
 use std::any::Any;
 use std::sync::OnceLock;
 
-pub use descriptor::{Descriptor, page_context};
+use descriptor::Descriptor;
 pub use set::{ToolSet, Tree};
 
 use crate::field::{Decoder, Fields, Specs};
@@ -89,6 +89,20 @@ impl Info {
         if self.is_get() { "GET" } else { "POST" }
     }
 
+    pub fn is_consequential(&self) -> bool {
+        self.risk == Risk::Consequential
+    }
+
+    /// The risk in one word.
+    pub fn risk_name(&self) -> &'static str {
+        match self.risk {
+            Risk::ReadOnly => "read",
+            Risk::Autosubmit => "autosubmit",
+            Risk::Confirm => "confirm",
+            Risk::Consequential => "consequential",
+        }
+    }
+
     /// Whether the visitor has to agree before the tool runs.
     pub fn confirms(&self) -> bool {
         matches!(self.risk, Risk::Confirm | Risk::Consequential)
@@ -143,6 +157,11 @@ impl Declaration {
         self.descriptor.get_or_init(|| Descriptor::of(self))
     }
 
+    /// Every tool that the linker kept.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        inventory::iter::<Entry>.into_iter().map(|entry| entry.0)
+    }
+
     pub fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
     }
@@ -152,9 +171,3 @@ impl Declaration {
 pub struct Entry(pub &'static Declaration);
 
 inventory::collect!(Entry);
-
-/// Every tool that the linker kept.
-#[doc(hidden)]
-pub fn catalogue() -> impl Iterator<Item = &'static Declaration> {
-    inventory::iter::<Entry>.into_iter().map(|entry| entry.0)
-}
