@@ -166,4 +166,13 @@ describe("with an agent", () => {
     await leaveAndComeBack(page);
     assert.deepEqual(await passengers(page), PEOPLE);
   });
+
+  test("no control is described by an error that has gone", async (t) => {
+    const page = await open(t, browser, planner.url);
+    await typeTasks(page, [task("nap", "nap")]);
+    await press(page, "Save");
+    await page.locator(".webmcp-summary").waitFor();
+    await call(page, "plan", { tasks: [task("cook", "peel")] });
+    assert.equal(await page.locator(".webmcp-error, [aria-describedby*=error]").count(), 0);
+  });
 });

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import {
+  CHROMIUM_VERSIONS,
   call,
   eventually,
   expectTools,
@@ -16,7 +17,7 @@ import {
 
 const ALL = [...HOME_TOOLS, "get_page_context"].sort();
 
-for (const version of [150, 156]) {
+for (const version of CHROMIUM_VERSIONS) {
   describe(`Chromium ${version}`, () => {
     const visit = useFixture({ version });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import {
+  CHROMIUM_VERSIONS,
   call,
   eventually,
   expectTools,
@@ -31,7 +32,7 @@ async function open(visit, t, options) {
   return site;
 }
 
-for (const version of [150, 156]) {
+for (const version of CHROMIUM_VERSIONS) {
   describe(`Chromium ${version}`, () => {
     const visit = useFixture({ version });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import {
+  CHROMIUM_VERSIONS,
   call,
   eventually,
   expectTools,
@@ -31,7 +32,7 @@ async function expectPage(page, name) {
   await expectTools(page, PAGES[name]);
 }
 
-for (const version of [150, 156]) {
+for (const version of CHROMIUM_VERSIONS) {
   describe(`Chromium ${version}`, () => {
     const visit = useFixture({ version });
 
@@ -60,7 +61,7 @@ for (const version of [150, 156]) {
   });
 }
 
-for (const version of [150, 156]) {
+for (const version of CHROMIUM_VERSIONS) {
   describe(`a read that answers with a page, in Chromium ${version}`, () => {
     const visit = useFixture({ version });
 

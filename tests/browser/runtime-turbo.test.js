@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
-import { call, eventually, expectTools, lastCall, LIBRARIES, useFixture } from "./support/index.js";
+import { CHROMIUM_VERSIONS, call, eventually, expectTools, lastCall, LIBRARIES, useFixture } from "./support/index.js";
 
 const env = LIBRARIES.Turbo;
 const send = (page) => page.getByRole("button", { name: "Send" }).click();
@@ -11,7 +11,7 @@ const stream = (action, target, html = "") =>
   `<turbo-stream action="${action}" target="${target}"><template>${html}</template></turbo-stream>`;
 const render = (page, message) => page.evaluate((message) => Turbo.renderStreamMessage(message), message);
 
-for (const version of [150, 156]) {
+for (const version of CHROMIUM_VERSIONS) {
   describe(`Chromium ${version}`, () => {
     const visit = useFixture({ version });
 

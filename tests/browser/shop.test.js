@@ -232,7 +232,7 @@ test("a visitor without script can order", async (t) => {
 
 test("page script implements highlight_product, also after a boosted visit", async (t) => {
   const page = await openPage(t, browser, `${shop.url}/cart`);
-  await expectTools(page, TOOLS.filledCart);
+  await expectTools(page, TOOLS.cart);
   await follow(page, "/");
   const highlighted = () => page.$$eval(".highlighted", (all) => all.map((row) => row.dataset.sku));
 
