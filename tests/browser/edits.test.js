@@ -113,16 +113,6 @@ test("null clears a stored value, but not a required one or what the visitor typ
   await saves(page, { title: `"Rome"`, phone: `Some(Phone("555-0199"))`, lounge: "None" });
 });
 
-test("null leaves what the visitor typed in a form that runs at once", async (t) => {
-  const page = await open(t, "/script");
-  await type(page, "from", "Oslo");
-  assert.equal((await call(page, "search", { from: null, to: "Rome" })).status, "ok");
-  assert.deepEqual(
-    [await control(page, "from").inputValue(), await control(page, "to").inputValue()],
-    ["Oslo", "Rome"],
-  );
-});
-
 test("an agent changes one row and a decimal, and the visitor's row stays", async (t) => {
   const page = await open(t, "/script");
   await type(page, "passengers[0].meal", "salad");

@@ -66,7 +66,6 @@ impl FieldError {
     }
 
     /// The field's path, which is empty for an error about the whole form.
-    #[inline]
     pub fn field(&self) -> &str {
         &self.0.field
     }
@@ -77,7 +76,6 @@ impl FieldError {
     }
 
     /// The message, with its placeholders filled.
-    #[inline]
     pub fn message(&self) -> &str {
         if self.0.values.is_empty() { &self.0.template } else { &self.0.filled }
     }
@@ -184,11 +182,7 @@ impl Errors {
 
     /// Adds an error.
     pub fn push(&mut self, error: impl Into<FieldError>) {
-        if self.is_full() {
-            self.omitted += 1;
-        } else {
-            self.list.push(error.into());
-        }
+        self.push_with(|| error.into());
     }
 
     /// How many errors there were beyond those kept.

@@ -7,7 +7,7 @@ use axum::extract::{Request, State};
 use axum::middleware::map_request;
 use axum::routing::get;
 use jiff::civil::DateTime;
-use maud::{DOCTYPE, Markup, html};
+use maud::{DOCTYPE, Markup, Render, html};
 use rust_decimal::Decimal;
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Locale, Visit};
@@ -38,13 +38,6 @@ struct Edit {
     passengers: Vec<Passenger>,
 }
 
-/// Search the flights.
-#[webmcp_tool(read_only)]
-struct Search {
-    from: Option<String>,
-    to: Option<String>,
-}
-
 /// Greet a traveller.
 #[webmcp_tool(autosubmit)]
 struct Greet;
@@ -66,7 +59,6 @@ async fn load() -> Setup<Edit> {
 }
 
 type Received = Arc<Mutex<String>>;
-type Forms = Page<(Edit, Search)>;
 
 fn document(head: Markup, body: Markup) -> Markup {
     html! {
@@ -76,10 +68,6 @@ fn document(head: Markup, body: Markup) -> Markup {
             body { main { h1 { "Edit" } (body) } }
         }
     }
-}
-
-fn forms(page: &Forms) -> Markup {
-    html! { (page.form::<Edit>()) (page.form::<Search>()) }
 }
 
 async fn rows(page: Page<Greet>) -> Markup {
@@ -105,15 +93,12 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         request
     };
     let app = ToolRouter::new()
-        .page("/script", async |page: Forms| {
-            document(html! { (page.stylesheet()) (page.script()) }, forms(&page))
+        .page("/script", async |page: Page<Edit>| {
+            document(html! { (page.stylesheet()) (page.script()) }, page.form::<Edit>().render())
         })
-        .page("/plain", async |page: Forms| document(page.stylesheet(), forms(&page)))
+        .page("/plain", async |page: Page<Edit>| document(page.stylesheet(), page.form::<Edit>().render()))
         .page("/rows", rows)
         .tool("/edit", edit)
-        .tool("/search", async |input: Input<Search>| {
-            Reply::<Search>::new(format!("{:?}", (&input.from, &input.to)))
-        })
         .tool("/greet/{id}", greet)
         .loader(load)
         .route("/received", get(take))

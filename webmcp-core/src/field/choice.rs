@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use compact_str::{CompactString, format_compact};
 use foldhash::HashMap;
 
-use super::class::{ItemClass, Verdict, unless};
+use super::class::{ItemClass, Objection, unless};
 use super::{Class, Spec};
 use crate::error::FieldError;
 use crate::spelling;
@@ -212,7 +212,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn choices(self) -> Verdict {
+    pub const fn choices(self) -> Objection {
         unless(
             matches!(self.item, ItemClass::Scalar(_) | ItemClass::Unknown),
             "`choices` needs a single value or a list of single values",

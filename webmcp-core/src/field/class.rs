@@ -35,9 +35,9 @@ pub enum Bound {
     Constant,
 }
 
-pub(super) type Verdict = Option<&'static str>;
+pub(super) type Objection = Option<&'static str>;
 
-pub(super) const fn unless(allowed: bool, message: &'static str) -> Verdict {
+pub(super) const fn unless(allowed: bool, message: &'static str) -> Objection {
     if allowed { None } else { Some(message) }
 }
 
@@ -72,7 +72,7 @@ impl Class {
         }
     }
 
-    pub const fn shape(self) -> Verdict {
+    pub const fn shape(self) -> Objection {
         unless(
             !self.too_deep,
             "a form cannot hold `Option<Option<_>>`, `Vec<Option<_>>` or `Vec<Vec<_>>`; remove one level, or make the item a struct that derives `Fields`",

@@ -9,9 +9,7 @@ use crate::locale::Locale;
 /// The fields of a struct. A request that changes some of them copies only those.
 #[derive(Clone)]
 pub(crate) struct Specs {
-    declared: Arc<[Spec]>,
-    /// By position. Empty until a field is changed.
-    changed: Vec<Option<Box<Spec>>>,
+    specs: Vec<Arc<Spec>>,
     index: Arc<HashMap<Cow<'static, str>, usize>>,
 }
 
@@ -29,22 +27,19 @@ impl Specs {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
             }
         }
-        Self { declared: specs.into(), changed: Vec::new(), index: Arc::new(index) }
+        Self { specs: specs.into_iter().map(Arc::new).collect(), index: Arc::new(index) }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.declared.len()
+        self.specs.len()
     }
 
     pub(crate) fn get(&self, position: usize) -> Option<&Spec> {
-        match self.changed.get(position) {
-            Some(Some(changed)) => Some(changed),
-            _ => self.declared.get(position),
-        }
+        self.specs.get(position).map(Arc::as_ref)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Spec> + Clone {
-        (0..).map_while(|position| self.get(position))
+        self.specs.iter().map(Arc::as_ref)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<(usize, &Spec)> {
@@ -68,7 +63,7 @@ impl Specs {
     pub(crate) fn edit(&mut self, path: &str) -> Option<&mut Spec> {
         let (name, rest) = path.split_once('.').unwrap_or((path, ""));
         let position = *self.index.get(name)?;
-        let spec = self.own(position);
+        let spec = Arc::make_mut(&mut self.specs[position]);
         match (rest, spec) {
             ("", spec) => Some(spec),
             (rest, Spec { item: Item::Group(specs), .. }) => specs.edit(rest),
@@ -76,13 +71,8 @@ impl Specs {
         }
     }
 
-    pub(crate) fn edit_each(&mut self, mut edit: impl FnMut(&mut Spec)) {
-        (0..self.len()).for_each(|position| edit(self.own(position)));
-    }
-
-    fn own(&mut self, position: usize) -> &mut Spec {
-        self.changed.resize_with(self.declared.len(), || None);
-        self.changed[position].get_or_insert_with(|| Box::new(self.declared[position].clone()))
+    pub(crate) fn edit_each(&mut self, edit: impl FnMut(&mut Spec)) {
+        self.specs.iter_mut().map(Arc::make_mut).for_each(edit);
     }
 
     /// Visits every field, however deep, with its path.

@@ -1,4 +1,4 @@
-use super::class::{ItemClass, Verdict, unless};
+use super::class::{ItemClass, Objection, unless};
 use super::{Class, Kind};
 
 /// A control that the declaration asked for.
@@ -17,7 +17,7 @@ pub enum Widget {
 }
 
 impl Class {
-    pub const fn widget(self, widget: Widget, has_choices: bool) -> Verdict {
+    pub const fn widget(self, widget: Widget, has_choices: bool) -> Objection {
         let choices =
             has_choices || matches!(self.item, ItemClass::Scalar(Kind::Choice) | ItemClass::Unknown);
         let yes_or_no = !self.list && matches!(self.item, ItemClass::Scalar(Kind::Bool));

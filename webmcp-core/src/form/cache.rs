@@ -39,7 +39,7 @@ impl Prepared {
     }
 
     pub(super) fn descriptor_changes(&self, tool: &Declaration, locale: Option<&Locale>) -> Option<&str> {
-        self.descriptor_changes.get_or_init(|| tool.descriptor_changes(Some(&self.specs), locale)).as_deref()
+        self.descriptor_changes.get_or_init(|| tool.descriptor_changes(&self.specs, locale)).as_deref()
     }
 
     pub(super) fn blank_field(&self, position: usize) -> Option<&BlankField> {

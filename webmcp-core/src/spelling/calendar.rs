@@ -58,21 +58,10 @@ pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
         return Ok("00:00".into());
     }
     let Clock { hour, minute, second, fraction } = Clock::read(text)?;
-    let mut canonical = *b"00:00:00.000000000";
-    for (at, value) in [(0, hour), (3, minute), (6, second)] {
-        canonical[at] += (value / 10) as u8;
-        canonical[at + 1] += (value % 10) as u8;
-    }
-    canonical[9..][..fraction.len()].copy_from_slice(fraction.as_bytes());
-    let canonical = match (second, fraction.len()) {
-        (0, 0) => &canonical[..5],
-        (_, 0) => &canonical[..8],
-        (_, digits) => &canonical[..9 + digits],
-    };
-    Ok(if canonical == text.as_bytes() {
-        text.into()
-    } else {
-        canonical.iter().copied().map(char::from).collect()
+    Ok(match (second, fraction) {
+        (0, "") => format!("{hour:02}:{minute:02}").into(),
+        (_, "") => format!("{hour:02}:{minute:02}:{second:02}").into(),
+        _ => format!("{hour:02}:{minute:02}:{second:02}.{fraction}").into(),
     })
 }
 
@@ -93,15 +82,10 @@ pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
             Err(_) => return Err(misspelt("date_time", "names a weekday that the date does not fall on")),
         };
         let rest = text[at + separator.len()..].trim_start();
-        return match (day, time(rest.strip_prefix("at ").unwrap_or(rest).trim_start())) {
-            (Cow::Borrowed(day), Ok(Cow::Borrowed(clock)))
-                if separator == "T" && clock == rest && day.len() + 1 + clock.len() == text.len() =>
-            {
-                Ok(text.into())
-            }
-            (day, Ok(clock)) => Ok(format!("{day}T{clock}").into()),
-            (_, Err(ZONED_TIME)) => Err(ZONED_DATE_TIME),
-            (_, Err(_)) => Err(NOT_DATE_TIME),
+        return match time(rest.strip_prefix("at ").unwrap_or(rest).trim_start()) {
+            Ok(clock) => Ok(format!("{day}T{clock}").into()),
+            Err(ZONED_TIME) => Err(ZONED_DATE_TIME),
+            Err(_) => Err(NOT_DATE_TIME),
         };
     }
     Err(NOT_DATE_TIME)
@@ -110,10 +94,6 @@ pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 fn number(digits: &str, widths: std::ops::RangeInclusive<usize>) -> Option<u32> {
     (widths.contains(&digits.len()) && all_digits(digits))
         .then(|| digits.bytes().fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0')))
-}
-
-fn two_digits(tens: u8, ones: u8) -> Option<u32> {
-    Some(char::from(tens).to_digit(10)? * 10 + char::from(ones).to_digit(10)?)
 }
 
 /// The position of the name that `word` spells or abbreviates.
@@ -130,12 +110,9 @@ pub(crate) struct Day {
 
 impl Day {
     pub(crate) fn canonical(text: &str) -> Option<Self> {
-        let &[a, b, c, d, b'-', e, f, b'-', g, h] = text.as_bytes() else { return None };
-        Some(Self {
-            year: two_digits(a, b)? * 100 + two_digits(c, d)?,
-            month: two_digits(e, f)?,
-            day: two_digits(g, h)?,
-        })
+        let (year, rest) = text.split_once('-').filter(|_| text.len() == 10)?;
+        let (month, day) = rest.split_once('-')?;
+        Self::from_digits(year, month, day)
     }
 
     fn from_digits(year: &str, month: &str, day: &str) -> Option<Self> {

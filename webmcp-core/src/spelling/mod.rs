@@ -1,7 +1,7 @@
 //! Turns values as people and agents spell them into canonical text.
 //!
 //! A spelling with one meaning is accepted and any other is refused with its cause. Every reader
-//! takes trimmed text, works in linear time and returns canonical input borrowed.
+//! takes trimmed text and works in linear time.
 
 mod calendar;
 mod characters;
@@ -31,11 +31,12 @@ const NOT_COLOR: Misspelt = misspelt("color", "must be a colour written as #rrgg
 
 /// Canonical: `true` or `false`.
 pub(crate) fn boolean(text: &str) -> Result<Cow<'_, str>, Misspelt> {
-    match text {
-        "true" | "false" => Ok(text.into()),
-        _ if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) => Ok("true".into()),
-        _ if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) => Ok("false".into()),
-        _ => Err(NOT_BOOLEAN),
+    if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) {
+        Ok("true".into())
+    } else if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) {
+        Ok("false".into())
+    } else {
+        Err(NOT_BOOLEAN)
     }
 }
 
@@ -45,7 +46,6 @@ pub(crate) fn color(text: &str) -> Result<Cow<'_, str>, Misspelt> {
     let has_hash = hex.len() < text.len();
     match hex.len() {
         _ if !hex.bytes().all(|byte| byte.is_ascii_hexdigit()) => Err(NOT_COLOR),
-        6 if has_hash && !hex.bytes().any(|byte| byte.is_ascii_uppercase()) => Ok(text.into()),
         6 => Ok(format!("#{}", hex.to_ascii_lowercase()).into()),
         3 if has_hash => {
             let doubled = hex.chars().flat_map(|digit| [digit.to_ascii_lowercase(); 2]);

@@ -53,9 +53,6 @@ pub(crate) fn integer(text: &str, from_json_number: bool) -> Result<Cow<'_, str>
 
 /// An exponent is trusted only in a JSON number, which no browser has rounded.
 pub(crate) fn decimal(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, Misspelt> {
-    if is_canonical(text) {
-        return Ok(text.into());
-    }
     if let Some((mantissa, exponent)) = split_exponent(text) {
         return if from_json_number {
             expand(mantissa, exponent).map(Cow::Owned)
@@ -86,16 +83,6 @@ pub(crate) fn from_decimal_comma(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 /// The spelling of a canonical number that [`from_decimal_comma`] reads, if that differs.
 pub(crate) fn to_decimal_comma(canonical: &str) -> Option<String> {
     could_be_thousands(split_sign(canonical).1, '.').then(|| canonical.replace('.', ","))
-}
-
-fn is_canonical(text: &str) -> bool {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, rest) = split_digits(unsigned);
-    let fraction = rest.strip_prefix('.').unwrap_or_default();
-    let is_negative_zero = unsigned.len() < text.len() && whole == "0" && is_zero(fraction);
-    (whole == "0" || starts_nonzero(whole))
-        && (rest.is_empty() || !fraction.is_empty() && all_digits(fraction))
-        && !is_negative_zero
 }
 
 fn is_zero(digits: &str) -> bool {
@@ -158,7 +145,7 @@ fn is_grouped(whole: &str) -> bool {
 
 fn assemble(negative: bool, whole: &str, fraction: &str) -> String {
     let whole = whole.trim_start_matches('0');
-    let mut text = String::with_capacity(whole.len() + fraction.len() + 3);
+    let mut text = String::new();
     if negative && !(whole.is_empty() && is_zero(fraction)) {
         text.push('-');
     }
@@ -241,9 +228,6 @@ fn subtract(larger: &mut [u8], smaller: &[u8]) {
 
 /// Orders canonical numbers exactly.
 pub(crate) fn compare(a: &str, b: &str) -> Ordering {
-    if all_digits(a) && all_digits(b) {
-        return a.len().cmp(&b.len()).then_with(|| a.bytes().cmp(b.bytes()));
-    }
     let (a, b) = (Parts::of(a), Parts::of(b));
     match (a.negative, b.negative) {
         (false, false) => a.magnitude().cmp(&b.magnitude()),

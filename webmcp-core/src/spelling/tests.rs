@@ -34,7 +34,7 @@ fn reads(read: Reader, spellings: &str, canonical: &str) {
 #[track_caller]
 fn keeps(read: Reader, spellings: &str) {
     for text in spellings.split('|') {
-        assert!(matches!(read(text), Ok(Cow::Borrowed(kept)) if kept == text), "{text}: {:?}", read(text));
+        assert_eq!(read(text).as_deref(), Ok(text));
     }
 }
 

@@ -57,16 +57,9 @@ impl Declaration {
     }
 
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
-    pub(crate) fn descriptor_changes(
-        &self,
-        specs: Option<&Specs>,
-        locale: Option<&Locale>,
-    ) -> Option<String> {
+    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<String> {
         let (declared, info) = (self.descriptor(), &self.info);
-        if specs.is_none() && locale.is_none() && declared.is_constant && !info.unlisted {
-            return None;
-        }
-        let schema = input_schema(info.name, specs.unwrap_or(self.specs()), locale);
+        let schema = input_schema(info.name, specs, locale);
         if info.unlisted {
             return Some(to_inert(&ToolJson {
                 version: Some(&declared.version),

@@ -2,7 +2,7 @@
 
 use super::{Rule, crossed};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Verdict, unless};
+use crate::field::class::{ItemClass, Objection, unless};
 use crate::field::{Class, Spec, Upload};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,7 +24,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn file_size(self) -> Verdict {
+    pub const fn file_size(self) -> Objection {
         unless(
             matches!(self.item, ItemClass::File),
             "only an `Upload` field has a size; use `length` for text",

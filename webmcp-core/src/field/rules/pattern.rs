@@ -2,7 +2,7 @@
 
 use super::{Attributes, Audience, Rule};
 use crate::error::FieldError;
-use crate::field::class::{Verdict, unless};
+use crate::field::class::{Objection, unless};
 use crate::field::{Class, Spec};
 use crate::json::Json;
 
@@ -35,7 +35,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn pattern(self) -> Verdict {
+    pub const fn pattern(self) -> Objection {
         unless(self.is_textual(), "`pattern` needs a text field; use `check` for other types")
     }
 }

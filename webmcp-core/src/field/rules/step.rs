@@ -6,7 +6,7 @@ use compact_str::{CompactString, ToCompactString, format_compact};
 
 use super::{Attributes, Audience, Rule, Sentence, is_stepper};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Verdict, unless};
+use crate::field::class::{ItemClass, Objection, unless};
 use crate::field::{Bound, Class, Kind, Spec};
 use crate::json::Json;
 use crate::spelling::{self, Clock, Day};
@@ -34,7 +34,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn step(self, step: Bound) -> Verdict {
+    pub const fn step(self, step: Bound) -> Objection {
         match self.item {
             ItemClass::Scalar(Kind::Decimal) | ItemClass::Unknown => None,
             ItemClass::Scalar(Kind::Integer { .. } | Kind::Time | Kind::DateTime) => unless(

@@ -73,7 +73,6 @@ pub struct Reader<'a> {
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
     kept: Vec<Kept>,
-    has_rows: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -86,7 +85,6 @@ impl<'a> Reader<'a> {
             arguments: None,
             row_edit: None,
             kept: Vec::new(),
-            has_rows: false,
         }
     }
 
@@ -109,9 +107,7 @@ impl<'a> Reader<'a> {
         if let Some(edit) = self.row_edit.take() {
             self.edit_rows(&edit)?;
         }
-        if self.has_rows {
-            close_gaps(&mut self.submission.values);
-        }
+        close_gaps(&mut self.submission.values);
         if let Some(text) = self.arguments.take() {
             self.submission.arguments = self.arguments(&text, json::Numbers::Rounded)?;
         }

@@ -16,7 +16,7 @@ pub(super) enum RowEdit {
 }
 
 /// Where a key leads.
-struct Place<'s, 'v> {
+struct Target<'s, 'v> {
     spec: &'s Spec,
     value: &'v mut Value,
     /// The key named a list, not one of its rows.
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
 
     fn put(&mut self, key: &str, make: impl FnOnce(&Spec) -> Result<Value, Refusal>) -> Result<(), Refusal> {
         let max = self.limits.list_length;
-        let Some(Place { spec, value, is_list }) = self.locate(key)? else { return Ok(()) };
+        let Some(Target { spec, value, is_list }) = self.locate(key)? else { return Ok(()) };
         let mut fault = None;
         match (make(spec)?, value) {
             (Value::Blank, value @ Value::Absent) => *value = Value::Blank,
@@ -98,15 +98,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds a key's place, making the groups and rows on the way. An unknown key has none.
-    fn locate(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
+    fn locate(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, Refusal> {
         if let Some((position, spec)) = self.specs.find(key) {
             let value = &mut self.submission.values.group_mut(self.specs.len())[position];
-            return Ok((!spec.fixed).then_some(Place { spec, value, is_list: spec.list.is_some() }));
+            return Ok((!spec.fixed).then_some(Target { spec, value, is_list: spec.list.is_some() }));
         }
         self.locate_path(key)
     }
 
-    fn locate_path(&mut self, key: &str) -> Result<Option<Place<'a, '_>>, Refusal> {
+    fn locate_path(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, Refusal> {
         let Some(route) = self.resolve(key)? else { return Ok(None) };
         let Limits { keys, list_length, .. } = *self.limits;
         let mut value = &mut self.submission.values;
@@ -128,12 +128,11 @@ impl<'a> Reader<'a> {
                     {
                         return Err(Refusal::list_too_long(list_length));
                     }
-                    self.has_rows = true;
                     &mut rows[index]
                 }
             };
         }
-        Ok(Some(Place { spec: route.spec, value, is_list: route.is_list }))
+        Ok(Some(Target { spec: route.spec, value, is_list: route.is_list }))
     }
 
     /// Follows a key through the declaration, before anything is allocated for it.
@@ -169,7 +168,7 @@ impl<'a> Reader<'a> {
         self.submission.edits_rows = true;
         self.submission.is_whole = true;
         let (RowEdit::Add(path) | RowEdit::Remove(path)) = edit;
-        let Some(Place { spec, value, is_list }) = self.locate(path)? else { return Ok(()) };
+        let Some(Target { spec, value, is_list }) = self.locate(path)? else { return Ok(()) };
         let Some(list) = spec.list.filter(|_| spec.has_rows()) else { return Ok(()) };
         match edit {
             RowEdit::Add(_) if is_list => {
