@@ -54,7 +54,7 @@ export default [
   },
   {
     // Tests also hold functions that run in the page, so they keep the browser's globals.
-    files: ["tests/**", "**/build.js"],
+    files: ["tests/**", "benches/**", "**/build.js"],
     languageOptions: { globals: globals.node },
   },
   ...layering,

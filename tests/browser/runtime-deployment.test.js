@@ -47,6 +47,8 @@ describe("every kind of call works", () => {
     "with nonces": {
       CSP: "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'; connect-src 'self'",
     },
+    "under Trusted Types": { CSP: "require-trusted-types-for 'script'; trusted-types webmcp" },
+    "behind a minifier": { MINIFY: "1" },
     "with a CSRF token in a field": { CSRF: "field" },
     "with a CSRF token in a header": { CSRF: "header" },
     "behind a proxy's path prefix": { PREFIX: "/tenant/app" },
@@ -92,4 +94,38 @@ test("a module that a deploy removed costs only the tools that need it", async (
   await startCall(page, "approve", { remark: "Fine" });
   await page.waitForSelector("[data-webmcp-state=awaiting]");
   await expectTools(page, ["approve"]);
+});
+
+test("a tab whose code for calls a deploy removed is told to reload", async (t) => {
+  const prepare = (page) => page.route("**/call.js*", (route) => route.fulfill({ status: 404 }));
+  const { page } = await visit(t, "/", { prepare });
+  assert.equal((await call(page, "add_note", { text: "Hello" })).reason, "stale");
+});
+
+test("every tool is registered by the time of load, and the browser is told to wait for any others", async (t) => {
+  const prepare = async (page) => {
+    await page.route(/(dialog|merge|script)\.js/, (route) => setTimeout(() => route.continue(), 300));
+    await page.addInitScript(() => {
+      const seen = (globalThis.seen = { names: [] });
+      const { modelContext } = document;
+      const register = modelContext.registerTool.bind(modelContext);
+      modelContext.registerTool = (tool, options) => (seen.names.push(tool.name), register(tool, options));
+      modelContext.waitForToolsUntil = (ready) => ready.then(() => (seen.waited = true));
+      addEventListener("load", () => (seen.atLoad = seen.names.toSorted()));
+    });
+  };
+  const { page, proxy } = await visit(t, "/", { prepare });
+  const pages = {
+    list: ["add_to_cart", "bid"],
+    dialogs: ["approve", "erase", "ship"],
+    script: ["highlight", "paint"],
+  };
+  for (const [path, names] of Object.entries(pages)) {
+    await page.goto(`${proxy.url}/${path}`);
+    assert.deepEqual(
+      await page.evaluate(() => globalThis.seen.atLoad),
+      [...names, "get_page_context"].sort(),
+    );
+    await page.waitForFunction(() => globalThis.seen.waited);
+  }
 });

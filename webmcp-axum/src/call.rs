@@ -17,6 +17,7 @@ pub struct Call {
     pub(crate) tool: &'static Declaration,
     pub(crate) dry_run: bool,
     pub(crate) caller: Caller,
+    confirmed: bool,
 }
 
 impl Call {
@@ -27,7 +28,8 @@ impl Call {
             _ if dry_run => Caller::Json,
             other => other,
         };
-        Self { tool, dry_run, caller }
+        let confirmed = matches!(caller, Caller::Runtime(_)) && headers.contains_key("webmcp-confirmed");
+        Self { tool, dry_run, caller, confirmed }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -52,6 +54,14 @@ impl Call {
         matches!(self.caller, Caller::Runtime(_))
     }
 
+    /// Whether the visitor's own click sent it, on a form that an agent filled or in the dialog.
+    ///
+    /// [`is_agent`](Self::is_agent) is true as well. A limit on agents should not count such a request.
+    /// Like that, it reads a header which a client can forge.
+    pub fn is_confirmed(&self) -> bool {
+        self.confirmed
+    }
+
     /// Whether it only checks the arguments. The handler will not run.
     pub fn is_dry_run(&self) -> bool {
         self.dry_run
@@ -63,6 +73,7 @@ impl fmt::Debug for Call {
         f.debug_struct("Call")
             .field("tool", &self.tool())
             .field("is_agent", &self.is_agent())
+            .field("is_confirmed", &self.confirmed)
             .field("is_dry_run", &self.dry_run)
             .finish()
     }

@@ -4,6 +4,9 @@ use std::time::SystemTime;
 
 use axum::http::header::{self, AsHeaderName};
 use axum::http::{HeaderMap, StatusCode};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+const NOT_IN_COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 
 /// The first such header, or `""` if there is none or it is not ASCII.
 pub(crate) fn text(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
@@ -14,6 +17,28 @@ pub(crate) fn text(headers: &HeaderMap, name: impl AsHeaderName) -> &str {
 fn items(headers: &HeaderMap, name: impl AsHeaderName) -> impl Iterator<Item = &str> {
     let lines = headers.get_all(name).into_iter().filter_map(|line| line.to_str().ok());
     lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+/// The request's cookies, each as `name=value`.
+pub(crate) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
+    let lines = headers.get_all(header::COOKIE).into_iter();
+    lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';')).map(<[u8]>::trim_ascii)
+}
+
+/// JSON as the value of a cookie or header. `write` gives it in at most so many bytes.
+pub(crate) fn encode_within_limit(write: impl Fn(usize) -> String) -> Option<String> {
+    // Browsers drop a cookie over 4,096 bytes, and encoding can triple a value.
+    let encoded = |limit| utf8_percent_encode(&write(limit), NOT_IN_COOKIE).to_string();
+    [3000, 1300].into_iter().map(encoded).find(|json| json.len() <= 3900)
+}
+
+/// Whether a response is something to save, rather than a page or a message.
+pub(crate) fn is_file(headers: &HeaderMap) -> bool {
+    let is_message = has_json_body(headers)
+        || ["", "text/html", "text/plain", "text/event-stream"]
+            .iter()
+            .any(|own| has_media_type(headers, own));
+    !is_message || text(headers, header::CONTENT_DISPOSITION).to_ascii_lowercase().starts_with("attachment")
 }
 
 /// The items of an `Accept` or `Accept-Encoding` header, each with its weight.

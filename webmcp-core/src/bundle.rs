@@ -40,6 +40,7 @@ static MODULES: &[Built] = &[
     built!("bridge.js"),
     built!("call.js"),
     built!("dialog.js"),
+    built!("download.js"),
     built!("handover.js"),
     built!("htmx.js"),
     built!("human.js"),
@@ -86,9 +87,18 @@ impl Asset {
     }
 
     /// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
-    pub fn bundle(tools: &[&Declaration]) -> Self {
-        let tools = Declaration::descriptors(tools);
-        let body = format!("import\"./{}/runtime.js\";window.webmcp.push({{tools:{tools}}})", *FOLDER);
+    ///
+    /// If it has one of the `repeatable` tools, it brings the module that merges a list's forms, so that
+    /// their tool is there when the page has loaded.
+    pub fn bundle(tools: &[&Declaration], repeatable: &[&str]) -> Self {
+        let may_repeat = tools.iter().any(|tool| !tool.info.unlisted && repeatable.contains(&tool.info.name));
+        let (folder, tools) = (&*FOLDER, Declaration::descriptors(tools));
+        let mut body = format!("import\"./{folder}/runtime.js\";");
+        body += &if may_repeat {
+            format!("import*as merge from\"./{folder}/merge.js\";window.webmcp.push({{tools:{tools},merge}})")
+        } else {
+            format!("window.webmcp.push({{tools:{tools}}})")
+        };
         Self {
             path: format!("{}.js", hash(body.as_bytes())),
             content_type: SCRIPT,

@@ -36,7 +36,8 @@ pub(crate) async fn limit_agents(
     request: Request,
     next: Next,
 ) -> Response {
-    if Call::of(request.extensions()).is_some_and(|call| call.is_agent() && !call.is_dry_run()) {
+    let counts = |call: Call| call.is_agent() && !call.is_confirmed() && !call.is_dry_run();
+    if Call::of(request.extensions()).is_some_and(counts) {
         if limiter.len() > REMEMBERED_CLIENTS {
             limiter.retain_recent();
         }

@@ -16,7 +16,7 @@ use crate::http::{agent, form, get};
 const PIECES: &[&str] = &[
     "</script>", "<script>", "<img src=x onerror=alert(1)>", "<!--", "-->", "--!>", "</textarea>", "</template>", "</body>",
     "]]>", "\"", "'", "`", "\\", "&", "&amp;", "&#39;", "\\u003c", "\u{2028}", "\n", "\t", " ", ";", ",", "%", "%41", "+", "=",
-    "?", "#", "/", "//", "..", "{min}", "${x}", "é", "😀", "\nSet-Cookie: a=1", " name=\"x\"", "<!--webmcp{}-->",
+    "?", "#", "/", "//", "..", "{min}", "${x}", "é", "😀", "\nSet-Cookie: a=1", " name=\"x\"", "<script data-webmcp-answer>{}</script>",
 ];
 
 /// Say something.

@@ -99,7 +99,7 @@ impl Received {
 
     #[track_caller]
     pub(crate) fn answer(&self) -> Value {
-        serde_json::from_str(self.between("<!--webmcp", "-->")).unwrap()
+        serde_json::from_str(self.between("data-webmcp-answer>", "</script>")).unwrap()
     }
 
     #[track_caller]

@@ -7,6 +7,7 @@ use axum::response::{IntoResponse, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use webmcp_core::server::{Reader, Refusal, RefusalKind, Submission};
 
+use super::json_form::JsonForm;
 use crate::{Outcome, headers};
 
 const ACCEPTED: &str = if cfg!(feature = "multipart") {
@@ -42,7 +43,10 @@ async fn read_body(reader: Reader<'_>, headers: &HeaderMap, body: Body) -> Resul
     }
     let bytes = collect(headers, body, reader.body_limit(false)).await?;
     if headers::has_json_body(headers) {
-        reader.json(&bytes)
+        match headers.contains_key("hx-request").then(|| JsonForm::parse(&bytes)).flatten() {
+            Some(form) => form.read(reader),
+            None => reader.json(&bytes),
+        }
     } else if bytes.trim_ascii_start().starts_with(b"{") {
         Err(Refusal::media_type("application/json for a JSON body"))
     } else if headers::has_media_type(headers, "application/x-www-form-urlencoded") || bytes.is_empty() {

@@ -30,6 +30,8 @@ pub(crate) struct Context {
     pub(crate) turbo_frame: Option<String>,
     /// Set by `Input` for the responder, because a handler that is given a rejection need not return it.
     pub(crate) received: OnceLock<Received>,
+    /// Set by `Input`: the cookie in which the runtime wants the outcome.
+    pub(crate) receipt: OnceLock<String>,
     notes: Mutex<PageNotes>,
 }
 
@@ -57,6 +59,7 @@ impl Context {
             flash: flash::read(parts, &urls),
             turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
             received: OnceLock::new(),
+            receipt: OnceLock::new(),
             notes: Mutex::default(),
             endpoint,
             visit,

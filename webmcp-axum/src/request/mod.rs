@@ -8,6 +8,7 @@ mod context;
 mod dry_run;
 mod entry;
 mod handler;
+mod json_form;
 #[cfg(feature = "multipart")]
 mod multipart;
 mod origin;

@@ -15,6 +15,7 @@ use crate::call::{Caller, Htmx};
 use crate::extract::AnyState;
 use crate::once::{Claim, Key, Obstacle, maybe_done, submission_id};
 use crate::outcome::Reason;
+use crate::respond::receipt;
 use crate::{Call, Outcome};
 
 /// Makes the tool's struct from checked fields. It counts only if there are no errors.
@@ -84,6 +85,9 @@ pub(crate) async fn receive(
         Key::new(id, call, &parts, submission, context.visit.visitor.as_deref())
     });
     let unchecked = |rejection| Received { sent: Sent::Unchecked, verdict: Err(rejection) };
+    if let Some(name) = write.and_then(|form| receipt::asked_for(&parts.headers, form.id.as_deref()?)) {
+        context.receipt.get_or_init(|| name);
+    }
     let received = match (refusal, submission) {
         (_, Ok(submission)) if is_another_visitors(context, &submission) => {
             unchecked(refuse_as_stale(context, key.as_ref()).await)

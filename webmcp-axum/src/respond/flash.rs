@@ -4,7 +4,7 @@
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header, response};
-use percent_encoding::{AsciiSet, CONTROLS, percent_decode, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{percent_decode, percent_decode_str};
 use serde_json::value::RawValue;
 use webmcp_core::server::{hash, to_inert};
 
@@ -13,7 +13,6 @@ use crate::request::{Context, Urls};
 use crate::{Call, Outcome, headers};
 
 const NAME: &str = "webmcp_outcome=";
-const FORBIDDEN: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 
 /// Adds the cookie to a redirect, unless that leaves the site.
 pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mut HeaderMap) {
@@ -21,11 +20,8 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
     let Some(destination) = outcome.url.as_deref().and_then(|url| resolve(&context.urls.path(), url)) else {
         return;
     };
-    // Browsers drop a cookie over 4,096 bytes, and encoding can triple a value.
-    let encoded = |limit| {
-        utf8_percent_encode(&outcome.json_ld(call.tool, limit, context.locale()), FORBIDDEN).to_string()
-    };
-    let Some(json) = [3000, 1300].into_iter().map(encoded).find(|json| json.len() <= 3900) else { return };
+    let json_ld = |limit| outcome.json_ld(call.tool, limit, context.locale());
+    let Some(json) = headers::encode_within_limit(json_ld) else { return };
     let cookie = format!("{NAME}{destination}{json}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax");
     // A repeat has it already, among the first answer's cookies.
     let is_new = !headers.get_all(header::SET_COOKIE).iter().any(|known| *known == cookie);
@@ -36,9 +32,7 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
 
 /// The outcome, if the visitor is about to see the page that it was meant for.
 pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<String> {
-    let lines = parts.headers.get_all(header::COOKIE).into_iter();
-    let mut cookies = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-    let value = cookies.find_map(|cookie| cookie.trim_ascii_start().strip_prefix(NAME.as_bytes()))?;
+    let value = headers::cookies(&parts.headers).find_map(|cookie| cookie.strip_prefix(NAME.as_bytes()))?;
     if parts.method != Method::GET || headers::is_prefetch(&parts.headers) {
         return None;
     }

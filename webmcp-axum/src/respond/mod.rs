@@ -9,6 +9,7 @@ mod guess;
 mod handled;
 mod htmx;
 mod json;
+pub(crate) mod receipt;
 mod result;
 mod runtime;
 mod turbo;
@@ -66,9 +67,12 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
 }
 
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
-    let handled = Handled::new(context, call, response).await;
+    let mut handled = Handled::new(context, call, response).await;
     if let Some(claim) = context.claim() {
         claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
+    }
+    if let Some(name) = context.receipt.get() {
+        receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers);
     }
     let mut status = handled.outcome.status;
     let mut response = match call.caller {

@@ -1,18 +1,18 @@
 //! For the library's script. `docs/protocol.md` has the format.
 
 use axum::http::response::Parts;
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::Status;
 use webmcp_core::server::{Filling, to_inert};
 
-use super::{Handled, document, htmx, json, with_html};
-use crate::Outcome;
+use super::{Content, Handled, document, htmx, json, with_html};
 use crate::call::Htmx;
 use crate::outcome::Reason;
 use crate::request::Sent;
+use crate::{Outcome, headers};
 
 #[derive(Serialize)]
 pub(super) struct Answer<'a> {
@@ -43,6 +43,10 @@ enum Show {
 }
 
 pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Response {
+    let is_file = !matches!(handled.content, Content::Empty) && headers::is_file(&handled.parts.headers);
+    if is_file && handled.parts.status.is_success() && !handled.returns_form {
+        return with_file(handled);
+    }
     let (show, markup) = what_to_show(&mut handled, htmx).await.unzip();
     let Handled { context, call, mut outcome, parts, sent, returns_form, .. } = handled;
     let valid = context.scope.submitted().filter(|submitted| submitted.errors().is_empty() && !returns_form);
@@ -67,6 +71,16 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         answer.filling = Some(valid.filling(context.locale()));
     }
     answer.send(parts, htmx)
+}
+
+/// A file goes out as the handler made it, so the result travels in a header.
+fn with_file(Handled { context, outcome, mut parts, content, .. }: Handled<'_>) -> Response {
+    let result = headers::encode_within_limit(|limit| outcome.call_result(limit, context.locale()));
+    if let Some(result) = result.and_then(|result| HeaderValue::try_from(result).ok()) {
+        parts.headers.insert("webmcp-result", result);
+    }
+    parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    content.into_response(parts)
 }
 
 /// What a submission by hand would have shown.
@@ -133,8 +147,11 @@ impl<'a> Answer<'a> {
     }
 }
 
-/// Sends markup, followed by JSON for the runtime.
+/// Sends markup, followed by JSON for the runtime. A minifier would remove that from a comment.
 pub(super) fn with_members(mut parts: Parts, markup: String, members: &str) -> Response {
     parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
-    with_html(parts, markup + "<!--webmcp" + members + "-->")
+    with_html(
+        parts,
+        markup + r#"<script type="application/json" data-webmcp-answer>"# + members + "</script>",
+    )
 }

@@ -109,22 +109,26 @@ fn site(
         loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
     let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
     mounts.theme = settings.theme.clone();
+    // A list's repeated forms differ in a path parameter.
+    let with_parameter = listing.tools.iter().filter(|listed| listed.route.contains('{'));
+    let repeatable: Vec<_> = with_parameter.map(|listed| listed.tool.info.name).collect();
+    let bundle = |tools: &[_]| Asset::bundle(tools, &repeatable);
     for ListedTool { tool, route, .. } in &listing.tools {
         let loader = loaders.remove(tool.info.name);
         mounts.add(tool, loader.is_some());
-        let bundle = publish(Asset::bundle(&[tool]));
-        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle, loader });
+        let own = publish(bundle(&[tool]));
+        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, loader });
     }
     let mut bundles = HashMap::default();
     for page in &listing.pages {
-        bundles.entry(page.set).or_insert_with(|| publish(Asset::bundle(&page.tools)));
+        bundles.entry(page.set).or_insert_with(|| publish(bundle(&page.tools)));
     }
     let pages = listing.pages.iter().map(|page| (page.route.clone(), page.names(false)));
     Site {
         mounts: Arc::new(mounts),
         tools,
         bundles,
-        bare_bundle: publish(Asset::bundle(&[])),
+        bare_bundle: publish(bundle(&[])),
         stylesheet: publish(Asset::stylesheet()),
         pages: pages.filter(|(_, tools)| !tools.is_empty()).collect(),
         store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),

@@ -1,5 +1,6 @@
 //! What the runtime does with an agent's call. `docs/protocol.md` has the requests and answers.
 
+use percent_encoding::percent_decode;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webmcp_core::{Errors, Status};
@@ -44,9 +45,14 @@ struct Envelope {
 
 impl Envelope {
     fn read(Response { parts, body, .. }: &Response, is_write: bool) -> Self {
-        let own = body.rsplit_once("<!--webmcp").filter(|_| parts.headers.contains_key("webmcp-answer"));
-        let parsed = own.and_then(|(html, json)| {
-            Some(Self { html: html.into(), ..serde_json::from_str(json.rsplit_once("-->")?.0).ok()? })
+        if let Some(result) = parts.headers.get("webmcp-result") {
+            let json: Vec<_> = percent_decode(result.as_bytes()).collect();
+            return Self { result: serde_json::from_slice(&json).unwrap_or_default(), ..Self::default() };
+        }
+        let own = body.rsplit_once("<script").filter(|_| parts.headers.contains_key("webmcp-answer"));
+        let parsed = own.and_then(|(html, script)| {
+            let json = script.split_once('>')?.1.split_once("</script")?.0;
+            Some(Self { html: html.into(), ..serde_json::from_str(json).ok()? })
         });
         parsed.unwrap_or_else(|| {
             let result = guess(parts.status, &parts.headers, Source::Layer { is_write }, None)
@@ -174,6 +180,10 @@ impl Client {
         }
         request.set("accept", "*/*");
         request.set("webmcp-call", &marker.version);
+        // A call that needs the visitor is only ever sent by them.
+        if descriptor["confirm"] == true && !is_dry_run {
+            request.set("webmcp-confirmed", "1");
+        }
         if is_write {
             let id = entries.iter().find_map(|(name, entry)| match entry {
                 Entry::Text(id) if name == "_id" => Some(id.clone()),

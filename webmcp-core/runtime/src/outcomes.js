@@ -57,7 +57,7 @@ export function turnPage() {
  * Reads an outcome as the server writes it for a submission that the runtime did not send.
  * @param {string | null} json
  */
-export function parseOutcome(json) {
+function parseOutcome(json) {
   const { name, status, text = "", "@context": _context, "@type": _type, ...members } = parse(json) ?? {};
   return status ? { name, outcome: result(status, text, members) } : undefined;
 }

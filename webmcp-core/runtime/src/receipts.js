@@ -2,8 +2,8 @@
 //
 // A cookie named after the submission id asks the server for a receipt, and the server overwrites it with one.
 
+import { parse } from "./dom.js";
 import { idOf } from "./ids.js";
-import { parseOutcome } from "./outcomes.js";
 
 const ASKING = "asked";
 
@@ -47,10 +47,13 @@ export function forgetReceipt(form) {
   cookies.delete(form);
 }
 
-/** @param {HTMLFormElement} form */
+/**
+ * @param {HTMLFormElement} form
+ * @returns {Result | undefined}
+ */
 export function receiptOf(form) {
   const name = cookies.get(form);
-  return name ? parseOutcome(readCookie(name))?.outcome : undefined;
+  return name ? parse(readCookie(name)) : undefined;
 }
 
 export const formsAwaitingReceipts = () => [...cookies.keys()];

@@ -19,6 +19,9 @@ const REASONS = {
   429: "rate_limited",
 };
 
+/** The last such element. A layer may have added markup after it, or respelled its tag. */
+const ANSWER = /^(.*)<script[^<>]* data-webmcp-answer[^<>]*>([^<]*)<\/script>(.*)$/s;
+
 /**
  * The result of a request that may have reached the handler.
  * @param {string} reason
@@ -46,11 +49,15 @@ export function callHeaders({ tool, dryRun, confirmed, id }) {
  * @param {Reply} reply
  * @returns {Answer | undefined}
  */
-export function readAnswer({ header, text }) {
+export function readAnswer({ header, text, blob }) {
+  if (blob) {
+    const result = parse(decodeURIComponent(`${header("Webmcp-Result")}`));
+    return result && { result, file: { blob, disposition: header("Content-Disposition") ?? "" } };
+  }
   if (!header("Webmcp-Answer")) return undefined;
-  const [, markup, json] = /^(.*)<!--webmcp(.*)-->/s.exec(text) ?? [];
+  const [, before, json, after] = ANSWER.exec(text) ?? [];
   const answer = parse(json);
-  return answer && { ...answer, markup, fromRouter: true };
+  return answer && { ...answer, markup: before + after, fromRouter: true };
 }
 
 /** @param {string | null} retryAfter */
@@ -82,7 +89,9 @@ export function judge(reply, sending) {
  */
 export async function readReply(response) {
   const header = (/** @type {string} */ name) => response.headers.get(name);
-  return { status: response.redirected ? 0 : response.status, header, text: await response.text() };
+  const status = response.redirected ? 0 : response.status;
+  if (header("Webmcp-Result")) return { status, header, text: "", blob: await response.blob() };
+  return { status, header, text: await response.text() };
 }
 
 /** Some systems claim to be offline when they are not, so a harmless request has the last word. */

@@ -49,7 +49,7 @@ export {
 } from "./request.js";
 export { cameByHistory, putBackDefaults, resetSearches } from "./restore.js";
 export { cancelled, failed, forVisitor, replaced, result, size, statusOf, withPageKept } from "./results.js";
-export { costsWork, leavesPage, show, showState } from "./show.js";
+export { costsWork, leavesPage, save, show, showState } from "./show.js";
 export { CONTEXT, isLive, isWrite, lazy, pageScripts, registry, waiting, waitingOn } from "./state.js";
 export { collectReceipts } from "./submit.js";
 export { takeTurn } from "./turns.js";
@@ -67,6 +67,7 @@ function push(item) {
     else load("script");
     return;
   }
+  lazy.merge ??= item.merge;
   for (const tool of item.tools) descriptors.set(tool.version ?? tool.name, tool);
   scan();
 }

@@ -1,7 +1,7 @@
 // Shows an answer that the runtime has fetched itself.
 
 import { address, all, parseFragment, trusted } from "./dom.js";
-import { isBundle } from "./modules.js";
+import { isBundle, load } from "./modules.js";
 import { page, pageElement } from "./page.js";
 import { lazy } from "./state.js";
 import { holdsWork, startLeaving } from "./work.js";
@@ -96,6 +96,9 @@ export function showState(answer, turn) {
   pageElement()?.setAttribute("data-webmcp-page", JSON.stringify({ ...page(), state: answer.state }));
 }
 
+/** @param {Download} file */
+export const save = (file) => load("download").then((module) => module?.save(file));
+
 /** @param {Answer} answer */
 export const leavesPage = (answer) => !!answer.redirect || answer.show === "page";
 
@@ -122,7 +125,8 @@ export function costsWork(tool, answer, target) {
 export function show(tool, answer, turn) {
   try {
     if (leavesPage(answer) && !turn.claim("page")) return;
-    if (answer.redirect) navigate(new URL(answer.redirect, new URL(tool.url, location.href)));
+    if (answer.file) save(answer.file);
+    else if (answer.redirect) navigate(new URL(answer.redirect, new URL(tool.url, location.href)));
     else if (answer.show) showMarkup(tool, answer, turn);
   } catch (error) {
     reportError(error);

@@ -98,9 +98,17 @@ interface Reply {
   status: number;
   header(name: string): string | null;
   text: string;
+  /** In place of the text, if the handler answered with a file. */
+  blob?: Blob;
+}
+
+interface Download {
+  blob: Blob;
+  disposition: string;
 }
 
 interface Answer {
+  file?: Download;
   /** It is the router's own, and was not judged from a status. */
   fromRouter?: boolean;
   /** Page script got the response, and has shown what it wants to. */
@@ -174,6 +182,7 @@ interface Lazy {
   bridge: typeof import("./lazy/bridge.js");
   call: typeof import("./lazy/call.js");
   dialog: typeof import("./lazy/dialog.js");
+  download: typeof import("./lazy/download.js");
   handover: typeof import("./lazy/handover.js");
   htmx: typeof import("./lazy/htmx.js");
   human: typeof import("./lazy/human.js");
@@ -195,7 +204,7 @@ interface PageApi {
 }
 
 type PageScript = (page: PageApi) => void;
-type QueueItem = { tools: Descriptor[] } | PageScript;
+type QueueItem = { tools: Descriptor[]; merge?: Lazy["merge"] } | PageScript;
 
 type Execute = (args: Args, options?: { signal?: AbortSignal }) => Promise<Result>;
 

@@ -8,8 +8,12 @@
 //! | `CSP` | a Content-Security-Policy, where `{nonce}` is each request's own |
 //! | `CSRF` | `field` or `header`: where writes must carry a token |
 //! | `FRENCH` | translates some of the runtime's messages |
+//! | `NO_AGENTS` | refuses agents' writes with 429, unless the visitor has confirmed them |
+//! | `MINIFY` | removes comments and some quotes from HTML |
+//! | `VISITORS` | the cookie `member` names the visitor |
 //! | `REDEPLOYED` | `add_note` is declared differently |
 
+mod desk;
 mod layers;
 mod pages;
 mod tools;
@@ -62,13 +66,17 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let library = setting("LIBRARY").map(std::fs::read_to_string).transpose()?.unwrap_or_default();
     let routes = match setting("REDEPLOYED") {
         Some(_) => tools::redeployed(),
-        None => pages::routes().merge(tools::routes()),
+        None => pages::routes().merge(tools::routes()).merge(desk::routes()),
     };
     let app = routes
         .layer(middleware::from_fn(layers::fault))
+        .layer(middleware::from_fn(layers::limit_agents))
         .build_with(settings())?
         .route("/library.js", get(([(CONTENT_TYPE, "text/javascript")], library)))
         .route("/runs", get(async |State(runs): State<Runs>| Json(runs.0.lock().unwrap().clone())))
+        .layer(middleware::from_fn(layers::lose_answer))
+        .layer(middleware::from_fn(layers::minify))
+        .layer(middleware::map_request(layers::visitor))
         .layer(middleware::from_fn(layers::csrf))
         .layer(middleware::from_fn(layers::csp))
         .layer(middleware::map_request(layers::french))

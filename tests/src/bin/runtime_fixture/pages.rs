@@ -13,7 +13,7 @@ use crate::{Runs, setting};
 
 const LINKS: [&str; 8] = ["search", "order", "dialogs", "script", "native", "list", "wizard", "account"];
 
-fn layout<Set: ToolSet>(page: &Page<Set>, title: &str, content: Markup) -> Markup {
+pub(crate) fn layout<Set: ToolSet>(page: &Page<Set>, title: &str, content: Markup) -> Markup {
     let prefix = setting("PREFIX").unwrap_or_default();
     let htmx = |value| setting("HTMX").map(|_| value);
     let (boost, headers, vals) = (htmx("true"), htmx(r#"{"X-Team":"blue"}"#), htmx(r#"{"origin":"layout"}"#));

@@ -212,6 +212,12 @@ async fn send_message(runs: State<Runs>, input: Input<SendMessage>) -> Reply<Sen
     count(runs, input).await
 }
 
+async fn ship(runs: State<Runs>, input: Input<Ship>) -> Response {
+    let breaks = input.marks == ["break"];
+    let reply = count(runs, input).await;
+    if breaks { StatusCode::INTERNAL_SERVER_ERROR.into_response() } else { reply.into_response() }
+}
+
 async fn place_order(State(runs): State<Runs>, input: Input<PlaceOrder>) -> Reply<PlaceOrder> {
     runs.record(&input);
     Reply::new("Ordered.").redirect(setting("PREFIX").unwrap_or_default() + "/account")
@@ -251,7 +257,7 @@ pub(crate) fn routes() -> ToolRouter<Runs> {
         .tool("/messages", send_message)
         .tool("/orders", place_order)
         .tool("/misbehave", misbehave)
-        .tool("/ship", count::<Ship>)
+        .tool("/ship", ship)
         .tool("/erase", count::<Erase>)
         .tool("/approve", count::<Approve>)
         .script_tool::<Highlight>("/highlight")

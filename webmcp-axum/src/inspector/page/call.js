@@ -76,8 +76,11 @@ async function send({ descriptor, headers }, target, fields, dryRun) {
   } catch {
     throw new Unsendable(`The server did not answer.${write ? " The write may have been done." : ""}`);
   }
+  const withFile = response.headers.get("Webmcp-Result");
+  if (withFile) return { result: JSON.parse(decodeURIComponent(withFile)) };
   if (response.headers.has("Webmcp-Answer")) {
-    return JSON.parse(text.slice(text.lastIndexOf("<!--webmcp") + 10, text.lastIndexOf("-->")));
+    const script = text.slice(text.lastIndexOf("<script"));
+    return JSON.parse(script.slice(script.indexOf(">") + 1, script.lastIndexOf("</script")));
   }
   const status = response.status || 303;
   const verdicts = site.verdicts[status] ?? site.verdicts[status < 400 ? 200 : status < 500 ? 400 : 500];

@@ -61,6 +61,7 @@ async function sendConfirmed(tool, { url, fetchOptions }) {
   finish(answer);
   sending.signal?.throwIfAborted();
 
+  if (answer.file?.blob.type.includes("turbo-stream")) return new Response(answer.file.blob);
   if (!isForTurbo) return new Response(null, { status: answer.result.isError ? 422 : 204 });
   if (!answer.result.isError && "Turbo-Frame" in headers) noteDone(tool.form);
   if (destination) return follow(destination, fetchOptions);

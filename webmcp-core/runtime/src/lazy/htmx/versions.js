@@ -31,14 +31,30 @@ import { on, readReply } from "../../runtime.js";
 const requests = new WeakMap();
 
 /**
+ * Chromium logs an error for a header that a response from another origin does not expose.
+ * @param {XMLHttpRequest} xhr
+ * @param {string} name
+ */
+function headerOf(xhr, name) {
+  const isExposed = `\n${xhr.getAllResponseHeaders()}`.includes(`\n${name.toLowerCase()}:`);
+  return isExposed ? xhr.getResponseHeader(name) : null;
+}
+
+/**
  * @param {XMLHttpRequest} xhr
  * @param {string} path
  * @returns {Reply}
  */
 function replyOf(xhr, path) {
   const wasRedirected = new URL(xhr.responseURL).pathname !== new URL(path, location.href).pathname;
-  const header = (/** @type {string} */ name) => xhr.getResponseHeader(name);
-  return { status: wasRedirected ? 0 : xhr.status, header, text: xhr.responseType ? "" : xhr.responseText };
+  const header = (/** @type {string} */ name) => headerOf(xhr, name);
+  const blob = header("Webmcp-Result") ? xhr.response : undefined;
+  return {
+    status: wasRedirected ? 0 : xhr.status,
+    header,
+    text: xhr.responseType ? "" : xhr.responseText,
+    blob,
+  };
 }
 
 /**
@@ -89,6 +105,10 @@ function listenToVersion2({ configure, start }) {
       if (markup === reply.text) return;
       for (const name of ["response", "responseText"]) Object.defineProperty(xhr, name, { value: markup });
     };
+    xhr.addEventListener("readystatechange", () => {
+      if (xhr.readyState === xhr.HEADERS_RECEIVED && headerOf(xhr, "Webmcp-Result"))
+        xhr.responseType = "blob";
+    });
     // The element may have left the document by then, so the window would not hear of it.
     request.element.addEventListener("htmx:beforeOnLoad", onLoad);
     xhr.addEventListener("loadend", () => {

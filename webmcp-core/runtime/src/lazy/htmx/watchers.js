@@ -1,6 +1,6 @@
 // Follows a request of htmx's to its end, for each of those who may have set it off.
 
-import { judge, noteDone, readAnswer, registry, scan, showState, startRunning } from "../../runtime.js";
+import { judge, noteDone, readAnswer, registry, save, scan, showState, startRunning } from "../../runtime.js";
 import { startSubmission, takeTurn, timeout, unanswered } from "../../runtime.js";
 
 /** @import { Outgoing, Watcher } from "./versions.js" */
@@ -44,6 +44,7 @@ export function watchCall({ target }, { sending, accept, abort, done }) {
     readsAll: true,
     hear(reply) {
       answer = answerOf(reply, sending);
+      if (answer.file) save(answer.file);
       return accept(answer, target) && isForShowing(answer) ? answer.markup : undefined;
     },
     end() {
@@ -71,6 +72,7 @@ export function watchConfirmation(tool) {
     readsAll: true,
     hear(reply) {
       answer = answerOf(reply, sending);
+      if (answer.file) return void save(answer.file);
       showState(answer, takeTurn());
       const isDirected = [...NAVIGATES, "HX-Retarget"].some((name) => reply.header(name));
       return isForShowing(answer) || isDirected ? (answer.markup ?? reply.text) : undefined;
