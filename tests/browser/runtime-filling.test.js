@@ -122,7 +122,7 @@ test("only the controls that changed are marked and named", async (t) => {
   await page.fill("[name=name]", "Ada");
   await call(page, "book", { name: "Ada", breakfast: false, diet: "Vegan", floors: ["top"] });
   assert.deepEqual(await marked(page), ["diet", "floors"]);
-  assert.match(await page.textContent(".webmcp-notice"), /\nChanged: Diet, Floors$/);
+  assert.match(await page.textContent(".webmcp-notice"), / Changed: Diet, Floors$/);
 });
 
 /** Whether the element is on the screen, with nothing over it. */

@@ -26,7 +26,9 @@ for (const [library, env] of Object.entries({ plain: {}, ...LIBRARIES })) {
       const { page } = await visit(t, "/desk", { env });
       await page.fill("[name=wishes]", "A view");
       await expectPageKept(page, "search", { query: "tea" });
+      assert.equal(await page.locator(".webmcp-notice").count(), 0);
       await expectPageKept(page, "leave");
+      assert.match(await page.textContent("#book .webmcp-notice"), /does not show yet/);
       assert.equal((await call(page, "echo", { text: "Harmless" })).text, 'Echoed.\n["Harmless"]');
       assert.equal(await page.textContent("#status"), "Harmless");
 

@@ -139,9 +139,7 @@ async fn round_trip(text: &str) {
 
     let answer =
         agent(&app, &marker, "", json!({ "line": text, "lines": text, "choice": text })).send().await;
-    let fragment = Html::parse_fragment(&answer.text);
-    let comments: Vec<_> = fragment.tree.values().filter_map(|node| node.as_comment()).collect();
-    let answer: Value = serde_json::from_str(comments[0].strip_prefix("webmcp").unwrap()).unwrap();
+    let answer = Parsed::new(&answer.text).json("[data-webmcp-answer]", "");
     assert_eq!([&answer["result"]["structuredContent"]["data"], &answer["values"][0][1]], [text, text]);
 }
 

@@ -18,6 +18,7 @@ mod once;
 mod replies;
 mod results;
 mod safety;
+mod senders;
 mod store;
 mod uploads;
 mod visitors;

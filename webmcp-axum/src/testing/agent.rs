@@ -69,6 +69,8 @@ impl Client {
     /// even if it is declared `wait`. Go on with [`confirm`](Self::confirm), or with
     /// [`form`](Self::form) to type in human-only fields. A `script` tool only has its arguments checked.
     ///
+    /// While a call waits, one that runs at once does not replace the page.
+    ///
     /// # Panics
     ///
     /// If the tool is not live, or the page lacks `page.script()`.
@@ -121,6 +123,11 @@ impl Client {
     async fn run(&mut self, marker: &Marker, arguments: &Value) -> Answer {
         let is_script = marker.descriptor(&self.bundles)["script"] == true;
         let envelope = self.send(marker, self.call_entries(marker, arguments), is_script).await;
+        let leaves_page = envelope.redirect.is_some() || envelope.show == "page";
+        let is_confirmed = marker.descriptor(&self.bundles)["confirm"] == true;
+        if leaves_page && !is_confirmed && !self.pending.is_empty() {
+            return with_page_kept(&marker.name, envelope.result);
+        }
         self.fill(marker, &envelope, arguments);
         self.apply(marker, envelope).await
     }
@@ -129,7 +136,8 @@ impl Client {
     pub(super) async fn send_confirmed(&mut self, marker: &Marker, entries: Entries) -> Answer {
         self.pending.retain(|call| !call.is_for(marker));
         let envelope = self.send(marker, entries, false).await;
-        if let Some(form) = marker.form {
+        // After a failure the id stays, so that the server can tell if a second try is a repeat.
+        if let Some(form) = marker.form.filter(|_| envelope.result["isError"] == false) {
             Controls(self.tab.node(form)).renew_id();
         }
         let answer = self.apply(marker, envelope).await;
@@ -206,7 +214,6 @@ impl Client {
                 control.set_attr(FILLED, "");
             }
         }
-        form.renew_id();
     }
 
     async fn apply(&mut self, marker: &Marker, envelope: Envelope) -> Answer {
@@ -229,4 +236,20 @@ impl Client {
         self.settle(show == "page").await;
         Answer::of_result(&marker.name, &result)
     }
+}
+
+/// The result of a call whose page was not shown, because a call waits on this one.
+fn with_page_kept(tool: &str, mut result: Value) -> Answer {
+    let mut members = result["structuredContent"].take();
+    let url = members.as_object_mut().and_then(|members| members.remove("url"));
+    let mut text = text_of(&members["text"]);
+    text += " The page was left as it is, because the visitor has unfinished work on it.";
+    if let Some(url) = url {
+        text.extend([" The result's own page is ", &text_of(&url)]);
+    }
+    members["text"] = text.as_str().into();
+    if let Some(data) = members.get("data") {
+        text.extend(["\n", &data.to_string()]);
+    }
+    Answer::new(tool, &text.into(), &members)
 }

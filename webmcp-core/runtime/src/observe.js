@@ -25,8 +25,11 @@ export function observe() {
   on("pageshow", scan);
 }
 
-/** Looks for the changes that no event tells of. */
-export function poll() {
+/**
+ * Looks for the changes that no event tells of.
+ * @param {{hasAgent: boolean}} page whether anyone could be reading the list of tools
+ */
+export function poll({ hasAgent }) {
   loadForPage();
-  if (visibilityChanged()) scan();
+  if (hasAgent && visibilityChanged()) scan();
 }

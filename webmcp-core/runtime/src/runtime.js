@@ -1,7 +1,7 @@
 // The entry point. It exports what the lazy modules share with it.
 
 import { watchWidgets } from "./covered.js";
-import { hostChanged, publish } from "./host.js";
+import { hostChanged, modelContext, publish } from "./host.js";
 import { load } from "./modules.js";
 import { observe, poll } from "./observe.js";
 import { releaseOnTouch } from "./assign.js";
@@ -26,11 +26,11 @@ export {
   visitorsFields,
 } from "./controls.js";
 export { isControlled, isCovered, isUnseen } from "./covered.js";
-export { load } from "./modules.js";
 export { all, create, on, pathOf, pause } from "./dom.js";
 export { modelContext } from "./host.js";
 export { idOf, randomId } from "./ids.js";
 export { clearErrors, mark, stateOf, unmark } from "./marks.js";
+export { load } from "./modules.js";
 export { lastCall, report } from "./outcomes.js";
 export { emit, labelOf, page, t, timeout } from "./page.js";
 export { askForReceipt } from "./receipts.js";
@@ -55,7 +55,7 @@ export { collectReceipts } from "./submit.js";
 export { takeTurn } from "./turns.js";
 export { isRendered, scrollInto, showNotice } from "./visibility.js";
 export { awaitVisitor, conclude, end, filledTool, startSubmission, withdraw } from "./waiting.js";
-export { isRunning, noteDone, noteSent, running, startRunning, stopLeaving } from "./work.js";
+export { formInUse, isRunning, noteDone, noteSent, running, startRunning, stopLeaving } from "./work.js";
 
 const POLL_INTERVAL = 500;
 
@@ -82,7 +82,7 @@ function start() {
   watchHistory();
   watchWidgets();
   setInterval(() => {
-    poll();
+    poll({ hasAgent: !!(modelContext() || lazy.bridge) });
     collectReceipts();
     if (hostChanged()) publish();
   }, POLL_INTERVAL);

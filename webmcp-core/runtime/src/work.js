@@ -3,7 +3,7 @@
 import { elements, isChanged, isCheckable, valuesByName } from "./controls.js";
 import { renewId } from "./ids.js";
 import { timeout } from "./page.js";
-import { isWrite, registry, waiting } from "./state.js";
+import { isWrite, registry, waiting, waitingOn } from "./state.js";
 
 const POSTS = "[method=post i],[hx-post],[hx-put],[hx-patch],[data-hx-post],[data-hx-put],[data-hx-patch]";
 
@@ -85,6 +85,13 @@ function hasUnsentTyping(form) {
   if (tool?.kept && form.querySelector(".webmcp-summary,[aria-invalid=true]")) return true;
   return elements(form).some(isChanged) && sent.get(form) !== snapshot(form);
 }
+
+/**
+ * The form that the visitor is working on, other than the tool's own.
+ * @param {Tool} tool
+ */
+export const formInUse = (tool) =>
+  [...document.forms].find((form) => form !== tool.form && (waitingOn(form) || hasUnsentTyping(form)));
 
 /**
  * Whether replacing a part of the page would cost the visitor typing, a waiting call or a submission's answer.

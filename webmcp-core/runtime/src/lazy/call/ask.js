@@ -30,8 +30,9 @@ function describeChanges({ inputSchema }, changed) {
  */
 function showChanges(form, changed) {
   scrollInto(form, form.getBoundingClientRect().height > innerHeight ? "end" : "nearest");
-  const fields = changed.map((control) => control.closest(".webmcp-field") ?? control);
-  scrollInto(fields.find(isRendered), "nearest");
+  const first = changed.find(isRendered) ?? changed[0];
+  const isInView = first && isRendered(first) && first.getBoundingClientRect().top >= 0;
+  if (!isInView) scrollInto(first?.closest(".webmcp-field") ?? first, "nearest");
   showNotice(form);
 }
 
@@ -57,8 +58,9 @@ function present(tool, answer, changed) {
   if (earlier?.tool.form === tool.form && earlier.stage === "awaiting") end(earlier, replaced());
   else if (earlier) withdraw(earlier, replaced());
 
+  const opening = earlier ? answer.changed : answer.notice;
   const lines = changed.length
-    ? [earlier ? answer.changed : answer.notice, describeChanges(tool, changed), lazy.human?.clearTicks(tool)]
+    ? [`${opening} ${describeChanges(tool, changed)}`, lazy.human?.clearTicks(tool)]
     : [answer.notice];
   lazy.reveal?.reveal(tool.form);
   const unseen = lazy.widgets?.tellUnseen(tool, changed);

@@ -3,7 +3,7 @@
 import { callFields, cancelled, clearErrors, costsWork, current, failed } from "../../runtime.js";
 import { isWrite, lazy, leavesPage, mark, noteDone, noteSent } from "../../runtime.js";
 import { registry, send, show, showState, statusOf, takeTurn } from "../../runtime.js";
-import { withPageKept } from "../../runtime.js";
+import { create, formInUse, t, withPageKept } from "../../runtime.js";
 import { echo } from "./fill.js";
 import { inTurn } from "./writes.js";
 
@@ -19,6 +19,20 @@ function showValues(tool, answer, args) {
   mark(tool.form, "filled", lazy.widgets?.tellUnseen(/** @type {FormTool} */ (tool), []));
   noteSent(tool.form);
   tool.form.ariaNotify?.(answer.notice);
+}
+
+/**
+ * The visitor must not go on trusting a page that a write has made out of date.
+ * @param {Tool} tool
+ */
+function warnOfUnshownWrite(tool) {
+  const form = formInUse(tool);
+  if (!form) return;
+  const text = t("An assistant has made a change that this page does not show yet.");
+  const notice =
+    form.querySelector(".webmcp-notice") ??
+    form.appendChild(create("p", { className: "webmcp-notice", role: "alert" }));
+  if (!notice.textContent.includes(text)) notice.textContent = `${notice.textContent}\n${text}`.trim();
 }
 
 /**
@@ -48,6 +62,7 @@ async function exchange(sending, args) {
   const answer = await (byHtmx ?? send(sending, fields));
   if (!byHtmx && accept(answer)) show(tool, answer, turn);
   if (shown && tool.form?.isConnected && !answer.result.isError && !leavesPage(answer)) noteDone(tool.form);
+  if (keptPage && isWrite(tool)) warnOfUnshownWrite(tool);
   return keptPage ? { ...answer, result: withPageKept(answer.result) } : answer;
 }
 
