@@ -10,7 +10,11 @@ const CORE = `
 `;
 
 /** The parts of lazy modules, by folder, under the same rule. */
-const PARTS = { call: "fill writes run ask context", htmx: "versions watchers" };
+const PARTS = {
+  browse: "refuse sight markdown read open",
+  call: "fit fill writes run awaiting ask context",
+  htmx: "versions watchers",
+};
 
 function onlyImports(files, allowed) {
   const pattern = {

@@ -74,7 +74,7 @@ test("the home page offers exactly its tools, with the Rust schema and hints", a
     assert.ok(live.every((tool) => !tool.backendNodeId));
     return live;
   });
-  assert.equal(live.length, 4);
+  assert.equal(live.length, 6);
   for (const { name, description, inputSchema, annotations } of tools) {
     const tool = live.find((candidate) => candidate.name === name);
     // The loader adds the first and the last day.

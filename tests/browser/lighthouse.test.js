@@ -44,7 +44,11 @@ for (const [site, pages] of Object.entries(SITES)) {
 
       // Without WebMCP the audits are skipped, and the score is still 1.
       const listed = lhr.audits["webmcp-registered-tools"].details.items.flatMap(({ value }) => value.items);
-      assert.deepEqual(listed.map(({ tool }) => tool).sort(), [...tools, "get_page_context"].sort(), path);
+      assert.deepEqual(
+        listed.map(({ tool }) => tool).sort(),
+        [...tools, "get_page_context", "open_page", "read_page"].sort(),
+        path,
+      );
     }
   });
 }

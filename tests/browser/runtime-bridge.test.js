@@ -74,6 +74,54 @@ describe("the bridge", () => {
     assert.equal(outcome(await (await connectMcp(page)).callTool("define", { word: "tea" })).status, "ok");
   });
 
+  test("gives the standard hints, and says where another page's tool is", async (t) => {
+    const { page } = await visit(t, "/", { env });
+    const mcp = await connectMcp(page);
+    const hints = (await mcp.listTools()).map(({ name, annotations }) => [
+      name,
+      [annotations.readOnlyHint, annotations.destructiveHint, annotations.openWorldHint],
+    ]);
+    const { echo, add_note, send_message } = Object.fromEntries(hints);
+    assert.deepEqual(echo, [true, false, false]);
+    assert.deepEqual(add_note, [false, false, false]);
+    assert.deepEqual(send_message, [false, true, false]);
+    await assert.rejects(mcp.callTool("ship"), /Unknown tool: ship\. It is on \/dialogs\. The visitor/);
+  });
+
+  test("speaks revision 2026-07-28, with its subscriptions", async (t) => {
+    const { page } = await visit(t, "/", { env });
+    const mcp = await connectMcp(page, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+    assert.equal(
+      await page.evaluate(() => globalThis.mcp.client.getNegotiatedProtocolVersion()),
+      "2026-07-28",
+    );
+    await lists(mcp, ALL);
+    assert.deepEqual(outcome(await mcp.callTool("echo", { text: "hi" })).data, ["hi"]);
+    await page.evaluate(async () => void (await globalThis.mcp.client.listen({ toolsListChanged: true })));
+    await page.evaluate(() => document.forms.add_note.remove());
+    await eventually(async () => assert.equal(await mcp.changes(), 1));
+  });
+
+  test("speaks revision 2025-03-26, with its batches, and refuses an unknown one", async (t) => {
+    const { page } = await visit(t, "/", { env });
+    await connectMcp(page, { supportedProtocolVersions: ["2025-03-26"] });
+    const [pong, refusal] = await page.evaluate(() => {
+      const _meta = { "io.modelcontextprotocol/protocolVersion": "2099-01-01" };
+      const payload = [
+        { id: "a", method: "ping" },
+        { method: "notifications/initialized" },
+        { id: "b", method: "tools/list", params: { _meta } },
+      ];
+      postMessage({ channel: "mcp-default", type: "mcp", direction: "client-to-server", payload });
+      const isAnswer = ({ direction, payload }) => direction === "server-to-client" && Array.isArray(payload);
+      return new Promise((done) =>
+        addEventListener("message", ({ data }) => isAnswer(data) && done(data.payload)),
+      );
+    });
+    assert.deepEqual(pong, { jsonrpc: "2.0", id: "a", result: {} });
+    assert.deepEqual([refusal.error.code, refusal.error.data.supported[0]], [-32022, "2026-07-28"]);
+  });
+
   test("ends a waiting call that the client cancels", async (t) => {
     const { page } = await visit(t, "/dialogs", { env: { ...env, WAIT: "1" } });
     await connectMcp(page);
@@ -103,7 +151,7 @@ describe("the bridge", () => {
       frame.eval(
         `parent.postMessage(${JSON.stringify(message({ id: "frame", method: "tools/call", params }))}, "*")`,
       );
-      postMessage(message({ id: "own", method: "server/discover" }));
+      postMessage(message({ id: "own", method: "prompts/list" }));
       return new Promise((done) =>
         addEventListener("message", ({ data }) => data.payload.error && done(data.payload)),
       );

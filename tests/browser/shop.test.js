@@ -132,7 +132,12 @@ for (const webmcp of [false, true]) {
     assert.equal(await page.evaluate(() => "modelContext" in document), webmcp);
     const mcp = await connectMcp(page);
     const listed = (tools) =>
-      eventually(async () => assert.deepEqual(await mcp.toolNames(), [...tools, "get_page_context"].sort()));
+      eventually(async () =>
+        assert.deepEqual(
+          await mcp.toolNames(),
+          [...tools, "get_page_context", "open_page", "read_page"].sort(),
+        ),
+      );
 
     await listed(TOOLS.home);
     const search = (await mcp.listTools()).find(({ name }) => name === "search_products");
@@ -236,14 +241,20 @@ test("page script implements highlight_product, also after a boosted visit", asy
   await follow(page, "/");
   const highlighted = () => page.$$eval(".highlighted", (all) => all.map((row) => row.dataset.sku));
 
-  assert.equal((await call(page, "highlight_product", { sku: "RUG-114" })).text, "Highlighted Kilim wool rug.");
+  assert.equal(
+    (await call(page, "highlight_product", { sku: "RUG-114" })).text,
+    "Highlighted Kilim wool rug.",
+  );
   assert.equal((await call(page, "highlight_product", { sku: " mug-008 " })).status, "ok");
   assert.deepEqual(await highlighted(), ["MUG-008"]);
   assert.deepEqual((await pageContext(page)).live, { highlighted_product: "MUG-008" });
 
   assert.equal((await call(page, "highlight_product", {})).errors[0].code, "required");
   const missing = await call(page, "highlight_product", { sku: '"] x' });
-  assert.deepEqual([missing.status, missing.text], ["failed", '"] x is not listed here. Search for it first.']);
+  assert.deepEqual(
+    [missing.status, missing.text],
+    ["failed", '"] x is not listed here. Search for it first.'],
+  );
   assert.deepEqual(await highlighted(), ["MUG-008"]);
   assert.deepEqual(page.errors, []);
 });

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maud::Markup;
+use webmcp_core::server::BuiltIn;
 use webmcp_core::{Limits, Theme, ToolSet};
 
 use crate::once::SharedStore;
@@ -17,6 +18,7 @@ pub(crate) type Shell = dyn Fn(Arc<Context>, &str, Markup) -> Markup + Send + Sy
 pub struct Settings {
     pub(crate) trusted_origins: Vec<String>,
     pub(crate) bridge: bool,
+    pub(crate) browsing: bool,
     pub(crate) well_known: bool,
     pub(crate) inspector: bool,
     pub(crate) origin_trials: Vec<String>,
@@ -49,6 +51,15 @@ impl Settings {
         Self { bridge, ..self }
     }
 
+    /// Gives each page the tools `open_page` and `read_page`, for agents that can neither click nor see.
+    ///
+    /// `open_page` goes to the pages that [`Visit::mention`](crate::Visit::mention) allows, and to links
+    /// marked `data-webmcp-open`. `read_page` gives the visible text, except for what is in controls or
+    /// marked `data-webmcp-private`. Both count towards a page's 32 tools.
+    pub fn browsing(self, browsing: bool) -> Self {
+        Self { browsing, ..self }
+    }
+
     /// Lists the pages and their tools at `/.well-known/webmcp`, outside the router's layers.
     /// No standard defines that file yet.
     pub fn well_known(self, well_known: bool) -> Self {
@@ -72,6 +83,7 @@ impl Settings {
     }
 
     /// How long the runtime waits for the server's answer. The default is 10 seconds.
+    /// A tool's `timeout_ms` outranks it.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
@@ -131,6 +143,10 @@ impl Settings {
     /// Lets the application wait for the writes that go on after their client has gone.
     pub fn writes(self, writes: &Writes) -> Self {
         Self { writes: Some(writes.clone()), ..self }
+    }
+
+    pub(crate) fn built_in_tools(&self) -> &'static [BuiltIn] {
+        if self.browsing { BuiltIn::BROWSING } else { BuiltIn::BASIC }
     }
 }
 

@@ -28,6 +28,7 @@ pub struct Visit {
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) locale: Option<Locale>,
     pub(crate) mention: Option<Arc<Mention>>,
+    pub(crate) mention_tools: Option<Arc<Mention>>,
     /// A digest of the visitor's id.
     pub(crate) visitor: Option<String>,
 }
@@ -72,10 +73,17 @@ impl Visit {
         self
     }
 
-    /// Decides, from their routes, which other pages `get_page_context` may mention to this visitor.
-    /// The default is all of them.
+    /// Decides, from their routes, which other pages `get_page_context` may mention to this visitor,
+    /// and `open_page` may open. The default is all of them.
     pub fn mention(&mut self, may_know: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
         self.mention = Some(Arc::new(may_know));
+        self
+    }
+
+    /// Decides, from their names, which of other pages' tools may be mentioned to this visitor.
+    /// The default is all of them. This does not guard a tool, as a layer does.
+    pub fn mention_tools(&mut self, may_know: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
+        self.mention_tools = Some(Arc::new(may_know));
         self
     }
 }

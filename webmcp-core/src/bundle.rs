@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use crate::protocol::hash;
-use crate::tool::Declaration;
+use crate::tool::{BuiltIn, Declaration};
 
 #[doc(hidden)]
 pub struct Asset {
@@ -38,12 +38,14 @@ macro_rules! built {
 static MODULES: &[Built] = &[
     built!("runtime.js"),
     built!("bridge.js"),
+    built!("browse.js"),
     built!("call.js"),
     built!("dialog.js"),
     built!("download.js"),
     built!("handover.js"),
     built!("htmx.js"),
     built!("human.js"),
+    built!("keywords.js"),
     built!("merge.js"),
     built!("native.js"),
     built!("reveal.js"),
@@ -90,9 +92,9 @@ impl Asset {
     ///
     /// If it has one of the `repeatable` tools, it brings the module that merges a list's forms, so that
     /// their tool is there when the page has loaded.
-    pub fn bundle(tools: &[&Declaration], repeatable: &[&str]) -> Self {
+    pub fn bundle(tools: &[&Declaration], built_in: &[BuiltIn], repeatable: &[&str]) -> Self {
         let may_repeat = tools.iter().any(|tool| !tool.info.unlisted && repeatable.contains(&tool.info.name));
-        let (folder, tools) = (&*FOLDER, Declaration::descriptors(tools));
+        let (folder, tools) = (&*FOLDER, Declaration::descriptors(tools, built_in));
         let mut body = format!("import\"./{folder}/runtime.js\";");
         body += &if may_repeat {
             format!("import*as merge from\"./{folder}/merge.js\";window.webmcp.push({{tools:{tools},merge}})")

@@ -44,7 +44,7 @@ pub mod server {
     pub use crate::locale::{fill, translate};
     pub use crate::protocol::hash;
     pub use crate::setup::Tailored;
-    pub use crate::tool::{Declaration, Tree};
+    pub use crate::tool::{BuiltIn, Declaration, Tree};
 }
 
 /// What generated code refers to. Not public API.

@@ -37,6 +37,8 @@ pub(crate) struct ToolJson<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) phrase: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) timeout: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) version: Option<&'a str>,
 }
 

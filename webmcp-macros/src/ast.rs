@@ -51,6 +51,7 @@ pub(crate) struct Tool {
     pub(crate) unlisted: Flag,
     pub(crate) wait: Flag,
     pub(crate) json_ld_data: Flag,
+    pub(crate) timeout_ms: Option<u32>,
     pub(crate) phrase: Option<Keyed<Text>>,
     pub(crate) submit: Option<Text>,
     pub(crate) output: Option<Type>,

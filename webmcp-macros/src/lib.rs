@@ -45,6 +45,7 @@ use syn::parse_macro_input;
 /// | `consequential` | A write that is hard to undo. |
 /// | `untrusted_output` | The result holds text that others wrote. |
 /// | `wait` | The call waits for the visitor instead of returning `awaiting_user`. |
+/// | `timeout_ms = 30_000` | How long an agent's call may take, in place of the site's time-out. |
 /// | `phrase = "…"` | Text that the visitor must type to confirm. |
 /// | `output = Type` | The type of the reply's data, with `Serialize` and `JsonSchema`. |
 /// | `json_ld_data` | Also puts the data in the HTML response's JSON-LD. |

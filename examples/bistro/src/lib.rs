@@ -29,5 +29,5 @@ pub fn router() -> ToolRouter<Db> {
 }
 
 pub fn settings() -> Settings {
-    Settings::new().inspector(cfg!(debug_assertions)).shell(layout::shell::<()>)
+    Settings::new().browsing(true).inspector(cfg!(debug_assertions)).shell(layout::shell::<()>)
 }

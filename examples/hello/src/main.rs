@@ -40,7 +40,7 @@ async fn greet(input: Input<Greet>) -> Reply<Greet> {
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let routes = ToolRouter::new().page("/", home).tool("/greet", greet).fallback(not_found);
-    let app = routes.build_with(Settings::new().inspector(cfg!(debug_assertions)))?;
+    let app = routes.build_with(Settings::new().browsing(true).inspector(cfg!(debug_assertions)))?;
     let port = std::env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     println!("http://{}", listener.local_addr()?);

@@ -65,5 +65,5 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
 
 /// The settings to build [`router`] with.
 pub fn settings() -> Settings {
-    Settings::new().bridge(true).inspector(cfg!(debug_assertions)).shell(layout::shell)
+    Settings::new().browsing(true).bridge(true).inspector(cfg!(debug_assertions)).shell(layout::shell)
 }

@@ -43,5 +43,9 @@ pub fn router() -> ToolRouter<Db> {
 }
 
 pub fn settings() -> Settings {
-    Settings::new().inspector(cfg!(debug_assertions)).shell(layout::shell).theme(layout::theme())
+    Settings::new()
+        .browsing(true)
+        .inspector(cfg!(debug_assertions))
+        .shell(layout::shell)
+        .theme(layout::theme())
 }

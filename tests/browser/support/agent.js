@@ -18,9 +18,14 @@ export async function listTools(page) {
 
 export const toolNames = async (page) => (await listTools(page)).map(({ name }) => name).sort();
 
-/** Waits until the page has exactly these tools and `get_page_context`. */
+export const BROWSING_TOOLS = ["open_page", "read_page"];
+
+/** Waits until the page has exactly these tools and `get_page_context`, apart from those for browsing. */
 export const expectTools = (page, names) =>
-  eventually(async () => assert.deepEqual(await toolNames(page), [...names, "get_page_context"].sort()));
+  eventually(async () => {
+    const present = (await toolNames(page)).filter((name) => !BROWSING_TOOLS.includes(name));
+    assert.deepEqual(present, [...names, "get_page_context"].sort());
+  });
 
 /** Waits until the page has the tool, and returns it. */
 export const findTool = (page, name) =>

@@ -8,7 +8,7 @@ const ENTRY = `
   import { Client } from "@modelcontextprotocol/client";
   import { TabClientTransport } from "@mcp-b/transports";
 
-  const client = new Client({ name: "tests", version: "1" });
+  const client = new Client({ name: "tests", version: "1" }, globalThis.mcpOptions);
   globalThis.mcp = { client, changes: 0 };
   client.setNotificationHandler("notifications/tools/list_changed", () => void mcp.changes++);
   mcp.connected = client.connect(new TabClientTransport({ targetOrigin: location.origin }));
@@ -17,7 +17,8 @@ const ENTRY = `
 let bundle;
 
 /** Connects to the page's bridge, until the next full navigation. `changes()` counts `list_changed`. */
-export async function connectMcp(page) {
+export async function connectMcp(page, options) {
+  await page.evaluate((options) => (globalThis.mcpOptions = options), options);
   bundle ??= build({
     stdin: { contents: ENTRY, resolveDir: root },
     // The client's zod would find that `eval` works under DevTools, and a strict CSP would refuse it later.

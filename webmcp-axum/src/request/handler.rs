@@ -75,10 +75,8 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
         Ok(context) => Arc::new(context),
         Err(response) => return Running::new(None, async { *response }),
     };
-    if let Some((_, set)) =
-        context.endpoint.role.page.filter(|_| parts.uri.query() == Some("_webmcp=manifest"))
-    {
-        return Running::new(None, async move { respond::manifest(&context, set) });
+    if let Some(answer) = answer_for_page(&context, &parts) {
+        return Running::new(None, async { answer });
     }
     if let Some(refusal) = refuse_old_version(&context, &parts) {
         return Running::new(None, respond::respond(context, refusal));
@@ -98,6 +96,17 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
             }
         }
     })
+}
+
+/// Answers the questions that a page's route takes besides its handler, behind the same layers.
+fn answer_for_page(context: &Context, parts: &Parts) -> Option<Response> {
+    let (_, set) = context.endpoint.role.page?;
+    let question = parts.uri.query()?.strip_prefix("_webmcp=")?;
+    if question == "manifest" {
+        return Some(respond::manifest(context, set));
+    }
+    let path = question.strip_prefix("open&path=")?;
+    context.site().settings.browsing.then(|| respond::look_up(context, path))
 }
 
 /// Refuses a call from a tab that was rendered before a deploy changed the tool.

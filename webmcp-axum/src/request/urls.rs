@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use webmcp_core::server::Declaration;
 
-use crate::router::{Endpoint, Site, encode_path};
+use crate::router::{Endpoint, Route, Site, encode_path};
 
 pub(crate) struct Urls {
     site: Arc<Site>,
@@ -64,6 +64,27 @@ impl Urls {
         // axum serves a nested `/` at the prefix itself.
         let pattern = if pattern == "/" && !self.prefix.is_empty() { "" } else { pattern };
         on_this_origin([&self.prefix, pattern].concat())
+    }
+
+    /// Like [`route`](Self::route), with values for the parameters in the part that it shares with this
+    /// request's pattern, if there are any. The `{id}` of `/people/{id}` is not that of `/tickets/{id}`.
+    pub(crate) fn with_shared_parameters(&self, pattern: &str, own_pattern: &str) -> Option<String> {
+        let shared = pattern.split('/').zip(own_pattern.split('/')).take_while(|(other, own)| other == own);
+        let length: usize = shared.map(|(segment, _)| segment.len() + 1).sum();
+        let (head, tail) = pattern.split_at_checked(length.checked_sub(1)?)?;
+        if !head.contains('{') {
+            return None;
+        }
+        let head = Route::new(head).fill(&self.prefix, |name| find(&self.params, name)).ok()?;
+        Some(on_this_origin(head + tail))
+    }
+
+    /// The part of an address bar's path that this router would be given.
+    pub(crate) fn within_router<'a>(&self, path: &'a str) -> Option<&'a str> {
+        match path.strip_prefix(&self.prefix)? {
+            "" => Some("/"),
+            rest => Some(rest).filter(|rest| rest.starts_with('/')),
+        }
     }
 
     pub(crate) fn asset(&self, path: &str) -> String {

@@ -14,11 +14,9 @@ use serde_json::value::RawValue;
 use webmcp_core::Locale;
 use webmcp_core::server::{Asset, Privacy, to_inert};
 
+use super::pages::{Surroundings, surroundings};
 use crate::request::Context;
 use crate::{Page, headers};
-
-/// How many other pages the context mentions, so that a page's cost does not grow with the site.
-const MENTIONED: usize = 32;
 
 /// The page element's JSON. `docs/protocol.md` describes it.
 #[derive(Serialize)]
@@ -31,7 +29,8 @@ struct PageFacts<'a> {
     untrusted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<&'a RawValue>,
-    pages: Vec<OtherPage<'a>>,
+    #[serde(flatten)]
+    surroundings: Surroundings,
     #[serde(skip_serializing_if = "Option::is_none")]
     visitor: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -48,12 +47,6 @@ struct PageFacts<'a> {
     text: BTreeMap<&'a str, Cow<'a, str>>,
 }
 
-#[derive(Serialize)]
-struct OtherPage<'a> {
-    route: String,
-    tools: &'a [&'a str],
-}
-
 /// The facts about the page that its script reads. They are complete only once the handler has ended.
 pub(super) fn page_element(context: &Context) -> String {
     let (settings, visit, notes) = (&context.site().settings, &context.visit, context.notes());
@@ -66,7 +59,7 @@ pub(super) fn page_element(context: &Context) -> String {
         description: notes.description.as_deref(),
         untrusted: notes.untrusted,
         state: notes.state.as_deref(),
-        pages: other_pages(context),
+        surroundings: surroundings(context),
         visitor: visit.visitor.as_deref(),
         timeout: settings.timeout.map(|timeout| timeout.as_millis()),
         limit: settings.result_bytes,
@@ -76,16 +69,6 @@ pub(super) fn page_element(context: &Context) -> String {
         text: context.locale().map(translations).unwrap_or_default(),
     };
     ["<template data-webmcp-page='", &to_inert(&facts), "'></template>"].concat()
-}
-
-fn other_pages(context: &Context) -> Vec<OtherPage<'_>> {
-    let may_know = |route: &str| context.visit.mention.as_ref().is_none_or(|may_know| may_know(route));
-    let others =
-        context.site().pages.iter().filter(|(route, _)| *route != context.endpoint.route && may_know(route));
-    others
-        .take(MENTIONED)
-        .map(|(route, tools)| OtherPage { route: context.urls.route(route), tools })
-        .collect()
 }
 
 fn translations(locale: &Locale) -> BTreeMap<&str, Cow<'_, str>> {
@@ -137,7 +120,7 @@ fn privacy(context: &Context) -> Privacy {
         Privacy::Shared
     } else if !visit.headers.is_empty() {
         Privacy::Secret
-    } else if visit.mention.is_some() || visit.visitor.is_some() {
+    } else if visit.mention.is_some() || visit.mention_tools.is_some() || visit.visitor.is_some() {
         Privacy::Personal
     } else {
         Privacy::Shared

@@ -9,6 +9,7 @@ mod guess;
 mod handled;
 mod htmx;
 mod json;
+mod pages;
 pub(crate) mod receipt;
 mod result;
 mod runtime;
@@ -26,6 +27,7 @@ use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
 pub(crate) use guess::{Source, guess};
+pub(crate) use pages::look_up;
 pub(crate) use result::RESULT_BYTES;
 
 use self::content::Content;
@@ -152,7 +154,8 @@ pub(crate) fn manifest(context: &Context, set: Tree) -> Response {
         tools: Option<Box<RawValue>>,
     }
 
-    let tools = RawValue::from_string(Declaration::descriptors(&set.tools())).ok();
+    let built_in = context.site().settings.built_in_tools();
+    let tools = RawValue::from_string(Declaration::descriptors(&set.tools(), built_in)).ok();
     let json = to_inert(&Manifest { route: context.urls.pattern(), tools });
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     (headers, axum::Extension(Status::Ok), json).into_response()

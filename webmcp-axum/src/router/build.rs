@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::server::{self, Asset, Mounts};
 
+use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
@@ -23,6 +24,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 ) -> Result<Router<S>, BuildError> {
     let listing = router.listing();
     let mut problems = listing.problems();
+    problems.extend(listing.problems_beside(settings.built_in_tools()));
     let csrf = check_settings(&settings, &mut problems).with_rejection_response(refuse_cross_origin);
     BuildError::unless_empty(problems)?;
 
@@ -49,8 +51,9 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         app = app.route("/.well-known/webmcp", get(move || std::future::ready((headers, manifest))));
     }
 
-    let site =
-        Arc::new(site(&listing, router.loaders, settings, &|asset| folder.clone() + &assets.add(asset)));
+    let directory = Directory::new(&listing, router.routes.iter().map(|planned| planned.route.as_str()));
+    let publish = |asset| folder.clone() + &assets.add(asset);
+    let site = Arc::new(site(&listing, directory, router.loaders, settings, &publish));
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
@@ -100,11 +103,13 @@ fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer 
 
 fn site(
     listing: &Listing,
+    directory: Directory,
     loaders: Vec<BoxedLoader>,
     settings: Settings,
     publish: &dyn Fn(Asset) -> String,
 ) -> Site {
     Asset::runtime().for_each(|file| _ = publish(file));
+    let built_in = settings.built_in_tools();
     let mut loaders: HashMap<_, _> =
         loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
     let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
@@ -112,7 +117,7 @@ fn site(
     // A list's repeated forms differ in a path parameter.
     let with_parameter = listing.tools.iter().filter(|listed| listed.route.contains('{'));
     let repeatable: Vec<_> = with_parameter.map(|listed| listed.tool.info.name).collect();
-    let bundle = |tools: &[_]| Asset::bundle(tools, &repeatable);
+    let bundle = |tools: &[_]| Asset::bundle(tools, built_in, &repeatable);
     for ListedTool { tool, route, .. } in &listing.tools {
         let loader = loaders.remove(tool.info.name);
         mounts.add(tool, loader.is_some());
@@ -123,14 +128,13 @@ fn site(
     for page in &listing.pages {
         bundles.entry(page.set).or_insert_with(|| publish(bundle(&page.tools)));
     }
-    let pages = listing.pages.iter().map(|page| (page.route.clone(), page.names(false)));
     Site {
         mounts: Arc::new(mounts),
         tools,
         bundles,
         bare_bundle: publish(bundle(&[])),
         stylesheet: publish(Asset::stylesheet()),
-        pages: pages.filter(|(_, tools)| !tools.is_empty()).collect(),
+        directory,
         store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
         writes: settings.writes.clone().unwrap_or_default(),
         settings,

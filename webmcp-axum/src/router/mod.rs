@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod directory;
 mod listing;
 mod problems;
 mod route;
@@ -23,6 +24,7 @@ use webmcp_core::manifest::Manifest;
 use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments};
+pub(crate) use directory::Entry;
 pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};

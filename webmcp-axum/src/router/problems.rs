@@ -3,7 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+use webmcp_core::server::BuiltIn;
+
 use super::listing::{ListedTool, Listing};
+
+/// What the strictest known host accepts.
+const TOOLS_ON_A_PAGE: usize = 32;
 
 /// Everything that is wrong with a router, each with its fix.
 #[derive(Clone)]
@@ -109,6 +114,27 @@ impl Listing {
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert(problem.clone()));
         problems
+    }
+
+    /// The problems that browsing brings. The compiler has only left room for `get_page_context`.
+    pub(super) fn problems_beside(&self, built_in: &[BuiltIn]) -> Vec<String> {
+        let is_taken = |listed: &&ListedTool| built_in.iter().any(|tool| tool.name == listed.tool.info.name);
+        let clashes = self.tools.iter().filter(is_taken).map(|listed| {
+            let info = &listed.tool.info;
+            format!(
+                "`{}` is named `{}`, as a browsing tool is; give it another `name`",
+                info.source, info.name
+            )
+        });
+        let room = TOOLS_ON_A_PAGE - built_in.len();
+        let crowded = self.pages.iter().filter(|page| page.tools.len() > room).map(|page| {
+            format!(
+                "the page `{}` has {} tools, and browsing leaves room for {room}; move some to another page",
+                page.route,
+                page.tools.len()
+            )
+        });
+        clashes.chain(crowded).collect()
     }
 }
 

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Mounts, Tree};
 
 use super::Route;
+use super::directory::Directory;
 use crate::extract::BoxedLoader;
 use crate::once::SharedStore;
 use crate::{Settings, Writes};
@@ -21,8 +22,7 @@ pub(crate) struct Site {
     /// A bundle without tools. Each form names a bundle that has its own.
     pub(super) bare_bundle: String,
     pub(crate) stylesheet: String,
-    /// The routes of the pages that have listed tools, each with those tools' names.
-    pub(crate) pages: Vec<(String, Vec<&'static str>)>,
+    pub(crate) directory: Directory,
     pub(crate) store: SharedStore,
     pub(crate) writes: Writes,
 }

@@ -9,6 +9,7 @@ use super::controls::{Controls, assign, field_of, name_of, text_of, values};
 use super::pick::pick;
 use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
+use super::waiting::{Effects, Held};
 use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
 use crate::respond::{RESULT_BYTES, Source, guess};
@@ -22,6 +23,11 @@ pub(super) struct Pending {
 }
 
 impl Pending {
+    /// The visitor has submitted its form, and has field errors to correct.
+    pub(super) fn was_refused(&self) -> bool {
+        self.arguments.is_null()
+    }
+
     pub(super) fn is_for(&self, marker: &Marker) -> bool {
         self.marker.name == marker.name && self.marker.form == marker.form
     }
@@ -71,6 +77,9 @@ impl Client {
     ///
     /// While a call waits, one that runs at once does not replace the page.
     ///
+    /// With [`Settings::browsing`](crate::Settings::browsing) it also calls `open_page` and `read_page`.
+    /// The client has no style sheets, so the latter includes text that only those hide.
+    ///
     /// # Panics
     ///
     /// If the tool is not live, or the page lacks `page.script()`.
@@ -78,6 +87,9 @@ impl Client {
         let mut arguments = to_value(arguments);
         if arguments.is_null() {
             arguments = Value::Object(Default::default());
+        }
+        if let Some(answer) = self.browse(tool, &arguments).await {
+            return answer;
         }
         let answer = match pick(self.tab.tool(tool), &mut arguments) {
             Ok(marker) if marker.descriptor(&self.bundles)["confirm"] == true => {
@@ -104,7 +116,7 @@ impl Client {
         }
         let Pending { marker, arguments } = self.pending.remove(index);
         let answer = self.run(&marker, &arguments).await;
-        self.record(tool, answer)
+        self.record_waited(tool, answer)
     }
 
     async fn ask(&mut self, marker: Marker, arguments: Value) -> Answer {
@@ -113,8 +125,18 @@ impl Client {
         if answer.status().is_error() {
             return answer;
         }
-        self.fill(&marker, &envelope, &arguments);
-        let answer = Answer::of_outcome(&marker.name, &Outcome::new(Status::AwaitingUser, envelope.awaiting));
+        let earlier = self.pending.iter().find(|call| call.is_for(&marker));
+        let earlier = earlier.map_or(&Value::Null, |call| &call.arguments);
+        let effects = match marker.form.map(|form| Controls(self.tab.node(form))) {
+            Some(form) => {
+                let descriptor = marker.descriptor(&self.bundles);
+                let before = Held::of(&form, &descriptor);
+                self.fill(&marker, &envelope, &arguments);
+                Effects::on_form(&form, [before, Held::of(&form, &descriptor)], [earlier, &arguments])
+            }
+            None => Effects::in_dialog(earlier, &arguments),
+        };
+        let answer = effects.answer(&marker.name, envelope.awaiting);
         self.pending.retain(|call| call.marker.name != marker.name);
         self.pending.push(Pending { marker, arguments });
         answer

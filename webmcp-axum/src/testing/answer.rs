@@ -31,6 +31,18 @@ impl Answer {
         }
     }
 
+    /// A result of the runtime's own, from the members of its `structuredContent`.
+    pub(super) fn made(tool: &str, members: Value) -> Self {
+        let mut text = members["text"].as_str().unwrap_or_default().to_owned();
+        if let Some(url) = members["url"].as_str() {
+            text += &format!(" The page is now {url}");
+        }
+        if let Some(data) = members.get("data") {
+            text += &format!("\n{data}");
+        }
+        Self::new(tool, &text.into(), &members)
+    }
+
     pub(super) fn of_result(tool: &str, result: &Value) -> Self {
         Self::new(tool, &result["content"][0]["text"], &result["structuredContent"])
     }

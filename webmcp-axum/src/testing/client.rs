@@ -22,6 +22,10 @@ pub struct Client {
     pub(super) bundles: Bundles,
     pub(super) pending: Vec<Pending>,
     pub(super) last_call: Value,
+    /// How the calls ended that waited for the visitor.
+    pub(super) outcomes: Vec<Value>,
+    /// The digest of the visitor whom those belong to.
+    visitor: Value,
 }
 
 impl Client {
@@ -42,6 +46,8 @@ impl Client {
             bundles: Bundles::new(),
             pending: Vec::new(),
             last_call: Value::Null,
+            outcomes: Vec::new(),
+            visitor: Value::Null,
         }
     }
 
@@ -85,7 +91,7 @@ impl Client {
         found.first().text().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The sorted names of the live tools, without `get_page_context`.
+    /// The sorted names of the live tools, without `get_page_context`, `open_page` and `read_page`.
     ///
     /// A tool inside a closed dialog, a `hidden` element or a disabled fieldset is not live.
     pub fn tools(&self) -> Vec<String> {
@@ -117,8 +123,11 @@ impl Client {
         let mut context = json!({
             "path": self.tab.url.path(), "title": title.trim(), "tools": self.tools(), "pending": pending,
         });
-        let given = ["route", "description", "untrusted", "state", "pages"].map(|key| (key, &facts[key]));
-        for (key, value) in given.into_iter().chain([("last_call", &self.last_call)]) {
+        let given = ["route", "description", "untrusted", "state", "pages", "more_pages"]
+            .map(|key| (key, &facts[key]));
+        let outcomes = Some(self.standings()).filter(|outcomes| !outcomes.is_empty()).into();
+        for (key, value) in given.into_iter().chain([("last_call", &self.last_call), ("outcomes", &outcomes)])
+        {
             if !value.is_null() {
                 context[key] = value.clone();
             }
@@ -145,7 +154,19 @@ impl Client {
     pub(super) async fn settle(&mut self, is_new_page: bool) {
         let markers = self.tab.markers();
         let is_there = |call: &Pending| markers.iter().any(|marker| call.is_for(marker));
-        self.pending.retain(|call| !is_new_page && is_there(call));
+        let gone: Vec<_> = self.pending.extract_if(.., |call| is_new_page || !is_there(call)).collect();
+        for call in gone.into_iter().filter(|call| !call.was_refused()) {
+            let text = "Cancelled. Nothing was done.";
+            self.keep_outcome(json!({ "tool": call.marker.name, "status": "cancelled", "text": text }));
+            if self.last_call["tool"] == call.marker.name && self.last_call["status"] == "awaiting_user" {
+                self.last_call = self.outcomes.last().cloned().unwrap_or_default();
+            }
+        }
+        if let Some(facts) = self.tab.facts.as_ref().filter(|facts| facts["visitor"] != self.visitor) {
+            self.visitor = facts["visitor"].clone();
+            self.outcomes.clear();
+            self.last_call = Value::Null;
+        }
         for src in markers.into_iter().filter_map(|marker| marker.src) {
             if !self.bundles.get(&src).is_some_and(Result::is_ok) {
                 let response = self.transport.send(Request::get(self.tab.resolve(&src))).await;
@@ -157,7 +178,15 @@ impl Client {
     pub(super) fn record(&mut self, tool: &str, answer: Answer) -> Answer {
         self.last_call = answer.json().clone();
         self.last_call["tool"] = tool.into();
-        self.last_call["text"] = answer.text().into();
+        if !self.last_call["text"].is_string() {
+            self.last_call["text"] = answer.text().into();
+        }
+        answer
+    }
+
+    pub(super) fn record_waited(&mut self, tool: &str, answer: Answer) -> Answer {
+        let answer = self.record(tool, answer);
+        self.keep_outcome(self.last_call.clone());
         answer
     }
 }

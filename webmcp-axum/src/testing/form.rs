@@ -10,6 +10,9 @@ use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
 use crate::respond::{Source, guess};
 
+/// Marks a form that holds unsent typing, which `open_page` must not lose.
+const TYPED: &str = "data-webmcp-typed";
+
 /// A form in the visitor's hands, from [`Client::form`].
 ///
 /// It holds what the page rendered, or what an agent's waiting call filled in. The browser's own
@@ -70,6 +73,7 @@ impl<'a> Form<'a> {
         let values = to_value(values);
         assert!(values.is_object(), "`fill` takes an object of names and values, not {values}");
         self.controls().enter("", &values);
+        self.controls().all().iter().take(1).for_each(|control| control.set_attr(TYPED, ""));
         self
     }
 
@@ -95,11 +99,12 @@ impl<'a> Form<'a> {
     /// outside the `ToolRouter` says nothing, so after a redirect to one the answer has only its status.
     pub async fn submit(self) -> Answer {
         let (entries, encoding) = (self.controls().entries(&self.files), self.controls().encoding());
+        self.controls().all().iter().for_each(|control| control.remove_attr(TYPED));
         let Self { client, marker, .. } = self;
         let tool = marker.name.as_str();
         if client.pending.iter().any(|call| call.is_for(&marker)) {
             let answer = client.send_confirmed(&marker, entries).await;
-            return client.record(tool, answer);
+            return client.record_waited(tool, answer);
         }
         let request = Request::form(client.tab.resolve(&marker.url), encoding, &entries)
             .referred_by(&client.tab.url)

@@ -27,12 +27,16 @@
 
 mod agent;
 mod answer;
+mod browse;
 mod client;
 mod controls;
 mod form;
+mod markdown;
+mod passages;
 mod pick;
 mod tab;
 mod transport;
+mod waiting;
 
 pub use answer::Answer;
 pub use client::Client;

@@ -1,7 +1,7 @@
 // Keeps the browser's list of tools equal to the page's.
 
 import { call } from "./call.js";
-import { allLoaded } from "./modules.js";
+import { allLoaded, load } from "./modules.js";
 import { lazy, registry } from "./state.js";
 
 /** A polyfill frees the name of a form that was taken over only some tasks later. */
@@ -33,7 +33,9 @@ async function offer(context, tool, signal, retries = RETRIES) {
     }
     await accepted;
   } catch (error) {
-    if (retries) setTimeout(() => offer(context, tool, signal, retries - 1), 100);
+    const plainer = (await load("keywords"))?.simplify(tool, error);
+    if (plainer) offer(context, plainer, signal, retries);
+    else if (retries) setTimeout(() => offer(context, tool, signal, retries - 1), 100);
     else console.warn(error);
   }
 }

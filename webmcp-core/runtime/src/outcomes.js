@@ -1,15 +1,22 @@
-// The record of the last call. A read's lasts as long as its page, and a write's a few minutes more.
+// How calls ended. A read's record lasts as long as its page, and a write's a few minutes more.
 
 import { all, parse } from "./dom.js";
 import { emit, page } from "./page.js";
-import { result, size, statusOf, textOf } from "./results.js";
+import { replaced, result, size, statusOf, textOf } from "./results.js";
 import { descriptors, registry } from "./state.js";
 import { stored } from "./storage.js";
 
 const WRITE_LIFETIME = 5 * 60_000;
+const KEPT_OUTCOMES = 5;
 
 /** @type {Stored<StoredCall>} */
 const lastWrite = stored("sessionStorage", "last_call");
+
+/** The calls that waited for the visitor, oldest first. @type {Stored<StoredCall[]>} */
+const storedWaits = stored("sessionStorage", "outcomes");
+
+/** The same, since storage may be blocked. @type {StoredCall[]} */
+let waits = [];
 
 /** @type {CallRecord | undefined} */
 let onThisPage;
@@ -18,38 +25,77 @@ let onThisPage;
 const reported = new WeakSet();
 
 /**
+ * A long outcome would crowd the rest out of the context.
  * @param {string} name
  * @param {Result} outcome
- * @param {Record<string, unknown>} [annotations] the tool's, if the page knows it
+ * @param {Record<string, unknown> | undefined} annotations the tool's, if the page knows it
+ * @param {number} room the bytes that its members may take
+ * @returns {CallRecord}
  */
-function remember(name, outcome, annotations) {
-  const members = outcome.structuredContent;
-  onThisPage = {
+function recordOf(name, outcome, annotations, room) {
+  const { text: whole, ...members } = outcome.structuredContent;
+  const { status, reason, url } = members;
+  const isLong = size(members) > room;
+  const text = whole.replace(/^(.{300}).+/su, "$1…");
+  return {
     tool: name,
-    // A long outcome would crowd the rest out of the context.
-    ...(size(members) < 1000 ? members : { status: members.status, truncated: true }),
-    text: textOf(outcome).replace(/^(.{500}).+/su, "$1…"),
+    ...(isLong ? { status, reason, url } : members),
+    text,
+    ...((isLong || text !== whole) && { truncated: true }),
     untrusted: annotations?.untrustedContentHint,
   };
-  if (annotations?.readOnlyHint) return lastWrite.set(undefined);
-  const until = Date.now() + WRITE_LIFETIME;
-  lastWrite.set({ record: onThisPage, until, visitor: page().visitor, redirects: !!members.url });
 }
 
-function recentWrite() {
+/**
+ * @param {CallRecord} record
+ * @returns {StoredCall}
+ */
+function forStorage(record) {
+  return { record, until: Date.now() + WRITE_LIFETIME, visitor: page().visitor, redirects: !!record.url };
+}
+
+/**
+ * @param {string} name
+ * @param {Result} outcome
+ * @param {Record<string, unknown>} [annotations]
+ */
+function remember(name, outcome, annotations) {
+  onThisPage = recordOf(name, outcome, annotations, 1000);
+  lastWrite.set(annotations?.readOnlyHint ? undefined : forStorage(onThisPage));
+}
+
+/** @param {StoredCall} call */
+const isRecent = (call) => call.until > Date.now();
+
+/** @param {StoredCall[]} calls */
+function keepWaits(calls) {
+  waits = calls.slice(-KEPT_OUTCOMES);
+  storedWaits.set(waits.length ? waits : undefined);
+}
+
+export function lastCall() {
   const write = lastWrite.get();
-  return write && write.until > Date.now() ? write : undefined;
+  return onThisPage ?? (write && isRecent(write) ? write.record : undefined);
 }
 
-export const lastCall = () => onThisPage ?? recentWrite()?.record;
+/** How the last few calls ended that waited for the visitor. */
+export const endedCalls = () => waits.filter(isRecent).map(({ record }) => record);
+
+/**
+ * Signing in or out changes the visitor, and its outcome belongs on the page that it leads to.
+ * @param {StoredCall | undefined} call
+ * @returns {StoredCall | undefined}
+ */
+function carriedOver(call) {
+  const { visitor } = page();
+  const stays = call && isRecent(call) && (call.visitor === visitor || call.redirects);
+  return stays ? { ...call, visitor, redirects: false } : undefined;
+}
 
 /** Forgets what must not outlive the page that has just been left. */
 export function turnPage() {
-  const { visitor } = page();
-  const write = recentWrite();
-  // Signing in or out changes the visitor, and its outcome belongs on the page that it leads to.
-  const stays = write && (write.visitor === visitor || write.redirects);
-  lastWrite.set(stays ? { ...write, visitor, redirects: false } : undefined);
+  lastWrite.set(carriedOver(lastWrite.get()));
+  keepWaits((storedWaits.get() ?? waits).flatMap((call) => carriedOver(call) ?? []));
   onThisPage = undefined;
 }
 
@@ -88,4 +134,16 @@ export function report(tool, outcome) {
   remember(tool.name, outcome, tool.annotations);
   if (statusOf(outcome) === "awaiting_user") return;
   emit(statusOf(outcome) === "cancelled" ? "cancelled" : "finished", tool, outcome);
+}
+
+/**
+ * Like `report`, for a call that waited for the visitor. Later calls do not overwrite how it ended.
+ * @param {Tool} tool
+ * @param {Result} outcome
+ */
+export function reportWaited(tool, outcome) {
+  // The call that replaced this one has the outcome that counts.
+  const counts = textOf(outcome) !== textOf(replaced());
+  if (counts) keepWaits([...waits, forStorage(recordOf(tool.name, outcome, tool.annotations, 300))]);
+  report(tool, outcome);
 }

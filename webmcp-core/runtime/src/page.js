@@ -7,7 +7,8 @@ export const pageElement = () => all("template[data-webmcp-page]").pop();
 /** @returns {PageData} */
 export const page = () => parse(pageElement()?.getAttribute("data-webmcp-page")) ?? {};
 
-export const timeout = () => page().timeout ?? 10_000;
+/** @param {Tool} [tool] */
+export const timeout = (tool) => tool?.timeout ?? page().timeout ?? 10_000;
 
 /**
  * Translates a message. The build collects the first argument of each call, so it must be a literal.

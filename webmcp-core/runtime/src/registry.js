@@ -110,7 +110,11 @@ function byName(tools) {
 function definitions() {
   const context = /** @type {Descriptor} */ (descriptors.get(CONTEXT));
   const annotations = { ...context.annotations, untrustedContentHint: page().untrusted };
-  return [...registry.live.values(), { ...context, annotations }].map(
+  // Only the runtime's own tools have no version.
+  const browsing = page().browsing
+    ? [...descriptors.values()].filter((tool) => !tool.version && tool !== context)
+    : [];
+  return [...registry.live.values(), ...browsing, { ...context, annotations }].map(
     ({ name, title, description, inputSchema, outputSchema, annotations }) => ({
       name,
       title,

@@ -22,6 +22,9 @@ const REASONS = {
 /** The last such element. A layer may have added markup after it, or respelled its tag. */
 const ANSWER = /^(.*)<script[^<>]* data-webmcp-answer[^<>]*>([^<]*)<\/script>(.*)$/s;
 
+/** @param {number} status of a response that is not a success, or 0 for a redirect */
+export const reasonFor = (status) => REASONS[status] ?? (status >= 500 ? "server_error" : "refused");
+
 /**
  * The result of a request that may have reached the handler.
  * @param {string} reason
@@ -79,7 +82,7 @@ export function judge(reply, sending) {
   const seconds = secondsToWait(reply.header("Retry-After"));
   if (status === 408) return { result: unanswered("timeout", sending) };
   if (status >= 500) return { result: unanswered("server_error", sending, seconds) };
-  if (status >= 400 || status === 0) return { result: failed(REASONS[status] ?? "refused", seconds) };
+  if (status >= 400 || status === 0) return { result: failed(reasonFor(status), seconds) };
   return { result: unanswered("no_outcome", sending) };
 }
 
@@ -128,7 +131,7 @@ export async function refusal({ signal }) {
 export async function transmit(sending, start) {
   const refused = await refusal(sending);
   if (refused) return refused;
-  const limit = sending.confirmed ? undefined : AbortSignal.timeout(timeout());
+  const limit = sending.confirmed ? undefined : AbortSignal.timeout(timeout(sending.tool));
   const signal = AbortSignal.any([limit, sending.signal].filter((signal) => !!signal));
   try {
     return judge(await readReply(await start({ mode: "same-origin", redirect: "manual", signal })), sending);

@@ -2,38 +2,43 @@
 
 import { t } from "./page.js";
 
-const MAX_BYTES = 8192;
-
 /** @param {unknown} value */
 export const size = (value) => new Blob([JSON.stringify(value)]).size;
 
 /** @param {Result} result */
 export const statusOf = (result) => result.structuredContent.status;
 
-/** @param {Result} result */
-export const textOf = (result) => result.content[0].text;
+/**
+ * The sentence alone, without the address and the data.
+ * @param {Result} result
+ */
+export const textOf = (result) => result.structuredContent.text;
 
 /**
+ * Some hosts read only the text and some only the members, so each stands alone. `fit` cuts it to size.
  * @param {Status} status
  * @param {string} text
- * @param {Record<string, unknown>} [members]
+ * @param {Members} [members]
  * @returns {Result}
  */
-export function result(status, text, members) {
-  /** @type {Result} */
-  const made = {
-    content: [{ type: "text", text }],
-    structuredContent: { status, ...members },
+export function result(status, text, members = {}) {
+  const { url, data, omitted = {} } = members;
+  const lines = [url && status === "ok" ? `${text} ${t("The page is now {url}", { url })}` : text];
+  if (data !== undefined) lines.push(JSON.stringify(data));
+  for (const [list, count] of Object.entries(omitted)) {
+    lines.push(t("[cut: {count} more items of {list} did not fit]", { count, list }));
+  }
+  return {
+    content: [{ type: "text", text: lines.join("\n") }],
+    structuredContent: { status, text, ...members },
     isError: status !== "ok" && status !== "awaiting_user",
   };
-  for (let length = MAX_BYTES; size(made) > MAX_BYTES; length -= 200) {
-    made.structuredContent = { status, truncated: true };
-    made.content[0].text = `${text.slice(0, length).toWellFormed()}… [truncated]`;
-  }
-  return made;
 }
 
 export const cancelled = () => result("cancelled", t("Cancelled. Nothing was done."));
+
+export const leaving = () =>
+  result("failed", t("Not done. Another page is loading. Call again in a moment."), { reason: "busy" });
 
 export const replaced = () => result("cancelled", t("A later call replaced this one."));
 
@@ -90,17 +95,10 @@ export function unknown(reason, seconds) {
  * @param {Result} shown
  */
 export function withPageKept(shown) {
-  const { status, url, ...members } = shown.structuredContent;
-  const kept = t("The page was left as it is, because the visitor has unfinished work on it.");
-  const moved = t("The page is now {url}", { url });
-  const text = textOf(shown);
-  if (text.includes(moved)) {
-    const instead = `${kept} ${t("The result's own page is {url}", { url })}`;
-    return result(status, text.split(moved).join(instead), members);
-  }
-  // Data starts on the second line, and a long text is cut from its end.
-  const [sentence, ...rest] = text.split("\n");
-  return result(status, [`${sentence} ${kept}`, ...rest].join("\n"), members);
+  const { status, text, url, ...members } = shown.structuredContent;
+  const sentences = [text, t("The page was left as it is, because the visitor has unfinished work on it.")];
+  if (url && status === "ok") sentences.push(t("The result's own page is {url}", { url }));
+  return result(status, sentences.join(" "), members);
 }
 
 /**
@@ -108,10 +106,8 @@ export function withPageKept(shown) {
  * @param {Result} outcome
  */
 export function forVisitor(outcome) {
-  const { data, url } = outcome.structuredContent;
-  const text = textOf(outcome);
-  const hasData = data !== undefined || outcome.structuredContent.truncated;
-  return (hasData ? text.split("\n")[0] : text)
+  const { text, url } = outcome.structuredContent;
+  return text
     .replace(t("The visitor may need to sign in."), t("You may need to sign in first."))
     .replace(t("The visitor is not allowed to do this."), t("You are not allowed to do this."))
     .replace(t("The server pointed to {url}", { url }), "")

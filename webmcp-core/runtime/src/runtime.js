@@ -1,5 +1,6 @@
 // The entry point. It exports what the lazy modules share with it.
 
+import { call } from "./call.js";
 import { watchWidgets } from "./covered.js";
 import { hostChanged, modelContext, publish } from "./host.js";
 import { load } from "./modules.js";
@@ -11,7 +12,7 @@ import { descriptors, lazy, pageScripts } from "./state.js";
 import { collectReceipts, watchVisitor } from "./submit.js";
 
 export { assign, fillEvents, filling, guard, setValues } from "./assign.js";
-export { call } from "./call.js";
+export { call };
 export {
   argumentOf,
   baselineOf,
@@ -26,12 +27,12 @@ export {
   visitorsFields,
 } from "./controls.js";
 export { isControlled, isCovered, isUnseen } from "./covered.js";
-export { all, create, on, pathOf, pause } from "./dom.js";
+export { all, create, on, parse, pathOf, pause } from "./dom.js";
 export { modelContext } from "./host.js";
 export { idOf, randomId } from "./ids.js";
 export { clearErrors, mark, stateOf, unmark } from "./marks.js";
-export { load } from "./modules.js";
-export { lastCall, report } from "./outcomes.js";
+export { load, loadAgain } from "./modules.js";
+export { endedCalls, lastCall, report, reportWaited } from "./outcomes.js";
 export { emit, labelOf, page, t, timeout } from "./page.js";
 export { askForReceipt } from "./receipts.js";
 export { current, onScan, scan, settle } from "./registry.js";
@@ -42,20 +43,42 @@ export {
   judge,
   readAnswer,
   readReply,
+  reasonFor,
   refusal,
   send,
   transmit,
   unanswered,
 } from "./request.js";
 export { cameByHistory, putBackDefaults, resetSearches } from "./restore.js";
-export { cancelled, failed, forVisitor, replaced, result, size, statusOf, withPageKept } from "./results.js";
-export { costsWork, leavesPage, save, show, showState } from "./show.js";
+export {
+  cancelled,
+  failed,
+  forVisitor,
+  leaving,
+  replaced,
+  result,
+  size,
+  statusOf,
+  withPageKept,
+} from "./results.js";
+export { costsWork, leavesPage, navigate, save, show, showState } from "./show.js";
 export { CONTEXT, isLive, isWrite, lazy, pageScripts, registry, waiting, waitingOn } from "./state.js";
 export { collectReceipts } from "./submit.js";
 export { takeTurn } from "./turns.js";
 export { isRendered, scrollInto, showNotice } from "./visibility.js";
 export { awaitVisitor, conclude, end, filledTool, startSubmission, withdraw } from "./waiting.js";
-export { formInUse, isRunning, noteDone, noteSent, running, startRunning, stopLeaving } from "./work.js";
+export {
+  formInUse,
+  holdsWork,
+  isLeaving,
+  isRunning,
+  noteDone,
+  noteSent,
+  running,
+  startLeaving,
+  startRunning,
+  stopLeaving,
+} from "./work.js";
 
 const POLL_INTERVAL = 500;
 
@@ -74,7 +97,7 @@ function push(item) {
 
 function start() {
   const queued = Array.isArray(window.webmcp) ? window.webmcp : [];
-  window.webmcp = { push, started: true };
+  window.webmcp = { push, started: true, call };
   onScan(publish);
   observe();
   releaseOnTouch();

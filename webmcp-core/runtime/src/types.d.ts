@@ -30,6 +30,7 @@ interface Descriptor extends Definition {
   native?: boolean;
   script?: boolean;
   phrase?: string;
+  timeout?: number;
 }
 
 /** A descriptor joined with one marker. */
@@ -59,6 +60,13 @@ interface Registry {
   definitions: Definition[];
 }
 
+interface OtherPage {
+  route: string;
+  /** The route with the parameters that are known. */
+  url?: string;
+  tools: string[];
+}
+
 interface PageData {
   path?: string;
   route?: string;
@@ -66,7 +74,10 @@ interface PageData {
   state?: unknown;
   untrusted?: boolean;
   visitor?: string;
-  pages?: { route: string; tools: string[] }[];
+  pages?: OtherPage[];
+  more_pages?: boolean;
+  browsing?: { here?: OtherPage; ask?: string };
+  limit?: number;
   timeout?: number;
   wait?: boolean;
   bridge?: boolean;
@@ -76,9 +87,17 @@ interface PageData {
 
 type Status = "ok" | "awaiting_user" | "invalid" | "cancelled" | "failed" | "unknown";
 
+/** How many items each list has lost, by its path. */
+type Omitted = Record<string, number>;
+
+interface Members {
+  omitted?: Omitted;
+  [member: string]: unknown;
+}
+
 interface Result {
   content: { type: "text"; text: string }[];
-  structuredContent: { status: Status; [member: string]: unknown };
+  structuredContent: Members & { status: Status; text: string };
   isError: boolean;
 }
 
@@ -150,6 +169,16 @@ interface WaitingCall {
   resolve(outcome: Result): void;
 }
 
+/** What a waiting call did, by the fields' names, and the labels of the fields that are left to the visitor. */
+type Effects = Partial<Record<"changed" | "cleared" | "dropped" | "visitor_fields", string[]>>;
+
+/** What the call module lends to the dialog. */
+interface Asking {
+  signal?: AbortSignal;
+  run(sending: Sending, args: Args): Promise<Answer>;
+  awaiting(opening: string, effects: Effects): Result;
+}
+
 /** What one call wants a form to hold. */
 interface Plan {
   tool: FormTool;
@@ -180,12 +209,14 @@ interface Stored<T> {
 /** The modules that only some pages load. */
 interface Lazy {
   bridge: typeof import("./lazy/bridge.js");
+  browse: typeof import("./lazy/browse.js");
   call: typeof import("./lazy/call.js");
   dialog: typeof import("./lazy/dialog.js");
   download: typeof import("./lazy/download.js");
   handover: typeof import("./lazy/handover.js");
   htmx: typeof import("./lazy/htmx.js");
   human: typeof import("./lazy/human.js");
+  keywords: typeof import("./lazy/keywords.js");
   merge: typeof import("./lazy/merge.js");
   native: typeof import("./lazy/native.js");
   reveal: typeof import("./lazy/reveal.js");
@@ -244,7 +275,14 @@ interface SubmitEvent {
   respondWith(result: Promise<Result>): void;
 }
 
-declare var webmcp: { push(...items: QueueItem[]): unknown; started?: boolean } | undefined;
+interface Queue {
+  push(...items: QueueItem[]): unknown;
+  started?: boolean;
+  /** For the inspector, which runs the runtime's own tools in a window of the page. */
+  call?(name: string, args: Args): Promise<Result>;
+}
+
+declare var webmcp: Queue | undefined;
 declare var trustedTypes: { createPolicy(name: string, rules: HtmlPolicy): HtmlPolicy } | undefined;
 declare var htmx: any;
 declare var Turbo: any;

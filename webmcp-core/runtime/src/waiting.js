@@ -1,10 +1,10 @@
 // The life of a call that waits for the visitor: awaiting, sending, ended.
 
 import { clearErrors, mark, stateOf, unmark } from "./marks.js";
-import { report } from "./outcomes.js";
+import { report, reportWaited } from "./outcomes.js";
 import { page, t, timeout } from "./page.js";
 import { askForReceipt, forgetReceipt, receiptOf } from "./receipts.js";
-import { cancelled, forVisitor, result, statusOf, unknown } from "./results.js";
+import { cancelled, forVisitor, statusOf, unknown } from "./results.js";
 import { leavesPage } from "./show.js";
 import { registry, waiting, waitingOn } from "./state.js";
 import { showNotice } from "./visibility.js";
@@ -30,7 +30,7 @@ export function end(call, outcome) {
   if (waiting.get(call.tool.name) === call) waiting.delete(call.tool.name);
   if (call.stage === "ended") return;
   call.stage = "ended";
-  report(call.tool, outcome);
+  reportWaited(call.tool, outcome);
   call.resolve(outcome);
 }
 
@@ -56,20 +56,19 @@ export function withdraw(call, outcome = cancelled()) {
  * @param {WaitingCall} call
  */
 export function abandon(call) {
-  if (call.stage === "handed_over") setTimeout(() => withdraw(call), timeout());
+  if (call.stage === "handed_over") setTimeout(() => withdraw(call), timeout(call.tool));
   else withdraw(call);
 }
 
 /**
  * Leaves a call with the visitor.
  * @param {Tool} tool
- * @param {string} text what the agent is told
+ * @param {Result} awaiting what the agent is told
  * @param {AbortSignal} [signal]
  * @returns {{call: WaitingCall, reply: Promise<Result>}} the reply is the outcome if the tool waits
  */
-export function awaitVisitor(tool, text, signal) {
+export function awaitVisitor(tool, awaiting, signal) {
   const call = hold(tool);
-  const awaiting = result("awaiting_user", text);
   report(tool, awaiting);
   if (!tool.wait && !page().wait) return { call, reply: Promise.resolve(awaiting) };
   if (signal?.aborted) withdraw(call);
@@ -112,7 +111,7 @@ export function conclude(tool, answer, call = waitingOn(tool.form)) {
   if (outcome.isError) askForReceipt(form);
   else if (form.isConnected && !leavesPage(answer)) noteDone(form);
   if (call) end(call, outcome);
-  else report(tool, outcome);
+  else reportWaited(tool, outcome);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Declaration;
+use super::{BuiltIn, Declaration};
 use crate::field::{Spec, Specs};
 use crate::json::{Json, to_inert};
 use crate::locale::{Locale, translate};
@@ -49,11 +49,12 @@ impl Descriptor {
 }
 
 impl Declaration {
-    /// The descriptors of a page's listed tools and of `get_page_context`, as an array of inert JSON.
-    pub fn descriptors(tools: &[&Self]) -> String {
+    /// The descriptors of a page's listed tools and of the runtime's own, as an array of inert JSON.
+    pub fn descriptors(tools: &[&Self], built_in: &[BuiltIn]) -> String {
         let listed = tools.iter().filter(|tool| !tool.info.unlisted);
         let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
-        format!("[{descriptors}{}]", to_inert(&page_context()))
+        let built_in: Vec<_> = built_in.iter().map(|tool| to_inert(&tool.descriptor())).collect();
+        format!("[{descriptors}{}]", built_in.join(","))
     }
 
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
@@ -137,6 +138,7 @@ impl Declaration {
             native: info.native,
             script: info.script,
             phrase: text(info.phrase),
+            timeout: info.timeout_ms,
             version: None,
         }
     }
@@ -168,21 +170,6 @@ pub struct ManifestEntry<'a> {
 }
 
 /// For JSON that generated code holds.
-fn parse(json: &str) -> Json {
+pub(super) fn parse(json: &str) -> Json {
     Json::parse(json).unwrap_or_else(|_| Json::Literal("null".into()))
-}
-
-/// The descriptor of `get_page_context`, which the runtime implements.
-fn page_context() -> ToolJson<'static> {
-    let description = "Get this page's state, tools, form fields, pending confirmations and last call, and the \
-                       tools on other pages.";
-    ToolJson {
-        name: Some("get_page_context"),
-        title: Some("Page context".into()),
-        description: Some(description.into()),
-        input_schema: Some(parse(r#"{"type":"object","properties":{},"additionalProperties":false}"#)),
-        output_schema: Some(result_schema(Some(parse(r#"{"type":"object"}"#)))),
-        annotations: Some(parse(r#"{"readOnlyHint":true}"#)),
-        ..ToolJson::default()
-    }
 }

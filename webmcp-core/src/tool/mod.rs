@@ -1,11 +1,13 @@
 //! A tool's declaration, and what is worked out from it once.
 
+mod built_in;
 mod descriptor;
 mod set;
 
 use std::any::Any;
 use std::sync::OnceLock;
 
+pub use built_in::BuiltIn;
 use descriptor::Descriptor;
 pub use set::{ToolSet, Tree};
 
@@ -68,6 +70,7 @@ pub struct Info {
     pub unlisted: bool,
     pub wait: bool,
     pub json_ld_data: bool,
+    pub timeout_ms: Option<u32>,
     pub phrase: &'static str,
     pub submit: &'static str,
     /// Names, and values as JSON.

@@ -75,6 +75,7 @@ fn info(p: &TokenStream, ident: &Ident, tool: &Tool) -> TokenStream {
         quote!(#p::Example { prompt: #prompt, arguments: #arguments })
     });
     let output_schema = option(p, tool.output.as_ref().map(|output| quote!(#p::output_schema::<#output>)));
+    let timeout_ms = option(p, tool.timeout_ms.map(ToTokens::into_token_stream));
     quote! {
         #p::Info {
             name: #name,
@@ -89,6 +90,7 @@ fn info(p: &TokenStream, ident: &Ident, tool: &Tool) -> TokenStream {
             unlisted: #unlisted,
             wait: #wait,
             json_ld_data: #json_ld_data,
+            timeout_ms: #timeout_ms,
             phrase: #phrase,
             submit: #submit,
             annotations: &[#(#annotations),*],

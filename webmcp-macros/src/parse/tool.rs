@@ -1,6 +1,6 @@
 use std::fmt::Write;
 
-use syn::{Error, Expr, ExprLit, Lit, Result};
+use syn::{Error, Expr, ExprLit, Lit, LitInt, Result};
 
 use super::args::{Arg, Vocabulary};
 use super::bounds::{float_text, signed};
@@ -24,6 +24,7 @@ pub(super) const TOOL: Vocabulary = Vocabulary {
         "script",
         "unlisted",
         "wait",
+        "timeout_ms",
         "phrase",
         "submit",
         "json_ld_data",
@@ -36,6 +37,7 @@ pub(super) const TOOL: Vocabulary = Vocabulary {
         (&["method"], "a `read_only` tool uses GET unless it has `post`, and every other tool uses POST"),
         (&["path", "route", "action"], "give the path to `ToolRouter::tool`"),
         (&["destructive", "confirm"], "write `consequential`"),
+        (&["timeout"], "write `timeout_ms`, in milliseconds"),
         (&["rename_all", "default"], "move it to `#[serde(…)]`"),
     ],
 };
@@ -59,6 +61,7 @@ pub(super) fn read_arg(tool: &mut Tool, arg: &Arg, mistakes: &mut Mistakes) -> R
         "unlisted" => tool.unlisted = arg.flag()?,
         "wait" => tool.wait = arg.flag()?,
         "json_ld_data" => tool.json_ld_data = arg.flag()?,
+        "timeout_ms" => tool.timeout_ms = Some(milliseconds(arg)?),
         "phrase" => tool.phrase = Some(arg.keyed(arg.text()?)),
         "submit" => tool.submit = Some(arg.text()?),
         "output" => tool.output = Some(arg.value("Type")?),
@@ -71,6 +74,15 @@ pub(super) fn read_arg(tool: &mut Tool, arg: &Arg, mistakes: &mut Mistakes) -> R
         key => unreachable!("`{key}` is in the vocabulary"),
     }
     Ok(())
+}
+
+/// An hour at most, well below where a browser's timers overflow.
+fn milliseconds(arg: &Arg) -> Result<u32> {
+    let number: LitInt = arg.value("30_000")?;
+    match number.base10_parse() {
+        Ok(milliseconds @ 1..=3_600_000) => Ok(milliseconds),
+        _ => Err(Error::new(number.span(), "write a number of milliseconds from 1 to 3_600_000")),
+    }
 }
 
 fn example(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Example>> {

@@ -5,6 +5,7 @@
 //! | `LIBRARY` | the path of a script that each page loads first, such as htmx |
 //! | `HTMX` | forms and links get htmx's attributes |
 //! | `BRIDGE`, `INSPECTOR`, `WAIT`, `TIMEOUT_MS`, `PREFIX` | the settings of those names |
+//! | `BROWSING`, `RESULT_BYTES` | those settings; the first also adds pages |
 //! | `CSP` | a Content-Security-Policy, where `{nonce}` is each request's own |
 //! | `CSRF` | `field` or `header`: where writes must carry a token |
 //! | `FRENCH` | translates some of the runtime's messages |
@@ -13,6 +14,7 @@
 //! | `VISITORS` | the cookie `member` names the visitor |
 //! | `REDEPLOYED` | `add_note` is declared differently |
 
+mod browsing;
 mod desk;
 mod layers;
 mod pages;
@@ -51,6 +53,8 @@ impl Runs {
 
 fn settings() -> Settings {
     let settings = Settings::new()
+        .browsing(setting("BROWSING").is_some())
+        .result_bytes(setting("RESULT_BYTES").map_or(8192, |bytes| bytes.parse().unwrap()))
         .bridge(setting("BRIDGE").is_some())
         .inspector(setting("INSPECTOR").is_some())
         .wait(setting("WAIT").is_some())
@@ -68,6 +72,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         Some(_) => tools::redeployed(),
         None => pages::routes().merge(tools::routes()).merge(desk::routes()),
     };
+    let routes = if setting("BROWSING").is_some() { browsing::add_to(routes) } else { routes };
     let app = routes
         .layer(middleware::from_fn(layers::fault))
         .layer(middleware::from_fn(layers::limit_agents))

@@ -1,10 +1,27 @@
 // An agent's call, from its arguments to its result. Most visitors have no agent, and never load this.
 
 import { CONTEXT, collectReceipts, emit, failed, lazy, registry } from "../runtime.js";
-import { controls, isCovered, load, report, settle } from "../runtime.js";
+import {
+  controls,
+  isCovered,
+  isLeaving,
+  leaving,
+  load,
+  loadAgain,
+  page,
+  report,
+  settle,
+} from "../runtime.js";
 import { askInForm } from "./call/ask.js";
+import { awaiting } from "./call/awaiting.js";
 import { pageContext } from "./call/context.js";
+import { fit, fits, largestFitting } from "./call/fit.js";
 import { run } from "./call/run.js";
+import { writesEnded } from "./call/writes.js";
+
+export { fit };
+
+const BROWSING_TOOLS = ["open_page", "read_page"];
 
 /** A tool is live only while the modules that it needs can be had, and `settle` has waited for them. */
 const loaded = /** @type {Lazy} */ (lazy);
@@ -16,11 +33,25 @@ const loaded = /** @type {Lazy} */ (lazy);
  * @returns {Promise<Result>}
  */
 async function perform(tool, args, signal) {
-  if (tool.script && tool.confirm) return loaded.dialog.ask(tool, args, { signal, run });
+  if (tool.script && tool.confirm) return loaded.dialog.ask(tool, args, { signal, run, awaiting });
   if (tool.script) return loaded.script.checkAndExecute(tool, args, signal);
   if (!tool.confirm) return (await run({ tool, signal }, args)).result;
   if (tool.form) return askInForm(/** @type {FormTool} */ (tool), args, signal);
-  return loaded.dialog.ask(tool, args, { signal, run });
+  return loaded.dialog.ask(tool, args, { signal, run, awaiting });
+}
+
+/**
+ * These calls leave `last_call` alone, as `get_page_context` does.
+ * @param {string} name
+ * @param {Args} args
+ * @param {AbortSignal} [signal]
+ */
+async function browse(name, args, signal) {
+  const module = await loadAgain("browse");
+  if (!module) return failed("network");
+  if (name === "read_page") return module.readPage(args, { fits, largestFitting });
+  await writesEnded();
+  return module.openPage(args, signal);
 }
 
 /** A widget may have been set up at any time, so each call looks for one. */
@@ -35,10 +66,13 @@ async function readWidgets() {
  * @param {AbortSignal} [signal]
  * @returns {Promise<Result>}
  */
-export async function call(name, input, signal) {
+async function answer(name, input, signal) {
   await settle();
   await readWidgets();
   collectReceipts();
+  const { browsing } = page();
+  if (browsing && isLeaving()) return leaving();
+  if (browsing && BROWSING_TOOLS.includes(name)) return browse(name, input ?? {}, signal);
   if (name === CONTEXT) return pageContext();
   const found = registry.live.get(name);
   if (!found) return failed("not_found");
@@ -55,3 +89,6 @@ export async function call(name, input, signal) {
   report(tool, outcome);
   return outcome;
 }
+
+/** @type {typeof answer} */
+export const call = async (name, input, signal) => fit(await answer(name, input, signal));

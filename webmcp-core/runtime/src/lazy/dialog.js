@@ -1,7 +1,17 @@
 // Asks the visitor about a write that has no form.
 
 import { awaitVisitor, cancelled, check, create, end, failed, forVisitor, isLive } from "../runtime.js";
-import { labelOf, lazy, on, randomId, replaced, report, startRunning, statusOf, t } from "../runtime.js";
+import {
+  labelOf,
+  lazy,
+  on,
+  randomId,
+  replaced,
+  reportWaited,
+  startRunning,
+  statusOf,
+  t,
+} from "../runtime.js";
 import { takeTurn, withdraw } from "../runtime.js";
 
 /** Failures that a second try may get past. */
@@ -9,6 +19,9 @@ const PASSING = ["offline", "rate_limited"];
 
 /** The call of the one dialog that is open. @type {WaitingCall | undefined} */
 let open;
+
+/** The names of the arguments that it was given. @type {string[]} */
+let given = [];
 
 /**
  * @param {unknown} value
@@ -167,7 +180,7 @@ function connect(view, call, perform) {
     const mayRetry = !call.tool.script && (status === "unknown" || PASSING.includes(`${reason}`));
     if (outcome.isError) showFailure(view, outcome, { mayRetry });
     else dialog.close();
-    if (isRetry) report(call.tool, outcome);
+    if (isRetry) reportWaited(call.tool, outcome);
     else end(call, outcome);
   };
 }
@@ -176,10 +189,10 @@ function connect(view, call, perform) {
  * Checks a call and shows its values. Nothing runs until the visitor agrees.
  * @param {Tool} tool
  * @param {Args} args
- * @param {{signal?: AbortSignal, run(sending: Sending, args: Args): Promise<Answer>}} options
+ * @param {Asking} options
  * @returns {Promise<Result>}
  */
-export async function ask(tool, args, { signal, run }) {
+export async function ask(tool, args, { signal, run, awaiting }) {
   const turn = takeTurn();
   const answer = await check(tool, args, signal);
   if (answer.result.isError) return answer.result;
@@ -199,8 +212,10 @@ export async function ask(tool, args, { signal, run }) {
   if (earlier) withdraw(earlier, replaced());
   dismiss();
 
-  const { call, reply } = awaitVisitor(tool, answer.awaiting, signal);
+  const dropped = earlier ? given.filter((name) => !(name in args)) : [];
+  const { call, reply } = awaitVisitor(tool, awaiting(answer.awaiting, { cleared, dropped }), signal);
   open = call;
+  given = Object.keys(args).filter((name) => args[name] !== null);
   // Page script takes the checked values, where the server takes the agent's own.
   const script = tool.script && lazy.script;
   const send = (/** @type {string} */ id) => run({ tool, confirmed: true, id }, args);

@@ -136,7 +136,7 @@ function sendNow(sending, fields, accept) {
       },
     };
     signal?.addEventListener("abort", drop);
-    setTimeout(drop, timeout());
+    setTimeout(drop, timeout(tool));
     // If the app asks in a dialog of its own, htmx 2 returns at once and never tells of a refusal.
     issue(tool, { source: tool.form, url: tool.url }, job).then(
       () => job.question?.defaultPrevented || drop(),

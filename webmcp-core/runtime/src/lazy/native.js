@@ -2,7 +2,7 @@
 
 import { cancelled, clearErrors, costsWork, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
 import { noteDone, on, registry, report, scan, send, show, showState, startRunning } from "../runtime.js";
-import { takeTurn, unmark, withPageKept } from "../runtime.js";
+import { load, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
@@ -63,7 +63,7 @@ function withdrawn({ toolName }) {
   const tool = named(toolName);
   if (!tool?.form || !filledByBrowser.delete(toolName)) return;
   unmark(tool.form);
-  report(tool, cancelled());
+  reportWaited(tool, cancelled());
 }
 
 /**
@@ -94,7 +94,8 @@ async function answer(tool, fields) {
   stopRunning?.();
 
   const keepsPage = !confirmed && costsWork(tool, reply);
-  const result = keepsPage ? withPageKept(reply.result) : reply.result;
+  const whole = keepsPage ? withPageKept(reply.result) : reply.result;
+  const result = (keepsPage && (await load("call"))?.fit(whole)) || whole;
   // Changing the form before the result is delivered makes the browser report it as cancelled.
   setTimeout(() => {
     sending.delete(name);
@@ -105,7 +106,8 @@ async function answer(tool, fields) {
       show(tool, reply, turn);
     }
     scan();
-    report(tool, result);
+    if (confirmed) reportWaited(tool, result);
+    else report(tool, result);
   });
   return result;
 }

@@ -42,9 +42,7 @@ function toResult(returned) {
   const { failed, text = failed ? t("Not done.") : t("Done."), data } = answer;
   if (failed) return result("failed", `${text}`, { reason: "refused" });
   const json = JSON.stringify(data);
-  return json === undefined
-    ? result("ok", `${text}`)
-    : result("ok", `${text}\n${json}`, { data: JSON.parse(json) });
+  return result("ok", `${text}`, json === undefined ? {} : { data: JSON.parse(json) });
 }
 
 /**
@@ -55,7 +53,7 @@ function toResult(returned) {
  */
 export async function execute(tool, args, agent) {
   const { name } = tool;
-  const limit = AbortSignal.timeout(timeout());
+  const limit = AbortSignal.timeout(timeout(tool));
   const signal = AbortSignal.any(agent ? [agent, limit] : [limit]);
   // The page's script may still be on its way.
   while (!implementations.has(name) && !signal.aborted) await pause(20);

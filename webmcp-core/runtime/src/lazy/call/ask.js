@@ -3,7 +3,8 @@
 import { argumentOf, askForReceipt, awaitVisitor, cancelled, check, clearErrors } from "../../runtime.js";
 import { end, failed, isLive, isRendered, isRunning, labelOf } from "../../runtime.js";
 import { lazy, mark, replaced, result, scrollInto, showNotice } from "../../runtime.js";
-import { t, takeTurn, waiting, withdraw } from "../../runtime.js";
+import { controls, t, takeTurn, valuesByName, waiting, waitingOn, withdraw } from "../../runtime.js";
+import { awaiting, effectsOn } from "./awaiting.js";
 import { fill } from "./fill.js";
 
 const NAMED_CHANGES = 6;
@@ -87,12 +88,14 @@ export async function askInForm(tool, args, signal) {
   const asked = lastFill.then(async () => {
     const refusal = obstacle(tool, turn);
     if (refusal) return { reply: refusal };
+    const before = valuesByName(controls(tool));
     const filled = await fill(tool, answer, args);
     if ("unfit" in filled) {
       const text = answer.unfit.replace("{name}", filled.unfit);
       return { reply: result("failed", text, { reason: "unfillable" }) };
     }
-    return awaitVisitor(tool, present(tool, answer, filled.changed), signal);
+    const effects = effectsOn(tool, { args, before, followsCall: !!waitingOn(tool.form) });
+    return awaitVisitor(tool, awaiting(present(tool, answer, filled.changed), effects), signal);
   });
   lastFill = asked.catch(() => {});
   return (await asked).reply;

@@ -1,7 +1,8 @@
 // `get_page_context`.
 
-import { controls, lastCall, lazy, page, registry, result } from "../../runtime.js";
+import { controls, endedCalls, lastCall, lazy, page, registry, result, size, t } from "../../runtime.js";
 import { valuesOf, waiting } from "../../runtime.js";
+import { fits, withFewerItems } from "./fit.js";
 
 /** @param {FormTool} tool */
 function progress(tool) {
@@ -18,23 +19,87 @@ function progress(tool) {
   };
 }
 
-export async function pageContext() {
-  const { route, description, state, untrusted, pages } = page();
+const beingSent = () => t("The visitor has confirmed it, and it is being sent. Look again in a moment.");
+
+/** @param {WaitingCall} call */
+function standing({ tool, stage }) {
+  if (stage !== "awaiting") return { tool: tool.name, status: "sending", text: beingSent() };
+  return { tool: tool.name, status: "awaiting_user", text: t("The visitor has not confirmed it yet.") };
+}
+
+function currentLastCall() {
+  const last = lastCall();
+  const stage = last?.status === "awaiting_user" ? waiting.get(last.tool)?.stage : undefined;
+  if (!last || !stage || stage === "awaiting") return last;
+  return { tool: last.tool, status: last.status, sending: true, text: beingSent() };
+}
+
+/** @returns {Promise<Record<string, unknown>>} */
+async function gather() {
+  const live = await lazy.script?.liveValues();
+  const { route, description, state, untrusted, pages, more_pages } = page();
   // Of a list's repeated forms, only one that waits is of interest.
   const tools = [...registry.live.values()].map((tool) => waiting.get(tool.name)?.tool ?? tool);
-  const text = JSON.stringify({
+  const outcomes = [...endedCalls(), ...[...waiting.values()].map(standing)];
+  const context = {
     path: location.pathname,
     route,
     title: document.title,
     description,
     tools: [...registry.live.keys()],
     pending: [...waiting.keys(), ...(lazy.native?.filledByBrowser ?? [])],
-    last_call: lastCall(),
+    outcomes: outcomes.length ? outcomes : undefined,
+    last_call: currentLastCall(),
     forms: /** @type {FormTool[]} */ (tools.filter((tool) => tool.form)).map(progress),
     untrusted,
     state,
-    live: await lazy.script?.liveValues(),
+    live,
     pages,
-  });
-  return result("ok", text, { data: JSON.parse(text) });
+    more_pages,
+  };
+  return JSON.parse(JSON.stringify(context));
+}
+
+/**
+ * Some hosts read only the text and some only the members, so each has the object, once.
+ * @param {Record<string, unknown>} context
+ * @param {{truncated?: boolean, omitted?: Omitted, left_out?: string[]}} [cuts]
+ */
+function asResult(context, cuts) {
+  const data = { ...context, ...cuts };
+  const made = result("ok", t("This is the page's context."), { data, ...cuts });
+  made.content[0].text = JSON.stringify(data);
+  return made;
+}
+
+/**
+ * @param {Record<string, unknown>} context
+ * @param {string[]} leftOut the members to do without
+ * @param {RegExp} cuttable the paths of the lists that may lose items
+ */
+function shortened(context, leftOut, cuttable) {
+  const kept = Object.fromEntries(Object.entries(context).filter(([name]) => !leftOut.includes(name)));
+  /** @type {(data: Record<string, unknown>, omitted: Omitted) => Result} */
+  const make = (data, omitted) =>
+    asResult(data, {
+      truncated: true,
+      ...(Object.keys(omitted).length && { omitted }),
+      ...(leftOut.length && { left_out: leftOut }),
+    });
+  return withFewerItems(kept, make, (path) => cuttable.test(path));
+}
+
+/** What the application supplies gives way first, so that an agent always learns where else it can go. */
+export async function pageContext() {
+  const context = await gather();
+  const whole = asResult(context);
+  if (fits(whole)) return whole;
+
+  const bulky = ["state", "live", "forms", "description", "last_call"].filter((name) => name in context);
+  bulky.sort((first, second) => size(context[second]) - size(context[first]));
+  for (let count = 0; count <= bulky.length; count++) {
+    const made = shortened(context, bulky.slice(0, count), /^data\.(state|live)\b/);
+    if (made) return made;
+  }
+  return shortened(context, bulky, /^data\.pages\b/) ?? shortened(context, bulky, /./) ?? whole;
 }

@@ -16,7 +16,7 @@ const ATTEMPTS = 15;
  * @param {string} name
  * @returns {unknown}
  */
-function argumentFor(args, name) {
+export function argumentFor(args, name) {
   let value = args;
   for (const key of fieldOf(name).split(".")) {
     if (value === null) break;

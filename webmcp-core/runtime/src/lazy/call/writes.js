@@ -10,6 +10,9 @@ let inFlight = Promise.resolve();
 
 const submissionsEnded = () => Promise.all([...running].map(({ ended }) => ended));
 
+/** Waits for the agent's writes, whose results would be lost with the page. */
+export const writesEnded = () => lastInLine;
+
 /**
  * The visitor's write goes before those of an agent's that are still in line. An agent's waits for the
  * visitor's, but not for ever, because that has no time limit.
@@ -17,10 +20,10 @@ const submissionsEnded = () => Promise.all([...running].map(({ ended }) => ended
  * @param {() => Promise<Answer>} send
  * @returns {Promise<Answer>}
  */
-export function inTurn({ confirmed }, send) {
+export function inTurn({ tool, confirmed }, send) {
   if (confirmed) return inFlight.then(send);
   const answer = lastInLine.then(async () => {
-    const isFree = await Promise.race([submissionsEnded(), pause(timeout())]);
+    const isFree = await Promise.race([submissionsEnded(), pause(timeout(tool))]);
     if (!isFree) return { result: failed("busy") };
     const sent = send();
     inFlight = sent.catch(() => {});

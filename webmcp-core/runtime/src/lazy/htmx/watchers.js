@@ -37,7 +37,7 @@ export function watchCall({ target }, { sending, accept, abort, done }) {
     reason = why;
     if (!answer) abort();
   };
-  const timer = setTimeout(stop, timeout(), "timeout");
+  const timer = setTimeout(stop, timeout(sending.tool), "timeout");
   sending.signal?.addEventListener("abort", () => stop("aborted"));
 
   return {

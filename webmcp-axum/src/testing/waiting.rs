@@ -1,0 +1,153 @@
+//! What the runtime tells an agent of the calls that wait for the visitor.
+
+use serde_json::{Value, json};
+
+use super::controls::{Controls, name_of, values};
+use super::{Answer, Client};
+
+/// With more names than this, a list is named in place of the fields of its rows.
+const NAMED_FIELDS: usize = 12;
+const KEPT_OUTCOMES: usize = 5;
+
+/// What each argument's controls hold, by their name, in the form's order.
+#[derive(Default)]
+pub(super) struct Held(Vec<(String, Vec<String>)>);
+
+impl Held {
+    pub(super) fn of(form: &Controls<'_>, descriptor: &Value) -> Self {
+        let controls = form.arguments(descriptor);
+        Self(controls.iter().map(|control| (name_of(control), values(control))).collect())
+    }
+
+    fn get(&self, name: &str) -> Vec<&String> {
+        let own = self.0.iter().filter(|(other, _)| other == name);
+        own.flat_map(|(_, values)| values).filter(|value| !value.is_empty()).collect()
+    }
+}
+
+/// What a call did, by the fields' names, and the labels of the fields that are left to the visitor.
+#[derive(Default)]
+pub(super) struct Effects {
+    changed: Vec<String>,
+    cleared: Vec<String>,
+    dropped: Vec<String>,
+    visitor_fields: Vec<String>,
+}
+
+impl Effects {
+    pub(super) fn on_form(
+        form: &Controls<'_>,
+        [before, after]: [Held; 2],
+        [earlier, given]: [&Value; 2],
+    ) -> Self {
+        let mut effects = Self { visitor_fields: human_only_labels(form), ..Self::default() };
+        let names = unique(after.0.iter().chain(&before.0).map(|(name, _)| name.clone()));
+        for name in names.into_iter().filter(|name| before.get(name) != after.get(name)) {
+            if is_given(earlier, &name) && !is_given(given, &name) {
+                effects.dropped.push(name);
+            } else if after.get(&name).is_empty() {
+                effects.cleared.push(name);
+            } else {
+                effects.changed.push(name);
+            }
+        }
+        effects
+    }
+
+    pub(super) fn in_dialog(earlier: &Value, given: &Value) -> Self {
+        let names = |arguments: &Value, test: &dyn Fn(&str, &Value) -> bool| {
+            let members = arguments.as_object().into_iter().flatten();
+            members.filter(|(name, value)| test(name, value)).map(|(name, _)| name.clone()).collect()
+        };
+        Self {
+            cleared: names(given, &|_, value| value.is_null()),
+            dropped: names(earlier, &|name, value| !value.is_null() && given.get(name).is_none()),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn answer(self, tool: &str, mut text: String) -> Answer {
+        let mut members = json!({ "status": "awaiting_user" });
+        let parts = [
+            ("changed", "It changed", briefly(self.changed)),
+            ("cleared", "It cleared", briefly(self.cleared)),
+            ("dropped", "It left out, and so undid, what the earlier call gave for", briefly(self.dropped)),
+            ("visitor_fields", "Only the visitor can fill in", self.visitor_fields),
+        ];
+        for (member, opening, names) in parts.into_iter().filter(|(.., names)| !names.is_empty()) {
+            text += &format!(" {opening}: {}.", names.join(", "));
+            members[member] = names.into();
+        }
+        members["text"] = text.into();
+        Answer::made(tool, members)
+    }
+}
+
+fn field_of(name: &str) -> &str {
+    name.split('[').next().unwrap_or(name)
+}
+
+/// Whether the arguments have a value for a control, or `null` for something around it.
+fn is_given(arguments: &Value, name: &str) -> bool {
+    let mut value = arguments;
+    for key in field_of(name).split('.') {
+        match value.get(key) {
+            Some(Value::Null) => return true,
+            Some(inner) => value = inner,
+            None => return false,
+        }
+    }
+    true
+}
+
+fn briefly(names: Vec<String>) -> Vec<String> {
+    if names.len() > NAMED_FIELDS {
+        unique(names.iter().map(|name| field_of(name).to_owned()))
+    } else {
+        names
+    }
+}
+
+fn unique(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+fn human_only_labels(form: &Controls<'_>) -> Vec<String> {
+    let mut human = form.all();
+    human.retain(|control| control.is("[data-webmcp-human]:not([type=hidden])"));
+    let labels = dom_query::Selection::from(form.0).select("label");
+    unique(human.iter().map(|control| {
+        let is_grouped =
+            human.iter().any(|other| other.id != control.id && name_of(other) == name_of(control));
+        let label = if is_grouped {
+            let group = control.ancestors_it(None).find(|node| node.is("fieldset"));
+            group.and_then(|group| group.element_children().into_iter().find(|node| node.is("legend")))
+        } else {
+            let by_id = labels
+                .nodes()
+                .iter()
+                .find(|label| label.has_attr("for") && label.attr("for") == control.id_attr());
+            by_id.copied().or_else(|| control.ancestors_it(None).find(|node| node.is("label")))
+        };
+        label.map_or_else(|| name_of(control), |label| label.text().trim().to_owned())
+    }))
+}
+
+impl Client {
+    /// Keeps how a call ended that waited for the visitor.
+    pub(super) fn keep_outcome(&mut self, record: Value) {
+        self.outcomes.push(record);
+        if self.outcomes.len() > KEPT_OUTCOMES {
+            self.outcomes.remove(0);
+        }
+    }
+
+    /// The context's `outcomes`.
+    pub(super) fn standings(&self) -> Vec<Value> {
+        let waiting = self.pending.iter().filter(|call| !call.was_refused()).map(|call| {
+            json!({ "tool": call.marker.name, "status": "awaiting_user", "text": "The visitor has not confirmed it yet." })
+        });
+        self.outcomes.iter().cloned().chain(waiting).collect()
+    }
+}

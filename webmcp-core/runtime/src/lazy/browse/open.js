@@ -1,0 +1,174 @@
+// `open_page`.
+
+import { all, create, holdsWork, lazy, navigate, page, parse, reasonFor } from "../../runtime.js";
+import { failed, result, running, startLeaving, stopLeaving, t, takeTurn, timeout } from "../../runtime.js";
+import { cancelled, isLeaving, leaving, waiting, withdraw } from "../../runtime.js";
+import { invalid, refuseArguments } from "./refuse.js";
+
+/** @param {OtherPage} other */
+const addressOf = (other) => other.url ?? other.route;
+
+/** @param {string} text */
+function parseUrl(text) {
+  try {
+    return new URL(text, location.href);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {URL} url */
+const isOnThisSite = (url) => url.href.startsWith(`${location.origin}/`);
+
+/** @param {{href: string}} url */
+const withoutFragment = ({ href }) => href.split("#")[0];
+
+/** @param {URL} url */
+const relative = (url) => url.href.slice(location.origin.length);
+
+/** @param {string} selector */
+function linksWithin(selector) {
+  const links = all("a[href]").filter((link) => link.closest(selector));
+  return links
+    .flatMap((link) => parseUrl(/** @type {HTMLAnchorElement} */ (link).href) ?? [])
+    .filter(isOnThisSite);
+}
+
+const markedLinks = () => linksWithin("[data-webmcp-open]:not([data-webmcp-private] *)");
+
+function mentionedPages() {
+  const { pages = [], browsing } = page();
+  return browsing?.here ? [browsing.here, ...pages] : pages;
+}
+
+/** @param {OtherPage[]} pages */
+function refuseUrl(pages) {
+  const addresses = pages.flatMap((other) => [addressOf(other), other.route]);
+  const allowed = [...new Set([...addresses, ...markedLinks().map(relative)])];
+  const message = t("must be one of these pages, with a value in place of each parameter in braces");
+  return invalid("url", "choice", message, { data: { allowed } });
+}
+
+/**
+ * Only the router knows which route a path with parameters leads to. It is asked at a page, because a request
+ * for the path itself could run a plain route.
+ * @param {URL} url
+ * @param {AbortSignal} [agent]
+ * @returns {Promise<{found?: OtherPage, pages?: OtherPage[], failure?: Result}>}
+ */
+async function lookUp(url, agent) {
+  const found = mentionedPages().find((other) => addressOf(other) === url.pathname);
+  const ask = page().browsing?.ask;
+  if (found || !ask) return { found };
+
+  const limit = AbortSignal.timeout(timeout());
+  try {
+    const response = await fetch(`${ask}?_webmcp=open&path=${encodeURIComponent(url.pathname)}`, {
+      mode: "same-origin",
+      redirect: "manual",
+      signal: AbortSignal.any(agent ? [agent, limit] : [limit]),
+    });
+    if (response.ok) return parse(await response.text()) ?? { failure: failed("server_error") };
+    return { failure: failed(reasonFor(response.status)) };
+  } catch {
+    return { failure: agent?.aborted ? cancelled() : failed(limit.aborted ? "timeout" : "network") };
+  }
+}
+
+/**
+ * @param {{discard: boolean}} options
+ * @returns {Result | undefined} why the page must not be left now
+ */
+function obstacle({ discard }) {
+  if (isLeaving()) return leaving();
+  if (running.size || [...waiting.values()].some(({ stage }) => stage !== "awaiting")) return failed("busy");
+  if (discard) return undefined;
+
+  const pending = [...waiting.keys(), ...(lazy.native?.filledByBrowser ?? [])];
+  if (!pending.length && !holdsWork(document.body, /** @type {Tool} */ ({}))) return undefined;
+  const work = pending.length
+    ? t("Leaving would cancel what waits for the visitor: {tools}.", { tools: pending.join(", ") })
+    : t("Leaving would lose what the visitor has typed and not sent.");
+  const advice = t("Let them finish, or call again with discard if they agree.");
+  return result("failed", `${t("Not done.")} ${work} ${advice}`, { reason: "unsent_work" });
+}
+
+/**
+ * Clicks a new link, which htmx boosts if the body says so. The page's own link may do more than navigate.
+ * @param {URL} url
+ */
+function clickLink(url) {
+  const link = create("a", { href: relative(url).replace(/^\/(?=\/)/, "/./"), hidden: true });
+  // htmx 2 shows nothing for an error, where a browser would show the error's page.
+  for (const type of ["htmx:responseError", "htmx:sendError", "htmx:error"]) {
+    link.addEventListener(type, () => link.isConnected && location.assign(url), { once: true });
+  }
+  // The next page takes the link away, whether or not it is one of ours.
+  const observer = new MutationObserver(() => {
+    if (link.isConnected) return;
+    observer.disconnect();
+    stopLeaving();
+  });
+  document.body.append(link);
+  observer.observe(document.documentElement, { childList: true, subtree: true });
+  htmx.process(link);
+  link.click();
+}
+
+/**
+ * Waits a task, so that the result reaches the agent first.
+ * @param {URL} url
+ * @param {{isPage: boolean}} options
+ */
+function go(url, { isPage }) {
+  const optedOut = linksWithin("[data-turbo=false],[hx-boost=false],[hx-boost\\:inherited=false]");
+  const isPlain = !isPage || optedOut.some(({ pathname }) => pathname === url.pathname);
+  // An answer that is still on its way belongs to the page that is being left.
+  takeTurn().claim("page");
+  if (!isPlain && !window.htmx) return navigate(url);
+  startLeaving();
+  setTimeout(() => (isPlain ? location.assign(url) : clickLink(url)));
+}
+
+/**
+ * @param {URL} url
+ * @param {OtherPage} [destination]
+ */
+function opened(url, destination) {
+  const tools = destination?.tools ?? [];
+  const offer = tools.length
+    ? t("Its tools, as far as they apply: {tools}.", { tools: tools.join(", ") })
+    : "";
+  const text = `${t("Opened.")} ${offer}`.trim();
+  return result("ok", text, { url: relative(url), ...(destination && { data: { tools } }) });
+}
+
+/**
+ * @param {Args} args
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Result>}
+ */
+export async function openPage(args, signal) {
+  const refusal = refuseArguments(args, { url: "string", discard: "boolean" });
+  if (refusal) return refusal;
+  if (!args.url?.trim()) return invalid("url", "required", t("is required"));
+  const url = parseUrl(args.url);
+  // Braces are a parameter that was left in, and `_webmcp` names the library's own addresses.
+  if (!url || !isOnThisSite(url) || /^[^?#]*[{}]|[/?]_webmcp/.test(args.url))
+    return refuseUrl(mentionedPages());
+
+  const isMarked = markedLinks().some((link) => withoutFragment(link) === withoutFragment(url));
+  const { found, pages, failure } = await lookUp(url, signal);
+  if (!found && !isMarked) return failure ?? refuseUrl(pages ?? mentionedPages());
+  if (signal?.aborted) return cancelled();
+
+  if (url.hash && withoutFragment(url) === withoutFragment(location)) {
+    location.assign(url);
+    return opened(url, found);
+  }
+  const blocked = obstacle({ discard: !!args.discard });
+  if (blocked) return blocked;
+  for (const call of [...waiting.values()]) withdraw(call);
+  go(url, { isPage: !!found });
+  return opened(url, found);
+}

@@ -1,0 +1,86 @@
+// What an agent is told of a call that waits for the visitor, who sees the form where the agent cannot.
+
+import { controls, elements, fieldOf, labelOf, result, t, valuesByName } from "../../runtime.js";
+import { argumentFor } from "./fill.js";
+
+/** With more names than this, a list is named in place of the fields of its rows. */
+const NAMED_FIELDS = 12;
+
+/** The arguments of the call that last filled each form. @type {WeakMap<HTMLFormElement, Args>} */
+const lastArguments = new WeakMap();
+
+/**
+ * @param {string} opening
+ * @param {Effects} effects
+ */
+export function awaiting(opening, { changed = [], cleared = [], dropped = [], visitor_fields = [] }) {
+  const list = (/** @type {string[]} */ names) => ({ fields: names.join(", ") });
+  const sentences = [
+    opening,
+    changed.length && t("It changed: {fields}.", list(changed)),
+    cleared.length && t("It cleared: {fields}.", list(cleared)),
+    dropped.length &&
+      t("It left out, and so undid, what the earlier call gave for: {fields}.", list(dropped)),
+    visitor_fields.length && t("Only the visitor can fill in: {fields}.", list(visitor_fields)),
+  ];
+  const members = Object.entries({ changed, cleared, dropped, visitor_fields }).filter(
+    ([, names]) => names.length,
+  );
+  return result(
+    "awaiting_user",
+    sentences.filter((sentence) => sentence).join(" "),
+    Object.fromEntries(members),
+  );
+}
+
+/** @param {string[]} names */
+function briefly(names) {
+  return names.length > NAMED_FIELDS ? [...new Set(names.map(fieldOf))] : names;
+}
+
+/**
+ * Labels, because the agent has to name these to the visitor. They say nothing of what the fields hold.
+ * @param {HTMLFormElement} form
+ */
+function humanOnlyLabels(form) {
+  const human = elements(form).filter((control) =>
+    control.matches("[data-webmcp-human]:enabled:not([type=hidden])"),
+  );
+  const labels = human.map((control) => {
+    const isGrouped = human.some((other) => other !== control && other.name === control.name);
+    const label = isGrouped ? control.closest("fieldset")?.querySelector("legend") : control.labels?.[0];
+    // A label may be wrapped around its control, whose text is a value.
+    const text = label?.querySelector("select,textarea") ? undefined : label?.textContent?.trim();
+    return text || labelOf(control.name);
+  });
+  return [...new Set(labels)];
+}
+
+/**
+ * What a call did to a form.
+ * @param {FormTool} tool
+ * @param {object} call
+ * @param {Args} call.args
+ * @param {Map<string, string[]>} call.before what the controls held
+ * @param {boolean} call.followsCall whether an earlier call was waiting on this form
+ * @returns {Effects}
+ */
+export function effectsOn(tool, { args, before, followsCall }) {
+  const earlier = (followsCall && lastArguments.get(tool.form)) || {};
+  lastArguments.set(tool.form, args);
+  const after = valuesByName(controls(tool));
+  /** @type {(values: Map<string, string[]>, name: string) => string} */
+  const held = (values, name) => (values.get(name) ?? []).filter((value) => value).join("\0");
+  const all = new Set([...after.keys(), ...before.keys()]);
+  const names = [...all].filter((name) => held(before, name) !== held(after, name));
+  const dropped = names.filter(
+    (name) => argumentFor(earlier, name) !== undefined && argumentFor(args, name) === undefined,
+  );
+  const others = names.filter((name) => !dropped.includes(name));
+  return {
+    changed: briefly(others.filter((name) => held(after, name))),
+    cleared: briefly(others.filter((name) => !held(after, name))),
+    dropped: briefly(dropped),
+    visitor_fields: humanOnlyLabels(tool.form),
+  };
+}
