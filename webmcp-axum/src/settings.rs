@@ -112,7 +112,7 @@ impl Settings {
     /// Wraps the pages that the library makes itself: a form with errors, or a reply that has no page.
     ///
     /// The function gets a title and the content. Loaders do not run for it, so its page leaves out
-    /// the other tools that have one.
+    /// the other tools that have one. [`Page::provided`] gives it the request's data.
     pub fn shell<Set: ToolSet>(
         self,
         shell: impl Fn(&Page<Set>, &str, Markup) -> Markup + Send + Sync + 'static,

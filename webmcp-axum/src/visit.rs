@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use axum::http::Request;
 use webmcp_core::Locale;
+use webmcp_core::server::Provided;
 
 use crate::digest::Digest;
 
@@ -31,6 +32,7 @@ pub struct Visit {
     pub(crate) mention_tools: Option<Arc<Mention>>,
     /// A digest of the visitor's id.
     pub(crate) visitor: Option<String>,
+    pub(crate) provided: Provided,
 }
 
 impl Visit {
@@ -46,6 +48,15 @@ impl Visit {
     /// hold a digest of the id.
     pub fn visitor(&mut self, id: impl fmt::Display) -> &mut Self {
         self.visitor = Some(Digest::new("visitor").add(id.to_string()).finish());
+        self
+    }
+
+    /// Gives the [shell](crate::Settings::shell) and the tools' views a value that they cannot extract,
+    /// such as the signed-in user. It replaces an earlier one of the same type.
+    ///
+    /// They read it with [`Page::provided`](crate::Page::provided) and [`Form::provided`](crate::Form::provided).
+    pub fn provide<V: Send + Sync + 'static>(&mut self, value: V) -> &mut Self {
+        self.provided.insert(value);
         self
     }
 

@@ -38,7 +38,7 @@ pub mod server {
     pub use crate::bundle::Asset;
     pub use crate::error::ErrorJson;
     pub use crate::field::Decoder;
-    pub use crate::form::{Loaded, Mounts, Privacy, Scope, Urls};
+    pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
     pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Submission, Submitted};
     pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};

@@ -94,6 +94,13 @@ impl<Set: ToolSet> Page<Set> {
         self.state(state)
     }
 
+    /// The value of this type that middleware gave to [`Visit::provide`](crate::Visit::provide).
+    ///
+    /// A page that has read one is sent as `private`, unless it has a `Cache-Control` of its own.
+    pub fn provided<V: 'static>(&self) -> Option<&V> {
+        self.context.scope.provided()
+    }
+
     /// The request's language, if middleware set one with [`Visit::locale`](crate::Visit::locale).
     pub fn locale(&self) -> Option<&Locale> {
         self.context.locale()

@@ -51,6 +51,7 @@ impl Context {
         let mut scope = Scope::new(endpoint.site.mounts.clone(), urls.clone());
         scope.hidden = std::mem::take(&mut visit.hidden);
         scope.locale = visit.locale.take();
+        scope.provided = std::mem::take(&mut visit.provided);
         scope.visitor.clone_from(&visit.visitor);
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
         Ok(Self {

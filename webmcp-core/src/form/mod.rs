@@ -13,6 +13,7 @@ mod layout;
 mod left_out;
 mod options;
 mod part;
+mod provided;
 mod render;
 mod scope;
 mod theme;
@@ -28,6 +29,7 @@ pub use bound::BoundField;
 pub use layout::Layout;
 pub use options::BoundOption;
 pub use part::Part;
+pub use provided::Provided;
 pub use scope::{Loaded, Mounts, Privacy, Scope, Urls};
 pub use theme::Theme;
 pub use view::View;
@@ -36,7 +38,7 @@ use self::draft::Draft;
 
 use crate::input::Row;
 use crate::setup::Tailored;
-use crate::{Setup, Tool};
+use crate::{Locale, Setup, Tool};
 
 /// A tool's `<form>`. Splice it into `html!`, or use `Display` with another template engine.
 ///
@@ -135,6 +137,16 @@ impl<'a, T: Tool> Form<'a, T> {
     /// The URL that the form is sent to, for attributes such as `hx-post`.
     pub fn action(&self) -> String {
         self.draft.action().unwrap_or_default()
+    }
+
+    /// The value of this type that middleware gave to `Visit::provide`, such as the signed-in user.
+    pub fn provided<V: 'static>(&self) -> Option<&'a V> {
+        self.draft.scope.provided()
+    }
+
+    /// The request's language, for a view's own text.
+    pub fn locale(&self) -> Option<&'a Locale> {
+        self.draft.scope.locale.as_ref()
     }
 
     /// Renders the form with your own markup inside it.

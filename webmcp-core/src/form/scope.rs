@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use foldhash::HashMap;
 
-use super::Theme;
 use super::cache::Cache;
+use super::{Provided, Theme};
 use crate::input::Submitted;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
@@ -79,6 +79,7 @@ pub struct Scope {
     pub locale: Option<Locale>,
     /// A digest of who is signed in, which every form that is posted carries back.
     pub visitor: Option<String>,
+    pub provided: Provided,
     state: Mutex<State>,
 }
 
@@ -111,7 +112,20 @@ impl State {
 
 impl Scope {
     pub fn new(mounts: Arc<Mounts>, urls: Arc<dyn Urls>) -> Self {
-        Self { mounts, urls, hidden: Vec::new(), locale: None, visitor: None, state: Mutex::default() }
+        Self {
+            mounts,
+            urls,
+            hidden: Vec::new(),
+            locale: None,
+            visitor: None,
+            provided: Provided::default(),
+            state: Mutex::default(),
+        }
+    }
+
+    /// Markup that was made with such a value may be this visitor's alone.
+    pub fn provided<V: 'static>(&self) -> Option<&V> {
+        self.provided.get().inspect(|_| self.require(Privacy::Personal))
     }
 
     pub fn loaded(&self, tool: &'static Declaration) -> Option<Loaded> {
