@@ -48,6 +48,16 @@ impl FieldError {
         }))
     }
 
+    /// The error for a record that has changed since its form was shown. It has the code `conflict`.
+    ///
+    /// The library reports it for a `version` field. A handler returns it if its own update finds another version.
+    pub fn conflict() -> Self {
+        Self::new(
+            "conflict",
+            "This has changed since the page was opened. Check the form, then send it again if it is still right.",
+        )
+    }
+
     /// Fills the placeholder `{name}` in the message, after translation.
     #[must_use]
     pub fn with(mut self, name: &'static str, value: impl fmt::Display) -> Self {

@@ -60,7 +60,7 @@ pub mod generated {
 
     #[cfg(feature = "regex")]
     pub use crate::field::Regex;
-    pub use crate::field::{Bound, Class, Decoder, Pattern, Slot, Spec, Value, Widget, humanize};
+    pub use crate::field::{Bound, Class, Decoder, Pattern, Placement, Slot, Spec, Value, Widget, humanize};
     pub use crate::form::View;
     pub use crate::schema::output_schema;
     pub use crate::tool::{Declaration, Entry, ErasedView, Example, Info, Risk};

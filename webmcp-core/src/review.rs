@@ -1,10 +1,10 @@
 //! Faults in a declaration that the compiler cannot see.
 
 use crate::Limits;
-use crate::field::Spec;
+use crate::field::{Placement, Spec};
 use crate::input::Reader;
 use crate::schema::MAX_BYTES;
-use crate::tool::{Declaration, Example};
+use crate::tool::{Declaration, Example, Info};
 
 /// Sentences that read on from the tool's name.
 #[derive(Default)]
@@ -21,7 +21,10 @@ impl Declaration {
         let mut review = Review::default();
         review.advise_length("its name", self.info.name, 30);
         review.advise_length("its description", self.info.description, 500);
-        self.specs().walk(&mut |path, spec| review.field(path, spec));
+        self.specs().walk(&mut |path, spec| review.field(&self.info, path, spec));
+        if self.specs().iter().filter(|spec| spec.is_version()).count() > 1 {
+            review.problems.push("it has more than one `version` field; keep one".into());
+        }
         let size = self.descriptor().input_schema.len();
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
@@ -35,8 +38,9 @@ impl Declaration {
 }
 
 impl Review {
-    fn field(&mut self, path: &str, spec: &Spec) {
+    fn field(&mut self, info: &Info, path: &str, spec: &Spec) {
         let problems = spec.mistakes.iter().cloned().chain(spec.rule_mistakes().map(Into::into));
+        let problems = problems.chain(misplacement(info, path, spec).map(Into::into));
         self.problems.extend(problems.map(|problem| format!("the field `{path}`: {problem}")));
         if spec.is_argument() && spec.help.is_empty() {
             self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
@@ -71,4 +75,30 @@ impl Review {
             ));
         }
     }
+}
+
+/// Why a field cannot do without a control.
+fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
+    let is_single = spec.kind().is_some() && spec.list.is_none();
+    Some(match spec.placement {
+        Placement::Control => return None,
+        _ if path != spec.name => {
+            "`hidden`, `version` and `agent_only` cannot be in a group or a row; move the field to the tool"
+        }
+        Placement::Hidden | Placement::Version if !is_single => {
+            "a `hidden` or `version` field holds one value; give it a type such as `String` or `u32`"
+        }
+        Placement::Version if !info.is_write() => "only a write can have a conflict; use `hidden`",
+        Placement::Hidden | Placement::Version => return None,
+        Placement::AgentOnly if info.confirms() => {
+            "the visitor would confirm a value that the form does not show; remove `agent_only`"
+        }
+        Placement::AgentOnly if info.native => {
+            "the browser makes a `native` tool from the controls; remove `native` or `agent_only`"
+        }
+        Placement::AgentOnly if spec.is_required() => {
+            "no person could send this `agent_only` field; make it an `Option`, or give it a default"
+        }
+        Placement::AgentOnly => return None,
+    })
 }

@@ -47,7 +47,11 @@ impl<T: Tool> Setup<T> {
 
     /// Sets a field that neither the visitor nor an agent can see or change.
     pub fn fixed(self, field: &str, value: impl Field) -> Self {
-        self.edit(field, |spec| (spec.fixed, spec.stored) = (true, Some(value.encode())))
+        self.edit(field, |spec| {
+            // A fixed version would never be sent, and so never be compared.
+            spec.fixed = !spec.is_version();
+            spec.stored = Some(value.encode());
+        })
     }
 
     /// Sets the only values that a field accepts.
@@ -142,10 +146,12 @@ impl Tailored {
     /// What the application got wrong. Only a submission needs the fixed values.
     pub fn mistakes(&self, submitting: bool) -> Vec<String> {
         let mut mistakes = self.mistakes.clone();
-        if self.specs.any(|spec| spec.lacks_choices() || spec.lacks_fixed_value()) {
+        if self.specs.any(|spec| spec.lacks_choices() || spec.lacks_fixed_value() || spec.lacks_version()) {
             self.specs.walk(&mut |path, spec| {
                 if spec.lacks_choices() {
                     mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices` in the loader, or with `.setup(…)` on a page that lacks the route's parameters"));
+                } else if spec.lacks_version() {
+                    mistakes.push(format!("the version `{path}` has no value; give it with `Setup::stored` or `Setup::value`"));
                 } else if submitting && spec.lacks_fixed_value() {
                     mistakes.push(format!("`{path}` has no value; give it with `Setup::fixed`"));
                 }
@@ -154,8 +160,15 @@ impl Tailored {
         mistakes
     }
 
+    pub(crate) fn set_version(&mut self, version: &impl Field) {
+        let name = self.specs.version().map(|(_, spec)| spec.name.clone());
+        if let Some(spec) = name.and_then(|name| self.specs.edit(&name)) {
+            spec.stored = Some(version.encode());
+        }
+    }
+
     pub(crate) fn has_record(&self) -> bool {
-        self.specs.any(|spec| spec.stored.is_some() && !spec.fixed)
+        self.specs.any(|spec| spec.stored.is_some() && !spec.fixed && !spec.is_carried())
     }
 }
 
@@ -200,17 +213,22 @@ pub(crate) fn without_rows(path: &str) -> String {
 }
 
 impl Spec {
-    /// Compares all that the methods of `Setup` can change in a form. A fixed value is not in it.
+    /// Compares all that the methods of `Setup` can change in a form. A fixed value is not in it,
+    /// and hidden fields are written afresh each time.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.rules == other.rules
             && (self.fixed, self.list) == (other.fixed, other.list)
-            && (self.fixed || self.stored == other.stored)
+            && (self.fixed || self.is_carried() || self.stored == other.stored)
             && self.loaded_choices == other.loaded_choices
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
     }
 
     fn lacks_choices(&self) -> bool {
         self.loaded_choices && self.rules.choices.is_none() && !self.fixed
+    }
+
+    fn lacks_version(&self) -> bool {
+        self.is_version() && self.stored.is_none()
     }
 
     fn lacks_fixed_value(&self) -> bool {

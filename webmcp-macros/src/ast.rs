@@ -148,6 +148,8 @@ pub(crate) struct FieldAttrs {
     pub(crate) rules: Vec<Rule>,
     pub(crate) human_only: Flag,
     pub(crate) fixed: Flag,
+    /// In the order written. More than one is a mistake.
+    pub(crate) placements: Vec<Keyed<Placement>>,
     pub(crate) untrimmed: Flag,
     pub(crate) checks: Vec<Check>,
 }
@@ -162,6 +164,29 @@ impl FieldAttrs {
         self.human_only.is_some()
             || self.widget.as_ref().is_some_and(|widget| widget.is("password"))
             || tokens.split_whitespace().any(|token| SECRETS.contains(&token) || token.starts_with("cc-exp"))
+    }
+}
+
+/// Why a field has no control.
+#[derive(Clone, Copy)]
+pub(crate) enum Placement {
+    Hidden,
+    Version,
+    AgentOnly,
+}
+
+impl Placement {
+    pub(crate) fn word(self) -> &'static str {
+        match self {
+            Self::Hidden => "hidden",
+            Self::Version => "version",
+            Self::AgentOnly => "agent_only",
+        }
+    }
+
+    /// The core crate's enum has the same names.
+    pub(crate) fn variant(self) -> Ident {
+        Ident::new(&Case::Pascal.of_field(self.word()), Span::call_site())
     }
 }
 

@@ -107,6 +107,8 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
+/// | `version` | The record's version. A page that showed another gets the error `conflict`. |
+/// | `hidden`, `agent_only` | No control: the page carries the value back, or only the schema has the field. |
 /// | `untrimmed` | Keeps the space around a text. |
 /// | `human_only` | Kept from agents. Implied by files, passwords and secret `autocomplete` tokens. |
 /// | `label`, `help`, `placeholder`, `autocomplete` | Strings. `help` replaces the doc comment. |

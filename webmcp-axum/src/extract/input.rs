@@ -7,7 +7,7 @@ use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use maud::Markup;
-use webmcp_core::{Errors, Tool};
+use webmcp_core::{Errors, Field, Tool};
 
 use crate::request::{Context, Rejection, receive};
 use crate::{Call, Reply};
@@ -48,6 +48,14 @@ impl<T: Tool> Input<T> {
     /// It goes through the tool's `view`. Swapping it in clears the errors of an earlier attempt.
     pub fn form(&self) -> Markup {
         T::declaration().render_replacement(&self.context.scope)
+    }
+
+    /// Says which version the handler has written, for a tool with a `version` field.
+    ///
+    /// The loader ran before the write. Without this, a form in the reply's page or fragment would carry the
+    /// old version, and its next submission would be a conflict. A reply that redirects has no need of it.
+    pub fn set_version(&self, version: impl Field) {
+        self.context.scope.set_version(&version);
     }
 
     /// Refuses the input after all. Forms rendered from now on show the errors.

@@ -152,7 +152,7 @@ impl ListedTool {
             ),
             (
                 facts.needs_loader && !has_loader,
-                "it has `choices` or `fixed` fields but no loader; add one with `.loader(…)`",
+                "it has `choices`, `fixed` or `version` fields but no loader; add one with `.loader(…)`",
             ),
             (
                 facts.has_files && !cfg!(feature = "multipart"),

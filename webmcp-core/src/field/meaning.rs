@@ -11,7 +11,7 @@ use crate::spelling;
 impl Spec {
     /// Whether agents know of the field.
     pub(crate) fn is_argument(&self) -> bool {
-        !self.human_only && !self.fixed
+        !self.human_only && !self.fixed && !self.is_carried()
     }
 
     /// Whether the field is a lone checkbox, which sends nothing when unticked.
@@ -73,8 +73,10 @@ impl Spec {
 
     /// Whether a browser may leave the field out of a submission altogether.
     pub(crate) fn may_send_nothing(&self) -> bool {
-        let is_silent =
-            self.fixed || self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
+        if !self.has_control() {
+            return !self.is_carried();
+        }
+        let is_silent = self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
         is_silent || self.fields().is_some_and(|specs| specs.iter().all(Self::may_send_nothing))
     }
 

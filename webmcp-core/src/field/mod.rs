@@ -5,6 +5,7 @@ mod class;
 mod decode;
 mod kind;
 mod meaning;
+mod placement;
 mod rules;
 mod spec;
 mod specs;
@@ -19,6 +20,7 @@ pub use class::{Bound, Class};
 pub(crate) use decode::Mode;
 pub use decode::{Decoder, Slot};
 pub use kind::Kind;
+pub use placement::Placement;
 #[cfg(feature = "regex")]
 pub use rules::Regex;
 pub(crate) use rules::{Audience, List, Sentence};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use compact_str::CompactString;
 
-use super::{Fields, Kind, List, Rules, Specs, Value, Widget};
+use super::{Fields, Kind, List, Placement, Rules, Specs, Value, Widget};
 
 #[derive(Clone)]
 #[must_use]
@@ -18,6 +18,7 @@ pub struct Spec {
     pub(crate) placeholder: Cow<'static, str>,
     pub(crate) autocomplete: &'static str,
     pub(crate) widget: Option<Widget>,
+    pub(crate) placement: Placement,
     pub(crate) item: Item,
     /// Set if the field holds several items. The rules apply to each of them.
     pub(crate) list: Option<List>,
@@ -110,6 +111,7 @@ impl Spec {
             placeholder: "".into(),
             autocomplete: "",
             widget: None,
+            placement: Placement::Control,
             item,
             list: None,
             rules: Rules::new(),

@@ -119,6 +119,10 @@ impl Specs {
 
     pub(crate) fn translate(&mut self, locale: &Locale) {
         self.edit_each(|spec| {
+            // Nobody reads the texts of such a field.
+            if spec.is_carried() {
+                return;
+            }
             for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
                 locale.rewrite(text);
             }
@@ -151,7 +155,7 @@ impl Specs {
             if let Ok(row) = step.parse::<u32>() {
                 label += &format!(" {}", u64::from(row) + 1);
             } else {
-                let (_, spec) = fields?.find(step).filter(|(_, spec)| !spec.fixed)?;
+                let (_, spec) = fields?.find(step).filter(|(_, spec)| spec.has_control())?;
                 label += if label.is_empty() { "" } else { ", " };
                 let is_row = steps.peek().is_some_and(|next| next.parse::<u32>().is_ok());
                 label += if is_row { spec.row_label() } else { &spec.label };

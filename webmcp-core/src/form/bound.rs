@@ -150,8 +150,7 @@ impl<'a> BoundField<'a> {
 
 impl Render for BoundField<'_> {
     fn render_to(&self, out: &mut String) {
-        // The loader gives a fixed value again on submission.
-        if self.spec.fixed {
+        if !self.spec.has_control() {
             return;
         }
         let Some(kept) = self.kept_markup() else { return self.write(out) };

@@ -86,7 +86,7 @@ impl<'a> Layout<'a> {
 
     /// The fields that a visitor may see.
     pub(super) fn fields(&self) -> impl Iterator<Item = BoundField<'a>> {
-        let shown = self.specs.iter().enumerate().filter(|(_, spec)| !spec.fixed);
+        let shown = self.specs.iter().enumerate().filter(|(_, spec)| spec.has_control());
         shown.map(|(position, spec)| self.bind(position, spec))
     }
 

@@ -38,7 +38,7 @@ impl<'a> Part<'a> {
     pub(super) fn of_field(field: &BoundField<'a>, element: Element<'a>) -> Self {
         Self::new(
             field.form,
-            if field.spec.fixed { Element::Nothing } else { element },
+            if field.spec.has_control() { element } else { Element::Nothing },
             Attributes::default(),
         )
     }

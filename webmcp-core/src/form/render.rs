@@ -58,9 +58,10 @@ impl Draft<'_> {
         self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&resolved) });
         let echo = self.visitor().map(|visitor| Echo { visitor: Some(visitor), ..Echo::default() });
         let echo = echo.map(|echo| ("_form".to_owned(), to_json(&echo)));
+        let carried = self.carried_without_form(&resolved);
         let mut marker =
             Marker { formless: true, hidden: self.hidden_fields(&resolved), ..self.marker(&resolved) };
-        marker.hidden.extend(&echo);
+        marker.hidden.extend(carried.iter().chain(&echo));
         marker.write(out, prepared.descriptor_changes(self.tool, locale));
     }
 
@@ -110,6 +111,7 @@ impl Draft<'_> {
         out.reserve(640 * (specs.len() + 2));
         self.write_opening(out, &form);
         write_content(out, &form, &values, layout);
+        specs.carried(&values).for_each(|(name, value)| hidden_input(out, name, value));
         let without_left_out = form.progress.left_out.borrow().remove_from(&prepared.specs);
         let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
         self.write_hidden_fields(out, &resolved, &id, &offered.specs);
@@ -119,6 +121,17 @@ impl Draft<'_> {
         };
         marker.write(out, offered.descriptor_changes(tool, form.locale()));
         *out += "</form>";
+    }
+
+    fn carried_without_form(&self, resolved: &Resolved<'_>) -> Vec<(String, String)> {
+        let specs = resolved.setup.as_ref().map_or(self.tool.specs(), |setup| &setup.specs);
+        if !specs.any(Spec::is_carried) {
+            return Vec::new();
+        }
+        specs
+            .carried(&specs.initial(&Value::Absent))
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect()
     }
 
     /// Two forms with one `toolname` crash Chromium 150, so only the first can be the browser's own tool.

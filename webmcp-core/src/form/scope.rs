@@ -10,7 +10,7 @@ use super::{Provided, Theme};
 use crate::input::Submitted;
 use crate::setup::Tailored;
 use crate::tool::Declaration;
-use crate::{Errors, Locale};
+use crate::{Errors, Field, Locale};
 
 /// The tools that a router serves, and how their forms look.
 #[derive(Default)]
@@ -156,6 +156,17 @@ impl Scope {
         let mut state = self.state();
         state.submitted = Some(submitted);
         state.has_shown_submission = false;
+    }
+
+    /// Gives the forms that are rendered from now on the version that the handler has written.
+    pub fn set_version(&self, version: &impl Field) {
+        let mut state = self.state();
+        let Some(submitted) = state.submitted.as_mut().map(Arc::make_mut) else { return };
+        submitted.set_version(version);
+        let tool = submitted.tool;
+        if let Some(Loaded::Ready(setup)) = &mut state.of(tool).loaded {
+            Arc::make_mut(setup).set_version(version);
+        }
     }
 
     pub fn has_shown_submission(&self) -> bool {

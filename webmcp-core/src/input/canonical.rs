@@ -32,6 +32,8 @@ impl Submitted {
             pairs.push(("_sent".into(), ""));
         }
         if with_hidden {
+            let carried = self.specs().carried(&self.values).filter(|(_, value)| !value.is_empty());
+            pairs.extend(carried.map(|(name, value)| (name.to_owned(), value)));
             let hidden = self.tailored.iter().flat_map(|tailored| &tailored.hidden).chain(&self.echo.hidden);
             pairs.extend(hidden.map(|(name, value)| (name.clone(), value.as_str())));
         }

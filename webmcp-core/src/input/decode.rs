@@ -21,6 +21,8 @@ pub struct Submitted {
     /// The visitor is not done with the form, so it shows their values even without errors.
     unfinished: bool,
     pub(super) dry_run: bool,
+    /// The page's version, if the record has another by now.
+    pub(super) stale_version: Option<Value>,
 }
 
 impl Submitted {
@@ -57,6 +59,7 @@ impl Submitted {
     pub fn excuse(&mut self) {
         self.errors = Errors::new();
         self.unfinished = true;
+        self.restore_version();
     }
 
     pub fn is_unfinished(&self) -> bool {
@@ -84,8 +87,18 @@ impl Submission {
         dry_run: bool,
         build: &mut dyn FnMut(&mut Decoder<'_>),
     ) -> Submitted {
-        let Submission { values, arguments, errors, echo, is_whole, .. } = self;
-        let mut submitted = Submitted { tool, tailored, values, echo, errors, unfinished: false, dry_run };
+        let Submission { values, arguments, errors, echo, is_whole, has_arguments, .. } = self;
+        let mut submitted = Submitted {
+            tool,
+            tailored,
+            values,
+            echo,
+            errors,
+            unfinished: false,
+            dry_run,
+            stale_version: None,
+        };
+        submitted.compare_version(has_arguments);
         let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
         merge::arguments(specs, &mut submitted.values, arguments);
         let mode = Mode { whole: is_whole, dry_run };

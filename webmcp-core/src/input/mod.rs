@@ -4,6 +4,7 @@ mod canonical;
 mod decode;
 mod merge;
 mod read;
+mod version;
 
 pub(crate) use canonical::Controls;
 pub use canonical::Filling;

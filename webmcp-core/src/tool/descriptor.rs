@@ -39,7 +39,7 @@ impl Descriptor {
             json,
             version,
             input_schema,
-            needs_loader: specs.any(|spec| spec.loaded_choices || spec.fixed),
+            needs_loader: specs.any(|spec| spec.loaded_choices || spec.fixed || spec.is_version()),
             has_files: specs.has_files(),
             has_rows: specs.any(Spec::has_rows),
             is_declarative: !specs.any(|spec| spec.human_only) && info.phrase.is_empty() && !info.script,

@@ -5,7 +5,7 @@ mod text;
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use crate::ast::{Enum, Field, Risk, Role, Struct, Tool};
+use crate::ast::{Enum, Field, FieldAttrs, Risk, Role, Struct, Tool};
 use crate::mistakes::{Mistakes, closest};
 use crate::parse::type_name;
 use crate::rules::Rule;
@@ -115,6 +115,7 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
             text::prose("description", help, text::IN_SCHEMA, mistakes);
         }
         field.attrs.rules.iter().for_each(|rule| rule.check(mistakes));
+        placement(&field.attrs, mistakes);
         if let Some(slider) = field.attrs.widget.as_ref().filter(|widget| widget.is("range"))
             && !field.attrs.rules.iter().any(Rule::is_closed_range)
         {
@@ -124,6 +125,20 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
             sibling(ident, field, &item.fields, mistakes);
         }
         item.fields[index].faulty = mistakes.count() > before;
+    }
+}
+
+fn placement(attrs: &FieldAttrs, mistakes: &mut Mistakes) {
+    let [first, later @ ..] = &attrs.placements[..] else { return };
+    let others = [
+        later.first().map(|second| second.value.word()),
+        attrs.fixed.map(|_| "fixed"),
+        attrs.widget.as_ref().map(|_| "widget"),
+        attrs.is_human_only().then_some("human_only"),
+    ];
+    if let Some(other) = others.into_iter().flatten().next() {
+        mistakes
+            .add(first.key, format!("`{}` contradicts `{other}`; remove one of them", first.value.word()));
     }
 }
 

@@ -100,6 +100,8 @@ fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
     calls.extend(attrs.autocomplete.iter().map(|text| &text.value).map(|text| quote!(.autocomplete(#text))));
     calls.extend(attrs.untrimmed.map(|_| quote!(.untrimmed())));
     calls.extend(attrs.fixed.map(|_| quote!(.fixed())));
+    let placement = attrs.placements.first().map(|placement| placement.value.variant());
+    calls.extend(placement.map(|name| quote!(.placement(#p::Placement::#name))));
     calls.extend(attrs.is_human_only().then(|| quote!(.human_only())));
     calls
 }

@@ -4,7 +4,7 @@ use syn::{Attribute, Error, Expr, Ident, Result, Type};
 use super::args::{self, Arg, Vocabulary, ungroup};
 use super::serde::{self, Place};
 use super::{bounds, docs};
-use crate::ast::{Check, Field, FieldAttrs, Pattern, Role, Text, Widget};
+use crate::ast::{Check, Field, FieldAttrs, Pattern, Placement, Role, Text, Widget};
 use crate::case::Case;
 use crate::mistakes::Mistakes;
 use crate::rules::Rule;
@@ -28,6 +28,9 @@ const FIELD: Vocabulary = Vocabulary {
         "untrimmed",
         "human_only",
         "fixed",
+        "hidden",
+        "version",
+        "agent_only",
         "choices",
         "min_size",
         "max_size",
@@ -95,6 +98,9 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "human_only" => attrs.human_only = arg.flag()?,
         "untrimmed" => attrs.untrimmed = arg.flag()?,
         "fixed" => attrs.fixed = arg.flag()?,
+        "hidden" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::Hidden))?),
+        "version" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::Version))?),
+        "agent_only" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::AgentOnly))?),
         _ => attrs.rules.push(rule(arg, mistakes)?),
     }
     Ok(())

@@ -33,7 +33,7 @@ impl<'a> Slot<'a> {
             return true;
         }
         let is_silent_when_empty = spec.list.is_some() || spec.is_checkbox();
-        let was_emptied = self.mode.whole && is_silent_when_empty && !spec.fixed;
+        let was_emptied = self.mode.whole && is_silent_when_empty && spec.has_control();
         if *self.value == Value::Absent && !was_emptied {
             *self.value = spec.fallback(self.inherited).into_owned();
         }

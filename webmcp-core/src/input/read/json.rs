@@ -60,7 +60,7 @@ impl Arguments<'_, '_> {
     }
 
     fn field(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
-        if spec.fixed {
+        if spec.fixed || spec.is_carried() {
             return Ok(self.fail(path, "fixed", "is set by the page and cannot be given"));
         }
         if spec.human_only {
