@@ -36,7 +36,7 @@
 //! | route it | [`ToolRouter`], [`Settings`] |
 //! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
 //! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
-//! | use run-time data | [`Loader`], [`Setup`] |
+//! | use run-time data | [`Loader`], [`Setup`], [`Check`] |
 //! | name the visitor, or set a language, nonce or token for a request | [`Visit`] |
 //! | run each write once, on any number of replicas | [`Store`], [`Writes`] |
 //!
@@ -77,7 +77,7 @@ pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;
-pub use extract::{Input, Invalid, Loader, Page};
+pub use extract::{Candidate, Check, Input, Invalid, Loader, Page};
 #[cfg(feature = "redis")]
 pub use once::RedisStore;
 pub use once::{MemoryStore, Store, Writes};

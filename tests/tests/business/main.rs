@@ -1,5 +1,6 @@
 //! What forms in business software need beyond flat fields.
 
+mod checks;
 mod placement;
 mod provided;
 

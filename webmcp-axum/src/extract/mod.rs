@@ -1,9 +1,12 @@
-//! What handlers take as arguments, and the loaders that run for them.
+//! What handlers take as arguments, and the loaders and checks that run for them.
 
+mod check;
 mod input;
 mod loader;
 mod page;
 
+pub(crate) use check::BoxedCheck;
+pub use check::{Candidate, Check};
 pub use input::{Input, Invalid};
 pub use loader::Loader;
 pub(crate) use loader::{AnyState, BoxedLoader};

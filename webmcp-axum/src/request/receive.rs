@@ -64,7 +64,7 @@ impl IntoResponse for Rejection {
 
 /// If this succeeds, `build` has made the tool's struct and the handler may run. It gives the submission id.
 pub(crate) async fn receive(
-    context: &Context,
+    context: &Arc<Context>,
     call: Call,
     request: Request,
     state: &AnyState,
@@ -92,13 +92,15 @@ pub(crate) async fn receive(
         (_, Ok(submission)) if is_another_visitors(context, &submission) => {
             unchecked(refuse_as_stale(context, key.as_ref()).await)
         }
-        (Some(refusal), _) | (None, Err(refusal)) => match obstacle(context, key.as_ref()).await {
-            Some(obstacle) => unchecked(reject_for(context, obstacle).await),
-            None => unchecked(Rejection::refusal(refusal).await),
-        },
+        (Some(refusal), _) | (None, Err(refusal)) => {
+            unchecked(turn_away(context, key.as_ref(), refusal).await)
+        }
         (None, Ok(submission)) => {
             let (sent, submitted) = check(context, call, setup, submission, build);
-            decide(context, key.as_ref(), sent, submitted).await
+            match run_checks(context, call, &mut parts, state, submitted).await {
+                Ok(submitted) => decide(context, key.as_ref(), sent, submitted).await,
+                Err(refusal) => unchecked(turn_away(context, key.as_ref(), refusal).await),
+            }
         }
     };
     context.received.get_or_init(|| received).verdict.as_ref().map(|_| id).map_err(Rejection::clone)
@@ -161,6 +163,30 @@ fn check(
     (sent, submitted)
 }
 
+/// Adds the errors that the application's checks find, whatever the declared rules have found.
+async fn run_checks(
+    context: &Arc<Context>,
+    call: Call,
+    parts: &mut Parts,
+    state: &AnyState,
+    submitted: Submitted,
+) -> Result<Submitted, Response> {
+    let checks = context.site().checks(call.tool);
+    if checks.is_empty() || submitted.is_excused() {
+        return Ok(submitted);
+    }
+    let mut submitted = Arc::new(submitted);
+    for check in checks {
+        let errors = check.run(parts, state, context, &submitted).await?;
+        Arc::make_mut(&mut submitted).reject(errors, context.locale());
+    }
+    // A check that could not read its field has checked nothing, so the handler must not run.
+    if context.scope.has_mistakes() {
+        return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
+    }
+    Ok(Arc::unwrap_or_clone(submitted))
+}
+
 /// Decides on checked input. From then on, forms show it.
 async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Submitted) -> Received {
     if submitted.is_unfinished() {
@@ -179,6 +205,14 @@ async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Sub
         Err(obstacle) => Err(reject_for(context, obstacle).await),
     };
     Received { sent, verdict }
+}
+
+/// Sends a refusal, unless the submission turns out to be a repeat.
+async fn turn_away(context: &Context, key: Option<&Key>, refusal: Response) -> Rejection {
+    match obstacle(context, key).await {
+        Some(obstacle) => reject_for(context, obstacle).await,
+        None => Rejection::refusal(refusal).await,
+    }
 }
 
 /// A form that names nobody was rendered for a guest, or written by a program.

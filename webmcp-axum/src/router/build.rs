@@ -14,7 +14,7 @@ use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
-use crate::extract::BoxedLoader;
+use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::request::{EntryLayer, refuse_cross_origin};
 use crate::{Assets, MemoryStore, Settings};
 
@@ -53,7 +53,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 
     let directory = Directory::new(&listing, router.routes.iter().map(|planned| planned.route.as_str()));
     let publish = |asset| folder.clone() + &assets.add(asset);
-    let site = Arc::new(site(&listing, directory, router.loaders, settings, &publish));
+    let site = Arc::new(site(&listing, directory, router.loaders, &router.checks, settings, &publish));
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
@@ -105,6 +105,7 @@ fn site(
     listing: &Listing,
     directory: Directory,
     loaders: Vec<BoxedLoader>,
+    checks: &[BoxedCheck],
     settings: Settings,
     publish: &dyn Fn(Asset) -> String,
 ) -> Site {
@@ -122,7 +123,8 @@ fn site(
         let loader = loaders.remove(tool.info.name);
         mounts.add(tool, loader.is_some());
         let own = publish(bundle(&[tool]));
-        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, loader });
+        let checks = checks.iter().filter(|check| check.tool.is(tool)).cloned().collect();
+        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, loader, checks });
     }
     let mut bundles = HashMap::default();
     for page in &listing.pages {

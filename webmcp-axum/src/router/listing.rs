@@ -15,6 +15,8 @@ pub(crate) struct Listing {
     pub(crate) tools: Vec<ListedTool>,
     /// The tool of each loader.
     pub(crate) loaders: Vec<&'static Declaration>,
+    /// The tool of each check.
+    pub(super) checks: Vec<&'static Declaration>,
 }
 
 pub(crate) struct ListedPage {
@@ -46,8 +48,9 @@ impl Listing {
     pub(super) fn new<'a>(
         routes: impl Iterator<Item = (&'a str, Role)>,
         loaders: Vec<&'static Declaration>,
+        checks: Vec<&'static Declaration>,
     ) -> Self {
-        let mut listing = Self { pages: Vec::new(), tools: Vec::new(), loaders };
+        let mut listing = Self { pages: Vec::new(), tools: Vec::new(), loaders, checks };
         for (route, role) in routes {
             if let Some((set, tree)) = role.page {
                 listing.pages.push(ListedPage {

@@ -31,9 +31,9 @@ pub(crate) use route::{Route, encode_path};
 pub(crate) use site::{Endpoint, Site};
 
 use self::site::Role;
-use crate::extract::{AnyState, BoxedLoader};
+use crate::extract::{AnyState, BoxedCheck, BoxedLoader};
 use crate::request::{DryRun, Fallback, Served};
-use crate::{Input, Loader, Settings};
+use crate::{Check, Input, Loader, Settings};
 
 /// An axum router that also knows its pages and tools.
 ///
@@ -43,6 +43,7 @@ use crate::{Input, Loader, Settings};
 pub struct ToolRouter<S = ()> {
     routes: Vec<PlannedRoute<S>>,
     loaders: Vec<BoxedLoader>,
+    checks: Vec<BoxedCheck>,
     /// Fallbacks, services and axum routers, of which the library knows nothing.
     foreign: Router<S>,
 }
@@ -99,6 +100,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self
     }
 
+    /// Gives a tool a [`Check`]. A tool can have several, which all run, in the order in which they were added.
+    pub fn check<C: Check<Args, S>, Args: 'static>(mut self, check: C) -> Self {
+        self.checks.push(BoxedCheck::new(check));
+        self
+    }
+
     /// Adds a plain route. Its handlers can take a [`Page`](crate::Page) to render forms, as in a fragment.
     #[track_caller]
     pub fn route(self, path: &str, method_router: MethodRouter<S>) -> Self {
@@ -114,7 +121,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds another router's routes beneath a prefix, which may have parameters. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn nest(mut self, path: &str, router: impl Into<Self>) -> Self {
-        let ToolRouter { routes, loaders, foreign } = router.into();
+        let ToolRouter { routes, loaders, checks, foreign } = router.into();
         for PlannedRoute { route, role, router } in routes {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
@@ -123,15 +130,17 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
             self.routes.push(PlannedRoute { route, role, router });
         }
         self.loaders.extend(loaders);
+        self.checks.extend(checks);
         Self { foreign: self.foreign.nest(path, foreign), ..self }
     }
 
     /// Adds another router's routes. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn merge(mut self, router: impl Into<Self>) -> Self {
-        let ToolRouter { routes, loaders, foreign } = router.into();
+        let ToolRouter { routes, loaders, checks, foreign } = router.into();
         self.routes.extend(routes);
         self.loaders.extend(loaders);
+        self.checks.extend(checks);
         Self { foreign: self.foreign.merge(foreign), ..self }
     }
 
@@ -164,10 +173,11 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.map(move |router| if router.has_routes() { router.route_layer(layer.clone()) } else { router })
     }
 
-    /// Gives the routes and loaders added so far their state.
+    /// Gives the routes, loaders and checks added so far their state.
     pub fn with_state<S2: Clone + Send + Sync + 'static>(mut self, state: S) -> ToolRouter<S2> {
         let shared: Arc<AnyState> = Arc::new(state.clone());
         self.loaders = self.loaders.into_iter().map(|loader| loader.with_state(&shared)).collect();
+        self.checks = self.checks.into_iter().map(|check| check.with_state(&shared)).collect();
         self.map(move |router| router.with_state(state.clone()))
     }
 
@@ -198,7 +208,8 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     pub(crate) fn listing(&self) -> Listing {
         let routes = self.routes.iter().map(|planned| (planned.route.as_str(), planned.role));
-        Listing::new(routes, self.loaders.iter().map(|loader| loader.tool).collect())
+        let loaders = self.loaders.iter().map(|loader| loader.tool).collect();
+        Listing::new(routes, loaders, self.checks.iter().map(|check| check.tool).collect())
     }
 
     fn dry_run<T: ToolArguments<S>>(self, path: &str, lacks_handler: bool) -> Self {
@@ -239,7 +250,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
             let change = change.clone();
             PlannedRoute { route, role, router: Arc::new(move |endpoint| change(router(endpoint))) }
         });
-        ToolRouter { routes: routes.collect(), loaders: self.loaders, foreign }
+        ToolRouter { routes: routes.collect(), loaders: self.loaders, checks: self.checks, foreign }
     }
 }
 
@@ -255,7 +266,7 @@ fn role<H, T: Tool>() -> Role {
 
 impl<S> From<Router<S>> for ToolRouter<S> {
     fn from(foreign: Router<S>) -> Self {
-        Self { routes: Vec::new(), loaders: Vec::new(), foreign }
+        Self { routes: Vec::new(), loaders: Vec::new(), checks: Vec::new(), foreign }
     }
 }
 
@@ -267,7 +278,12 @@ impl<S: Clone + Send + Sync + 'static> Default for ToolRouter<S> {
 
 impl<S: Clone> Clone for ToolRouter<S> {
     fn clone(&self) -> Self {
-        Self { routes: self.routes.clone(), loaders: self.loaders.clone(), foreign: self.foreign.clone() }
+        Self {
+            routes: self.routes.clone(),
+            loaders: self.loaders.clone(),
+            checks: self.checks.clone(),
+            foreign: self.foreign.clone(),
+        }
     }
 }
 

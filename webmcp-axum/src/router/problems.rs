@@ -78,8 +78,11 @@ impl Listing {
             .iter()
             .flat_map(|page| page.tools.iter().map(|tool| (*tool, format!("the page `{}`", page.route))));
         let with_loaders = self.loaders.iter().map(|tool| (*tool, "a loader".to_owned()));
-        for (tool, user) in
-            on_pages.chain(with_loaders).filter(|(tool, _)| !mounted.contains(&std::ptr::from_ref(*tool)))
+        let with_checks = self.checks.iter().map(|tool| (*tool, "a check".to_owned()));
+        for (tool, user) in on_pages
+            .chain(with_loaders)
+            .chain(with_checks)
+            .filter(|(tool, _)| !mounted.contains(&std::ptr::from_ref(*tool)))
         {
             let (name, fix) = (
                 tool.info.name,

@@ -8,7 +8,7 @@ use webmcp_core::server::{Declaration, Mounts, Tree};
 
 use super::Route;
 use super::directory::Directory;
-use crate::extract::BoxedLoader;
+use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::once::SharedStore;
 use crate::{Settings, Writes};
 
@@ -32,6 +32,7 @@ pub(crate) struct ServedTool {
     /// The path of a bundle that holds this tool.
     pub(crate) bundle: String,
     pub(super) loader: Option<BoxedLoader>,
+    pub(super) checks: Vec<BoxedCheck>,
 }
 
 impl Site {
@@ -41,6 +42,10 @@ impl Site {
 
     pub(crate) fn loader(&self, tool: &Declaration) -> Option<&BoxedLoader> {
         self.tool(tool)?.loader.as_ref().filter(|loader| loader.tool.is(tool))
+    }
+
+    pub(crate) fn checks(&self, tool: &Declaration) -> &[BoxedCheck] {
+        self.tool(tool).map_or(&[], |served| &served.checks)
     }
 
     pub(crate) fn bundle(&self, set: TypeId) -> &str {

@@ -188,6 +188,10 @@ impl Scope {
         self.state().mistakes.push(mistake);
     }
 
+    pub fn has_mistakes(&self) -> bool {
+        !self.state().mistakes.is_empty()
+    }
+
     pub fn take_mistakes(&self) -> Vec<String> {
         std::mem::take(&mut self.state().mistakes)
     }

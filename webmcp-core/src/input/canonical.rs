@@ -15,7 +15,7 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 impl Submitted {
     /// What the runtime needs to put an agent's valid arguments in the form or the dialog.
     pub fn filling(&self, locale: Option<&Locale>) -> Filling<'_> {
-        let args = self.dry_run.then(|| arguments(self.specs(), &self.values));
+        let args = self.mode.dry_run.then(|| arguments(self.specs(), &self.values));
         Filling { controls: self.controls(), notices: self.tool.notices(locale), args }
     }
 

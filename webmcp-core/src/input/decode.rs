@@ -18,9 +18,9 @@ pub struct Submitted {
     pub(crate) values: Value,
     pub(crate) echo: Echo,
     pub(crate) errors: Errors,
+    pub(super) mode: Mode,
     /// The visitor is not done with the form, so it shows their values even without errors.
     unfinished: bool,
-    pub(super) dry_run: bool,
     /// The page's version, if the record has another by now.
     pub(super) stale_version: Option<Value>,
 }
@@ -62,6 +62,10 @@ impl Submitted {
         self.restore_version();
     }
 
+    pub fn is_excused(&self) -> bool {
+        self.unfinished
+    }
+
     pub fn is_unfinished(&self) -> bool {
         self.unfinished || !self.errors.is_empty()
     }
@@ -88,20 +92,12 @@ impl Submission {
         build: &mut dyn FnMut(&mut Decoder<'_>),
     ) -> Submitted {
         let Submission { values, arguments, errors, echo, is_whole, has_arguments, .. } = self;
-        let mut submitted = Submitted {
-            tool,
-            tailored,
-            values,
-            echo,
-            errors,
-            unfinished: false,
-            dry_run,
-            stale_version: None,
-        };
+        let mode = Mode { whole: is_whole, dry_run };
+        let mut submitted =
+            Submitted { tool, tailored, values, echo, errors, mode, unfinished: false, stale_version: None };
         submitted.compare_version(has_arguments);
         let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
         merge::arguments(specs, &mut submitted.values, arguments);
-        let mode = Mode { whole: is_whole, dry_run };
         build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
         // The limits on a file are declared, and say nothing about the visitor.
         let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);

@@ -3,6 +3,7 @@
 mod canonical;
 mod decode;
 mod merge;
+mod peek;
 mod read;
 mod version;
 

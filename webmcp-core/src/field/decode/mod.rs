@@ -5,7 +5,7 @@ mod slot;
 
 pub use slot::Slot;
 
-use super::{Path, Specs, Value};
+use super::{Field, Path, Spec, Specs, Value};
 use crate::error::{Errors, FieldError};
 
 #[derive(Clone, Copy)]
@@ -32,6 +32,12 @@ impl<'a> Decoder<'a> {
     pub(crate) fn new(specs: &'a Specs, values: &'a mut Value, errors: &'a mut Errors, mode: Mode) -> Self {
         let values = values.group_mut(specs.len());
         Self { specs, values, inherited: &Value::Absent, path: &Path::Root, position: 0, errors, mode }
+    }
+
+    /// Makes the Rust value of one of a tool's fields, which has been merged and checked already.
+    pub(crate) fn again<T: Field>(spec: &Spec, value: &Value, mode: Mode) -> Option<T> {
+        let (value, errors) = (&mut value.clone(), &mut Errors::new());
+        T::decode(&mut Slot { spec, value, inherited: &Value::Absent, path: Path::Root, errors, mode })
     }
 
     /// Decodes the next field.

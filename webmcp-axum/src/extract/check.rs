@@ -1,0 +1,180 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use futures_util::future::BoxFuture;
+use webmcp_core::server::{Declaration, Submitted};
+use webmcp_core::{Errors, Field, Tool};
+
+use super::AnyState;
+use crate::request::Context;
+
+/// An async function that finds the errors in a tool's input that only the application's data can show.
+///
+/// It takes up to eight extractors and then a [`Candidate`], and returns [`Errors`] or
+/// `Result<Errors, impl IntoResponse>`. It runs behind the tool's layers and after its loader, for the
+/// submission and for the dry run, so an agent hears of an error before the visitor is asked. An `Err`
+/// refuses the request.
+///
+/// A check must change nothing. What it found may not hold by the time the handler runs.
+///
+/// ```
+/// use axum::extract::State;
+/// use webmcp_axum::prelude::*;
+/// use webmcp_axum::{Candidate, Errors};
+///
+/// /// Choose a user name.
+/// #[webmcp_tool]
+/// struct Rename {
+///     name: String,
+/// }
+///
+/// async fn is_free(State(taken): State<Vec<String>>, rename: Candidate<Rename>) -> Errors {
+///     match rename.get::<String>("name") {
+///         Some(name) if taken.contains(&name) => FieldError::new("taken", "is taken").at("name").into(),
+///         _ => Errors::new(),
+///     }
+/// }
+/// # let _: ToolRouter<Vec<String>> = ToolRouter::new().check(is_free);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "this function is not a check",
+    note = "a check is async, takes extractors that do not read the body and then `Candidate<T>`, and returns `Errors` or `Result<Errors, E>`"
+)]
+pub trait Check<Args, S>: Send + Sync + 'static {
+    #[doc(hidden)]
+    type Tool: Tool;
+
+    #[doc(hidden)]
+    fn run(
+        &self,
+        parts: &mut Parts,
+        state: &S,
+        candidate: Candidate<Self::Tool>,
+    ) -> impl Future<Output = Result<Errors, Response>> + Send;
+}
+
+/// The input that a [`Check`] looks at.
+///
+/// It is not the tool's struct, because a check also runs while other fields are invalid, and before the
+/// visitor has filled in the human-only ones.
+pub struct Candidate<T> {
+    submitted: Arc<Submitted>,
+    context: Arc<Context>,
+    tool: PhantomData<fn() -> T>,
+}
+
+impl<T: Tool> Candidate<T> {
+    /// A field as the handler would get it. `None` if it is invalid, or human-only in a dry run.
+    ///
+    /// `name` is one of the tool's own fields, as the form spells it, and `V` is its type. Leave out an
+    /// `Option` to get `None` for an empty field too. Another name or kind of value fails the request with
+    /// status 500 and is logged.
+    pub fn get<V: Field>(&self, name: &str) -> Option<V> {
+        self.submitted.peek(name).unwrap_or_else(|mistake| {
+            self.context.scope.mistake(T::declaration(), mistake);
+            None
+        })
+    }
+}
+
+impl<T: Tool> fmt::Debug for Candidate<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Candidate").field("tool", &T::NAME).finish_non_exhaustive()
+    }
+}
+
+mod output {
+    use super::*;
+
+    pub trait IntoErrors {
+        fn into_errors(self) -> Result<Errors, Box<Response>>;
+    }
+
+    impl IntoErrors for Errors {
+        fn into_errors(self) -> Result<Errors, Box<Response>> {
+            Ok(self)
+        }
+    }
+
+    impl<E: IntoResponse> IntoErrors for Result<Errors, E> {
+        fn into_errors(self) -> Result<Errors, Box<Response>> {
+            self.map_err(|error| Box::new(error.into_response()))
+        }
+    }
+}
+
+macro_rules! checks {
+    ($($first:ident $($rest:ident)*)?) => {
+        checks!(@one $($first $($rest)*)?);
+        $(checks!($($rest)*);)?
+    };
+    (@one $($extractor:ident)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<Fun, Fut, T: Tool, S: Sync, $($extractor),*> Check<($($extractor,)* Candidate<T>,), S> for Fun
+        where
+            Fun: Fn($($extractor,)* Candidate<T>) -> Fut + Send + Sync + 'static,
+            Fut: Future<Output: output::IntoErrors> + Send,
+            $($extractor: FromRequestParts<S> + Send,)*
+        {
+            type Tool = T;
+
+            #[allow(non_snake_case, unused_variables, reason = "the variables are named for their types, if any")]
+            async fn run(&self, parts: &mut Parts, state: &S, candidate: Candidate<T>) -> Result<Errors, Response> {
+                $(let $extractor = $extractor::from_request_parts(parts, state).await.map_err(IntoResponse::into_response)?;)*
+                output::IntoErrors::into_errors(self($($extractor,)* candidate).await).map_err(|response| *response)
+            }
+        }
+    };
+}
+
+checks!(A B C D E F G H);
+
+type Checking<'a> = BoxFuture<'a, Result<Errors, Response>>;
+type Run =
+    dyn for<'a> Fn(&'a mut Parts, &'a AnyState, Arc<Context>, Arc<Submitted>) -> Checking<'a> + Send + Sync;
+
+/// A check with its types erased.
+#[derive(Clone)]
+pub(crate) struct BoxedCheck {
+    pub(crate) tool: &'static Declaration,
+    run: Arc<Run>,
+    state: Option<Arc<AnyState>>,
+}
+
+impl BoxedCheck {
+    pub(crate) fn new<C: Check<Args, S>, Args: 'static, S: Send + Sync + 'static>(check: C) -> Self {
+        let check = Arc::new(check);
+        let run: Arc<Run> = Arc::new(move |parts, state, context, submitted| {
+            let check = check.clone();
+            Box::pin(async move {
+                // A check that needs no state fits any route.
+                let Some(state) = state.downcast_ref().or_else(|| <AnyState>::downcast_ref(&())) else {
+                    let mistake = "its check needs a state that its route lacks; add both to one router";
+                    context.scope.mistake(C::Tool::declaration(), mistake);
+                    return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
+                };
+                check.run(parts, state, Candidate { submitted, context, tool: PhantomData }).await
+            })
+        });
+        Self { tool: C::Tool::declaration(), run, state: None }
+    }
+
+    pub(crate) fn with_state(self, state: &Arc<AnyState>) -> Self {
+        Self { state: self.state.or_else(|| Some(state.clone())), ..self }
+    }
+
+    pub(crate) fn run<'a>(
+        &'a self,
+        parts: &'a mut Parts,
+        state: &'a AnyState,
+        context: &Arc<Context>,
+        submitted: &Arc<Submitted>,
+    ) -> Checking<'a> {
+        (self.run)(parts, self.state.as_deref().unwrap_or(state), context.clone(), submitted.clone())
+    }
+}
