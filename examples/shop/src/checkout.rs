@@ -9,12 +9,14 @@ use webmcp_axum::prelude::*;
 use crate::cart::totals;
 use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
-use crate::store::{NewOrder, Order, Store};
+use crate::store::{Cart, NewOrder, Order, Store};
 use crate::visitor::Visitor;
 
 /// Order everything in the cart. The visitor types the card number and confirms.
 #[webmcp_tool(consequential, output = Order, submit = "Place order")]
 pub(crate) struct PlaceOrder {
+    #[webmcp(version)]
+    cart: String,
     /// Where to send the receipt.
     #[webmcp(autocomplete = "email")]
     email: Email,
@@ -81,53 +83,78 @@ impl Scalar for CardNumber {
     }
 }
 
-pub(crate) async fn known_email(visitor: Visitor) -> Setup<PlaceOrder> {
+pub(crate) async fn load(visitor: Visitor) -> Setup<PlaceOrder> {
+    let setup = Setup::new().value("cart", visitor.cart.version());
     match visitor.user {
-        Some(user) => Setup::new().value("email", user.email),
-        None => Setup::new(),
+        Some(user) => setup.value("email", user.email),
+        None => setup,
     }
 }
 
 pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> Markup {
+    render(&page, &visitor)
+}
+
+fn render(page: &Page<(Common, PlaceOrder)>, visitor: &Visitor) -> Markup {
     page.describe("The checkout. No account is needed.");
-    let content = html! {
-        h1 { "Checkout" }
-        .columns {
-            (page.form::<PlaceOrder>().class("checkout"))
-            section.panel {
-                h2 { "Your order" }
-                @if visitor.cart.lines.is_empty() {
-                    p { "Your cart is empty. " a href="/" { "Browse the shop" } }
+    // The order is inside the form, so that a form which comes back shows what it would order now.
+    let form = page.form::<PlaceOrder>().layout(|fields| {
+        html! {
+            .columns {
+                .webmcp-form.checkout {
+                    (fields.rest())
+                    p.to-pay { "To pay: " b { (visitor.cart.total) } }
+                    (fields.submit())
                 }
-                dl.totals {
-                    @for line in &visitor.cart.lines {
-                        div { dt { (line.quantity) " × " (line.name) } dd { (line.total) } }
-                    }
-                }
-                (totals(&visitor.cart))
+                (summary(&visitor.cart))
             }
         }
-    };
-    layout(&page.subset(), &visitor, "Checkout", content)
+    });
+    layout(&page.subset(), visitor, "Checkout", html! { h1 { "Checkout" } (form) })
+}
+
+fn summary(cart: &Cart) -> Markup {
+    html! {
+        section.panel {
+            h2 { "Your order" }
+            @if cart.lines.is_empty() {
+                p { "Your cart is empty. " a href="/" { "Browse the shop" } }
+            }
+            dl.totals {
+                @for line in &cart.lines {
+                    div { dt { (line.quantity) " × " (line.name) } dd { (line.total) } }
+                }
+            }
+            (totals(cart))
+        }
+    }
 }
 
 pub(crate) async fn place_order(
+    page: Page<(Common, PlaceOrder)>,
     State(store): State<Store>,
     visitor: Visitor,
-    input: Input<PlaceOrder>,
+    input: Result<Input<PlaceOrder>, Invalid<PlaceOrder>>,
 ) -> Result<Reply<PlaceOrder>> {
+    let input = match input {
+        Ok(input) => input,
+        Err(invalid) => return Ok(invalid.page(render(&page, &visitor))),
+    };
     // A real shop hands the card to its payment provider here.
-    let PlaceOrder { email, address, card_number: _card } = input.into_inner();
+    let PlaceOrder { cart, email, address, card_number: _card } = &*input;
     let Address { name, street, city, postal_code, country } = address;
     let order = NewOrder {
         cart: visitor.cart_id,
-        user: visitor.user.map(|user| user.id),
-        email: email.into(),
-        address: [name, street, format!("{city} {postal_code}"), country.format()].join("\n"),
+        cart_version: cart.clone(),
+        user: visitor.user.as_ref().map(|user| user.id),
+        email: email.to_string(),
+        address: format!("{name}\n{street}\n{city} {postal_code}\n{}", country.format()),
     };
     let order = match store.place_order(order).await {
         // As an error of the form, which so comes back with the address in it.
-        Err(Error::Refused(reason)) => return Ok(Reply::invalid(FieldError::new("cart", reason))),
+        Err(Error::Refused(reason)) => {
+            return Ok(input.reject(FieldError::new("cart", reason)).page(render(&page, &visitor)));
+        }
         placed => placed?,
     };
     Ok(Reply::new(format!("Order {} is placed, for {}.", order.number, order.total))

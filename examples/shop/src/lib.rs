@@ -48,7 +48,7 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
         .tool("/cart/{sku}/remove", line::remove)
         .page("/checkout", checkout::show)
         .tool("/checkout", checkout::place_order)
-        .loader(checkout::known_email)
+        .loader(checkout::load)
         .page("/orders/{number}", checkout::receipt)
         .page("/account", account::show)
         .tool("/account/login", account::login)

@@ -104,6 +104,22 @@ async fn a_coupon_lowers_the_total_of_one_order() {
 }
 
 #[tokio::test]
+async fn a_checkout_orders_only_the_cart_that_it_shows() {
+    let mut client = with_cart(app(), "RUG-114", 1).await;
+    order(&mut client, "0").await.error("card_number");
+    let shown = client.text(".to-pay b");
+    let mut tab = client.new_tab();
+    tab.open("/products/LMP-203").await;
+    tab.call("add_to_cart", json!({ "quantity": 2 })).await;
+
+    let card = json!({ "card_number": CARD });
+    assert_eq!(client.form("place_order").fill(&card).submit().await.error("").code(), "conflict");
+    let total = client.text(".to-pay b");
+    assert_ne!(total, shown);
+    assert_eq!(data(&client.form("place_order").fill(&card).submit().await)["total"], total);
+}
+
+#[tokio::test]
 async fn card_numbers_are_read_as_people_type_them() {
     for (number, status) in [
         ("4242424242424242", Status::Ok),

@@ -20,6 +20,8 @@ const CHANGED: &str = "The booking is changed.";
 /// Change this booking. Omitted fields stay as they are, in each passenger too.
 #[webmcp_tool(title = "Save changes", output = Booking)]
 pub struct ChangeBooking {
+    #[webmcp(version)]
+    revision: u32,
     #[serde(flatten)]
     party: Party,
 }
@@ -27,6 +29,8 @@ pub struct ChangeBooking {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Booking {
     pub id: String,
+    #[serde(skip)]
+    pub(crate) revision: u32,
     #[serde(flatten)]
     pub trip: Trip,
     #[serde(flatten)]
@@ -45,7 +49,8 @@ impl Booking {
 }
 
 pub(crate) async fn load(State(db): State<Db>, Path(id): Path<String>) -> Result<Setup<ChangeBooking>> {
-    Ok(Setup::new().stored(&ChangeBooking { party: db.booking(id).await?.party }))
+    let Booking { revision, party, .. } = db.booking(id).await?;
+    Ok(Setup::new().stored(&ChangeBooking { revision, party }))
 }
 
 pub(crate) async fn show(
@@ -68,11 +73,14 @@ pub(crate) async fn change(
     input: Result<Input<ChangeBooking>, Invalid<ChangeBooking>>,
 ) -> Result<(CookieJar, Reply<ChangeBooking>)> {
     let mut booking = db.booking(id.clone()).await?;
-    booking.party = match input {
-        Ok(input) => input.into_inner().party,
+    let input = match input {
+        Ok(input) => input,
         Err(invalid) => return Ok((cookies, invalid.page(render(&page, &booking, None)))),
     };
-    db.change(id, &booking.party).await?;
+    if !db.change(id, input.revision, &input.party).await? {
+        return Ok((cookies, input.reject(FieldError::conflict()).page(render(&page, &booking, None))));
+    }
+    booking.party = input.into_inner().party;
     let reply = Reply::new(page.translate(CHANGED)).data(&booking).redirect(booking.url());
     Ok((cookies.add(booking.saved_cookie()), reply))
 }

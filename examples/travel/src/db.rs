@@ -19,6 +19,10 @@ impl Db {
     pub fn open(path: &str) -> rusqlite::Result<Self> {
         let connection = Connection::open(path)?;
         connection.execute_batch(include_str!("schema.sql"))?;
+        // A file from the first release lacks this column.
+        if !connection.column_exists(None::<&str>, "bookings", "revision")? {
+            connection.execute("ALTER TABLE bookings ADD revision INTEGER NOT NULL DEFAULT 0", [])?;
+        }
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
@@ -49,28 +53,31 @@ impl Db {
         self.run(move |connection| {
             let sql = "INSERT INTO bookings (trip, party) VALUES (?, ?) RETURNING id";
             let row = [serde_json::to_string(&trip)?, serde_json::to_string(&party)?];
-            Ok(Booking { id: connection.query_row(sql, row, |row| row.get(0))?, trip, party })
+            Ok(Booking { id: connection.query_row(sql, row, |row| row.get(0))?, revision: 0, trip, party })
         })
         .await
     }
 
     pub(crate) async fn booking(&self, id: String) -> Result<Booking> {
         self.run(move |connection| {
-            let sql = "SELECT trip, party FROM bookings WHERE id = ?";
+            let sql = "SELECT revision, trip, party FROM bookings WHERE id = ?";
             let found = connection.query_row(sql, [&id], |row| row.try_into()).optional()?;
-            let (trip, party): (String, String) = found.ok_or(Error::NotFound)?;
-            Ok(Booking { id, trip: serde_json::from_str(&trip)?, party: serde_json::from_str(&party)? })
+            let (revision, trip, party): (u32, String, String) = found.ok_or(Error::NotFound)?;
+            Ok(Booking {
+                id,
+                revision,
+                trip: serde_json::from_str(&trip)?,
+                party: serde_json::from_str(&party)?,
+            })
         })
         .await
     }
 
-    pub(crate) async fn change(&self, id: String, party: &Party) -> Result<()> {
-        let row = [serde_json::to_string(party)?, id];
-        self.run(
-            move |connection| Ok(connection.execute("UPDATE bookings SET party = ? WHERE id = ?", row)?),
-        )
-        .await?;
-        Ok(())
+    /// Returns false, and changes nothing, if the booking is no longer at this revision.
+    pub(crate) async fn change(&self, id: String, revision: u32, party: &Party) -> Result<bool> {
+        let row = (serde_json::to_string(party)?, id, revision);
+        let sql = "UPDATE bookings SET party = ?, revision = revision + 1 WHERE id = ? AND revision = ?";
+        self.run(move |connection| Ok(connection.execute(sql, row)? == 1)).await
     }
 
     /// Each document's passenger and file name.

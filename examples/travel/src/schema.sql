@@ -12,7 +12,8 @@ CREATE TABLE IF NOT EXISTS flights (
 CREATE TABLE IF NOT EXISTS bookings (
     id TEXT PRIMARY KEY DEFAULT (lower(hex(randomblob(16)))),
     trip TEXT NOT NULL,
-    party TEXT NOT NULL
+    party TEXT NOT NULL,
+    revision INTEGER NOT NULL DEFAULT 0
 );
 
 CREATE TABLE IF NOT EXISTS documents (

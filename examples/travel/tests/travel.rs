@@ -83,6 +83,45 @@ async fn a_change_keeps_the_rest_and_sets_the_price() {
     assert!(!client.html().contains("The booking is changed."));
 }
 
+/// Saves the booking in a second tab, which leaves this one behind.
+async fn save_in_another_tab(client: &Client) {
+    let mut tab = client.new_tab();
+    tab.open(client.url()).await;
+    let saved = tab.form("change_booking").fill(json!({ "requests": "Window" })).submit().await;
+    assert_eq!(saved.status(), Status::Ok);
+}
+
+#[tokio::test]
+async fn an_older_tab_does_not_undo_a_newer_save_unawares() {
+    let mut client = visitor().await;
+    book(&mut client).await;
+    save_in_another_tab(&client).await;
+    let answer = client.form("change_booking").fill(json!({ "cabin": "business" })).submit().await;
+    assert_eq!(answer.error("").code(), "conflict");
+    assert_eq!(client.context()["state"]["requests"], "Window");
+    assert_eq!(client.form("change_booking").submit().await.status(), Status::Ok);
+    assert_eq!(client.context()["state"]["cabin"], "business");
+}
+
+#[tokio::test]
+async fn a_booking_from_before_revisions_can_be_changed() {
+    let path = format!("{}/travel-{}.sqlite", env!("CARGO_TARGET_TMPDIR"), std::process::id());
+    let open = || {
+        let app = travel::router().build_with(travel::settings()).unwrap();
+        Client::new(app.with_state(Db::open(&path).unwrap()))
+    };
+    let mut client = open();
+    client.open("/").await;
+    book(&mut client).await;
+    rusqlite::Connection::open(&path).unwrap().execute("ALTER TABLE bookings DROP revision", []).unwrap();
+
+    let mut later = open();
+    later.open(client.url()).await;
+    assert_eq!(later.context()["state"], client.context()["state"]);
+    save_in_another_tab(&later).await;
+    std::fs::remove_file(path).unwrap();
+}
+
 #[tokio::test]
 async fn a_document_belongs_to_one_of_the_bookings_passengers() {
     let mut client = visitor().await;
@@ -154,6 +193,9 @@ async fn use_everything(client: &mut Client) {
         client.call("change_booking", arguments).await;
     }
     client.confirm("change_booking").await;
+    save_in_another_tab(client).await;
+    client.call("change_booking", json!({ "cabin": "economy" })).await;
+    client.form("change_booking").submit().await;
 
     client.open(&format!("{}/documents", client.url())).await;
     client.call("add_document", json!({ "passenger": "Bo", "scan": "bo.pdf" })).await;

@@ -20,6 +20,15 @@ pub(crate) struct Cart {
     pub(crate) total: Money,
 }
 
+impl Cart {
+    /// Changes whenever an order of the cart would.
+    pub(crate) fn version(&self) -> String {
+        let lines: String =
+            self.lines.iter().map(|line| format!("{}*{} ", line.sku, line.quantity)).collect();
+        format!("{lines}{}", self.total.cents)
+    }
+}
+
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Line {
     pub(crate) sku: String,

@@ -8,6 +8,8 @@ use crate::money::Money;
 
 pub(crate) struct NewOrder {
     pub(crate) cart: CartId,
+    /// That of the cart which the visitor agreed to.
+    pub(crate) cart_version: String,
     pub(crate) user: Option<i64>,
     pub(crate) email: String,
     pub(crate) address: String,
@@ -42,6 +44,9 @@ impl Store {
             let cart = carts::read(db, order.cart)?;
             if cart.lines.is_empty() {
                 return Err(Error::Refused("No order was placed, because the cart is empty.".into()));
+            }
+            if cart.version() != order.cart_version {
+                return Err(Error::Refused("No order was placed, because the cart has just changed.".into()));
             }
             for line in &cart.lines {
                 let take = "UPDATE products SET stock = stock - ?1 WHERE sku = ?2 AND stock >= ?1";
