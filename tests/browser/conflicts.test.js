@@ -88,3 +88,11 @@ test("an agent on an older page is told to reload it, and the visitor is not ask
   await page.reload();
   assert.equal((await call(page, "change_booking", { cabin: "business" })).status, "awaiting_user");
 });
+
+test("an agent hears of an empty cart before the visitor is asked", async (t) => {
+  const page = await openPage(t, browser, `${shop.url}/checkout`);
+  const { status, text } = await call(page, "place_order", ORDER);
+  assert.equal(status, "invalid");
+  assert.match(text, /the cart is empty/);
+  assert.equal(await page.inputValue("[name=email]"), "");
+});

@@ -59,8 +59,13 @@ for (const way of ["by hand", "without script", "agent-filled"]) {
   test(`a refused checkout keeps the address, ${way}`, async (t) => {
     const page = await openPage(t, browser, `${shop.url}/checkout`, { javaScriptEnabled: way !== "without script" });
     if (way !== "without script") await expectTools(page, TOOLS.checkout);
-    if (way === "agent-filled") await call(page, "place_order", ORDER);
-    else await fillByHand(page);
+    if (way === "agent-filled") {
+      // An agent is refused at once if the cart is empty, so it is emptied afterwards.
+      await page.request.post(`${shop.url}/products/MUG-008/add`, { data: { quantity: 1 } });
+      await page.reload();
+      await call(page, "place_order", ORDER);
+      await page.request.post(`${shop.url}/cart/MUG-008/remove`, { data: {} });
+    } else await fillByHand(page);
     await page.getByLabel("Card number").fill(CARD);
     await press(page, "Place order");
     await page.getByRole("alert").getByText("the cart is empty").first().waitFor();

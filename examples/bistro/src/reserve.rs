@@ -4,6 +4,7 @@ use maud::Markup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Candidate, Errors};
 
 use crate::booking::{Booking, Extra, Seating};
 use crate::db::{Booked, Db, DbError};
@@ -51,17 +52,33 @@ async fn home(page: Page<(SearchMenu, CheckAvailability, Reserve)>) -> Markup {
 async fn reserve(State(db): State<Db>, input: Input<Reserve>) -> Result<Reply<Reserve>, DbError> {
     Ok(match db.book(input.into_inner()).await? {
         Booked::Yes(booking) => Reply::new(booking.summary()).data(&booking).redirect(booking.url()),
-        Booked::OnlyLeft(seats) => {
-            let message = match seats {
-                0 => "no seats left at that time",
-                1 => "only 1 seat left at that time",
-                _ => "only {max} seats left at that time",
-            };
-            Reply::invalid(FieldError::new("full", message).with("max", seats).at("guests"))
-        }
+        Booked::OnlyLeft(seats) => Reply::invalid(too_few(seats)),
     })
 }
 
+/// Tells an agent that the slot is full before the visitor is asked to confirm.
+async fn has_seats(State(db): State<Db>, reserve: Candidate<Reserve>) -> Result<Errors, DbError> {
+    let slot = reserve.get("date").zip(reserve.get("time"));
+    let Some(((date, time), guests)) = slot.zip(reserve.get::<u8>("guests")) else {
+        return Ok(Errors::new());
+    };
+    let seats = db.seats_left(date, time).await?;
+    Ok(if guests > seats { too_few(seats).into() } else { Errors::new() })
+}
+
+fn too_few(seats: u8) -> FieldError {
+    let message = match seats {
+        0 => "no seats left at that time",
+        1 => "only 1 seat left at that time",
+        _ => "only {max} seats left at that time",
+    };
+    FieldError::new("full", message).with("max", seats).at("guests")
+}
+
 pub(crate) fn routes() -> ToolRouter<Db> {
-    ToolRouter::new().page("/", home).tool("/reserve", reserve).loader(hours::within_a_year::<Reserve>)
+    ToolRouter::new()
+        .page("/", home)
+        .tool("/reserve", reserve)
+        .loader(hours::within_a_year::<Reserve>)
+        .check(has_seats)
 }

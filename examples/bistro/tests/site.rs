@@ -93,6 +93,17 @@ async fn a_half_hour_has_forty_seats() {
 }
 
 #[tokio::test]
+async fn an_agent_hears_of_a_full_slot_before_the_visitor_is_asked() {
+    let app = app();
+    for _ in 0..3 {
+        assert_eq!(book(&app, 12, json!({})).await.status(), Status::Ok);
+    }
+    let mut client = visitor(&app).await;
+    assert_eq!(client.call("reserve_table", reservation(5)).await.error("guests").code(), "full");
+    assert_eq!(client.call("reserve_table", reservation(4)).await.status(), Status::AwaitingUser);
+}
+
+#[tokio::test]
 async fn search_ignores_accents_and_writes_prices_in_full() {
     let mut client = visitor(&app()).await;
     for (search, text) in [

@@ -3,8 +3,8 @@
 use axum::extract::{Path, State};
 use axum::response::Response;
 use maud::{Markup, html};
-use webmcp_axum::Scalar;
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Candidate, Errors, Scalar};
 
 use crate::cart::totals;
 use crate::error::{Error, Result};
@@ -89,6 +89,13 @@ pub(crate) async fn load(visitor: Visitor) -> Setup<PlaceOrder> {
         Some(user) => setup.value("email", user.email),
         None => setup,
     }
+}
+
+pub(crate) async fn has_cart(visitor: Visitor, _: Candidate<PlaceOrder>) -> Errors {
+    if visitor.cart.lines.is_empty() {
+        return FieldError::new("cart", "Nothing can be ordered, because the cart is empty.").into();
+    }
+    Errors::new()
 }
 
 pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> Markup {

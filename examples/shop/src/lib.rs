@@ -49,6 +49,7 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
         .page("/checkout", checkout::show)
         .tool("/checkout", checkout::place_order)
         .loader(checkout::load)
+        .check(checkout::has_cart)
         .page("/orders/{number}", checkout::receipt)
         .page("/account", account::show)
         .tool("/account/login", account::login)

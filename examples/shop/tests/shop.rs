@@ -100,7 +100,8 @@ async fn a_coupon_lowers_the_total_of_one_order() {
     assert_eq!(data(&order(&mut client, CARD).await)["total"], "$49.95");
     assert_eq!(client.url(), "/orders/1");
     assert_eq!(client.context()["state"]["cart"]["discount"], "$0.00");
-    assert!(order(&mut client, CARD).await.text().contains("the cart is empty"));
+    client.open("/checkout").await;
+    assert!(client.call("place_order", json!({})).await.error("").message().contains("the cart is empty"));
 }
 
 #[tokio::test]
