@@ -1,6 +1,7 @@
 //! What forms in business software need beyond flat fields.
 
 mod checks;
+mod comforts;
 mod placement;
 mod provided;
 

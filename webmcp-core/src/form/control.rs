@@ -80,8 +80,26 @@ impl BoundField<'_> {
     pub(super) fn caption(&self) -> Markup {
         match self.row {
             Some(row) => html! { (self.spec.row_label()) " " span data-webmcp-number { (row.number()) } },
-            None => self.spec.label.render(),
+            None => match self.mark() {
+                "" => self.spec.label.render(),
+                mark => html! { (self.spec.label) " " span.webmcp-mark { (self.form.translate(mark)) } },
+            },
         }
+    }
+
+    /// What tells required fields from optional ones, if the theme does.
+    fn mark(&self) -> &str {
+        let (spec, theme) = (self.spec, self.form.theme());
+        // A group's own mark covers its fields if it is optional. Otherwise each has its own.
+        let is_group = spec.fields().is_some() && spec.list.is_none();
+        if self.in_optional_group || is_group && !spec.optional {
+            return "";
+        }
+        if self.is_required() {
+            return &theme.required_mark;
+        }
+        let starts_with_default = spec.default.is_some_and(|default| !default().is_empty());
+        if spec.is_checkbox() || starts_with_default { "" } else { &theme.optional_mark }
     }
 
     /// The help of a list stands above its rows, not in each.

@@ -32,6 +32,8 @@ pub struct Theme {
     pub(super) summary: Attributes,
     pub(super) group: Attributes,
     pub(super) row_button: Attributes,
+    pub(super) required_mark: String,
+    pub(super) optional_mark: String,
 }
 
 impl Theme {
@@ -43,6 +45,18 @@ impl Theme {
     /// Lays out each field that has a control. Splicing the field itself gives the default markup.
     pub fn field(self, layout: impl Fn(&BoundField<'_>) -> Markup + Send + Sync + 'static) -> Self {
         Self { field: Some(Arc::new(layout)), ..self }
+    }
+
+    /// Ends the label of each field that must be filled in with this text, such as `*`. It is translated.
+    pub fn required_mark(self, mark: &str) -> Self {
+        Self { required_mark: mark.into(), ..self }
+    }
+
+    /// Ends the label of each field that may stay empty with this text, such as `(optional)`. It is translated.
+    ///
+    /// A lone checkbox has none, and neither has a field that starts with its default.
+    pub fn optional_mark(self, mark: &str) -> Self {
+        Self { optional_mark: mark.into(), ..self }
     }
 
     /// Adds classes to each `<form>`.

@@ -1,0 +1,50 @@
+use axum::middleware::map_request;
+use webmcp_axum::prelude::*;
+use webmcp_axum::{Locale, Theme, Visit};
+
+use super::*;
+
+#[derive(Fields)]
+struct Address {
+    street: String,
+}
+
+/// Change the profile.
+#[webmcp_tool]
+struct Profile {
+    name: String,
+    nickname: Option<String>,
+    news: bool,
+    #[serde(default)]
+    seats: u8,
+    home: Address,
+    work: Option<Address>,
+}
+
+async fn save(input: Input<Profile>) -> Reply<Profile> {
+    Reply::new(format!("Saved {}.", input.name)).redirect("/saved")
+}
+
+fn routes() -> ToolRouter {
+    ToolRouter::new().page("/", form_page::<Profile>).tool("/", save)
+}
+
+#[tokio::test]
+async fn a_theme_can_mark_required_and_optional_fields() {
+    let german = async |mut request: Request| {
+        Visit::of(&mut request)
+            .locale(Locale::new("de", |text| (text == "(optional)").then(|| "(freiwillig)".into())));
+        request
+    };
+    let theme = Theme::new().required_mark("*").optional_mark("(optional)");
+    let app = routes().layer(map_request(german)).build_with(Settings::new().theme(theme)).unwrap();
+    let client = open(&app, "/").await;
+    let labels = ["name", "nickname", "news", "seats", "home.street", "work.street"]
+        .map(|name| client.text(&format!("[for='profile-{name}']")));
+    assert_eq!(labels, ["Name *", "Nickname (freiwillig)", "News", "Seats", "Street *", "Street"]);
+    let legends = ["home", "work"].map(|name| client.text(&format!("#profile-{name} > legend")));
+    assert_eq!(legends, ["Home", "Work (freiwillig)"]);
+    assert_eq!(client.schema("profile")["properties"]["nickname"].get("title"), None);
+
+    assert!(!open(&routes().build().unwrap(), "/").await.html().contains("webmcp-mark"));
+}
