@@ -48,3 +48,28 @@ async fn a_theme_can_mark_required_and_optional_fields() {
 
     assert!(!open(&routes().build().unwrap(), "/").await.html().contains("webmcp-mark"));
 }
+
+#[tokio::test]
+async fn attributes_can_be_conditional_and_a_part_can_be_kept() {
+    let home = async |page: Page<Profile>| {
+        let form = page.form::<Profile>().attr("novalidate", false).attr("data-turbo", false);
+        form.maybe_attr("hx-post", None::<&str>).layout(|fields| {
+            let name = fields.get("name").control().attr("disabled", false).attr("required", false);
+            let nickname = fields.get("nickname").control().attr("disabled", true);
+            html! { (name.maybe_attr("size", Some(4))) (nickname.maybe_attr("size", None::<u8>)) (fields.rest()) }
+        })
+    };
+    let html = text(get(&routes().page("/own", home).build().unwrap(), "/own").await).await;
+    for (selector, name, value) in [
+        ("form", "novalidate", None),
+        ("form", "data-turbo", Some("false")),
+        ("form", "hx-post", None),
+        ("[name=name]", "disabled", None),
+        ("[name=name]", "required", None),
+        ("[name=name]", "size", Some("4")),
+        ("[name=nickname]", "disabled", Some("true")),
+        ("[name=nickname]", "size", None),
+    ] {
+        assert_eq!(attribute(&html, selector, name).as_deref(), value, "{name} of {selector}");
+    }
+}

@@ -73,23 +73,23 @@ impl<'a> BoundField<'a> {
     }
 
     /// The `<label>`. For radios and checkboxes, whose group is named by the control, a `<span>`.
-    pub fn label(&self) -> Part<'_> {
-        Part::of_field(self, Element::Label(self))
+    pub fn label(&self) -> Part<'a> {
+        Part::of_field(self, Element::Label(self.clone()))
     }
 
     /// The control. For radios and checkboxes, a `<fieldset>` of them; attributes go on each one.
-    pub fn control(&self) -> Part<'_> {
-        Part::of_field(self, Element::Control(self))
+    pub fn control(&self) -> Part<'a> {
+        Part::of_field(self, Element::Control(self.clone()))
     }
 
     /// The help text, or nothing.
-    pub fn help(&self) -> Part<'_> {
-        Part::of_field(self, Element::Help(self))
+    pub fn help(&self) -> Part<'a> {
+        Part::of_field(self, Element::Help(self.clone()))
     }
 
     /// The error messages, or nothing.
-    pub fn errors(&self) -> Part<'_> {
-        Part::of_field(self, Element::Errors(self))
+    pub fn errors(&self) -> Part<'a> {
+        Part::of_field(self, Element::Errors(self.clone()))
     }
 
     /// Renders a nested struct, or each row of a list of them, with your own markup inside the fieldset.

@@ -8,6 +8,20 @@ pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
     Tag::open(out, "input").set("type", "hidden").set("name", name).set("value", value).end();
 }
 
+/// HTML's attributes that count by being there, whatever their value.
+const BOOLEAN: [&str; 10] = [
+    "autofocus",
+    "checked",
+    "disabled",
+    "formnovalidate",
+    "hidden",
+    "inert",
+    "multiple",
+    "novalidate",
+    "readonly",
+    "required",
+];
+
 /// The application's attributes for an element. They replace the library's, except that classes add up.
 #[derive(Clone, Default)]
 pub(super) struct Attributes(Vec<(String, String)>);
@@ -101,7 +115,9 @@ impl<'a> Tag<'a> {
     /// Ends the opening tag, after the application's attributes.
     pub(super) fn end(&mut self) {
         for (name, value) in &self.extra.0 {
-            if name != "class" || !self.has_class {
+            let is_written = name == "class" && self.has_class;
+            let is_off = value == "false" && BOOLEAN.iter().any(|known| known.eq_ignore_ascii_case(name));
+            if !is_written && !is_off {
                 self.attribute(name, value);
             }
         }

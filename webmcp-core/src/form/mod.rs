@@ -126,12 +126,22 @@ impl<'a, T: Tool> Form<'a, T> {
     }
 
     /// Sets any attribute of the `<form>`, such as `hx-post` or `data-turbo`.
+    ///
+    /// `false` removes a boolean attribute such as `novalidate`.
     pub fn attr(mut self, name: &str, value: impl Display) -> Self {
         match name {
             "id" => return self.id(value.to_string()),
             _ => self.draft.attributes.add(name, &value),
         }
         self
+    }
+
+    /// Like [`attr`](Self::attr), and does nothing for `None`.
+    pub fn maybe_attr(self, name: &str, value: Option<impl Display>) -> Self {
+        match value {
+            Some(value) => self.attr(name, value),
+            None => self,
+        }
     }
 
     /// The URL that the form is sent to, for attributes such as `hx-post`.

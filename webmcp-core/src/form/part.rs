@@ -18,10 +18,10 @@ pub struct Part<'a> {
 }
 
 pub(super) enum Element<'a> {
-    Label(&'a BoundField<'a>),
-    Control(&'a BoundField<'a>),
-    Help(&'a BoundField<'a>),
-    Errors(&'a BoundField<'a>),
+    Label(BoundField<'a>),
+    Control(BoundField<'a>),
+    Help(BoundField<'a>),
+    Errors(BoundField<'a>),
     OptionLabel(&'a BoundOption<'a>),
     OptionControl(&'a BoundOption<'a>),
     OptionHelp(&'a BoundOption<'a>),
@@ -49,9 +49,19 @@ impl<'a> Part<'a> {
     }
 
     /// Sets any attribute, such as `hx-get` or `rows`, in place of the library's own.
+    ///
+    /// `false` removes a boolean attribute such as `disabled` or `required`.
     pub fn attr(mut self, name: &str, value: impl Display) -> Self {
         self.attributes.add(name, &value);
         self
+    }
+
+    /// Like [`attr`](Self::attr), and does nothing for `None`.
+    pub fn maybe_attr(self, name: &str, value: Option<impl Display>) -> Self {
+        match value {
+            Some(value) => self.attr(name, value),
+            None => self,
+        }
     }
 }
 
@@ -61,7 +71,7 @@ impl Render for Part<'_> {
         if let Some(mistake) = extra.mistake(&["id", "name", "aria-describedby"]) {
             return self.form.mistake(mistake);
         }
-        match self.element {
+        match &self.element {
             Element::Label(field) => field.write_label(out, extra),
             Element::Control(field) if field.is_fieldset() => field.write_fieldset(out, None),
             Element::Control(field) => field.write_control(out, extra),
