@@ -87,9 +87,9 @@ pub use router::{BuildError, PageArguments, ToolArguments, ToolRouter};
 pub use settings::Settings;
 pub use visit::Visit;
 pub use webmcp_core::{
-    BoundField, BoundOption, Choice, Email, Errors, Field, FieldError, Fields, Form, Formless, Kind, Layout,
-    Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup, Status, Theme, Tool, ToolSet, Upload,
-    ViaSerde, WebUrl, manifest,
+    BoundField, BoundOption, Choice, Email, Errors, Field, FieldError, FieldValue, Fields, Form, Formless,
+    Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup, Status, Theme, Tool, ToolSet,
+    Upload, ViaSerde, WebUrl, manifest,
 };
 pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
 

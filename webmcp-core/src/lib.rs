@@ -24,7 +24,9 @@ mod tool;
 pub mod manifest;
 
 pub use error::{Errors, FieldError};
-pub use field::{Choice, Email, Field, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl};
+pub use field::{
+    Choice, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl,
+};
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use limits::Limits;
 pub use locale::Locale;

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::field::{Spec, Specs, Value, steps};
 use crate::tool::Declaration;
-use crate::{Choice, Field, Locale, Tool};
+use crate::{Choice, Field, FieldValue, Locale, Tool};
 
 /// What only the running application knows about a tool: the stored record, choices, bounds and
 /// fixed values. A loader returns one, and it feeds the form, the schema and the server's check.
@@ -41,16 +41,16 @@ impl<T: Tool> Setup<T> {
     }
 
     /// Gives one field a stored value.
-    pub fn value(self, field: &str, value: impl Field) -> Self {
-        self.edit(field, |spec| (spec.stored, spec.is_recorded) = (Some(value.encode()), false))
+    pub fn value(self, field: &str, value: impl FieldValue) -> Self {
+        self.edit(field, |spec| (spec.stored, spec.is_recorded) = (Some(value.into_value()), false))
     }
 
     /// Sets a field that neither the visitor nor an agent can see or change.
-    pub fn fixed(self, field: &str, value: impl Field) -> Self {
+    pub fn fixed(self, field: &str, value: impl FieldValue) -> Self {
         self.edit(field, |spec| {
             // A fixed version would never be sent, and so never be compared.
             spec.fixed = !spec.is_version();
-            spec.stored = Some(value.encode());
+            spec.stored = Some(value.into_value());
         })
     }
 

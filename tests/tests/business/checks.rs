@@ -128,7 +128,7 @@ async fn a_check_reads_stored_values_lists_and_empty_fields() {
         let ages = (register.get::<u8>("age"), register.get::<Option<u8>>("age"));
         format!("{name:?} {tags:?} {ages:?} {:?}", register.get::<Option<String>>("password")).into()
     };
-    let stored = async || Setup::<Register>::new().value("name", "Cy".to_owned());
+    let stored = async || Setup::<Register>::new().value("name", "Cy");
     let routes = ToolRouter::new().page("/", form_page::<Register>).tool("/", async |_: Input<Register>| ());
     let mut client = open(&routes.loader(stored).check(report).build().unwrap(), "/").await;
     let answer = client.call("register", json!({ "tags": ["a"] })).await;

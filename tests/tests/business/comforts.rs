@@ -73,3 +73,18 @@ async fn attributes_can_be_conditional_and_a_part_can_be_kept() {
         assert_eq!(attribute(&html, selector, name).as_deref(), value, "{name} of {selector}");
     }
 }
+
+#[tokio::test]
+async fn a_setup_takes_borrowed_text() {
+    let load = async || {
+        let street = String::from("Main Street");
+        Setup::<Profile>::new()
+            .value("name", "Ada")
+            .value("nickname", Some("A"))
+            .value("home.street", &street)
+    };
+    let html = open(&routes().loader(load).build().unwrap(), "/").await.html();
+    let values = ["name", "nickname", "home.street"]
+        .map(|name| attribute(&html, &format!("[name='{name}']"), "value").unwrap());
+    assert_eq!(values, ["Ada", "A", "Main Street"]);
+}

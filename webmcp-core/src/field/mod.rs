@@ -3,6 +3,7 @@
 mod choice;
 mod class;
 mod decode;
+mod field_value;
 mod kind;
 mod meaning;
 mod placement;
@@ -19,6 +20,7 @@ pub(crate) use choice::Choices;
 pub use class::{Bound, Class};
 pub(crate) use decode::Mode;
 pub use decode::{Decoder, Slot};
+pub use field_value::FieldValue;
 pub use kind::Kind;
 pub use placement::Placement;
 #[cfg(feature = "regex")]
