@@ -2,8 +2,6 @@
 
 use axum::extract::{Path, State};
 use axum::response::Response;
-use axum_extra::extract::CookieJar;
-use axum_extra::extract::cookie::Cookie;
 use maud::{Markup, html};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -14,8 +12,6 @@ use crate::error::Result;
 use crate::layout::{self, Common};
 use crate::party::{self, Party};
 use crate::trip::Trip;
-
-const CHANGED: &str = "The booking is changed.";
 
 /// Change this booking. Omitted fields stay as they are, in each passenger too.
 #[webmcp_tool(title = "Save changes", output = Booking)]
@@ -41,11 +37,6 @@ impl Booking {
     pub(crate) fn url(&self) -> String {
         format!("/bookings/{}", self.id)
     }
-
-    /// Tells the page after the redirect to say that the change was saved.
-    fn saved_cookie(&self) -> Cookie<'static> {
-        Cookie::build(("saved", "1")).path(self.url()).http_only(true).build()
-    }
 }
 
 pub(crate) async fn load(State(db): State<Db>, Path(id): Path<String>) -> Result<Setup<ChangeBooking>> {
@@ -57,40 +48,35 @@ pub(crate) async fn show(
     page: Page<(Common, ChangeBooking)>,
     State(db): State<Db>,
     Path(id): Path<String>,
-    cookies: CookieJar,
-) -> Result<(CookieJar, Markup), Response> {
+) -> Result<Markup, Response> {
     let booking = db.booking(id).await.map_err(|error| error.page(&page.subset()))?;
-    let saved = booking.saved_cookie();
-    let notice = cookies.get(saved.name()).map(|_| CHANGED);
-    Ok((cookies.remove(saved), render(&page, &booking, notice)))
+    Ok(render(&page, &booking))
 }
 
 pub(crate) async fn change(
     page: Page<(Common, ChangeBooking)>,
     State(db): State<Db>,
     Path(id): Path<String>,
-    cookies: CookieJar,
     input: Result<Input<ChangeBooking>, Invalid<ChangeBooking>>,
-) -> Result<(CookieJar, Reply<ChangeBooking>)> {
+) -> Result<Reply<ChangeBooking>> {
     let mut booking = db.booking(id.clone()).await?;
     let input = match input {
         Ok(input) => input,
-        Err(invalid) => return Ok((cookies, invalid.page(render(&page, &booking, None)))),
+        Err(invalid) => return Ok(invalid.page(render(&page, &booking))),
     };
     if !db.change(id, input.revision, &input.party).await? {
-        return Ok((cookies, input.reject(FieldError::conflict()).page(render(&page, &booking, None))));
+        return Ok(input.reject(FieldError::conflict()).page(render(&page, &booking)));
     }
     booking.party = input.into_inner().party;
-    let reply = Reply::new(page.translate(CHANGED)).data(&booking).redirect(booking.url());
-    Ok((cookies.add(booking.saved_cookie()), reply))
+    Ok(Reply::new(page.translate("The booking is changed.")).data(&booking).redirect(booking.url()))
 }
 
-fn render(page: &Page<(Common, ChangeBooking)>, booking: &Booking, notice: Option<&str>) -> Markup {
+fn render(page: &Page<(Common, ChangeBooking)>, booking: &Booking) -> Markup {
     page.describe(page.translate("One booking, with the form that changes it.")).state(booking);
     let Booking { trip, party, .. } = booking;
     let total = party.cabin.total(trip, party.passengers.len());
     let content = html! {
-        @if let Some(notice) = notice { p.card.saved role="status" tabindex="-1" autofocus { (page.translate(notice)) } }
+        @if let Some(notice) = page.notice() { p.card.saved role="status" tabindex="-1" autofocus { (notice) } }
         .columns {
             section.card {
                 h2 { (page.translate("Booked")) }

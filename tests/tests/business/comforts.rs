@@ -88,3 +88,23 @@ async fn a_setup_takes_borrowed_text() {
         .map(|name| attribute(&html, &format!("[name='{name}']"), "value").unwrap());
     assert_eq!(values, ["Ada", "A", "Main Street"]);
 }
+
+#[tokio::test]
+async fn the_page_after_a_redirect_has_the_replys_sentence_once() {
+    let saved = async |page: Page| html! { p { (page.notice().unwrap_or("Nothing new.")) } };
+    let values = serde_json::json!({ "name": "<Ådå>", "home": { "street": "Main Street" } });
+    let as_page = routes().page("/saved", saved);
+    let as_plain_route = routes().route("/saved", axum::routing::get(saved));
+    for app in [as_page, as_plain_route].map(|routes| routes.build().unwrap()) {
+        let (mut person, mut agent) = (open(&app, "/").await, open(&app, "/").await);
+        person.form("profile").fill(&values).submit().await;
+        agent.call("profile", &values).await;
+        agent.confirm("profile").await;
+        assert!(!agent.html().contains("data-webmcp-outcome"), "the runtime has the outcome already");
+        for mut client in [person, agent] {
+            assert_eq!(client.text("p"), "Saved <Ådå>.");
+            client.open("/saved").await;
+            assert_eq!(client.text("p"), "Nothing new.");
+        }
+    }
+}

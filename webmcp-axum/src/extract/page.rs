@@ -94,6 +94,14 @@ impl<Set: ToolSet> Page<Set> {
         self.state(state)
     }
 
+    /// The sentence of the [`Reply`](crate::Reply) that redirected here, such as "Saved.". A reload has none.
+    ///
+    /// It comes from a cookie, which the visitor can write too, so only ever show it.
+    pub fn notice(&self) -> Option<&str> {
+        self.context.notes().has_notice = true;
+        self.context.flash.as_ref()?.notice.as_deref()
+    }
+
     /// The value of this type that middleware gave to [`Visit::provide`](crate::Visit::provide).
     ///
     /// A page that has read one is sent as `private`, unless it has a `Cache-Control` of its own.

@@ -9,7 +9,8 @@ use webmcp_core::{Errors, Locale};
 use super::{Received, Urls};
 use crate::extract::{AnyState, BoxedLoader};
 use crate::once::{Attempt, Claim};
-use crate::respond::{RESULT_BYTES, flash};
+use crate::respond::RESULT_BYTES;
+use crate::respond::flash::{self, Flash};
 use crate::router::{Endpoint, Site};
 use crate::{Call, Visit, headers};
 
@@ -24,8 +25,8 @@ pub(crate) struct Context {
     pub(crate) urls: Arc<Urls>,
     /// What forms are rendered from.
     pub(crate) scope: Scope,
-    /// The outcome of the submission that redirected here, as JSON.
-    pub(crate) flash: Option<String>,
+    /// The outcome of the submission that redirected here.
+    pub(crate) flash: Option<Flash>,
     /// The id of the Turbo frame that the response goes into.
     pub(crate) turbo_frame: Option<String>,
     /// Set by `Input` for the responder, because a handler that is given a rejection need not return it.
@@ -39,6 +40,7 @@ pub(crate) struct Context {
 #[derive(Default)]
 pub(crate) struct PageNotes {
     pub(crate) has_script: bool,
+    pub(crate) has_notice: bool,
     pub(crate) description: Option<String>,
     pub(crate) state: Option<Box<RawValue>>,
     pub(crate) untrusted: bool,

@@ -1,18 +1,31 @@
-//! The one-shot cookie that carries an outcome across a redirect, for an agent that only reads the next page.
+//! The one-shot cookie that carries an outcome across a redirect, for the next page to show, and for an
+//! agent that only reads that page.
 //!
 //! It holds a hash of the destination's path and query, and then the outcome as JSON.
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header, response};
 use percent_encoding::{percent_decode, percent_decode_str};
+use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
+use webmcp_core::Status;
 use webmcp_core::server::{hash, to_inert};
 
 use super::{Content, document};
+use crate::call::Caller;
 use crate::request::{Context, Urls};
 use crate::{Call, Outcome, headers};
 
 const NAME: &str = "webmcp_outcome=";
+
+/// What the cookie brought.
+pub(crate) struct Flash {
+    /// The reply's sentence, if the tool did its work.
+    pub(crate) notice: Option<String>,
+    /// `None` if the runtime made the call, and so has the outcome already.
+    json_ld: Option<String>,
+}
 
 /// Adds the cookie to a redirect, unless that leaves the site.
 pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mut HeaderMap) {
@@ -20,8 +33,13 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
     let Some(destination) = outcome.url.as_deref().and_then(|url| resolve(&context.urls.path(), url)) else {
         return;
     };
-    let json_ld = |limit| outcome.json_ld(call.tool, limit, context.locale());
-    let Some(json) = headers::encode_within_limit(json_ld) else { return };
+    let write = |limit| match call.caller {
+        Caller::Runtime(_) => {
+            json!({ "status": outcome.status, "text": outcome.text, "delivered": true }).to_string()
+        }
+        _ => outcome.json_ld(call.tool, limit, context.locale()),
+    };
+    let Some(json) = headers::encode_within_limit(write) else { return };
     let cookie = format!("{NAME}{destination}{json}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax");
     // A repeat has it already, among the first answer's cookies.
     let is_new = !headers.get_all(header::SET_COOKIE).iter().any(|known| *known == cookie);
@@ -31,7 +49,15 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
 }
 
 /// The outcome, if the visitor is about to see the page that it was meant for.
-pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<String> {
+pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<Flash> {
+    #[derive(Default, Deserialize)]
+    struct Members {
+        status: Option<Status>,
+        text: Option<String>,
+        #[serde(default)]
+        delivered: bool,
+    }
+
     let value = headers::cookies(&parts.headers).find_map(|cookie| cookie.strip_prefix(NAME.as_bytes()))?;
     if parts.method != Method::GET || headers::is_prefetch(&parts.headers) {
         return None;
@@ -39,15 +65,20 @@ pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<String> {
     let json = value.strip_prefix(address_hash(&urls.path(), urls.query().unwrap_or_default()).as_bytes())?;
     // It is escaped again, since the visitor can write the cookie too.
     let json: Box<RawValue> = serde_json::from_slice(&percent_decode(json).collect::<Vec<_>>()).ok()?;
-    json.get().starts_with('{').then(|| to_inert(&json))
+    let Members { status, text, delivered } = serde_json::from_str(json.get()).unwrap_or_default();
+    Some(Flash {
+        notice: text.filter(|text| status == Some(Status::Ok) && !text.is_empty()),
+        json_ld: (!delivered && json.get().starts_with('{')).then(|| to_inert(&json)),
+    })
 }
 
 /// Puts the outcome in the page, once.
 pub(super) fn show(context: &Context, parts: &mut response::Parts, content: &mut Content) {
-    if let Some(json) = context.flash.clone().filter(|_| content.is_html()) {
+    let Some(flash) = context.flash.as_ref().filter(|_| content.is_html()) else { return };
+    if let Some(json) = flash.json_ld.clone() {
         content.append(move || document::outcome_element(&json));
-        spend(context, &mut parts.headers);
     }
+    spend(context, &mut parts.headers);
 }
 
 pub(super) fn spend(context: &Context, headers: &mut HeaderMap) {

@@ -55,7 +55,8 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
     // A page that is streamed may render its script later.
     let may_get_script = is_page && response.body().size_hint().exact().is_none();
     let has_script = context.notes().has_script;
-    let mut response = if has_script || may_get_script || is_page && context.flash.is_some() {
+    let takes_flash = context.flash.is_some() && (is_page || context.notes().has_notice);
+    let mut response = if has_script || may_get_script || takes_flash {
         let (mut parts, body) = response.into_parts();
         let mut content = Content::new(&parts, body).await;
         content.add_page_element(context);

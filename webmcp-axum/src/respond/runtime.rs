@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use webmcp_core::Status;
 use webmcp_core::server::{Filling, to_inert};
 
-use super::{Content, Handled, document, htmx, json, with_html};
+use super::{Content, Handled, document, flash, htmx, json, with_html};
 use crate::call::Htmx;
 use crate::outcome::Reason;
 use crate::request::Sent;
@@ -48,12 +48,15 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         return with_file(handled);
     }
     let (show, markup) = what_to_show(&mut handled, htmx).await.unzip();
-    let Handled { context, call, mut outcome, parts, sent, returns_form, .. } = handled;
+    let Handled { context, call, mut outcome, mut parts, sent, returns_form, .. } = handled;
     let valid = context.scope.submitted().filter(|submitted| submitted.errors().is_empty() && !returns_form);
 
     // A guard's redirect leads to a page such as the sign-in, which the visitor did not ask for.
     let is_handlers = !outcome.is_guessed || outcome.reason == Some(Reason::NoOutcome);
     let redirect = outcome.url.clone().filter(|_| is_handlers && show.is_none());
+    if redirect.is_some() && outcome.status == Status::Ok {
+        flash::set(context, call, &outcome, &mut parts.headers);
+    }
     let mut url = None;
     if show.is_some() {
         outcome.url = None;
