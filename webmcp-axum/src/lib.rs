@@ -77,7 +77,7 @@ pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;
-pub use extract::{Candidate, Check, Input, Invalid, Loader, Page};
+pub use extract::{Candidate, Check, Input, Invalid, Loader, Page, Refused};
 #[cfg(feature = "redis")]
 pub use once::RedisStore;
 pub use once::{MemoryStore, Store, Writes};

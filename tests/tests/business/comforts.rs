@@ -108,3 +108,24 @@ async fn the_page_after_a_redirect_has_the_replys_sentence_once() {
         }
     }
 }
+
+#[tokio::test]
+async fn a_page_that_requires_a_tool_answers_with_its_loaders_refusal() {
+    use axum::extract::RawQuery;
+    use axum::http::StatusCode;
+    use axum::response::{IntoResponse, Redirect};
+
+    let load = async |RawQuery(query): RawQuery| match query.as_deref() {
+        Some("started") => Ok(Setup::<Profile>::new()),
+        Some("banned") => Err((StatusCode::FORBIDDEN, "Not for you.").into_response()),
+        _ => Err(Redirect::to("/").into_response()),
+    };
+    let step = async |page: Page<Profile>| {
+        page.require::<Profile>().map(|()| document(&page, html! { (page.form::<Profile>()) }))
+    };
+    let app = routes().page("/step", step).loader(load).build().unwrap();
+    assert_eq!(open(&app, "/step?started").await.tools(), ["profile"]);
+    assert_eq!(text(get(&app, "/step?banned").await).await, "Not for you.");
+    let sent_back = open(&app, "/step").await;
+    assert_eq!((sent_back.url(), sent_back.tools().len()), ("/", 0));
+}

@@ -15,6 +15,7 @@ use webmcp_core::{Setup, Tool};
 /// It runs for each page that has the tool, for the dry run and for the submission.
 ///
 /// An error refuses the visitor. On a page, a 3xx or 4xx leaves the tool off, and a 5xx fails the page.
+/// With [`Page::require`](crate::Page::require), the page answers with the refusal instead.
 /// A page that lacks a parameter of the tool's route does not run the loader; pass its data with
 /// [`Form::setup`](crate::Form::setup).
 ///

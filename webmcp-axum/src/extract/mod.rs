@@ -4,6 +4,7 @@ mod check;
 mod input;
 mod loader;
 mod page;
+mod refused;
 
 pub(crate) use check::BoxedCheck;
 pub use check::{Candidate, Check};
@@ -11,3 +12,4 @@ pub use input::{Input, Invalid};
 pub use loader::Loader;
 pub(crate) use loader::{AnyState, BoxedLoader};
 pub use page::Page;
+pub use refused::Refused;

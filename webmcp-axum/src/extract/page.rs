@@ -13,7 +13,7 @@ use serde::Serialize;
 use webmcp_core::server::{Loaded, Tree, translate};
 use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
-use super::AnyState;
+use super::{AnyState, Refused};
 use crate::outcome::raw_json;
 use crate::request::Context;
 
@@ -55,6 +55,18 @@ impl<Set: ToolSet> Page<Set> {
             assert!(!T::HUMAN_ONLY, "this tool has a human-only field, so it needs a form; use `page.form`");
         };
         self.context.scope.formless()
+    }
+
+    /// For a page that makes no sense without this tool, such as a wizard's second step.
+    ///
+    /// # Errors
+    ///
+    /// The response with which the tool's loader refused the visitor, such as a redirect to the first step.
+    pub fn require<T: Tool>(&self) -> Result<(), Refused> {
+        const { Set::TREE.assert_contains(T::NAME) };
+        let notes = self.context.notes();
+        let refusal = notes.refusals.iter().find(|(tool, _)| *tool == T::NAME);
+        refusal.map_or(Ok(()), |(_, refused)| Err(refused.clone()))
     }
 
     /// The same page with fewer tools, for a layout or partial that names only those it uses.
@@ -143,14 +155,17 @@ async fn run_loaders(
     state: &AnyState,
 ) -> Result<(), Response> {
     for loader in set.tools().into_iter().filter_map(|tool| context.site().loader(tool)) {
-        if context.urls.has_parameters_of(loader.tool)
-            && let Err(response) = context.load(loader, parts, state).await
-            && response.status().is_server_error()
-        {
-            let tool = loader.tool.info.name;
+        if !context.urls.has_parameters_of(loader.tool) {
+            continue;
+        }
+        let Err(response) = context.load(loader, parts, state).await else { continue };
+        let tool = loader.tool.info.name;
+        if response.status().is_server_error() {
             tracing::error!(route = context.urls.pattern(), "the loader of `{tool}` failed for this page");
             return Err(response);
         }
+        let refused = Refused::new(response).await;
+        context.notes().refusals.push((tool, refused));
     }
     Ok(())
 }

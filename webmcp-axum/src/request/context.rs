@@ -12,7 +12,7 @@ use crate::once::{Attempt, Claim};
 use crate::respond::RESULT_BYTES;
 use crate::respond::flash::{self, Flash};
 use crate::router::{Endpoint, Site};
-use crate::{Call, Visit, headers};
+use crate::{Call, Refused, Visit, headers};
 
 /// One request, as its extractors, its forms and its responder see it.
 pub(crate) struct Context {
@@ -41,6 +41,8 @@ pub(crate) struct Context {
 pub(crate) struct PageNotes {
     pub(crate) has_script: bool,
     pub(crate) has_notice: bool,
+    /// The loaders' refusals, by the tool's name.
+    pub(crate) refusals: Vec<(&'static str, Refused)>,
     pub(crate) description: Option<String>,
     pub(crate) state: Option<Box<RawValue>>,
     pub(crate) untrusted: bool,
