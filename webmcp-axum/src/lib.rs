@@ -78,6 +78,8 @@ pub mod testing;
 pub use assets::Assets;
 pub use call::Call;
 pub use extract::{Candidate, Check, Input, Invalid, Loader, Page, Refused};
+#[doc(no_inline)]
+pub use maud::{Markup, PreEscaped, Render};
 #[cfg(feature = "redis")]
 pub use once::RedisStore;
 pub use once::{MemoryStore, Store, Writes};

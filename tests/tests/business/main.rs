@@ -4,6 +4,7 @@ mod checks;
 mod comforts;
 mod placement;
 mod provided;
+mod templates;
 
 use axum::Router;
 use axum::body::Body;

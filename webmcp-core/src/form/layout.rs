@@ -70,6 +70,11 @@ impl<'a> Layout<'a> {
         Part::new(self.form, Element::Summary, self.form.theme().summary.clone())
     }
 
+    /// Every field in the default layout, whether it has been asked for or not.
+    pub(super) fn all(&self) -> Markup {
+        maud::html! { @for field in self.fields() { (field) } }
+    }
+
     pub(super) fn write_rest(&self, out: &mut String) {
         for (position, spec) in self.specs.iter().enumerate() {
             if !self.take(position) {

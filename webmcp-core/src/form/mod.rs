@@ -16,6 +16,7 @@ mod part;
 mod provided;
 mod render;
 mod scope;
+mod serialize;
 mod theme;
 mod view;
 
@@ -169,6 +170,26 @@ impl<'a, T: Tool> Form<'a, T> {
         let mut out = String::new();
         self.draft.write_form(&mut out, Some(Box::new(layout)));
         PreEscaped(out)
+    }
+
+    /// Like [`layout`](Self::layout), for a template engine that gives a `String` of HTML and can fail.
+    ///
+    /// Fields and parts implement `Display` for engines such as askama, and `Serialize` for those such as
+    /// minijinja. The error summary comes first unless [`Layout::summary`] was formatted or serialised.
+    ///
+    /// # Errors
+    ///
+    /// The template's own.
+    pub fn template<E>(self, render: impl FnOnce(&Layout<'_>) -> Result<String, E>) -> Result<Markup, E> {
+        let mut failure = None;
+        let markup = self.layout(|fields| {
+            render(fields).map(PreEscaped).unwrap_or_else(|error| {
+                failure = Some(error);
+                // So that the application gets its error, and not a report of missing fields.
+                fields.all()
+            })
+        });
+        failure.map_or(Ok(markup), Err)
     }
 }
 
