@@ -142,6 +142,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) label: Option<Text>,
     pub(crate) help: Option<Text>,
     pub(crate) item_label: Option<Text>,
+    pub(crate) explain: Option<Text>,
     pub(crate) placeholder: Option<Text>,
     pub(crate) autocomplete: Option<Text>,
     pub(crate) widget: Option<Widget>,

@@ -105,6 +105,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `items(min = 1, max = 9)` | The number of items in a list. The other rules apply to each item. |
 /// | `ticked` | A `bool` that must be true. |
 /// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
+/// | `explain = "must look like AB-123"` | Says what `pattern` or `accept` asks for, in errors and hints. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
 /// | `version` | The record's version. A page that showed another gets the error `conflict`. |

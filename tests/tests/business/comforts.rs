@@ -129,3 +129,34 @@ async fn a_page_that_requires_a_tool_answers_with_its_loaders_refusal() {
     let sent_back = open(&app, "/step").await;
     assert_eq!((sent_back.url(), sent_back.tools().len()), ("/", 0));
 }
+
+/// File a claim.
+#[webmcp_tool]
+struct Claim {
+    #[webmcp(pattern = r"[A-Z]{2}\d{3}", explain = "must look like AB123")]
+    policy: String,
+    #[webmcp(accept = ".pdf, application/PDF, image/jpeg, image/svg+xml, text/plain, video/*")]
+    scan: Option<Upload>,
+    #[webmcp(accept = "image/*", explain = "must be a photo")]
+    photo: Option<Upload>,
+}
+
+#[tokio::test]
+async fn patterns_and_file_types_are_explained_in_words() {
+    let german = async |mut request: Request| {
+        let lookup = |text: &str| (text == "must look like AB123").then(|| "muss wie AB123 aussehen".into());
+        Visit::of(&mut request).locale(Locale::new("de", lookup));
+        request
+    };
+    let routes = ToolRouter::new().page("/", form_page::<Claim>).tool("/", async |_: Input<Claim>| ());
+    let mut client = open(&routes.layer(map_request(german)).build().unwrap(), "/").await;
+    let words = "muss wie AB123 aussehen";
+    assert_eq!(attribute(&client.html(), "[name=policy]", "title").unwrap(), words);
+    assert_eq!(client.schema("claim")["properties"]["policy"]["description"], words);
+
+    let file = || Upload::new("a.zip", "application/zip", "PK");
+    let form = client.form("claim").fill(serde_json::json!({ "policy": "1" }));
+    let answer = form.attach("scan", file()).attach("photo", file()).submit().await;
+    let messages: Vec<_> = answer.errors().iter().map(FieldError::message).collect();
+    assert_eq!(messages, [words, "must be a file of type PDF, JPEG, SVG, TXT, video", "must be a photo"]);
+}

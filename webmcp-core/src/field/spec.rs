@@ -17,6 +17,8 @@ pub struct Spec {
     pub(crate) help: Cow<'static, str>,
     pub(crate) placeholder: Cow<'static, str>,
     pub(crate) autocomplete: &'static str,
+    /// The application's words for the `pattern` or `accept` rule.
+    pub(crate) explanation: Option<&'static str>,
     pub(crate) widget: Option<Widget>,
     pub(crate) placement: Placement,
     pub(crate) item: Item,
@@ -73,6 +75,10 @@ impl Spec {
         Self { autocomplete, ..self }
     }
 
+    pub fn explain(self, explanation: &'static str) -> Self {
+        Self { explanation: Some(explanation), ..self }
+    }
+
     pub fn widget(self, widget: Widget) -> Self {
         Self { widget: Some(widget), ..self }
     }
@@ -110,6 +116,7 @@ impl Spec {
             help: "".into(),
             placeholder: "".into(),
             autocomplete: "",
+            explanation: None,
             widget: None,
             placement: Placement::Control,
             item,

@@ -116,6 +116,7 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
         }
         field.attrs.rules.iter().for_each(|rule| rule.check(mistakes));
         placement(&field.attrs, mistakes);
+        explanation(&field.attrs, mistakes);
         if let Some(slider) = field.attrs.widget.as_ref().filter(|widget| widget.is("range"))
             && !field.attrs.rules.iter().any(Rule::is_closed_range)
         {
@@ -125,6 +126,15 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
             sibling(ident, field, &item.fields, mistakes);
         }
         item.fields[index].faulty = mistakes.count() > before;
+    }
+}
+
+fn explanation(attrs: &FieldAttrs, mistakes: &mut Mistakes) {
+    let Some(words) = &attrs.explain else { return };
+    if attrs.rules.iter().any(|rule| matches!(rule, Rule::Pattern(_) | Rule::Accept(_))) {
+        text::prose("explanation", words, text::IN_SCHEMA, mistakes);
+    } else {
+        mistakes.add(words.span, "`explain` puts a `pattern` or `accept` into words; add one, or use `help`");
     }
 }
 

@@ -96,6 +96,7 @@ fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
     let mut calls = TokenStream::new();
     calls.extend(attrs.widget.iter().map(Widget::variant).map(|name| quote!(.widget(#p::Widget::#name))));
     calls.extend(attrs.item_label.iter().map(|text| &text.value).map(|text| quote!(.item_label(#text))));
+    calls.extend(attrs.explain.iter().map(|text| &text.value).map(|text| quote!(.explain(#text))));
     calls.extend(attrs.placeholder.iter().map(|text| &text.value).map(|text| quote!(.placeholder(#text))));
     calls.extend(attrs.autocomplete.iter().map(|text| &text.value).map(|text| quote!(.autocomplete(#text))));
     calls.extend(attrs.untrimmed.map(|_| quote!(.untrimmed())));

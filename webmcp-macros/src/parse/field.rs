@@ -35,6 +35,7 @@ const FIELD: Vocabulary = Vocabulary {
         "min_size",
         "max_size",
         "accept",
+        "explain",
     ],
     advice: &[
         (&["description"], "write a doc comment, or `help = \"…\"`"),
@@ -93,6 +94,7 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "label" => attrs.label = Some(arg.text()?),
         "item_label" => attrs.item_label = Some(arg.text()?),
         "help" => attrs.help = Some(arg.text()?),
+        "explain" => attrs.explain = Some(arg.text()?),
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),
         "human_only" => attrs.human_only = arg.flag()?,

@@ -68,6 +68,6 @@ pub(super) fn file(spec: &Spec, value: &Value) -> Result<Upload, FieldError> {
     let Value::File(file) = value else {
         return Err(FieldError::new("type", "must be a file, sent as multipart/form-data"));
     };
-    spec.rules.iter().try_for_each(|rule| rule.check_file(file))?;
+    spec.rules.iter().try_for_each(|rule| rule.check_file(spec, file))?;
     Ok(Upload::clone(file))
 }

@@ -33,7 +33,7 @@ impl Class {
 }
 
 impl Rule for FileSize {
-    fn check_file(&self, file: &Upload) -> Result<(), FieldError> {
+    fn check_file(&self, _: &Spec, file: &Upload) -> Result<(), FieldError> {
         let size = file.bytes().len();
         if let Some(max) = self.max.filter(|max| size > *max) {
             return Err(error("must be at most {size}", max).with("max", max));

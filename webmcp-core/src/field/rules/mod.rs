@@ -101,7 +101,7 @@ pub(crate) trait Rule {
         Ok(())
     }
 
-    fn check_file(&self, _: &Upload) -> Result<(), FieldError> {
+    fn check_file(&self, _: &Spec, _: &Upload) -> Result<(), FieldError> {
         Ok(())
     }
 

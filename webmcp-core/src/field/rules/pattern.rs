@@ -1,6 +1,6 @@
 //! `pattern`: a regular expression that the whole text matches.
 
-use super::{Attributes, Audience, Rule};
+use super::{Attributes, Audience, Rule, Sentence};
 use crate::error::FieldError;
 use crate::field::class::{Objection, unless};
 use crate::field::{Class, Spec};
@@ -41,11 +41,20 @@ impl Class {
 }
 
 impl Rule for Pattern {
-    fn check(&self, _: &Spec, text: &str) -> Result<(), FieldError> {
+    fn check(&self, spec: &Spec, text: &str) -> Result<(), FieldError> {
         if (self.is_match)(text) {
             return Ok(());
         }
-        Err(FieldError::new("pattern", "must match the pattern {pattern}").with("pattern", self.html))
+        let message = spec.explanation.unwrap_or("must match the pattern {pattern}");
+        Err(FieldError::new("pattern", message).with("pattern", self.html))
+    }
+
+    fn hint(&self, spec: &Spec, _: &str) -> Option<Sentence> {
+        spec.explanation.map(Sentence::new)
+    }
+
+    fn words(&self, spec: &Spec, _: Audience) -> Option<Sentence> {
+        spec.explanation.map(Sentence::new)
     }
 
     fn attributes(&self, _: &Spec, control: &str, attributes: &mut Attributes) {
