@@ -1,8 +1,10 @@
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::field::{Spec, Specs, Value, steps};
 use crate::tool::Declaration;
@@ -158,6 +160,28 @@ impl Tailored {
             });
         }
         mistakes
+    }
+
+    /// The setup with only those choices that a page offers, in the page's order. A client sends them back,
+    /// so they can never add to the choices.
+    pub(crate) fn narrowed(
+        tool: &Declaration,
+        setup: Option<Arc<Self>>,
+        offered: &BTreeMap<String, Vec<String>>,
+    ) -> Option<Arc<Self>> {
+        if offered.is_empty() {
+            return setup;
+        }
+        let mut setup = setup.map_or_else(|| Self::new(tool), Arc::unwrap_or_clone);
+        for (name, values) in offered {
+            let Some(choices) = setup.specs.edit(name).and_then(|spec| spec.rules.choices.as_mut()) else {
+                continue;
+            };
+            let mut seen = HashSet::default();
+            let distinct = values.iter().filter(|value| seen.insert(*value));
+            *choices = distinct.filter_map(|value| choices.find(value)).cloned().collect();
+        }
+        Some(Arc::new(setup))
     }
 
     pub(crate) fn set_version(&mut self, version: &impl Field) {

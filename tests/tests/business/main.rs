@@ -5,6 +5,7 @@ mod comforts;
 mod placement;
 mod provided;
 mod templates;
+mod ticked_rows;
 
 use axum::Router;
 use axum::body::Body;

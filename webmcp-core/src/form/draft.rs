@@ -170,6 +170,14 @@ impl<'a> Draft<'a> {
         if self.echo.id.as_ref().is_some_and(|id| id.len() > Echo::LONGEST_ID) {
             self.mistake(format_args!("a form's id can have at most {} bytes", Echo::LONGEST_ID));
         }
+        for name in self.echo.offered.keys() {
+            let specs = self.tool.specs();
+            if !specs.find(name).is_some_and(|(_, spec)| spec.has_choices()) {
+                self.mistake(format_args!(
+                    "`offer` names `{name}`, which is not one of its fields with choices"
+                ));
+            }
+        }
         if let Some(Row { argument, .. }) = &self.echo.row {
             if self.tool.specs().find(argument).is_some_and(|(_, spec)| spec.is_argument()) {
                 self.mistake(format_args!(

@@ -121,6 +121,16 @@ impl<'a, T: Tool> Form<'a, T> {
         self
     }
 
+    /// Offers only these of a field's choices, in this order, as for the rows on one page of a table.
+    ///
+    /// The schema, the check and a form that comes back with errors all keep to them. A value that is not
+    /// among the field's choices is left out. It is no protection: only the loader limits what a client may send.
+    pub fn offer(mut self, field: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
+        let values = values.into_iter().map(|value| value.to_string()).collect();
+        self.draft.echo.offered.insert(field.into(), values);
+        self
+    }
+
     /// Adds classes to the `<form>`.
     pub fn class(self, class: impl Display) -> Self {
         self.attr("class", class)

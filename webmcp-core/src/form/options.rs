@@ -1,5 +1,7 @@
 //! The choices of a field, as radios, checkboxes or the options of a `<select>`.
 
+use std::fmt::Display;
+
 use foldhash::HashSet;
 use maud::{Markup, html};
 
@@ -94,6 +96,12 @@ impl BoundField<'_> {
             };
             BoundOption { field: self, index, choice, is_checked }
         })
+    }
+
+    /// The radio or checkbox with this value, for one row of a table. `None` if that is not offered.
+    pub fn option(&self, value: impl Display) -> Option<BoundOption<'_>> {
+        let value = value.to_string();
+        self.options().find(|option| option.value() == value)
     }
 
     pub(super) fn write_options(&self, out: &mut String, extra: &Attributes) {

@@ -15,6 +15,7 @@ use super::{Layout, Loaded, Privacy};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{Echo, Row, Submitted};
 use crate::json::to_inert;
+use crate::setup::Tailored;
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
@@ -75,6 +76,7 @@ impl Draft<'_> {
         {
             resolved.setup = Some(setup);
         }
+        resolved.setup = Tailored::narrowed(tool, resolved.setup, &self.echo.offered);
         scope.require(if tool.info.is_get() { self.privacy(&resolved) } else { Privacy::Secret });
 
         let prepared = resolved.mount.cache.prepare(tool, resolved.setup.as_deref(), scope.locale.as_ref());

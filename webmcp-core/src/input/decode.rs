@@ -92,6 +92,7 @@ impl Submission {
         build: &mut dyn FnMut(&mut Decoder<'_>),
     ) -> Submitted {
         let Submission { values, arguments, errors, echo, is_whole, has_arguments, .. } = self;
+        let tailored = Tailored::narrowed(tool, tailored, &echo.offered);
         let mode = Mode { whole: is_whole, dry_run };
         let mut submitted =
             Submitted { tool, tailored, values, echo, errors, mode, unfinished: false, stale_version: None };

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::kept::Kept;
@@ -13,6 +15,9 @@ pub(crate) struct Echo {
     pub(crate) row: Option<Row>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) hidden: Vec<(String, String)>,
+    /// For some fields, those of their choices that the page shows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) offered: BTreeMap<String, Vec<String>>,
     /// A digest of who was signed in when the form was rendered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) visitor: Option<String>,
@@ -25,14 +30,18 @@ impl Echo {
     /// The client sent it, so whatever no page could have rendered is dropped.
     pub(super) fn read(json: &str, specs: &Specs) -> Self {
         const OURS: [&str; 7] = ["_id", "_form", "_sent", "_args", "_add", "_remove", "_phrase"];
-        let Self { id, row, mut hidden, visitor } = serde_json::from_str(json).unwrap_or_default();
+        let Self { id, row, mut hidden, mut offered, visitor } =
+            serde_json::from_str(json).unwrap_or_default();
         let is_field = |name: &str| {
             steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
         };
         let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(Kept::PREFIX);
         hidden.retain(|(name, _)| !is_ours(name) && !is_field(name));
+        offered.retain(|name, _| {
+            specs.find(name).is_some_and(|(_, spec)| spec.has_choices() && spec.has_control())
+        });
         let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
-        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, visitor }
+        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, offered, visitor }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
