@@ -25,6 +25,11 @@ impl Declaration {
         if self.specs().iter().filter(|spec| spec.is_version()).count() > 1 {
             review.problems.push("it has more than one `version` field; keep one".into());
         }
+        if self.specs().iter().filter(|spec| spec.is_buttons()).count() > 1 {
+            review
+                .problems
+                .push("only one button is ever pressed, so only one field can be \"buttons\"".into());
+        }
         let size = self.descriptor().input_schema.len();
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
@@ -77,10 +82,16 @@ impl Review {
     }
 }
 
-/// Why a field cannot do without a control.
+/// Why a field cannot do without an ordinary control.
 fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
     let is_single = spec.kind().is_some() && spec.list.is_none();
     Some(match spec.placement {
+        Placement::Control if spec.is_buttons() && path != spec.name => {
+            "\"buttons\" cannot be in a group or a row; move the field to the tool"
+        }
+        Placement::Control if spec.is_buttons() && info.native => {
+            "the browser's own tool could not choose a button; remove `native`, or use \"radios\""
+        }
         Placement::Control => return None,
         _ if path != spec.name => {
             "`hidden`, `version` and `agent_only` cannot be in a group or a row; move the field to the tool"

@@ -196,8 +196,18 @@ pub(crate) struct Widget(pub(crate) Text);
 
 impl Widget {
     /// The core crate's enum has the same names in PascalCase.
-    pub(crate) const NAMES: &[&str] =
-        &["textarea", "select", "radios", "checkboxes", "number", "range", "color", "search", "password"];
+    pub(crate) const NAMES: &[&str] = &[
+        "textarea",
+        "select",
+        "radios",
+        "checkboxes",
+        "buttons",
+        "number",
+        "range",
+        "color",
+        "search",
+        "password",
+    ];
 
     pub(crate) fn is(&self, name: &str) -> bool {
         self.0.value == name

@@ -114,7 +114,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `human_only` | Kept from agents. Implied by files, passwords and secret `autocomplete` tokens. |
 /// | `label`, `help`, `placeholder`, `autocomplete` | Strings. `help` replaces the doc comment. |
 /// | `item_label = "…"` | What one row of a list is called, in its legend, buttons and errors. |
-/// | `widget = "…"` | `textarea`, `select`, `radios`, `checkboxes`, `number`, `range`, `color`, `search` or `password`. |
+/// | `widget = "…"` | `textarea`, `select`, `radios`, `checkboxes`, `buttons`, `number`, `range`, `color`, `search` or `password`. |
 ///
 /// serde's `rename`, `rename_all`, `default`, `skip` and `flatten` are honoured, with or without
 /// `Deserialize`. Any other that changes how input is read is a compile error.

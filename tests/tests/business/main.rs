@@ -1,5 +1,6 @@
 //! What forms in business software need beyond flat fields.
 
+mod buttons;
 mod checks;
 mod comforts;
 mod placement;

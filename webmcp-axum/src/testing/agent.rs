@@ -236,6 +236,9 @@ impl Client {
                 control.set_attr(FILLED, "");
             }
         }
+        for (name, value) in pairs.iter().filter(|(name, _)| arguments.get(name).is_some()) {
+            form.pick_button(name, value);
+        }
     }
 
     async fn apply(&mut self, marker: &Marker, envelope: Envelope) -> Answer {

@@ -8,6 +8,7 @@ use super::listed;
 use super::transport::{Encoding, Entries, Entry, random_id};
 
 const BUTTONS: &str = "[type=submit],[type=button],[type=reset],[type=image]";
+const PICKED: &str = "data-webmcp-picked";
 
 pub(super) struct Controls<'a>(pub(super) NodeRef<'a>);
 
@@ -44,7 +45,24 @@ impl<'a> Controls<'a> {
         }
     }
 
-    /// What a click on the first submit button sends.
+    fn submit_buttons(&self) -> Vec<NodeRef<'a>> {
+        self.elements(
+            ":is([type=submit],button:not([type])):not([hidden],[formnovalidate],.webmcp-default-button)",
+        )
+    }
+
+    /// Marks the submit button with this name and value as the one to press, and says whether there is one.
+    pub(super) fn pick_button(&self, name: &str, value: &str) -> bool {
+        let buttons = self.submit_buttons();
+        let is_wanted =
+            |button: &&NodeRef<'_>| name_of(button) == name && *button.attr_or("value", "") == *value;
+        let Some(wanted) = buttons.iter().find(is_wanted) else { return false };
+        buttons.iter().for_each(|button| button.remove_attr(PICKED));
+        wanted.set_attr(PICKED, "");
+        true
+    }
+
+    /// What a click on the picked submit button sends, or else on the first.
     pub(super) fn entries(&self, files: &[(String, Upload)]) -> Entries {
         let mut entries = Entries::new();
         for control in self.all() {
@@ -59,8 +77,9 @@ impl<'a> Controls<'a> {
             }
             entries.extend(sent.into_iter().map(|entry| (name.clone(), entry)));
         }
-        let buttons = self.elements(":is([type=submit],button:not([type])):not([hidden],[formnovalidate])");
-        if let Some(button) = buttons.first().filter(|button| button.has_attr("name")) {
+        let buttons = self.submit_buttons();
+        let pressed = buttons.iter().find(|button| button.has_attr(PICKED)).or(buttons.first());
+        if let Some(button) = pressed.filter(|button| button.has_attr("name")) {
             entries.push((name_of(button), Entry::Text(button.attr_or("value", "").into())));
         }
         entries
@@ -123,6 +142,7 @@ impl<'a> Controls<'a> {
                 }
                 return;
             }
+            Value::String(_) | Value::Number(_) if self.pick_button(path, &text_of(value)) => return,
             Value::Null if self.resize(path, 0) => return,
             Value::Null => &[],
             Value::Array(items) => items.as_slice(),

@@ -59,7 +59,7 @@ impl<'a> Form<'a> {
     ///
     /// | Value | Effect |
     /// |---|---|
-    /// | text or a number | is typed in, or picks the choice with that value |
+    /// | text or a number | is typed in, or picks the choice or submit button with that value |
     /// | `true`, `false` | ticks or unticks |
     /// | an array | picks exactly these choices, or makes exactly these rows |
     /// | an object | fills a group |

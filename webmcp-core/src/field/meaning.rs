@@ -23,6 +23,11 @@ impl Spec {
             && !self.has_choices()
     }
 
+    /// Whether the form's submit buttons are the field's choices.
+    pub(crate) fn is_buttons(&self) -> bool {
+        self.widget == Some(Widget::Buttons) && self.has_control()
+    }
+
     /// Whether the field is a list whose items each have their own controls.
     pub(crate) fn has_rows(&self) -> bool {
         self.list.is_some() && !self.has_choices() && !matches!(self.item, Item::File)
@@ -76,7 +81,9 @@ impl Spec {
         if !self.has_control() {
             return !self.is_carried();
         }
-        let is_silent = self.list.is_some() || self.is_checkbox() || self.widget == Some(Widget::Radios);
+        let is_silent = self.list.is_some()
+            || self.is_checkbox()
+            || matches!(self.widget, Some(Widget::Radios | Widget::Buttons));
         is_silent || self.fields().is_some_and(|specs| specs.iter().all(Self::may_send_nothing))
     }
 

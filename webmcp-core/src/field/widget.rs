@@ -9,6 +9,7 @@ pub enum Widget {
     Select,
     Radios,
     Checkboxes,
+    Buttons,
     Number,
     Range,
     Color,
@@ -29,6 +30,10 @@ impl Class {
             Widget::Radios => unless(
                 (choices || yes_or_no) && !self.list,
                 "radios need a single choice; derive `Choice` on the field's type, or use \"checkboxes\" for a list",
+            ),
+            Widget::Buttons => unless(
+                choices && !self.list,
+                "buttons need a single choice; derive `Choice` on the field's type, or add `choices`",
             ),
             Widget::Checkboxes => unless(
                 choices && self.list,

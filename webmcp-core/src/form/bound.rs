@@ -47,9 +47,10 @@ impl<'a> BoundField<'a> {
         self.shown().text().unwrap_or_default()
     }
 
-    /// The control's `type`, or `select`, `textarea`, `radios`, `checkboxes`, `group` or `rows`.
+    /// The control's `type`, or `select`, `textarea`, `radios`, `checkboxes`, `buttons`, `group` or `rows`.
     pub fn widget(&self) -> &'static str {
         match Control::of(self.spec) {
+            _ if self.spec.is_buttons() => "buttons",
             _ if self.is_rows() => "rows",
             _ if self.spec.fields().is_some() => "group",
             Control::Input => self.input_type(),
@@ -150,7 +151,7 @@ impl<'a> BoundField<'a> {
 
 impl Render for BoundField<'_> {
     fn render_to(&self, out: &mut String) {
-        if !self.spec.has_control() {
+        if !self.spec.has_control() || self.spec.is_buttons() {
             return;
         }
         let Some(kept) = self.kept_markup() else { return self.write(out) };

@@ -60,9 +60,15 @@ impl<'a> Layout<'a> {
         PreEscaped(out)
     }
 
-    /// The submit button, after the confirmation phrase if the tool has one.
+    /// The submit button, after the confirmation phrase if the tool has one. For a tool with a `buttons`
+    /// field, that field's help, errors and buttons, each of which gets the attributes.
     pub fn submit(&self) -> Part<'a> {
-        Part::new(self.form, Element::Submit, self.form.theme().submit.clone())
+        let buttons = self.fields().find(|field| field.spec.is_buttons());
+        Part::new(
+            self.form,
+            buttons.map_or(Element::Submit, Element::Buttons),
+            self.form.theme().submit.clone(),
+        )
     }
 
     /// The list of errors, which links to the fields and takes the focus, or nothing.

@@ -114,6 +114,20 @@ impl BoundField<'_> {
         }
     }
 
+    pub(super) fn write_buttons(&self, out: &mut String, extra: &Attributes) {
+        let mut group = Tag::open(out, "div");
+        group.class("webmcp-buttons").set("role", "group").set("aria-label", &self.spec.label).end();
+        for (index, choice) in self.choices().iter().enumerate() {
+            let mut tag = Tag::open_with(out, "button", extra);
+            // The summary's link leads to the first.
+            tag.set("type", "submit").some("id", (index == 0).then(|| self.id_of("")));
+            tag.set("name", self.name()).set("value", choice.value()).text("title", &choice.help);
+            tag.some("aria-describedby", self.is_invalid().then(|| self.id_of("-error")));
+            tag.around(&choice.label);
+        }
+        *out += "</div>";
+    }
+
     pub(super) fn select_options(&self) -> Markup {
         html! {
             @for BoundOption { choice, is_checked, .. } in self.options() {

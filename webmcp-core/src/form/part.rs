@@ -26,6 +26,8 @@ pub(super) enum Element<'a> {
     OptionControl(&'a BoundOption<'a>),
     OptionHelp(&'a BoundOption<'a>),
     Submit,
+    /// The submit buttons of a tool that has one for each of this field's choices.
+    Buttons(BoundField<'a>),
     Summary,
     Nothing,
 }
@@ -73,6 +75,7 @@ impl Render for Part<'_> {
         }
         match &self.element {
             Element::Label(field) => field.write_label(out, extra),
+            Element::Control(field) if field.spec.is_buttons() => field.write_buttons(out, extra),
             Element::Control(field) if field.is_fieldset() => field.write_fieldset(out, None),
             Element::Control(field) => field.write_control(out, extra),
             Element::Help(field) => field.write_help(out, extra),
@@ -81,6 +84,12 @@ impl Render for Part<'_> {
             Element::OptionControl(option) => option.write_control(out, extra),
             Element::OptionHelp(option) => option.write_help(out, extra),
             Element::Submit => self.form.write_submit(out, extra),
+            Element::Buttons(field) => {
+                self.form.write_phrase(out);
+                field.write_help(out, Attributes::NONE);
+                field.write_errors(out, Attributes::NONE);
+                field.write_buttons(out, extra);
+            }
             Element::Summary => self.form.write_summary(out, extra),
             Element::Nothing => {}
         }

@@ -18,7 +18,8 @@ pub struct Descriptor {
     pub needs_loader: bool,
     pub has_files: bool,
     pub(crate) has_rows: bool,
-    /// A browser may make a tool of the form. It would expose human-only fields and the phrase.
+    /// A browser may make a tool of the form. It would expose human-only fields and the phrase, and lack
+    /// a choice of buttons.
     pub(crate) is_declarative: bool,
     /// No field has a default, which might be computed as today's date is.
     pub(crate) is_constant: bool,
@@ -42,7 +43,9 @@ impl Descriptor {
             needs_loader: specs.any(|spec| spec.loaded_choices || spec.fixed || spec.is_version()),
             has_files: specs.has_files(),
             has_rows: specs.any(Spec::has_rows),
-            is_declarative: !specs.any(|spec| spec.human_only) && info.phrase.is_empty() && !info.script,
+            is_declarative: !specs.any(|spec| spec.human_only || spec.is_buttons())
+                && info.phrase.is_empty()
+                && !info.script,
             is_constant: !specs.any(|spec| spec.default.is_some()),
         }
     }

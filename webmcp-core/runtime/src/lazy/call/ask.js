@@ -63,6 +63,8 @@ function present(tool, answer, changed) {
   const lines = changed.length
     ? [`${opening} ${describeChanges(tool, changed)}`, lazy.human?.clearTicks(tool)]
     : [answer.notice];
+  const button = tool.form.querySelector("button[data-webmcp-filled]")?.textContent;
+  if (button) lines.push(t("The assistant chose “{button}”.", { button }));
   lazy.reveal?.reveal(tool.form);
   const unseen = lazy.widgets?.tellUnseen(tool, changed);
   clearErrors(tool.form);

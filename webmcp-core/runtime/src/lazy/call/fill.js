@@ -1,6 +1,6 @@
 // Puts the server's canonical values in a form, as a person would.
 
-import { assign, baselineOf, controls, elements, fieldOf, fieldsOf } from "../../runtime.js";
+import { all, assign, baselineOf, controls, elements, fieldOf, fieldsOf } from "../../runtime.js";
 import { filling, guard, lazy, pause, valuesByName, valuesOf } from "../../runtime.js";
 import { visitorsFields } from "../../runtime.js";
 
@@ -69,6 +69,15 @@ function putAll(plan) {
 }
 
 /**
+ * The submit buttons that give one of the tool's arguments its value.
+ * @param {FormTool} tool
+ */
+function choiceButtons({ form, inputSchema }) {
+  const buttons = /** @type {HTMLButtonElement[]} */ (all("button[name]:not(:disabled)", form));
+  return buttons.filter(({ type, name }) => type === "submit" && inputSchema.properties?.[name]);
+}
+
+/**
  * The names whose controls do not hold what the agent gave.
  * @param {Plan} plan
  */
@@ -79,6 +88,8 @@ function misfits({ tool, wanted, given }) {
   /** @param {string} name */
   const fits = (name) => {
     const type = types.get(name);
+    if (choiceButtons(tool).some((button) => button.name === name && button.value === wanted.get(name)))
+      return true;
     const values = wanted
       .getAll(name)
       .filter((value) => value && !(type === "checkbox" && value === "false"));
@@ -138,7 +149,10 @@ function undo({ tool: { form }, before }) {
  * @param {Plan} plan
  * @returns {Control[]} the controls that changed
  */
-function finish({ tool, before, given, ours }) {
+function finish({ tool, wanted, before, given, ours }) {
+  for (const button of choiceButtons(tool))
+    button.toggleAttribute("data-webmcp-filled", given(button.name) && button.value === wanted.get(button.name));
+
   const baseline = baselineOf(tool.marker);
   for (const [field, values] of fieldsOf(tool)) if (ours(field)) baseline.set(field, values);
 
