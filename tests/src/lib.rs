@@ -18,6 +18,7 @@ manual! {
     existing_app: "docs/existing-app.md",
     first_tool: "docs/first-tool.md",
     protocol: "docs/protocol.md",
+    recipes: "docs/recipes.md",
     results: "docs/results.md",
     routing: "docs/routing.md",
     security: "docs/security.md",
