@@ -20,6 +20,21 @@ use crate::outcome::{Outcome, Payload, raw_json};
 /// | [`redirect`](Self::redirect) | that page |
 /// | [`page`](Self::page) | that markup |
 /// | none of them | the text, in the [shell](crate::Settings::shell); an agent's call leaves the page as it is |
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// /// Add a note, and get its number.
+/// #[webmcp_tool(output = u32)]
+/// struct AddNote {
+///     text: String,
+/// }
+///
+/// async fn add(input: Input<AddNote>) -> Reply<AddNote> {
+///     let number = 7;
+///     Reply::new(format!("Added note {number}.")).data(&number).redirect(format!("/notes/{number}"))
+/// }
+/// ```
 #[must_use]
 pub struct Reply<T> {
     outcome: Outcome,

@@ -15,6 +15,25 @@ use crate::{Choice, Field, FieldValue, Locale, Tool};
 ///
 /// Fields are named as in the form, without row numbers: `guests`, `passengers.meal`. A name that
 /// the tool lacks fails the request with status 500 and is logged.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// /// Order a cake.
+/// #[webmcp_tool]
+/// struct OrderCake {
+///     name: String,
+///     #[webmcp(choices)]
+///     shop: u32,
+///     slices: u8,
+/// }
+///
+/// async fn load() -> Setup<OrderCake> {
+///     Setup::new().value("name", "Ada").choices("shop", [(1, "Harbour"), (2, "Old town")]).max("slices", 12)
+/// }
+///
+/// let routes: ToolRouter = ToolRouter::new().loader(load);
+/// ```
 #[must_use]
 pub struct Setup<T> {
     tailored: Tailored,

@@ -17,6 +17,26 @@ use crate::{Call, Reply};
 /// It is the handler's last argument. If the input is invalid the handler does not run: a person gets
 /// the form again with status 422, and an agent gets the errors. To render your own page around
 /// that form, take `Result<Input<T>, Invalid<T>>`.
+///
+/// ```
+/// use axum::extract::Path;
+/// use webmcp_axum::prelude::*;
+///
+/// /// Add a note.
+/// #[webmcp_tool]
+/// struct AddNote {
+///     text: String,
+/// }
+///
+/// async fn add(Path(project): Path<String>, input: Input<AddNote>) -> Reply<AddNote> {
+///     if input.text.contains("TODO") {
+///         return input.reject(FieldError::from("must be finished").at("text")).into();
+///     }
+///     Reply::new(format!("Added “{}” to {project}.", input.text))
+/// }
+///
+/// let routes: ToolRouter = ToolRouter::new().tool("/projects/{project}/notes", add);
+/// ```
 pub struct Input<T> {
     value: T,
     context: Arc<Context>,

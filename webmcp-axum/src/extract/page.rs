@@ -22,6 +22,28 @@ use crate::request::Context;
 /// As the first argument of a handler given to [`ToolRouter::page`](crate::ToolRouter::page), it
 /// declares which tools that route offers. Tool handlers, plain routes and the fallback of the
 /// same router can take one too, to render forms. Extracting it runs the loaders of its tools.
+///
+/// ```
+/// use maud::{DOCTYPE, Markup, html};
+/// use webmcp_axum::prelude::*;
+/// # /// Add a note.
+/// # #[webmcp_tool]
+/// # struct AddNote { text: String }
+/// # /// Count the notes.
+/// # #[webmcp_tool(read_only)]
+/// # struct CountNotes;
+///
+/// async fn notes(page: Page<(AddNote, CountNotes)>) -> Markup {
+///     page.describe("The visitor's notes.");
+///     html! {
+///         (DOCTYPE)
+///         head { (page.script()) (page.stylesheet()) }
+///         body { (page.form::<AddNote>()) (page.tool::<CountNotes>()) }
+///     }
+/// }
+///
+/// let routes: ToolRouter = ToolRouter::new().page("/notes", notes);
+/// ```
 pub struct Page<Set = ()> {
     context: Arc<Context>,
     /// The set whose bundle `script` loads.

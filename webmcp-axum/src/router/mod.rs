@@ -39,6 +39,38 @@ use crate::{Check, Input, Loader, Settings};
 ///
 /// [`build`](Self::build) checks them against each other and gives an ordinary [`Router`], to serve,
 /// merge or nest. The methods that share a name with axum's work as they do there.
+///
+/// ```
+/// use axum::extract::State;
+/// use axum::routing::get;
+/// use maud::{Markup, html};
+/// use webmcp_axum::prelude::*;
+///
+/// /// Add a note.
+/// #[webmcp_tool]
+/// struct AddNote {
+///     text: String,
+/// }
+///
+/// #[derive(Clone)]
+/// struct Db;
+///
+/// async fn notes(page: Page<AddNote>) -> Markup {
+///     html! { (page.script()) (page.form::<AddNote>()) }
+/// }
+///
+/// async fn add(State(db): State<Db>, input: Input<AddNote>) -> Reply<AddNote> {
+///     Reply::new("Added the note.").redirect("/notes")
+/// }
+///
+/// let app: axum::Router = ToolRouter::new()
+///     .page("/notes", notes)
+///     .tool("/notes", add)
+///     .route("/health", get("ok"))
+///     .build()?
+///     .with_state(Db);
+/// # Ok::<(), webmcp_axum::BuildError>(())
+/// ```
 #[must_use]
 pub struct ToolRouter<S = ()> {
     routes: Vec<PlannedRoute<S>>,

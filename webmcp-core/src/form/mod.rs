@@ -48,6 +48,25 @@ use crate::{Locale, Setup, Tool};
 ///
 /// Formatting one `Form` twice gives the same markup, ids included. For a second form on the page, ask the
 /// page for another.
+///
+/// ```
+/// use maud::{Markup, html};
+/// use webmcp_axum::prelude::*;
+/// # /// Add a note.
+/// # #[webmcp_tool]
+/// # struct AddNote { text: String }
+///
+/// fn whole(page: &Page<AddNote>) -> Markup {
+///     html! { (page.form::<AddNote>().class("card")) }
+/// }
+///
+/// fn by_parts(page: &Page<AddNote>) -> Markup {
+///     page.form::<AddNote>().layout(|fields| {
+///         let text = fields.get("text");
+///         html! { (text.label()) (text.control().class("wide")) (text.errors()) (fields.submit()) }
+///     })
+/// }
+/// ```
 #[must_use]
 pub struct Form<'a, T> {
     draft: Draft<'a>,
