@@ -85,7 +85,7 @@ pub use once::RedisStore;
 pub use once::{MemoryStore, Store, Writes};
 pub use outcome::Outcome;
 pub use reply::Reply;
-pub use router::{BuildError, PageArguments, ToolArguments, ToolRouter};
+pub use router::{BuildError, PageArguments, ToolArguments, ToolHandler, ToolRouter};
 pub use settings::Settings;
 pub use visit::Visit;
 pub use webmcp_core::{

@@ -1,6 +1,7 @@
 //! Reads a page's tools from a handler's first argument, and a tool from its last.
 
 use axum::extract::FromRequestParts;
+use axum::handler::Handler;
 use webmcp_core::{Tool, ToolSet};
 
 use crate::{Input, Invalid, Page};
@@ -9,6 +10,7 @@ use crate::{Input, Invalid, Page};
 #[diagnostic::on_unimplemented(
     message = "a page's handler must take `Page<…>` as its first argument",
     label = "this handler does not",
+    note = "if it takes one, move that to the front",
     note = "for a route that offers no tools, use `.route(path, get(handler))`"
 )]
 pub trait PageArguments: 'static {
@@ -31,6 +33,24 @@ pub trait ToolArguments<S>: 'static {
     type Others: FromRequestParts<S>;
 }
 
+/// An axum [`Handler`]. This trait only gives a better error when a tool's handler is not one.
+#[diagnostic::on_unimplemented(
+    message = "this function cannot be a tool's handler",
+    label = "not an axum handler",
+    note = "`Input<T>` reads the body, so move it to the end of the arguments",
+    note = "if it is there already, `#[axum::debug_handler]` names the cause"
+)]
+pub trait ToolHandler<T, S>: Handler<T, S> {}
+
+#[diagnostic::do_not_recommend]
+impl<H: Handler<T, S>, T, S> ToolHandler<T, S> for H {}
+
+mod never {
+    /// With `Page` as the only possible first argument, the compiler would infer it and report a mismatch
+    /// of signatures, without the message of `PageArguments`.
+    pub enum NoPage {}
+}
+
 macro_rules! arguments {
     ($($first:ident $($rest:ident)*)?) => {
         arguments!(@one $($first $($rest)*)?);
@@ -40,6 +60,12 @@ macro_rules! arguments {
         #[diagnostic::do_not_recommend]
         impl<Via: 'static, Set: ToolSet, $($other: 'static),*> PageArguments for (Via, Page<Set>, $($other),*) {
             type Set = Set;
+        }
+
+        #[doc(hidden)]
+        #[diagnostic::do_not_recommend]
+        impl<Via: 'static, $($other: 'static),*> PageArguments for (Via, never::NoPage, $($other),*) {
+            type Set = ();
         }
 
         arguments!(@tool Input<T>; $($other)*);

@@ -23,7 +23,7 @@ use tower::{Layer, Service};
 use webmcp_core::manifest::Manifest;
 use webmcp_core::{Tool, ToolSet};
 
-pub use arguments::{PageArguments, ToolArguments};
+pub use arguments::{PageArguments, ToolArguments, ToolHandler};
 pub(crate) use directory::Entry;
 pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
@@ -105,13 +105,13 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     ///
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
     #[track_caller]
-    pub fn tool<H: Handler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
+    pub fn tool<H: ToolHandler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
         self.handle(path, role::<H, T::Tool>(), handler).dry_run::<T>(path, false)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
     #[track_caller]
-    pub fn tool_page<H: Handler<T, S>, T: PageArguments + ToolArguments<S>>(
+    pub fn tool_page<H: ToolHandler<T, S>, T: PageArguments + ToolArguments<S>>(
         self,
         path: &str,
         handler: H,

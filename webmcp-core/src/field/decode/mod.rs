@@ -14,6 +14,24 @@ pub(crate) struct Mode {
     pub(crate) dry_run: bool,
 }
 
+/// What the function of a `check` attribute returns.
+#[diagnostic::on_unimplemented(
+    message = "the function of a `check` attribute must return `Result<(), impl Into<Errors>>`, and cannot be async",
+    label = "this returns something else",
+    note = "give an async function, which can take extractors, to `ToolRouter::check` instead"
+)]
+#[doc(hidden)]
+pub trait CheckResult {
+    fn into_result(self) -> Result<(), Errors>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Into<Errors>> CheckResult for Result<(), E> {
+    fn into_result(self) -> Result<(), Errors> {
+        self.map_err(Into::into)
+    }
+}
+
 /// Walks the fields of one struct for generated code.
 #[doc(hidden)]
 pub struct Decoder<'a> {
@@ -51,8 +69,8 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reports the errors of a custom check beneath a field, or beneath the struct if `field` is empty.
-    pub fn check(&mut self, field: &str, verdict: Result<(), impl Into<Errors>>) -> bool {
-        verdict.map_err(|errors| self.fail(field, errors.into())).is_ok()
+    pub fn check(&mut self, field: &str, verdict: impl CheckResult) -> bool {
+        verdict.into_result().map_err(|errors| self.fail(field, errors)).is_ok()
     }
 
     fn fail(&mut self, field: &str, mut errors: Errors) {
