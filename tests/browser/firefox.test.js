@@ -44,7 +44,8 @@ for (const script of [true, false]) {
   describe(`by hand, ${script ? "with" : "without"} script`, { skip }, () => {
     const visit = useFirefox();
     // The driver cannot work while Firefox has script turned off, so the pages get empty scripts.
-    const emptyScripts = (page) => page.route("**/*.js", (route) => route.fulfill({ contentType: "text/javascript" }));
+    const emptyScripts = (page) =>
+      page.route("**/*.js", (route) => route.fulfill({ contentType: "text/javascript" }));
     const open = (t, url) => visit(t, url, { prepare: script ? undefined : emptyScripts });
 
     test("a table is booked after an error", async (t) => {
@@ -128,9 +129,12 @@ for (const [cache, preferences] of Object.entries(CACHES)) {
     // The driver never learns that a cached page has come back, so its own waiting would not end.
     async function backTo(page, text) {
       await page.evaluate(() => void setTimeout(() => history.back()));
-      await eventually(async () => assert.ok((await page.evaluate(() => document.body.innerText)).includes(text)));
+      await eventually(async () =>
+        assert.ok((await page.evaluate(() => document.body.innerText)).includes(text)),
+      );
     }
-    const submit = (page, form) => page.evaluate((form) => document.querySelector(`${form} [type=submit]:not([hidden])`).click(), form);
+    const submit = (page, form) =>
+      page.evaluate((form) => document.querySelector(`${form} [type=submit]:not([hidden])`).click(), form);
 
     test("the same reservation is not booked twice", async (t) => {
       const page = await open(t, sites.bistro.url);
@@ -149,7 +153,9 @@ for (const [cache, preferences] of Object.entries(CACHES)) {
       await press(page, "Search");
       await see(page, "Found 7 dishes.");
       await backTo(page, "Found 12 dishes.");
-      await eventually(async () => assert.equal(await page.evaluate(() => document.querySelector("[name=vegetarian]").checked), false));
+      await eventually(async () =>
+        assert.equal(await page.evaluate(() => document.querySelector("[name=vegetarian]").checked), false),
+      );
     });
 
     test("each passenger keeps their own values", async (t) => {
@@ -175,7 +181,12 @@ describe("over the bridge", { skip }, () => {
     const mcp = await connectMcp(page);
     const use = async (name, input) => outcome(await mcp.callTool(name, input));
     const listed = (tools) =>
-      eventually(async () => assert.deepEqual(await mcp.toolNames(), [...tools, "get_page_context"].sort()));
+      eventually(async () =>
+        assert.deepEqual(
+          await mcp.toolNames(),
+          [...tools, "get_page_context", "open_page", "read_page"].sort(),
+        ),
+      );
 
     await listed(TOOLS.home);
     assert.equal((await use("search_products", { query: "vase" })).data.products.length, 1);

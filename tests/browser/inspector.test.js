@@ -219,15 +219,19 @@ test("an unlisted tool is there only for a session whose pages offer it", async 
   assert.deepEqual(page.errors, []);
 });
 
-test("it works in Chromium 150, which crashes on a form tool in a parsed document", { skip: without("chromium-150") }, async (t) => {
-  const old = await launch({ version: 150 });
-  t.after(() => old.close());
-  const page = await openPage(t, old, inspector("#tool=book"));
-  await page.getByText("offers it in your session").waitFor();
-  await press(page, "Check only");
-  assert.equal((await result(page)).status, "ok");
-  assert.deepEqual(await toolNames(page), []);
-});
+test(
+  "it works in Chromium 150, which crashes on a form tool in a parsed document",
+  { skip: without("chromium-150") },
+  async (t) => {
+    const old = await launch({ version: 150 });
+    t.after(() => old.close());
+    const page = await openPage(t, old, inspector("#tool=book"));
+    await page.getByText("offers it in your session").waitFor();
+    await press(page, "Check only");
+    assert.equal((await result(page)).status, "ok");
+    assert.deepEqual(await toolNames(page), []);
+  },
+);
 
 test("an outer layer's time-out leaves a write unknown, as it does for an agent", async (t) => {
   const page = await openTool(t, "book");
@@ -262,3 +266,32 @@ for (const [colorScheme, width] of [
     await inspect();
   });
 }
+
+test("it shows a page's context, and runs the runtime's tools on a site that forbids frames", async (t) => {
+  const shop = await startServer("shop");
+  t.after(shop.stop);
+  const page = await openPage(t, browser, `${shop.url}/_webmcp/`);
+  await page
+    .getByRole("row", { name: "/products/{sku}" })
+    .getByRole("link", { name: "get_page_context" })
+    .click();
+  await page.getByText("to read the page").waitFor();
+  await page.getByLabel("Path parameter").fill("RUG-114");
+  await page.getByLabel("Path parameter").blur();
+  const served = JSON.parse(await page.locator(".context").textContent());
+  assert.deepEqual([served.path, served.tools], ["/products/RUG-114", ["search_products", "add_to_cart"]]);
+
+  async function run(name, input) {
+    const region = page.getByRole("region", { name });
+    if (input) await editor(region).fill(JSON.stringify(input));
+    await press(region, "Run in a window");
+    return JSON.parse(await region.locator("details pre").textContent()).structuredContent;
+  }
+  const [window, context] = await Promise.all([page.waitForEvent("popup"), run("get_page_context")]);
+  assert.deepEqual([context.data.pages, context.data.forms.length], [served.pages, 2]);
+  assert.match((await run("read_page", { query: "returns" })).data.markdown, /within 30 days/);
+  assert.equal((await run("open_page", { url: "/cart" })).status, "ok");
+  await window.waitForURL("**/cart");
+  assert.deepEqual(await axeViolations(page), []);
+  assert.deepEqual(page.errors, []);
+});

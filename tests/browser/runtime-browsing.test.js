@@ -97,6 +97,18 @@ describe("open_page", () => {
     await page.getByText("Exported.").waitFor();
   });
 
+  test("saves a marked download, and the page stays in use", async (t) => {
+    const { page } = await visit(t, "/help/1", { env });
+    await setBody(page, `<a href="/notes/export" download data-webmcp-open>Export</a>`);
+    const [download, { text }] = await Promise.all([
+      page.waitForEvent("download"),
+      open(page, "/notes/export"),
+    ]);
+    assert.match(text, /being saved/);
+    assert.equal(await readFile(await download.path(), "utf8"), "Exported.");
+    assert.equal((await pageContext(page)).path, "/help/1");
+  });
+
   test("keeps the visitor's typing and a waiting call, unless it is told to discard them", async (t) => {
     const { page } = await visit(t, "/", { env });
     await page.locator("#send_message [name=to]").fill("Ada");

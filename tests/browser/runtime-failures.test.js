@@ -204,9 +204,9 @@ test("an oversized result is cut, and does not crowd out the context", async (t)
   const { page } = await visit(t, "/");
   const result = await callTool(page, "echo", { text: "é".repeat(50), times: 500 });
   assert.ok(Buffer.byteLength(JSON.stringify(result)) <= 8192);
-  const { text, ...members } = result.structuredContent;
-  assert.deepEqual(members, { status: "ok", truncated: true });
-  assert.match(text, /\[cut: .*\]$/);
+  const { data, omitted, truncated } = result.structuredContent;
+  assert.deepEqual([data.length + omitted.data, truncated], [500, true]);
+  assert.match(result.content[0].text, /\[cut: .*\]$/);
   assert.equal((await pageContext(page)).last_call.tool, "echo");
 });
 

@@ -85,7 +85,8 @@ test("the agent fills with canonical values, and a double click submits once", a
   };
   assert.deepEqual(await call(page, "send_message", args), {
     status: "awaiting_user",
-    text: "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome.",
+    text: `Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome. It changed: ${Object.keys(args).join(", ")}.`,
+    changed: Object.keys(args),
   });
   assert.match(await page.textContent(".webmcp-notice"), /^An assistant filled in this form/);
   assert.equal(await field(page, "day").inputValue(), "2027-03-04");
@@ -121,7 +122,7 @@ test("calls keep what the visitor typed, and nothing of an earlier call", async 
   assert.deepEqual(values, ["Grace", "Mine", "", ""]);
   assert.equal(await field(page, "urgent").isChecked(), false);
 
-  await call(page, "send_message", { to: "Ada", body: null });
+  await call(page, "send_message", { to: "Ada", body: "" });
   assert.deepEqual(
     [await field(page, "to").inputValue(), await field(page, "body").inputValue()],
     ["Ada", ""],

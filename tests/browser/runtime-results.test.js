@@ -137,7 +137,7 @@ test("a script tool's result is cut at an item, to the site's limit", async (t) 
   const essay = await returning({ text: "Found.", data: "x".repeat(3000) });
   assert.deepEqual([essay.text, essay.data], ["Found. [cut: the data was too long]", undefined]);
   const long = await returning("𠮷".repeat(2000));
-  assert.match(long.text, /^(𠮷){200,}�? \[cut: the result was too long]$/u);
+  assert.match(long.text, /^(𠮷){200,} \[cut: the result was too long\]$/u);
 });
 
 for (const message of ["Unsupported keyword minLength", "The schema is not supported"]) {

@@ -107,7 +107,8 @@ describe("an implementation", () => {
     await implement(page, "highlight", `({ text: "Lines.", data: '😀"'.repeat(9000) })`);
     const result = await callTool(page, "highlight", { line: 1 });
     assert.ok(Buffer.byteLength(JSON.stringify(result)) <= 8192);
-    assert.deepEqual(result.structuredContent, { status: "ok", truncated: true });
-    assert.match(result.content[0].text, /^Lines\.\n"😀.{1000,}\]$/su);
+    const text = "Lines. [cut: the data was too long]";
+    assert.deepEqual(result.structuredContent, { status: "ok", text, truncated: true });
+    assert.equal(result.content[0].text, text);
   });
 });

@@ -23,5 +23,6 @@ manual! {
     routing: "docs/routing.md",
     security: "docs/security.md",
     testing: "docs/testing.md",
+    whole_jobs: "docs/whole-jobs.md",
     writes: "docs/writes.md",
 }

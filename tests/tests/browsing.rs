@@ -29,7 +29,11 @@ fn document(page: &Page<impl ToolSet>, content: Markup) -> Markup {
 }
 
 async fn ticket(page: Page<(EditTicket, DeleteTicket)>) -> Markup {
-    document(&page, html! { (page.form::<EditTicket>()) a href="/export" data-webmcp-open { "Export" } })
+    document(
+        &page,
+        html! { (page.form::<EditTicket>()) a href="/export" data-webmcp-open { "Export" }
+        a href="/export?csv" data-webmcp-open download { "Save" } },
+    )
 }
 
 async fn plain(page: Page) -> Markup {
@@ -118,6 +122,7 @@ async fn only_known_pages_and_marked_links_are_opened() {
     }
     assert_eq!(client.url(), "/missing");
     open(&mut client, "/t/a/tickets/1").await;
+    assert!(open(&mut client, "/export?csv").await.text().contains("being saved"));
     open(&mut client, "/export").await;
     assert_eq!(client.text("body"), "Exported.");
 }

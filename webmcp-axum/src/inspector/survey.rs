@@ -20,6 +20,7 @@ struct Survey<'a> {
     tools: Vec<Tool<'a>>,
     problems: Vec<Problem>,
     bridge: bool,
+    browsing: bool,
     verdicts: BTreeMap<u16, [Option<Box<RawValue>>; 2]>,
 }
 
@@ -60,6 +61,7 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
         tools: public(listing).map(|listed| tool(listed, site)).collect(),
         problems: problems(listing, site),
         bridge: site.settings.bridge,
+        browsing: site.settings.browsing,
         verdicts: verdicts(),
     })
 }

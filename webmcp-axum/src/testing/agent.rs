@@ -132,7 +132,7 @@ impl Client {
                 let descriptor = marker.descriptor(&self.bundles);
                 let before = Held::of(&form, &descriptor);
                 self.fill(&marker, &envelope, &arguments);
-                Effects::on_form(&form, [before, Held::of(&form, &descriptor)], [earlier, &arguments])
+                Effects::on_form(&form, &before, &Held::of(&form, &descriptor), earlier, &arguments)
             }
             None => Effects::in_dialog(earlier, &arguments),
         };

@@ -4,6 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::{Position, Url};
+use webmcp_core::FieldError;
 
 use super::transport::Request;
 use super::{Answer, Client, markdown, passages};
@@ -37,12 +38,12 @@ impl Client {
             }
             _ => return None,
         };
-        Some(answer.unwrap_or_else(|error| invalid(tool, ["", "type", &error.to_string()], None)))
+        Some(answer.unwrap_or_else(|error| invalid(tool, FieldError::new("type", error.to_string()), None)))
     }
 
     async fn open_page(&mut self, facts: &Value, OpenPage { url, discard }: OpenPage) -> Answer {
         if url.trim().is_empty() {
-            return invalid("open_page", ["url", "required", "is required"], None);
+            return invalid("open_page", FieldError::new("required", "is required").at("url"), None);
         }
         let mut pages: Vec<_> = facts["browsing"].get("here").into_iter().cloned().collect();
         pages.extend(facts["pages"].as_array().into_iter().flatten().cloned());
@@ -65,6 +66,10 @@ impl Client {
             self.tab.url = url.clone();
             return opened(&url, &found);
         }
+        if self.links("a[download]").contains(&url) {
+            let text = "The file is being saved. The page stays as it is.";
+            return Answer::made("open_page", json!({ "status": "ok", "text": text }));
+        }
         if let Some(work) = self.unsent_work().filter(|_| discard != Some(true)) {
             let text = format!("Not done. {work} Let them finish, or call again with discard if they agree.");
             return Answer::made(
@@ -82,7 +87,10 @@ impl Client {
     }
 
     fn marked_links(&self) -> Vec<Url> {
-        let selector = "a:is([data-webmcp-open],[data-webmcp-open] *):not([data-webmcp-private] *)";
+        self.links("a:is([data-webmcp-open],[data-webmcp-open] *):not([data-webmcp-private] *)")
+    }
+
+    fn links(&self, selector: &str) -> Vec<Url> {
         let links = self.tab.document.select(selector);
         links.nodes().iter().filter_map(|link| self.on_this_site(&link.attr("href")?)).collect()
     }
@@ -107,7 +115,11 @@ impl Client {
             routes.chain(links.iter().map(|url| &url[Position::BeforePath..])).collect();
         allowed.dedup();
         let message = "must be one of these pages, with a value in place of each parameter in braces";
-        invalid("open_page", ["url", "choice", message], Some(json!({ "allowed": allowed })))
+        invalid(
+            "open_page",
+            FieldError::new("choice", message).at("url"),
+            Some(json!({ "allowed": allowed })),
+        )
     }
 
     fn unsent_work(&self) -> Option<String> {
@@ -127,7 +139,7 @@ impl Client {
         let cursor = cursor.filter(|cursor| !cursor.is_empty());
         let Some(rest) = cursor.map_or(Some(text.as_str()), |cursor| text.get(cursor.parse().ok()?..)) else {
             let message = "does not fit this page and query; start again without it";
-            return invalid("read_page", ["cursor", "stale", message], None);
+            return invalid("read_page", FieldError::new("stale", message).at("cursor"), None);
         };
 
         let path = self.tab.url.path();
@@ -175,7 +187,8 @@ fn opened(url: &Url, page: &Value) -> Answer {
     Answer::made("open_page", members)
 }
 
-fn invalid(tool: &str, [field, code, message]: [&str; 3], data: Option<Value>) -> Answer {
+fn invalid(tool: &str, error: FieldError, data: Option<Value>) -> Answer {
+    let (field, code, message) = (error.field(), error.code(), error.message());
     let errors = json!([{ "field": field, "code": code, "message": message }]);
     let subject = if field.is_empty() { String::new() } else { format!("{field}: ") };
     let mut members =

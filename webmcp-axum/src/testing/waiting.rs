@@ -10,7 +10,6 @@ const NAMED_FIELDS: usize = 12;
 const KEPT_OUTCOMES: usize = 5;
 
 /// What each argument's controls hold, by their name, in the form's order.
-#[derive(Default)]
 pub(super) struct Held(Vec<(String, Vec<String>)>);
 
 impl Held {
@@ -37,8 +36,10 @@ pub(super) struct Effects {
 impl Effects {
     pub(super) fn on_form(
         form: &Controls<'_>,
-        [before, after]: [Held; 2],
-        [earlier, given]: [&Value; 2],
+        before: &Held,
+        after: &Held,
+        earlier: &Value,
+        given: &Value,
     ) -> Self {
         let mut effects = Self { visitor_fields: human_only_labels(form), ..Self::default() };
         let names = unique(after.0.iter().chain(&before.0).map(|(name, _)| name.clone()));

@@ -3,7 +3,8 @@
 import { diagnose } from "./browser.js";
 import { badge, h, put } from "./dom.js";
 import { overview } from "./overview.js";
-import { linkTo, riskBadge, routesWith, site, toolNamed } from "./site.js";
+import { pageView } from "./page.js";
+import { linkTo, linkToPage, riskBadge, routesWith, site, toolNamed } from "./site.js";
 import { findUnlisted } from "./source.js";
 import { toolView } from "./tool.js";
 
@@ -23,7 +24,21 @@ function group(heading, names, route) {
       ? h("li", {}, h("a", { href: linkTo(name, route) }, h("code", {}, name), riskBadge(tool)))
       : [];
   });
+  if (route) links.push(h("li", {}, h("a", { href: linkToPage(route) }, "Context")));
   return links.length > 0 && h("div", {}, h("p", {}, heading), h("ul", {}, links));
+}
+
+/**
+ * @param {Node[]} view
+ * @param {string} title
+ * @param {string} address of the link that leads to it
+ */
+function present(view, title, address) {
+  put(main, view);
+  document.title = `${title} · WebMCP inspector`;
+  for (const link of nav.querySelectorAll("a")) {
+    link.ariaCurrent = link.getAttribute("href") === address ? "page" : null;
+  }
 }
 
 function show() {
@@ -32,11 +47,10 @@ function show() {
   const tool = toolNamed(name);
   const routes = routesWith(name);
   const route = routes.find((route) => route === query.get("page")) ?? routes[0];
-  put(main, tool ? toolView(tool, route) : overview());
-  document.title = `${tool ? name : "Overview"} · WebMCP inspector`;
-  for (const link of nav.querySelectorAll("a")) {
-    link.ariaCurrent = link.getAttribute("href") === (tool ? linkTo(name, route) : "#") ? "page" : null;
-  }
+  const page = site.pages.find(({ route }) => route === query.get("page"))?.route;
+  if (tool) present(toolView(tool, route), name, linkTo(name, route));
+  else if (page) present(pageView(page), page, linkToPage(page));
+  else present(overview(), "Overview", "#");
 }
 
 await findUnlisted();

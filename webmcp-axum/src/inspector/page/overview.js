@@ -2,7 +2,7 @@
 
 import { diagnose } from "./browser.js";
 import { badge, card, gauge, h, prose, table } from "./dom.js";
-import { addressOf, linkTo, site } from "./site.js";
+import { addressOf, builtInTools, linkTo, linkToPage, site } from "./site.js";
 
 const KINDS = { unmounted: "never mounted", pageless: "on no page", advice: "advice" };
 const TOOLS_ON_A_PAGE = 32;
@@ -28,10 +28,11 @@ function pageRow({ route, tools }) {
   const address = addressOf(route);
   const name = h("code", {}, route);
   const links = tools.map((tool) => h("a", { href: linkTo(tool, route) }, h("code", {}, tool)));
+  const builtIn = builtInTools.map((tool) => h("a", { href: linkToPage(route) }, h("code", {}, tool)));
   return [
     address ? h("a", { href: address }, name) : name,
-    h("div", { class: "wrap" }, links, h("code", { class: "muted" }, "get_page_context")),
-    gauge("Tools", tools.length + 1, TOOLS_ON_A_PAGE),
+    h("div", { class: "wrap" }, links, builtIn),
+    gauge("Tools", tools.length + builtIn.length, TOOLS_ON_A_PAGE),
   ];
 }
 

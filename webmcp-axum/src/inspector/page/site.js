@@ -8,6 +8,9 @@ export const site = JSON.parse(document.querySelector("[data-site]")?.getAttribu
 /** The path at which the router is served, with its parameters filled in. */
 export const prefix = location.pathname.replace(/\/_webmcp\/$/, "");
 
+/** The tools that the runtime implements on each page. */
+export const builtInTools = ["get_page_context", ...(site.browsing ? ["open_page", "read_page"] : [])];
+
 /** @type {Record<Inspector.Risk, {label: string, tone: string, meaning: string}>} */
 export const RISKS = {
   read: { label: "read-only", tone: "good", meaning: "Runs at once." },
@@ -32,6 +35,9 @@ export const routesWith = (name) =>
  * @param {string} [page]
  */
 export const linkTo = (tool, page) => `#${new URLSearchParams(page ? { tool, page } : { tool })}`;
+
+/** @param {string} page */
+export const linkToPage = (page) => `#${new URLSearchParams({ page })}`;
 
 const PARAMETER = /{{|}}|{(\*?)([^{}]+)}/g;
 

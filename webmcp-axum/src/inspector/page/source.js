@@ -29,7 +29,7 @@ function readMarker(element) {
 }
 
 /** @param {string} address */
-async function readPage(address) {
+export async function readPage(address) {
   try {
     const response = await fetch(address, {
       headers: { Accept: "text/html" },
@@ -41,6 +41,7 @@ async function readPage(address) {
     const redirect = response.redirected && `redirects to \`${new URL(response.url).pathname}\``;
     return {
       markers: [...page.querySelectorAll("template[data-webmcp]")].map(readMarker),
+      facts: facts ? JSON.parse(facts) : undefined,
       headers: JSON.parse(facts ?? "{}").headers ?? {},
       trouble: response.ok ? redirect : `answers ${response.status}`,
     };

@@ -37,7 +37,7 @@ function heading(tool) {
 }
 
 /** @param {string} name */
-function parameterField(name) {
+export function parameterField(name) {
   const input = h("input", { value: parameters.get(name), spellcheck: "false", autocomplete: "off" });
   input.addEventListener("input", () => parameters.set(name, input.value));
   return h("label", { class: "field" }, h("span", {}, "Path parameter ", h("code", {}, name)), input);

@@ -57,6 +57,7 @@ declare namespace Inspector {
     tools: Tool[];
     problems: Problem[];
     bridge?: boolean;
+    browsing?: boolean;
     verdicts: Record<number, [read: Result, write: Result]>;
   }
 

@@ -166,6 +166,10 @@ export async function openPage(args, signal) {
     location.assign(url);
     return opened(url, found);
   }
+  if (linksWithin("[download]").some((link) => link.href === url.href)) {
+    create("a", { href: url.href, download: "" }).click();
+    return result("ok", t("The file is being saved. The page stays as it is."));
+  }
   const blocked = obstacle({ discard: !!args.discard });
   if (blocked) return blocked;
   for (const call of [...waiting.values()]) withdraw(call);

@@ -98,6 +98,6 @@ export function fit(whole) {
   const kept = size(members) < limit() / 2 ? members : { reason: rest.reason, truncated: true };
   const marker = t("[cut: the result was too long]");
   const cutAt = (/** @type {number} */ end) =>
-    result(status, `${said.slice(0, end).toWellFormed()} ${marker}`, kept);
+    result(status, `${said.slice(0, end).replace(/\p{Surrogate}$/u, "")} ${marker}`, kept);
   return cutAt(largestFitting(said.length, cutAt));
 }
