@@ -126,6 +126,7 @@ fn member(tool: &str, key: &str, old: &Json, new: &Json) -> Option<Change> {
         "description" | "examples" => Change::new(tool, format!("the {key} changed"), false),
         // Agents call a tool by its name, and the page knows where it lives.
         "title" | "route" | "method" => Change::new(tool, transition(&format!("the {key}"), old, new), false),
+        "timeout" => Change::new(tool, transition("the time-out", old, new), false),
         "phrase" => Change::new(tool, transition("the confirmation phrase", old, new), true),
         _ => Change::new(tool, transition(&format!("`{key}`"), old, new), true),
     })
