@@ -8,6 +8,7 @@ import { awaiting, effectsOn } from "./awaiting.js";
 import { fill } from "./fill.js";
 
 const NAMED_CHANGES = 6;
+const CLIPPED_PIXELS = 8;
 
 /** Forms are filled one at a time, since each fill waits for the page to react. @type {Promise<unknown>} */
 let lastFill = Promise.resolve();
@@ -32,8 +33,10 @@ function describeChanges({ inputSchema }, changed) {
 function showChanges(form, changed) {
   scrollInto(form, form.getBoundingClientRect().height > innerHeight ? "end" : "nearest");
   const first = changed.find(isRendered) ?? changed[0];
-  const isInView = first && isRendered(first) && first.getBoundingClientRect().top >= 0;
-  if (!isInView) scrollInto(first?.closest(".webmcp-field") ?? first, "nearest");
+  const box = first && isRendered(first) ? first.getBoundingClientRect() : undefined;
+  // A clipped edge is not worth losing sight of the button.
+  const isReadable = box && box.top >= -CLIPPED_PIXELS;
+  if (!isReadable) scrollInto(first?.closest(".webmcp-field") ?? first, "nearest");
   showNotice(form);
 }
 
