@@ -53,7 +53,7 @@ fn files_reach_the_handler() {
 #[test]
 fn size_type_and_number_are_limited() {
     upload("Ann", &[("scan", "a.pdf", "application/pdf", 1025)]).refused("scan", "file_size", "at most 1 KB");
-    upload("Ann", &[("scan", "a.pdf.exe", NO_FILE, 1)]).refused("scan", "file_type", ".pdf, image/*");
+    upload("Ann", &[("scan", "a.pdf.exe", NO_FILE, 1)]).refused("scan", "file_type", "PDF, image");
     upload("Ann", &[("scan", "a.pdf", "application/pdf", 0)]).refused("scan", "file_size", "empty file");
     upload("Ann", &[("scan", "", NO_FILE, 0)]).refused("scan", "required", "");
     let more = ("more", "a", "text/plain", 1);
