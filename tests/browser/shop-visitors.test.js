@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
 import { call, eventually, expectTools, lastCall, launch, openPage, startServer } from "./support/index.js";
-import { CARD, ORDER, TOOLS, follow, press } from "./support/shop.js";
+import { CARD, EMAIL, ORDER, PASSWORD, TOOLS, follow, press } from "./support/shop.js";
 
 let browser, shop;
 before(async () => ([shop, browser] = await Promise.all([startServer("shop"), launch()])));
@@ -89,4 +89,19 @@ test("an error page is not swapped into a product's card", async (t) => {
   await page.unrouteAll();
   await add.click();
   await expectText(page, "#cart-count", "1");
+});
+
+test("deleting the account again with the same key is not called undone", async (t) => {
+  const own = await startServer("shop");
+  t.after(own.stop);
+  const { request } = await openPage(t, browser, own.url);
+  async function deleteAccount(key) {
+    const headers = { "idempotency-key": key };
+    const response = await request.post(`${own.url}/account/delete`, { data: {}, headers });
+    return (await response.json()).structuredContent.status;
+  }
+  await request.post(`${own.url}/account/login`, { form: { email: EMAIL, password: PASSWORD } });
+  assert.equal(await deleteAccount("1"), "ok");
+  assert.equal(await deleteAccount("1"), "unknown");
+  assert.equal(await deleteAccount("2"), "failed");
 });

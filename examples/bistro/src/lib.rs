@@ -7,6 +7,7 @@ mod hours;
 mod layout;
 mod menu;
 mod reserve;
+mod seats;
 
 use axum::http::header;
 use axum::routing::get;

@@ -4,11 +4,10 @@ use maud::Markup;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Candidate, Errors};
 
 use crate::booking::{Booking, Extra, Seating};
 use crate::db::{Booked, Db, DbError};
-use crate::{CheckAvailability, SearchMenu, hours, layout};
+use crate::{CheckAvailability, SearchMenu, hours, layout, seats};
 
 /// Reserve a table at the bistro.
 #[webmcp_tool(name = "reserve_table", title = "Reserve a table", consequential, output = Booking)]
@@ -53,27 +52,8 @@ async fn home(page: Page<(SearchMenu, CheckAvailability, Reserve)>) -> Markup {
 async fn reserve(State(db): State<Db>, input: Input<Reserve>) -> Result<Reply<Reserve>, DbError> {
     Ok(match db.book(input.into_inner()).await? {
         Booked::Yes(booking) => Reply::new(booking.summary()).data(&booking).redirect(booking.url()),
-        Booked::OnlyLeft(seats) => Reply::invalid(too_few(seats)),
+        Booked::OnlyLeft(left) => Reply::invalid(seats::too_few(left)),
     })
-}
-
-/// Tells an agent that the slot is full before the visitor is asked to confirm.
-async fn has_seats(State(db): State<Db>, reserve: Candidate<Reserve>) -> Result<Errors, DbError> {
-    let slot = reserve.get("date").zip(reserve.get("time"));
-    let Some(((date, time), guests)) = slot.zip(reserve.get::<u8>("guests")) else {
-        return Ok(Errors::new());
-    };
-    let seats = db.seats_left(date, time).await?;
-    Ok(if guests > seats { too_few(seats).into() } else { Errors::new() })
-}
-
-fn too_few(seats: u8) -> FieldError {
-    let message = match seats {
-        0 => "no seats left at that time",
-        1 => "only 1 seat left at that time",
-        _ => "only {max} seats left at that time",
-    };
-    FieldError::new("full", message).with("max", seats).at("guests")
 }
 
 pub(crate) fn routes() -> ToolRouter<Db> {
@@ -81,5 +61,5 @@ pub(crate) fn routes() -> ToolRouter<Db> {
         .page("/", home)
         .tool("/reserve", reserve)
         .loader(hours::within_a_year::<Reserve>)
-        .check(has_seats)
+        .check(seats::check)
 }

@@ -107,8 +107,9 @@ async fn errors_are_shown_although_the_handlers_page_was_rendered_without_them()
 
 #[tokio::test]
 async fn a_handler_that_drops_its_rejection_and_writes_is_believed() {
+    #[expect(unused_must_use, reason = "the compiler must warn of this mistake")]
     let order = async |input: Input<Order>| {
-        _ = input.reject(sold_out());
+        input.reject(sold_out());
         Reply::<Order>::new("Ordered.")
     };
     let (app, _) = serve(ToolRouter::new().tool("/order", order));
