@@ -5,7 +5,16 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { describe, test } from "node:test";
 
-import { call, eventually, findTool, lastCall, LIBRARIES, npmFile, useFixture } from "./support/index.js";
+import {
+  call,
+  eventually,
+  findTool,
+  goInHistory,
+  lastCall,
+  LIBRARIES,
+  npmFile,
+  useFixture,
+} from "./support/index.js";
 
 const visit = useFixture();
 
@@ -46,7 +55,7 @@ async function declineThenAccept({ page, answers, seen }) {
 }
 
 async function goBackAndSubmit(site) {
-  await site.page.evaluate(() => history.back());
+  await goInHistory(site.page, -1);
   await heading(site.page, "Desk");
   await site.page.waitForLoadState();
   assert.equal(await site.page.inputValue("[name=name]"), "Ada");

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 
 import {
-  CHROMIUM_VERSIONS,
   call,
+  CHROMIUM_VERSIONS,
   eventually,
   expectTools,
+  goInHistory,
   HOME_TOOLS,
   lastCall,
   LIBRARIES,
@@ -47,9 +48,9 @@ for (const version of CHROMIUM_VERSIONS) {
           const name = names[round % names.length];
           await follow(page, name);
           await expectPage(page, name);
-          await page.evaluate(() => history.back());
+          await goInHistory(page, -1);
           await expectPage(page, previous);
-          await page.evaluate(() => history.forward());
+          await goInHistory(page, 1);
           await expectPage(page, name);
           assert.equal((await pageContext(page)).route, route(name));
           previous = name;
@@ -73,10 +74,10 @@ for (const version of CHROMIUM_VERSIONS) {
       await call(page, "search", { query: "tea" });
       assert.equal(await page.evaluate(() => globalThis.sameDocument && location.search), "?query=tea");
 
-      await page.evaluate(() => history.back());
+      await goInHistory(page, -1);
       await page.waitForSelector("#found:text('a&b')");
       await expectTools(page, ["search"]);
-      await page.evaluate(() => history.forward());
+      await goInHistory(page, 1);
       await page.waitForSelector("#found:text('tea')");
       assert.deepEqual(page.errors, []);
     });

@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { axeViolations, call, eventually, expectTools, findTool, launch } from "./support/index.js";
+import {
+  axeViolations,
+  call,
+  eventually,
+  expectTools,
+  findTool,
+  goInHistory,
+  launch,
+} from "./support/index.js";
 import { openPage, pageContext, startServer } from "./support/index.js";
 import { EMAIL, ORDER, TOOLS, follow, press, signIn } from "./support/shop.js";
 
@@ -45,7 +53,7 @@ test("fifty swaps and fifty moves through history leave exactly each page's tool
   const page = await openPage(t, browser, shop.url);
   await expectPlace(page, "/");
   await page.evaluate(() => (globalThis.neverReloaded = true));
-  const travel = (steps) => page.evaluate((steps) => history.go(steps), steps);
+  const travel = (steps) => goInHistory(page, steps);
   const searchByHand = async (query) => {
     await page.getByRole("searchbox").fill(query);
     await press(page, "Search");
@@ -98,7 +106,7 @@ test("tools work on a page that comes back from the back/forward cache", async (
   await page.evaluate(() => addEventListener("pageshow", (event) => (globalThis.restored = event.persisted)));
   await page.goto(`${shop.url}/cart`);
   await expectTools(page, TOOLS.filledCart);
-  await page.evaluate(() => history.back());
+  await goInHistory(page, -1);
   await eventually(async () => assert.ok(await page.evaluate(() => globalThis.restored)));
   await expectTools(page, TOOLS.product);
   assert.equal((await call(page, "add_to_cart")).data.items, 2);

@@ -73,6 +73,14 @@ export async function openPage(t, browser, url, { prepare, ...options } = {}) {
   return page;
 }
 
+/** Goes back or forward. `page.goBack` would wait for a load, which a page from the cache never has. */
+export async function goInHistory(page, steps) {
+  await page.evaluate((steps) => history.go(steps), steps).catch((error) => {
+    // The page may be gone before it has answered.
+    if (!/context was destroyed/.test(error.message)) throw error;
+  });
+}
+
 /** Repeats `check` until it stops throwing, and returns its value. */
 export async function eventually(check, timeout = 15_000) {
   const deadline = Date.now() + timeout;
