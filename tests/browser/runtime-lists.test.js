@@ -20,7 +20,8 @@ describe("repeated forms", () => {
     const { page, proxy } = await visit(t, "/list");
     await expectTools(page, ["add_to_cart", "bid"]);
     const { properties, required } = (await findTool(page, "add_to_cart")).inputSchema;
-    assert.deepEqual([properties.product.enum.length, required], [20, ["product", "quantity"]]);
+    // Twenty keys, and their labels.
+    assert.deepEqual([properties.product.enum.length, required], [40, ["product", "quantity"]]);
     assert.equal(await page.locator("[toolname]").count(), 0);
 
     assert.equal((await call(page, "add_to_cart", { product: "P-12", quantity: 3 })).text, "Done for P-12.");

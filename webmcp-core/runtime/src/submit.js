@@ -54,6 +54,8 @@ function beforePageScript(event) {
     return;
   }
   latest = { form, startedAt: performance.now(), wasRead: false, leftToPage: false };
+  const call = waitingOn(form);
+  if (call) call.submit = event;
   // A listener that is added now comes after all of the page's.
   removeEventListener("submit", afterPageScript);
   addEventListener("submit", afterPageScript);

@@ -165,6 +165,8 @@ interface WaitingCall {
   tool: Tool;
   /** `handed_over`: the visitor has submitted the form, and page script has taken its data. */
   stage: "awaiting" | "handed_over" | "sending" | "ended";
+  /** The visitor's latest submission of the form. */
+  submit?: SubmitEvent;
   outcome: Promise<Result>;
   resolve(outcome: Result): void;
 }

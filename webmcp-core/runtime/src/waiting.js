@@ -56,7 +56,9 @@ export function withdraw(call, outcome = cancelled()) {
  * @param {WaitingCall} call
  */
 export function abandon(call) {
-  if (call.stage === "handed_over") setTimeout(() => withdraw(call), timeout(call.tool));
+  // Only once every listener has run is it known whether page script sends the form.
+  if (call.submit?.eventPhase) setTimeout(() => abandon(call));
+  else if (call.stage === "handed_over") setTimeout(() => withdraw(call), timeout(call.tool));
   else withdraw(call);
 }
 
