@@ -74,7 +74,7 @@ function present(tool, answer, changed) {
   mark(tool.form, "awaiting", [...lines, unseen].filter((line) => line).join("\n"));
   askForReceipt(tool.form);
   showChanges(tool.form, changed);
-  return unseen ? `${answer.awaiting} ${unseen}` : answer.awaiting;
+  return unseen ? `${answer.awaiting} ${unseen}.` : answer.awaiting;
 }
 
 /**
