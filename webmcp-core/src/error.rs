@@ -21,7 +21,7 @@ use crate::locale::{Locale, fill, translate};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FieldError(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Details {
     field: CompactString,
     code: Cow<'static, str>,
@@ -37,15 +37,7 @@ struct Details {
 impl FieldError {
     /// An error with a stable code for programs and a message for people and agents.
     pub fn new(code: impl Into<Cow<'static, str>>, message: impl Into<Cow<'static, str>>) -> Self {
-        Self(Box::new(Details {
-            field: CompactString::default(),
-            code: code.into(),
-            template: message.into(),
-            values: Vec::new(),
-            filled: String::new(),
-            allowed: Vec::new(),
-            is_private: false,
-        }))
+        Self(Box::new(Details { code: code.into(), template: message.into(), ..Details::default() }))
     }
 
     /// The error for a record that has changed since its form was shown. It has the code `conflict`.

@@ -3,7 +3,7 @@
 #[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
 const _: () = {
     use crate::spelling::{Clock, Day};
-    use crate::{FieldError, Kind, Scalar};
+    use crate::{Kind, Scalar};
 
     /// Implements `Scalar` for a crate's date, time and date-time, from the ways to make them of numbers.
     macro_rules! calendar {
@@ -16,17 +16,8 @@ const _: () = {
             });
         };
         ($type:ty, $kind:ident, $parse:expr) => {
-            impl Scalar for $type {
-                const KIND: Kind = Kind::$kind;
-
-                fn parse(text: &str) -> Result<Self, FieldError> {
-                    $parse(text).ok_or_else(|| super::scalars::unfit::<Self>(text))
-                }
-
-                fn format(&self) -> String {
-                    self.to_string()
-                }
-            }
+            scalar!($type, Kind::$kind, |text| $parse(text)
+                .ok_or_else(|| super::scalars::unfit::<Self>(text)));
         };
     }
 
@@ -62,31 +53,15 @@ const _: () = {
 };
 
 #[cfg(feature = "rust_decimal")]
-impl crate::Scalar for rust_decimal::Decimal {
-    const KIND: crate::Kind = crate::Kind::Decimal;
-
-    fn parse(text: &str) -> Result<Self, crate::FieldError> {
-        Self::from_str_exact(text).map_err(|_| super::scalars::unfit::<Self>(text))
-    }
-
-    fn format(&self) -> String {
-        self.to_string()
-    }
-}
+scalar!(rust_decimal::Decimal, crate::Kind::Decimal, |text| {
+    Self::from_str_exact(text).map_err(|_| super::scalars::unfit::<Self>(text))
+});
 
 #[cfg(feature = "url")]
-impl crate::Scalar for url::Url {
-    const KIND: crate::Kind = crate::Kind::Url;
-
-    fn parse(text: &str) -> Result<Self, crate::FieldError> {
-        let text = Self::KIND.spell(text, false)?;
-        text.parse().map_err(|_| crate::FieldError::new("url", "is not a valid web address"))
-    }
-
-    fn format(&self) -> String {
-        self.to_string()
-    }
-}
+scalar!(url::Url, crate::Kind::Url, |text| {
+    let text = Self::KIND.spell(text, false)?;
+    text.parse().map_err(|_| crate::FieldError::new("url", "is not a valid web address"))
+});
 
 #[cfg(feature = "uuid")]
 impl crate::Scalar for uuid::Uuid {

@@ -1,6 +1,7 @@
 //! The standard library's scalar types.
 
 use std::num::NonZero;
+use std::str::FromStr;
 
 use crate::error::FieldError;
 use crate::field::{Kind, Scalar};
@@ -13,51 +14,21 @@ pub(super) fn unfit<T: Scalar>(text: &str) -> FieldError {
     }
 }
 
-impl Scalar for String {
-    fn parse(text: &str) -> Result<Self, FieldError> {
-        Ok(text.into())
-    }
+scalar!(String, Kind::Text, |text| Ok(text.into()));
+scalar!(Box<str>, Kind::Text, |text| Ok(text.into()));
+scalar!(bool, Kind::Bool, |text| Ok(Kind::Bool.spell(text, false)? == "true"));
+scalar!(f32, Kind::Decimal, |text| finite(text));
+scalar!(f64, Kind::Decimal, |text| finite(text));
 
-    fn format(&self) -> String {
-        self.clone()
-    }
-}
-
-impl Scalar for Box<str> {
-    fn parse(text: &str) -> Result<Self, FieldError> {
-        Ok(text.into())
-    }
-
-    fn format(&self) -> String {
-        self.to_string()
-    }
-}
-
-impl Scalar for bool {
-    const KIND: Kind = Kind::Bool;
-
-    fn parse(text: &str) -> Result<Self, FieldError> {
-        Ok(Self::KIND.spell(text, false)? == "true")
-    }
-
-    fn format(&self) -> String {
-        self.to_string()
-    }
+fn finite<T: Scalar + FromStr + Copy + Into<f64>>(text: &str) -> Result<T, FieldError> {
+    text.parse().ok().filter(|&number: &T| number.into().is_finite()).ok_or_else(|| unfit::<T>(text))
 }
 
 macro_rules! integers {
     (each $($type:ty: $min:expr, $max:expr;)*) => {$(
-        impl Scalar for $type {
-            const KIND: Kind = Kind::Integer { min: $min as i128, max: $max as u128 };
-
-            fn parse(text: &str) -> Result<Self, FieldError> {
-                text.parse().map_err(|_| unfit::<Self>(text))
-            }
-
-            fn format(&self) -> String {
-                self.to_string()
-            }
-        }
+        scalar!($type, Kind::Integer { min: $min as i128, max: $max as u128 }, |text| {
+            text.parse().map_err(|_| unfit::<Self>(text))
+        });
     )*};
     (signed $($type:ty)*) => { integers!(each $($type: <$type>::MIN, <$type>::MAX;)*); };
     (unsigned $($type:ty)*) => { integers!(each $($type: 0, <$type>::MAX; NonZero<$type>: 1, <$type>::MAX;)*); };
@@ -65,21 +36,3 @@ macro_rules! integers {
 
 integers!(signed i8 i16 i32 i64 i128 isize);
 integers!(unsigned u8 u16 u32 u64 u128 usize);
-
-macro_rules! floats {
-    ($($type:ty)*) => {$(
-        impl Scalar for $type {
-            const KIND: Kind = Kind::Decimal;
-
-            fn parse(text: &str) -> Result<Self, FieldError> {
-                text.parse().ok().filter(|number: &Self| number.is_finite()).ok_or_else(|| unfit::<Self>(text))
-            }
-
-            fn format(&self) -> String {
-                self.to_string()
-            }
-        }
-    )*};
-}
-
-floats!(f32 f64);
