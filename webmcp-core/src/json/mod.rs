@@ -1,6 +1,7 @@
 //! JSON that means the same to JavaScript and is safe wherever a page carries it.
 
 mod excerpt;
+pub(crate) mod raw;
 mod tree;
 
 use std::io::{self, Write};

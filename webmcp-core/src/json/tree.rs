@@ -4,9 +4,10 @@
 
 use std::fmt;
 
-use serde::de::{Deserializer, MapAccess, Visitor};
 use serde::ser::{Error, Serialize, Serializer};
 use serde_json::value::RawValue;
+
+use super::raw::{self, Raw};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Json {
@@ -24,19 +25,20 @@ impl Json {
     pub(crate) fn parse(text: &str) -> serde_json::Result<Self> {
         // Raw values have no limit on their depth, so this pass is what bounds the recursion.
         serde_json::from_str::<serde_json::Value>(text)?;
-        Self::from_raw(serde_json::from_str(text)?)
+        Self::from_raw(Raw::parse(text)?)
     }
 
-    fn from_raw(raw: &RawValue) -> serde_json::Result<Self> {
-        let text = raw.get();
-        Ok(match text.as_bytes() {
-            [b'"', ..] => Self::String(serde_json::from_str(text)?),
-            [b'[', ..] => {
-                let items: Vec<&RawValue> = serde_json::from_str(text)?;
-                Self::Array(items.into_iter().map(Self::from_raw).collect::<Result<_, _>>()?)
-            }
-            [b'{', ..] => serde_json::Deserializer::from_str(text).deserialize_map(Members)?,
-            _ => Self::Literal(text.into()),
+    fn from_raw(raw: Raw<'_>) -> serde_json::Result<Self> {
+        let mut members = Vec::new();
+        if let Raw::Array(json) | Raw::Object(json) = raw {
+            raw::each(json, |key, raw| Self::from_raw(raw).map(|value| members.push((key.into(), value))))?;
+        }
+        Ok(match raw {
+            Raw::Null => Self::Literal("null".into()),
+            Raw::Bool(text) | Raw::Number(text) => Self::Literal(text.into()),
+            Raw::String(string) => Self::String(raw::unquote(string)?.into()),
+            Raw::Array(_) => members.into_iter().map(|(_, item)| item).collect(),
+            Raw::Object(_) => Self::Object(members),
         })
     }
 
@@ -83,8 +85,7 @@ impl Json {
     }
 
     pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Self> {
-        let Self::Object(members) = self else { return None };
-        members.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
+        self.members_mut()?.iter_mut().find(|(name, _)| name == key).map(|(_, value)| value)
     }
 
     /// The member, or an empty object.
@@ -131,24 +132,6 @@ impl From<usize> for Json {
 impl<T: Into<Json>> FromIterator<T> for Json {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Self::Array(items.into_iter().map(Into::into).collect())
-    }
-}
-
-struct Members;
-
-impl<'de> Visitor<'de> for Members {
-    type Value = Json;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Json, A::Error> {
-        let mut members = Vec::new();
-        while let Some((key, raw)) = map.next_entry()? {
-            members.push((key, Json::from_raw(raw).map_err(serde::de::Error::custom)?));
-        }
-        Ok(Json::Object(members))
     }
 }
 

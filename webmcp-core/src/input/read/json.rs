@@ -1,10 +1,10 @@
 //! JSON arguments, read by following the declaration.
 
-use super::syntax::{self, Raw};
 use super::{Reader, Refusal, text_value};
 use crate::error::FieldError;
 use crate::field::{Item, Kind, Path, Spec, Specs, Value};
 use crate::json::MAX_SAFE_INTEGER;
+use crate::json::raw::{self, Raw};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Numbers {
@@ -21,10 +21,12 @@ impl Reader<'_> {
         if matches!(text, "" | "null") {
             return Ok(Value::Absent);
         }
-        syntax::check_depth(text, self.limits.nesting)?;
+        if raw::is_deeper(text, self.limits.nesting) {
+            return Err(Refusal::too_deep(self.limits.nesting));
+        }
         if !text.starts_with('{') {
             Raw::parse(text)?;
-            return Err(Refusal::not_an_object());
+            return Err(Refusal::malformed("the arguments must be a JSON object"));
         }
         let specs = self.specs;
         Arguments { reader: self, numbers }.group(specs, text, &Path::Root)
@@ -39,7 +41,7 @@ struct Arguments<'r, 'a> {
 impl Arguments<'_, '_> {
     fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, Refusal> {
         let mut values = Value::absent(specs.len());
-        syntax::each(object, |key, raw| {
+        raw::each(object, |key, raw| -> Result<(), Refusal> {
             self.reader.count_key()?;
             let Some((position, spec)) = specs.find(key) else {
                 self.reader.submission.errors.push_with(|| unknown(specs, key, path));
@@ -72,7 +74,7 @@ impl Arguments<'_, '_> {
     fn list(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
         let Raw::Array(array) = raw else { return self.lone_item(spec, raw, path) };
         let (mut items, max) = (Vec::new(), self.reader.limits.list_length);
-        syntax::each(array, |_, raw| {
+        raw::each(array, |_, raw| {
             self.reader.count_key()?;
             if items.len() >= max {
                 return Err(Refusal::list_too_long(max));
@@ -86,7 +88,7 @@ impl Arguments<'_, '_> {
     /// What stands in the place of a list: its only item, or the list as a string.
     fn lone_item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
         if let Raw::String(string) = raw
-            && let Some(list @ Raw::Array(_)) = self.embedded(&syntax::unquote(string)?)
+            && let Some(list @ Raw::Array(_)) = self.embedded(&raw::unquote(string)?)
         {
             return self.list(spec, list, path);
         }
@@ -116,7 +118,7 @@ impl Arguments<'_, '_> {
                 self.fail(path, "precision", message)
             }
             Raw::Number(number) => Value::Number(number.into()),
-            Raw::String(string) => text_value(spec, &syntax::unquote(string)?),
+            Raw::String(string) => text_value(spec, &raw::unquote(string)?),
             Raw::Array(_) | Raw::Object(_) => self.fail(path, "type", "must be one value, not an object"),
         })
     }
@@ -124,7 +126,7 @@ impl Arguments<'_, '_> {
     /// A list in the place of one value.
     fn only_item(&mut self, spec: &Spec, array: &str, path: &Path<'_>) -> Result<Value, Refusal> {
         let mut items = Vec::new();
-        syntax::each(array, |_, raw| {
+        raw::each(array, |_, raw| {
             items.push(raw);
             self.reader.count_key()
         })?;
@@ -137,7 +139,7 @@ impl Arguments<'_, '_> {
 
     fn nested(&mut self, specs: &Specs, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
         if let Raw::String(string) = raw
-            && let Some(Raw::Object(object)) = self.embedded(&syntax::unquote(string)?)
+            && let Some(Raw::Object(object)) = self.embedded(&raw::unquote(string)?)
         {
             return self.group(specs, object, path);
         }
@@ -151,8 +153,7 @@ impl Arguments<'_, '_> {
 
     /// Models often send an object or a list as a string of JSON.
     fn embedded<'t>(&self, text: &'t str) -> Option<Raw<'t>> {
-        syntax::check_depth(text, self.reader.limits.nesting).ok()?;
-        Raw::parse(text).ok()
+        if raw::is_deeper(text, self.reader.limits.nesting) { None } else { Raw::parse(text).ok() }
     }
 
     fn fail(&mut self, path: &Path<'_>, code: &'static str, message: &'static str) -> Value {

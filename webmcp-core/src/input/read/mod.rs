@@ -5,7 +5,6 @@ mod json;
 mod kept;
 mod pairs;
 mod refusal;
-mod syntax;
 
 use std::borrow::Cow;
 

@@ -106,11 +106,38 @@ impl<'a> Reader<'a> {
         self.locate_path(key)
     }
 
+    /// Follows a key through the declaration, before anything is allocated for it.
     fn locate_path(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, Refusal> {
-        let Some(route) = self.resolve(key)? else { return Ok(None) };
+        let Limits { nesting, row_index, .. } = *self.limits;
+        let (mut route, mut field, mut is_list) = (Vec::new(), None, false);
+        for name in steps(key) {
+            if route.len() >= nesting {
+                return Err(Refusal::too_deep(nesting));
+            }
+            if is_list {
+                if !name.bytes().all(|byte| byte.is_ascii_digit()) {
+                    return Ok(None);
+                }
+                let index = name.parse().ok().filter(|index| *index <= row_index);
+                route.push(Step::Row(index.ok_or_else(|| Refusal::row_index(row_index))?));
+                is_list = false;
+                continue;
+            }
+            let Some(specs) = field.map_or(Some(self.specs), Spec::fields) else { return Ok(None) };
+            let Some((position, spec)) = specs.find(name).filter(|(_, spec)| !spec.fixed) else {
+                return Ok(None);
+            };
+            route.push(Step::Field { position, of: specs.len() });
+            (field, is_list) = (Some(spec), spec.list.is_some());
+        }
+        let Some(spec) = field else { return Ok(None) };
+        Ok(Some(Target { spec, value: self.value_at(&route)?, is_list }))
+    }
+
+    fn value_at(&mut self, route: &[Step]) -> Result<&mut Value, Refusal> {
         let Limits { keys, list_length, .. } = *self.limits;
         let mut value = &mut self.submission.values;
-        for step in &route.steps {
+        for step in route {
             value = match *step {
                 Step::Field { position, of } => &mut value.group_mut(of)[position],
                 Step::Row(index) => {
@@ -132,36 +159,7 @@ impl<'a> Reader<'a> {
                 }
             };
         }
-        Ok(Some(Target { spec: route.spec, value, is_list: route.is_list }))
-    }
-
-    /// Follows a key through the declaration, before anything is allocated for it.
-    fn resolve(&self, key: &str) -> Result<Option<Resolved<'a>>, Refusal> {
-        let mut fields = Some(self.specs);
-        let mut found: Option<Resolved<'a>> = None;
-        for (depth, name) in steps(key).enumerate() {
-            if depth >= self.limits.nesting {
-                return Err(Refusal::too_deep(self.limits.nesting));
-            }
-            if let Some(list) = found.as_mut().filter(|found| found.is_list) {
-                if !name.bytes().all(|byte| byte.is_ascii_digit()) {
-                    return Ok(None);
-                }
-                let index = name.parse().ok().filter(|index| *index <= self.limits.row_index);
-                list.steps.push(Step::Row(index.ok_or_else(|| Refusal::row_index(self.limits.row_index))?));
-                list.is_list = false;
-                continue;
-            }
-            let Some(specs) = fields else { return Ok(None) };
-            let Some((position, spec)) = specs.find(name).filter(|(_, spec)| !spec.fixed) else {
-                return Ok(None);
-            };
-            let mut steps = found.map(|found| found.steps).unwrap_or_default();
-            steps.push(Step::Field { position, of: specs.len() });
-            found = Some(Resolved { steps, spec, is_list: spec.list.is_some() });
-            fields = spec.fields();
-        }
-        Ok(found)
+        Ok(value)
     }
 
     pub(super) fn edit_rows(&mut self, edit: &RowEdit) -> Result<(), Refusal> {
@@ -193,18 +191,12 @@ fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
     let is_escape =
         |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
     if !encoded.split(|byte| *byte == b'%').skip(1).all(is_escape) {
-        return Err(Refusal::broken_escape());
+        return Err(Refusal::malformed("the request has broken percent-encoding; write % as %25"));
     }
     let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
     let mut bytes = Vec::with_capacity(spaced.len());
     bytes.extend(percent_decode(&spaced));
     String::from_utf8(bytes).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
-}
-
-struct Resolved<'a> {
-    steps: Vec<Step>,
-    spec: &'a Spec,
-    is_list: bool,
 }
 
 enum Step {

@@ -28,7 +28,7 @@ impl Refusal {
         Self { kind, error: FieldError::new("limit", message).with("max", max) }
     }
 
-    fn malformed(message: &'static str) -> Self {
+    pub(super) fn malformed(message: &'static str) -> Self {
         Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message) }
     }
 
@@ -69,18 +69,6 @@ impl Refusal {
         Self::malformed("the request is not valid UTF-8")
     }
 
-    pub(super) fn broken_escape() -> Self {
-        Self::malformed("the request has broken percent-encoding; write % as %25")
-    }
-
-    pub(super) fn not_an_object() -> Self {
-        Self::malformed("the arguments must be a JSON object")
-    }
-
-    pub(super) fn broken_json(cause: &dyn fmt::Display) -> Self {
-        Self::caused("the request is not valid JSON: {cause}", cause)
-    }
-
     pub fn unreadable(cause: &dyn fmt::Display) -> Self {
         Self::caused("the request's body is incomplete or damaged: {cause}", cause)
     }
@@ -89,5 +77,11 @@ impl Refusal {
         let error =
             FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
         Self { kind: RefusalKind::MediaType, error }
+    }
+}
+
+impl From<serde_json::Error> for Refusal {
+    fn from(cause: serde_json::Error) -> Self {
+        Self::caused("the request is not valid JSON: {cause}", &cause)
     }
 }

@@ -9,11 +9,9 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::Refusal;
-
 /// A value of valid JSON.
 #[derive(Clone, Copy)]
-pub(super) enum Raw<'j> {
+pub(crate) enum Raw<'j> {
     Null,
     Bool(&'j str),
     Number(&'j str),
@@ -24,7 +22,7 @@ pub(super) enum Raw<'j> {
 }
 
 impl<'j> Raw<'j> {
-    pub(super) fn parse(json: &'j str) -> Result<Self, Refusal> {
+    pub(crate) fn parse(json: &'j str) -> serde_json::Result<Self> {
         serde_json::from_str(json).map(Self::of).map_err(|error| broken(json, error))
     }
 
@@ -45,72 +43,61 @@ impl<'j> Raw<'j> {
 #[derive(Deserialize)]
 struct Text<'j>(#[serde(borrow)] Cow<'j, str>);
 
-pub(super) fn unquote(string: &str) -> Result<Cow<'_, str>, Refusal> {
+pub(crate) fn unquote(string: &str) -> serde_json::Result<Cow<'_, str>> {
     match serde_json::from_str(string) {
         Ok(Text(text)) => Ok(text),
         // Any other fault was found when the string was stepped over.
-        Err(_) => Err(Refusal::broken_json(&"a \\u escape is half of a surrogate pair")),
+        Err(_) => Err(de::Error::custom("a \\u escape is half of a surrogate pair")),
     }
 }
 
 /// Visits each member of an object with its key, or each item of an array with an empty one.
-pub(super) fn each<'j>(
+pub(crate) fn each<'j, E: From<serde_json::Error>>(
     json: &'j str,
-    visit: impl FnMut(&str, Raw<'j>) -> Result<(), Refusal>,
-) -> Result<(), Refusal> {
+    mut visit: impl FnMut(&str, Raw<'j>) -> Result<(), E>,
+) -> Result<(), E> {
+    // serde's error cannot carry the visit's own.
+    let mut failure = None;
+    let children = Children(|key: &str, raw| visit(key, raw).map_err(|error| failure = Some(error)));
     let mut deserializer = serde_json::Deserializer::from_str(json);
-    let mut children = Children { visit, refusal: None };
-    let read = deserializer.deserialize_any(&mut children).and_then(|()| deserializer.end());
-    read.map_err(|error| children.refusal.unwrap_or_else(|| broken(json, error)))
+    let read = deserializer.deserialize_any(children).and_then(|()| deserializer.end());
+    read.map_err(|error| failure.unwrap_or_else(|| broken(json, error).into()))
 }
 
-struct Children<F> {
-    visit: F,
-    /// Why the visit ended early, which serde's error cannot carry.
-    refusal: Option<Refusal>,
-}
+struct Children<F>(F);
 
-impl<'j, F: FnMut(&str, Raw<'j>) -> Result<(), Refusal>> Children<F> {
-    fn visit<E: de::Error>(&mut self, key: &str, value: &'j RawValue) -> Result<(), E> {
-        (self.visit)(key, Raw::of(value)).map_err(|refusal| {
-            self.refusal = Some(refusal);
-            E::custom("refused")
-        })
-    }
-}
-
-impl<'j, F: FnMut(&str, Raw<'j>) -> Result<(), Refusal>> Visitor<'j> for &mut Children<F> {
+impl<'j, F: FnMut(&str, Raw<'j>) -> Result<(), ()>> Visitor<'j> for Children<F> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object or an array")
     }
 
-    fn visit_map<A: MapAccess<'j>>(self, mut map: A) -> Result<(), A::Error> {
+    fn visit_map<A: MapAccess<'j>>(mut self, mut map: A) -> Result<(), A::Error> {
         while let Some((Text(key), value)) = map.next_entry()? {
-            self.visit(&key, value)?;
+            self.0(&key, Raw::of(value)).map_err(|()| de::Error::custom("stopped"))?;
         }
         Ok(())
     }
 
-    fn visit_seq<A: SeqAccess<'j>>(self, mut items: A) -> Result<(), A::Error> {
+    fn visit_seq<A: SeqAccess<'j>>(mut self, mut items: A) -> Result<(), A::Error> {
         while let Some(item) = items.next_element()? {
-            self.visit("", item)?;
+            self.0("", Raw::of(item)).map_err(|()| de::Error::custom("stopped"))?;
         }
         Ok(())
     }
 }
 
 /// serde_json names a trailing comma only when it builds the values, which is affordable for a short text.
-fn broken(json: &str, error: serde_json::Error) -> Refusal {
+fn broken(json: &str, error: serde_json::Error) -> serde_json::Error {
     let built = (json.len() <= 64 * 1024).then(|| serde_json::from_str::<serde_json::Value>(json));
-    Refusal::broken_json(&built.and_then(Result::err).unwrap_or(error))
+    built.and_then(Result::err).unwrap_or(error)
 }
 
 /// serde_json has no limit for the values that it steps over, and no setting for the others.
-pub(super) fn check_depth(json: &str, max: usize) -> Result<(), Refusal> {
+pub(crate) fn is_deeper(json: &str, max: usize) -> bool {
     if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).count() <= max {
-        return Ok(());
+        return false;
     }
     let (mut depth, mut in_string) = (0_usize, false);
     let mut bytes = json.bytes();
@@ -119,11 +106,11 @@ pub(super) fn check_depth(json: &str, max: usize) -> Result<(), Refusal> {
             b'"' => in_string = !in_string,
             b'\\' => _ = bytes.next(),
             _ if in_string => {}
-            b'[' | b'{' if depth == max => return Err(Refusal::too_deep(max)),
+            b'[' | b'{' if depth == max => return true,
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
     }
-    Ok(())
+    false
 }
