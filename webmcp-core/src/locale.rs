@@ -6,6 +6,9 @@ use compact_str::CompactString;
 
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 
+/// Lets a locale be dropped, but keeps any other from getting its address.
+pub(crate) type WeakLocale = Weak<Lookup>;
+
 /// Translates labels, descriptions and messages for one request.
 ///
 /// As in gettext, the key is the text as it was declared. Messages are looked up with their
@@ -74,20 +77,7 @@ impl Locale {
     }
 
     pub(crate) fn downgrade(&self) -> WeakLocale {
-        WeakLocale(Arc::downgrade(&self.lookup))
-    }
-}
-
-/// Lets a locale be dropped, but keeps any other from getting its address.
-pub(crate) struct WeakLocale(Weak<Lookup>);
-
-impl WeakLocale {
-    pub(crate) fn address(&self) -> usize {
-        self.0.as_ptr().addr()
-    }
-
-    pub(crate) fn is_dropped(&self) -> bool {
-        self.0.strong_count() == 0
+        Arc::downgrade(&self.lookup)
     }
 }
 

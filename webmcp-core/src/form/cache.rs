@@ -94,20 +94,6 @@ fn sample(tool: &Declaration, locale: Option<&Locale>) -> Sample {
     locale.map(|locale| [tool.info.description, label].map(|text| locale.lookup(text)))
 }
 
-impl Entry {
-    fn is_for(&self, setup: Option<&Specs>, locale: Option<&Locale>, defaults: &[Value]) -> bool {
-        if self.locale.as_ref().map(WeakLocale::address) != locale.map(Locale::address)
-            || self.defaults != defaults
-        {
-            return false;
-        }
-        match (&self.setup, setup) {
-            (Some(own), Some(other)) => own.is_same(other),
-            (own, other) => own.is_none() && other.is_none(),
-        }
-    }
-}
-
 impl Cache {
     pub(super) fn prepare(
         &self,
@@ -125,9 +111,14 @@ impl Cache {
             tool.specs().walk(&mut |_, spec| defaults.extend(spec.default.map(|default| default())));
         }
         let sample = sample(tool, locale);
-        if let Some(prepared) =
-            self.find(|entry| entry.sample == sample && entry.is_for(setup, locale, &defaults))
-        {
+        let is_wanted = |entry: &Entry| {
+            entry.locale.as_ref().map(|weak| weak.as_ptr().addr()) == locale.map(Locale::address)
+                && entry.sample == sample
+                && entry.defaults == defaults
+                && entry.setup.is_some() == setup.is_some()
+                && entry.setup.as_ref().zip(setup).is_none_or(|(own, other)| own.is_same(other))
+        };
+        if let Some(prepared) = self.find(is_wanted) {
             return prepared;
         }
         let mut prepared = Prepared::translated(setup.unwrap_or(tool.specs()), locale);
@@ -146,7 +137,7 @@ impl Cache {
     fn insert(&self, entry: Entry) {
         let mut entries = self.0.write().unwrap_or_else(PoisonError::into_inner);
         // Locales that were made for one request go first, so that they do not push out the others.
-        entries.retain(|entry| !entry.locale.as_ref().is_some_and(WeakLocale::is_dropped));
+        entries.retain(|entry| entry.locale.as_ref().is_none_or(|weak| weak.strong_count() > 0));
         entries.push_front(entry);
         entries.truncate(CAPACITY);
     }
