@@ -24,14 +24,14 @@ pub(super) enum Record {
     },
     /// It ended with no answer that could be given again, and may have been done.
     Uncertain,
-    Answered(Box<Answer>),
+    Answered(Box<SavedResponse>),
     /// The `Set-Cookie` lines that left the application's layers. This has a key of its own.
     Cookies(Vec<String>),
 }
 
 /// What the handler returned, before it was put in any caller's terms.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Answer {
+pub(super) struct SavedResponse {
     status: u16,
     headers: Vec<(String, String)>,
     /// The text of the outcome, which is `ok`. `None` if the handler gave no outcome.
@@ -69,7 +69,7 @@ impl Record {
         if outcome.status != Status::Ok && !is_plain {
             return Self::Uncertain;
         }
-        Self::Answered(Box::new(Answer {
+        Self::Answered(Box::new(SavedResponse {
             status: parts.status.as_u16(),
             headers: parts.headers.iter().map(|(name, value)| (name.to_string(), to_text(value))).collect(),
             text: (!is_plain).then(|| outcome.text.clone()),
@@ -85,7 +85,7 @@ impl Record {
         }
         let note = if outcome.data().is_some() { " [cut: the data was not kept]" } else { "" };
         let location = outcome.url.clone().filter(|url| url.len() <= BRIEF_TEXT);
-        Self::Answered(Box::new(Answer {
+        Self::Answered(Box::new(SavedResponse {
             status: if location.is_some() { StatusCode::SEE_OTHER } else { StatusCode::OK }.as_u16(),
             headers: location.map(|url| ("location".into(), url)).into_iter().collect(),
             text: Some(outcome.text.chars().take(BRIEF_TEXT).chain(note.chars()).collect()),
@@ -95,7 +95,7 @@ impl Record {
     }
 }
 
-impl Answer {
+impl SavedResponse {
     pub(super) fn into_response(self) -> Response<Bytes> {
         let mut response = Response::new(self.body);
         *response.status_mut() = StatusCode::from_u16(self.status).unwrap_or_default();

@@ -11,16 +11,11 @@ use crate::{Outcome, headers};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Source {
     /// A layer or a proxy, which may have let the handler run first.
-    Layer {
-        is_write: bool,
-    },
+    Layer { is_write: bool },
     /// An extractor or the loader, so the handler has not run.
     Guard,
-    /// The handler of an earlier, equal write.
-    Repeat,
-    Handler {
-        may_have_written: bool,
-    },
+    /// This request's handler, or that of the write which it repeats.
+    Handler { may_have_written: bool },
 }
 
 /// The outcome of a response that has none.
@@ -33,7 +28,7 @@ pub(crate) fn guess(
     let (retry_after, url) = (headers::retry_after(headers), headers::destination(status, headers));
     let reason = match source {
         // A handler redirects after its work, and anything else does so to turn the visitor away.
-        Source::Handler { .. } | Source::Repeat if status.is_redirection() => Reason::NoOutcome,
+        Source::Handler { .. } if status.is_redirection() => Reason::NoOutcome,
         Source::Layer { .. } | Source::Guard if status.is_success() && url.is_some() => Reason::Redirected,
         _ => reason(status),
     };
@@ -52,10 +47,8 @@ pub(crate) fn guess(
         Reason::NoOutcome => "The server did not say how it ended.",
         Reason::Refused | Reason::Stale => "The server refused.",
     };
-    let may_have_written = matches!(
-        source,
-        Source::Repeat | Source::Layer { is_write: true } | Source::Handler { may_have_written: true }
-    );
+    let may_have_written =
+        matches!(source, Source::Layer { is_write: true } | Source::Handler { may_have_written: true });
     let (status, verdict) = match reason {
         Reason::ServerError | Reason::Timeout | Reason::NoOutcome if may_have_written => {
             (Status::Unknown, "This may have been done. Check before repeating it.")

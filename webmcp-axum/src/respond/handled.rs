@@ -7,7 +7,7 @@ use webmcp_core::Status;
 
 use super::{Content, Source, document, guess};
 use crate::outcome::Payload;
-use crate::request::{Context, Received, Rejection, Sent};
+use crate::request::{Context, Rejection, Sent};
 use crate::{Call, Outcome};
 
 /// A call's outcome, and the response that came with it.
@@ -24,30 +24,16 @@ pub(super) struct Handled<'a> {
 
 impl<'a> Handled<'a> {
     pub(super) async fn new(context: &'a Arc<Context>, call: Call, response: Response) -> Self {
-        let Some(Received { sent, verdict }) = context.received.get() else {
-            return Self::of(context, call, response, Source::Guard).await.unchecked();
+        let received = context.received.get();
+        let rejection = received.and_then(|received| received.verdict.as_ref().err());
+        let (response, source) = match rejection {
+            None if received.is_none() => (response, Source::Guard),
+            None => (response, Source::Handler { may_have_written: call.is_write() }),
+            Some(Rejection::BadInput(_)) => (response, Source::Handler { may_have_written: false }),
+            Some(refusal @ Rejection::Refusal(_)) => (refusal.clone().into_response(), Source::Guard),
+            Some(repeat) => (repeat.clone().into_response(), Source::Handler { may_have_written: true }),
         };
-        let handled = match verdict {
-            Ok(_) => {
-                Self::of(context, call, response, Source::Handler { may_have_written: call.is_write() }).await
-            }
-            Err(Rejection::BadInput(_)) => {
-                Self::of(context, call, response, Source::Handler { may_have_written: false }).await
-            }
-            Err(refusal @ Rejection::Refusal(_)) => {
-                Self::of(context, call, refusal.clone().into_response(), Source::Guard).await
-            }
-            Err(repeat @ Rejection::Repeat(_)) => {
-                Self::of(context, call, repeat.clone().into_response(), Source::Repeat).await
-            }
-        };
-        match sent {
-            Sent::Unchecked => handled.unchecked(),
-            _ => Self { sent: *sent, ..handled }.with_form(verdict.as_ref().err()),
-        }
-    }
 
-    async fn of(context: &'a Arc<Context>, call: Call, response: Response, source: Source) -> Self {
         let (mut parts, body) = response.into_parts();
         if let Some(other) = other_tool(call, &parts) {
             let mistake =
@@ -60,7 +46,7 @@ impl<'a> Handled<'a> {
                 (StatusCode::INTERNAL_SERVER_ERROR.into_response().into_parts().0, Content::Empty);
         }
         // A repeat's page has its element from the first time.
-        if source != Source::Repeat {
+        if !matches!(rejection, Some(Rejection::Repeat(_))) {
             content.add_page_element(context);
         }
 
@@ -71,15 +57,13 @@ impl<'a> Handled<'a> {
         if let Some(attempt) = context.attempt.as_ref().filter(|_| source == Source::Guard) {
             outcome = attempt.unless_done(outcome, context.locale()).await;
         }
-        Self { context, call, outcome, parts, content, sent: Sent::Unchecked, returns_form: false }
-    }
-
-    /// No form holds the errors, so only the outcome's text can tell them.
-    fn unchecked(mut self) -> Self {
-        if self.outcome.status == Status::Invalid {
-            self.outcome = guess::list_errors(self.outcome, self.context.locale());
+        let sent = received.map_or(Sent::Unchecked, |received| received.sent);
+        // No form holds the errors, so only the outcome's text can tell them.
+        if sent == Sent::Unchecked && outcome.status == Status::Invalid {
+            outcome = guess::list_errors(outcome, context.locale());
         }
-        self
+        let handled = Self { context, call, outcome, parts, content, sent, returns_form: false };
+        if sent == Sent::Unchecked { handled } else { handled.with_form(rejection) }
     }
 
     /// Gives the form the handler's errors, and decides whether it is shown again.

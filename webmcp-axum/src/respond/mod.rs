@@ -137,7 +137,7 @@ fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Optio
     let result = || outcome.call_result(RESULT_BYTES, locale);
     match call.caller {
         Caller::Json => json::respond(outcome, result(), parts),
-        Caller::Runtime(htmx) => runtime::Answer::new(outcome, result()).send(parts, htmx),
+        Caller::Runtime(htmx) => runtime::Answer::new(result()).send(outcome, parts, htmx),
         Caller::Browser | Caller::Turbo | Caller::Htmx(_) => {
             match browser::explanation(outcome, parts.status, locale) {
                 Some(page) if body.size_hint().exact() == Some(0) => with_html(parts, page),

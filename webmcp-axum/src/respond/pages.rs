@@ -85,7 +85,7 @@ fn browsing(context: &Context, others: &[Mention]) -> Browsing {
 pub(crate) fn look_up(context: &Context, encoded_path: &str) -> Response {
     #[derive(Serialize)]
     #[serde(rename_all = "snake_case")]
-    enum Answer {
+    enum Finding {
         Found(Mention),
         Pages(Vec<Mention>),
     }
@@ -93,10 +93,10 @@ pub(crate) fn look_up(context: &Context, encoded_path: &str) -> Response {
     let directory = &context.site().directory;
     let path = percent_decode_str(encoded_path).decode_utf8_lossy();
     let page = context.urls.within_router(&path).and_then(|path| directory.page_at(path));
-    let answer = match page.and_then(|page| Mention::of(page, context)) {
-        Some(found) => Answer::Found(found),
-        None => Answer::Pages(directory.pages().filter_map(|page| Mention::of(page, context)).collect()),
+    let finding = match page.and_then(|page| Mention::of(page, context)) {
+        Some(found) => Finding::Found(found),
+        None => Finding::Pages(directory.pages().filter_map(|page| Mention::of(page, context)).collect()),
     };
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-    (headers, axum::Extension(Status::Ok), to_inert(&answer)).into_response()
+    (headers, axum::Extension(Status::Ok), to_inert(&finding)).into_response()
 }

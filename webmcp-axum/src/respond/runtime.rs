@@ -14,10 +14,8 @@ use crate::outcome::Reason;
 use crate::request::Sent;
 use crate::{Outcome, headers};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub(super) struct Answer<'a> {
-    #[serde(skip)]
-    outcome: &'a Outcome,
     #[serde(skip)]
     markup: String,
     result: Option<Box<RawValue>>,
@@ -67,13 +65,11 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         outcome.url = Some(address(context.urls.path(), &valid.query(false)));
     }
 
-    let mut answer = Answer::new(&outcome, outcome.call_result(context.result_bytes(), context.locale()));
-    (answer.show, answer.markup) = (show, markup.unwrap_or_default());
-    (answer.redirect, answer.url, answer.state) = (redirect, url, outcome.state());
-    if let Some(valid) = valid.as_ref().filter(|_| sent == Sent::Arguments) {
-        answer.filling = Some(valid.filling(context.locale()));
-    }
-    answer.send(parts, htmx)
+    let filling =
+        valid.as_ref().filter(|_| sent == Sent::Arguments).map(|valid| valid.filling(context.locale()));
+    let (markup, state) = (markup.unwrap_or_default(), outcome.state());
+    let result = RawValue::from_string(outcome.call_result(context.result_bytes(), context.locale())).ok();
+    Answer { markup, result, show, redirect, url, state, filling }.send(&outcome, parts, htmx)
 }
 
 /// A file goes out as the handler made it, so the result travels in a header.
@@ -119,24 +115,15 @@ fn address(path: String, query: &str) -> String {
     if query.is_empty() { path } else { format!("{path}?{query}") }
 }
 
-impl<'a> Answer<'a> {
-    pub(super) fn new(outcome: &'a Outcome, result: String) -> Self {
-        Self {
-            outcome,
-            markup: String::new(),
-            result: RawValue::from_string(result).ok(),
-            show: None,
-            redirect: None,
-            url: None,
-            state: None,
-            filling: None,
-        }
+impl Answer<'_> {
+    pub(super) fn new(result: String) -> Self {
+        Self { result: RawValue::from_string(result).ok(), ..Self::default() }
     }
 
-    pub(super) fn send(self, mut parts: Parts, htmx: Option<Htmx>) -> Response {
-        json::prepare(self.outcome, &mut parts);
+    pub(super) fn send(self, outcome: &Outcome, mut parts: Parts, htmx: Option<Htmx>) -> Response {
+        json::prepare(outcome, &mut parts);
         // Browsers log any 4xx as an error, and htmx 2 ignores its body.
-        if matches!(self.outcome.status, Status::Ok | Status::Invalid) || self.show == Some(Show::Form) {
+        if matches!(outcome.status, Status::Ok | Status::Invalid) || self.show == Some(Show::Form) {
             parts.status = StatusCode::OK;
         }
         if htmx.is_some() {
