@@ -89,9 +89,9 @@ pub use router::{BuildError, PageArguments, ToolArguments, ToolHandler, ToolRout
 pub use settings::Settings;
 pub use visit::Visit;
 pub use webmcp_core::{
-    BoundField, BoundOption, Choice, Email, Errors, Field, FieldError, FieldValue, Fields, Form, Formless,
-    Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup, Status, Theme, Tool, ToolSet,
-    Upload, ViaSerde, WebUrl, manifest,
+    BoundField, BoundOption, Choice, Dynamic, DynamicField, Email, Errors, Field, FieldError, FieldValue,
+    Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup,
+    Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
 };
 pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
 
@@ -102,7 +102,7 @@ pub use webmcp_core::generated as __private;
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Choice, Email, FieldError, Fields, Input, Invalid, Outcome, Page, Phone, Reply, Settings, Setup,
-        ToolRouter, Upload, WebUrl, webmcp_tool,
+        Choice, Dynamic, DynamicField, Email, FieldError, Fields, Input, Invalid, Outcome, Page, Phone,
+        Reply, Settings, Setup, ToolRouter, Upload, WebUrl, webmcp_tool,
     };
 }

@@ -52,6 +52,7 @@ static MODULES: &[Built] = &[
     built!("rows.js"),
     built!("script.js"),
     built!("turbo.js"),
+    built!("when.js"),
     built!("widgets.js"),
 ];
 
@@ -91,11 +92,15 @@ impl Asset {
     /// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
     ///
     /// If it has one of the `repeatable` tools, it brings the module that merges a list's forms, so that
-    /// their tool is there when the page has loaded.
+    /// their tool is there when the page has loaded. Conditional fields bring their module in the same way.
     pub fn bundle(tools: &[&Declaration], built_in: &[BuiltIn], repeatable: &[&str]) -> Self {
         let may_repeat = tools.iter().any(|tool| !tool.info.unlisted && repeatable.contains(&tool.info.name));
+        let has_conditions = tools.iter().any(|tool| tool.specs().has_conditions());
         let (folder, tools) = (&*FOLDER, Declaration::descriptors(tools, built_in));
         let mut body = format!("import\"./{folder}/runtime.js\";");
+        if has_conditions {
+            body += &format!("import\"./{folder}/when.js\";");
+        }
         body += &if may_repeat {
             format!("import*as merge from\"./{folder}/merge.js\";window.webmcp.push({{tools:{tools},merge}})")
         } else {

@@ -25,7 +25,8 @@ pub mod manifest;
 
 pub use error::{Errors, FieldError};
 pub use field::{
-    Choice, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Upload, ViaSerde, WebUrl,
+    Choice, Dynamic, DynamicField, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Upload,
+    ViaSerde, WebUrl,
 };
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use limits::Limits;
@@ -53,7 +54,7 @@ pub mod server {
 #[doc(hidden)]
 pub mod generated {
     pub use core::option::Option::{self, None, Some};
-    pub use core::primitive::{bool, str};
+    pub use core::primitive::{bool, str, usize};
     pub use core::result::Result::{self, Err, Ok};
     pub use std::string::String;
     pub use std::vec::Vec;
@@ -66,5 +67,5 @@ pub mod generated {
     pub use crate::form::View;
     pub use crate::schema::output_schema;
     pub use crate::tool::{Declaration, Entry, ErasedView, Example, Info, Risk};
-    pub use crate::{Choice, Field, FieldError, Fields, Kind, NoOutput, Rules, Scalar, Tool};
+    pub use crate::{Choice, Field, FieldError, FieldValue, Fields, Kind, NoOutput, Rules, Scalar, Tool};
 }

@@ -1,10 +1,10 @@
 //! Faults in a declaration that the compiler cannot see.
 
-use crate::Limits;
 use crate::field::{Placement, Spec};
 use crate::input::Reader;
 use crate::schema::MAX_BYTES;
 use crate::tool::{Declaration, Example, Info};
+use crate::{FieldError, Limits};
 
 /// Sentences that read on from the tool's name.
 #[derive(Default)]
@@ -67,8 +67,11 @@ impl Review {
             Ok(submission) => {
                 let submitted = submission.decode(tool, None, true, &mut { tool.check });
                 // A loader may supply what the example leaves out.
-                let faults =
-                    submitted.errors.iter().filter(|error| !(has_loader && error.code() == "required"));
+                let is_for_loader = |error: &FieldError| {
+                    let group = error.field().rsplit_once('.').and_then(|(group, _)| tool.specs().at(group));
+                    error.code() == "required" || group.is_some_and(Spec::is_dynamic)
+                };
+                let faults = submitted.errors.iter().filter(|error| !(has_loader && is_for_loader(error)));
                 faults.map(ToString::to_string).collect()
             }
         };
@@ -91,6 +94,12 @@ fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
         }
         Placement::Control if spec.is_buttons() && info.native => {
             "the browser's own tool could not choose a button; remove `native`, or use \"radios\""
+        }
+        Placement::Control if spec.is_conditional() && info.native => {
+            "the browser's own tool would lose a value that does not apply; remove `native`"
+        }
+        Placement::Control if spec.is_conditional() && spec.is_buttons() => {
+            "the submit buttons always show; move the field out of the variant or remove `when`"
         }
         Placement::Control => return None,
         _ if path != spec.name => {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::field::{Spec, Specs, Value, steps};
+use crate::field::{Source, Spec, Specs, Value, steps};
 use crate::tool::Declaration;
-use crate::{Choice, Field, FieldValue, Locale, Tool};
+use crate::{Choice, DynamicField, Field, FieldValue, Locale, Tool};
 
 /// What only the running application knows about a tool: the stored record, choices, bounds and
 /// fixed values. A loader returns one, and it feeds the form, the schema and the server's check.
@@ -55,8 +55,10 @@ impl<T: Tool> Setup<T> {
         record.encode_fields(&mut values);
         let mut values = values.into_iter();
         self.tailored.specs.edit_each(|spec| {
+            // A record says nothing of the fields of its other variants.
+            let recorded = values.next().filter(|value| *value != Value::Absent);
             spec.is_recorded |= spec.stored.is_none();
-            spec.stored = spec.stored.take().or(values.next());
+            spec.stored = spec.stored.take().or(recorded);
         });
         self
     }
@@ -84,6 +86,14 @@ impl<T: Tool> Setup<T> {
             }
             None => spec.mistakes.push("only single values and lists of them can have choices".into()),
         })
+    }
+
+    /// Gives a [`Dynamic`](crate::Dynamic) its fields. Without any, neither the form nor the schema has it.
+    ///
+    /// From here on other methods can name them, as in `custom.seats`. A definition that
+    /// [`DynamicField::validate`] would refuse, or a repeated name, fails the request with status 500 and is logged.
+    pub fn fields(self, field: &str, fields: impl IntoIterator<Item = DynamicField>) -> Self {
+        self.edit(field, |spec| spec.supply(fields.into_iter()))
     }
 
     /// Raises the lowest number, or the earliest date or time. A declared bound still holds.
@@ -152,6 +162,8 @@ impl Tailored {
 
     pub fn of<T>(setup: Setup<T>) -> Self {
         let mut tailored = setup.tailored;
+        tailored.specs.arrange_stored();
+        tailored.specs.settle_conditions();
         tailored.specs.admit_stored();
         tailored
     }
@@ -167,10 +179,14 @@ impl Tailored {
     /// What the application got wrong. Only a submission needs the fixed values.
     pub fn mistakes(&self, submitting: bool) -> Vec<String> {
         let mut mistakes = self.mistakes.clone();
-        if self.specs.any(|spec| spec.lacks_choices() || spec.lacks_fixed_value() || spec.lacks_version()) {
+        if self.specs.any(|spec| {
+            spec.lacks_choices() || spec.lacks_fields() || spec.lacks_fixed_value() || spec.lacks_version()
+        }) {
             self.specs.walk(&mut |path, spec| {
                 if spec.lacks_choices() {
                     mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices` in the loader, or with `.setup(…)` on a page that lacks the route's parameters"));
+                } else if spec.lacks_fields() {
+                    mistakes.push(format!("`{path}` has no fields; give them with `Setup::fields` in the loader, as an empty list if there are none"));
                 } else if spec.lacks_version() {
                     mistakes.push(format!("the version `{path}` has no value; give it with `Setup::stored` or `Setup::value`"));
                 } else if submitting && spec.lacks_fixed_value() {
@@ -263,11 +279,17 @@ impl Spec {
             && (self.fixed, self.list) == (other.fixed, other.list)
             && (self.fixed || self.is_carried() || self.stored == other.stored)
             && self.loaded_choices == other.loaded_choices
+            && self.conditions == other.conditions
+            && (matches!(self.source, Source::Declared) || self.has_same_definition(other))
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
     }
 
     fn lacks_choices(&self) -> bool {
         self.loaded_choices && self.rules.choices.is_none() && !self.fixed
+    }
+
+    fn lacks_fields(&self) -> bool {
+        self.awaits_fields() && !self.fixed
     }
 
     fn lacks_version(&self) -> bool {

@@ -1,6 +1,8 @@
 //! What a declaration says, once its attributes are read.
 
 use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::ext::IdentExt;
 use syn::{Expr, ExprPath, Ident, LitStr, Path, Type};
 
 use crate::case::Case;
@@ -153,6 +155,9 @@ pub(crate) struct FieldAttrs {
     pub(crate) placements: Vec<Keyed<Placement>>,
     pub(crate) untrimmed: Flag,
     pub(crate) checks: Vec<Check>,
+    pub(crate) conditions: Vec<When>,
+    /// A field with `when` may stay empty while it applies.
+    pub(crate) optional: Flag,
 }
 
 impl FieldAttrs {
@@ -264,6 +269,73 @@ pub(crate) struct Pattern {
 pub(crate) struct Check {
     pub(crate) function: ExprPath,
     pub(crate) siblings: Vec<Ident>,
+}
+
+/// `when = field`, or one entry of `when(field = value)`.
+pub(crate) struct When {
+    /// The other field's Rust name.
+    pub(crate) controller: Text,
+    /// None for `when = field`.
+    pub(crate) values: Option<Vec<Expr>>,
+}
+
+impl When {
+    pub(crate) fn position(&self, fields: &[Field<'_>]) -> Option<usize> {
+        fields.iter().position(|field| field.ident.unraw() == self.controller.value)
+    }
+}
+
+/// The enum beneath `derive(Fields)`.
+pub(crate) struct Tagged<'a> {
+    pub(crate) ident: &'a Ident,
+    pub(crate) krate: Option<Path>,
+    /// None is a mistake.
+    pub(crate) tag: Option<Text>,
+    /// Those of the tag's field.
+    pub(crate) attrs: FieldAttrs,
+    pub(crate) variants: Vec<DataVariant<'a>>,
+}
+
+pub(crate) struct DataVariant<'a> {
+    pub(crate) choice: Variant<'a>,
+    pub(crate) body: Struct<'a>,
+    /// Each field's type and attributes, as text.
+    pub(crate) signatures: Vec<String>,
+    /// Its one unnamed field is flattened.
+    pub(crate) is_newtype: bool,
+}
+
+/// A field of one variant.
+pub(crate) struct Member<'t, 'a> {
+    pub(crate) variant: &'t DataVariant<'a>,
+    pub(crate) field: &'t Field<'a>,
+    pub(crate) signature: &'t str,
+}
+
+impl<'a> Tagged<'a> {
+    /// The form's fields, each with the variants that have it: by its name, or by the type that is flattened.
+    pub(crate) fn shared_fields(&self) -> Vec<Vec<Member<'_, 'a>>> {
+        let key = |field: &Field<'_>| match field.role {
+            Role::Flattened => (field.role, field.ty.to_token_stream().to_string()),
+            _ => (field.role, field.name.value.clone()),
+        };
+        let mut shared = Vec::<Vec<Member<'_, 'a>>>::new();
+        for variant in &self.variants {
+            let fields = variant.body.fields.iter().zip(&variant.signatures);
+            for (field, signature) in fields.filter(|(field, _)| field.role != Role::Skipped) {
+                let is_same = |members: &&mut Vec<Member<'_, 'a>>| {
+                    key(members[0].field) == key(field)
+                        && !members.iter().any(|member| std::ptr::eq(member.variant, variant))
+                };
+                let member = Member { variant, field, signature };
+                match shared.iter_mut().find(is_same) {
+                    Some(members) => members.push(member),
+                    None => shared.push(vec![member]),
+                }
+            }
+        }
+        shared
+    }
 }
 
 /// The enum beneath `derive(Choice)`.

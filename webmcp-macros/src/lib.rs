@@ -78,7 +78,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
     expand::tool(&parse_macro_input!(input)).into()
 }
 
-/// Makes a struct usable inside a tool: as a nested group, as a row of a list, or flattened.
+/// Makes a struct or a tagged enum usable inside a tool: as a nested group, as a row of a list, or flattened.
 ///
 /// ```
 /// use webmcp_axum::prelude::*;
@@ -107,6 +107,7 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
 /// | `explain = "must look like AB-123"` | Says what `pattern` or `accept` asks for, in errors and hints. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
+/// | `when = field`, `when(field = "value")` | Applies only while an earlier `bool` is true, or a choice has this value or one of `[…]`. An `Option` is then required, unless it is `optional`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
 /// | `version` | The record's version. A page that showed another gets the error `conflict`. |
 /// | `hidden`, `agent_only` | No control: the page carries the value back, or only the schema has the field. |
@@ -118,6 +119,25 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 ///
 /// serde's `rename`, `rename_all`, `default`, `skip` and `flatten` are honoured, with or without
 /// `Deserialize`. Any other that changes how input is read is a compile error.
+///
+/// # Enums
+///
+/// An enum with serde's `tag` is a choice, followed by the fields of the chosen variant. The enum's doc comment
+/// and its `label`, `help` and `widget` are the choice's. Variants take what those of a [`Choice`] do, and may
+/// share a field by declaring it alike.
+///
+/// ```
+/// use webmcp_axum::prelude::*;
+///
+/// /// What the ticket is about.
+/// #[derive(Fields)]
+/// #[serde(tag = "category")]
+/// enum Category {
+///     Hardware { serial: String },
+///     Software { product: String, version: Option<String> },
+///     Other,
+/// }
+/// ```
 #[proc_macro_derive(Fields, attributes(webmcp, serde))]
 pub fn derive_fields(input: TokenStream) -> TokenStream {
     expand::fields(&parse_macro_input!(input)).into()

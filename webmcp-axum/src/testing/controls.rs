@@ -65,7 +65,7 @@ impl<'a> Controls<'a> {
     /// What a click on the picked submit button sends, or else on the first.
     pub(super) fn entries(&self, files: &[(String, Upload)]) -> Entries {
         let mut entries = Entries::new();
-        for control in self.all() {
+        for control in self.all().into_iter().filter(|control| !self.is_withheld(control)) {
             let name = name_of(&control);
             let mut sent: Vec<_> = values(&control).into_iter().map(Entry::Text).collect();
             if control.is("[type=file]") {

@@ -67,12 +67,13 @@ impl<'a> Form<'a> {
     ///
     /// # Panics
     ///
-    /// If the form has no such control or choice.
+    /// If the form has no such control or choice, or if a field does not apply once all are entered.
     #[track_caller]
     pub fn fill(self, values: impl Serialize) -> Self {
         let values = to_value(values);
         assert!(values.is_object(), "`fill` takes an object of names and values, not {values}");
         self.controls().enter("", &values);
+        self.controls().assert_entered_shown(&values);
         self.controls().all().iter().take(1).for_each(|control| control.set_attr(TYPED, ""));
         self
     }
@@ -81,11 +82,12 @@ impl<'a> Form<'a> {
     ///
     /// # Panics
     ///
-    /// If the form has no such file control.
+    /// If the form has no such file control, or if its field does not apply.
     #[track_caller]
     pub fn attach(mut self, name: &str, file: Upload) -> Self {
         let control = self.controls().named(name)[0];
         assert!(control.is("[type=file]"), "`{name}` is not a file control; use `fill`");
+        self.controls().assert_shown(&control);
         if !control.has_attr("multiple") {
             self.files.retain(|(other, _)| other != name);
         }

@@ -34,6 +34,7 @@ mod form;
 mod markdown;
 mod passages;
 mod pick;
+mod sections;
 mod tab;
 mod transport;
 mod waiting;

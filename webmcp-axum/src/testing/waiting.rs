@@ -116,7 +116,8 @@ fn unique(names: impl Iterator<Item = String>) -> Vec<String> {
 
 fn human_only_labels(form: &Controls<'_>) -> Vec<String> {
     let mut human = form.all();
-    human.retain(|control| control.is("[data-webmcp-human]:not([type=hidden])"));
+    human
+        .retain(|control| control.is("[data-webmcp-human]:not([type=hidden])") && !form.is_withheld(control));
     let labels = dom_query::Selection::from(form.0).select("label");
     unique(human.iter().map(|control| {
         let is_grouped =

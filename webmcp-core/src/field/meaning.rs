@@ -11,7 +11,7 @@ use crate::spelling;
 impl Spec {
     /// Whether agents know of the field.
     pub(crate) fn is_argument(&self) -> bool {
-        !self.human_only && !self.fixed && !self.is_carried()
+        !self.human_only && !self.fixed && !self.is_carried() && !self.is_vacant()
     }
 
     /// Whether the field is a lone checkbox, which sends nothing when unticked.
@@ -37,7 +37,7 @@ impl Spec {
         if self.item_label.is_empty() { &self.label } else { &self.item_label }
     }
 
-    /// Whether leaving the field empty is an error, when nothing is stored.
+    /// Whether leaving the field empty is an error, when it applies and nothing is stored.
     pub(crate) fn is_required(&self) -> bool {
         let has_default = self.default.is_some_and(|default| self.list.is_none() || !default().is_empty());
         if self.rules.ticked.is_some() {
@@ -50,9 +50,13 @@ impl Spec {
             return list.min > Some(0);
         }
         match &self.item {
-            Item::Group(specs) => specs.iter().any(|spec| spec.is_argument() && spec.is_required()),
+            Item::Group(specs) => specs.iter().any(|spec| spec.is_argument() && spec.is_always_required()),
             Item::Scalar(_) | Item::File => !self.is_checkbox(),
         }
+    }
+
+    pub(crate) fn is_always_required(&self) -> bool {
+        !self.is_conditional() && self.is_required()
     }
 
     /// Whether the field is an integer that a JavaScript number could not always hold.

@@ -2,7 +2,9 @@
 
 mod choice;
 mod class;
+mod condition;
 mod decode;
+mod dynamic;
 mod field_value;
 mod kind;
 mod meaning;
@@ -18,8 +20,11 @@ mod widget;
 pub use choice::Choice;
 pub(crate) use choice::Choices;
 pub use class::{Bound, Class};
+pub(crate) use condition::Condition;
 pub(crate) use decode::Mode;
 pub use decode::{Decoder, Slot};
+pub(crate) use dynamic::Source;
+pub use dynamic::{Dynamic, DynamicField};
 pub use field_value::FieldValue;
 pub use kind::Kind;
 pub use placement::Placement;
@@ -89,8 +94,8 @@ pub trait Scalar: Sized {
     }
 }
 
-/// A type that can be a field of a tool: a [`Scalar`], an [`Upload`], a struct that derives
-/// [`Fields`], or an `Option`, `Vec` or set of those.
+/// A type that can be a field of a tool: a [`Scalar`], an [`Upload`], a struct or enum that derives
+/// [`Fields`], [`Dynamic`], or an `Option`, `Vec` or set of those.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a tool",
     label = "unsupported field type",
@@ -107,6 +112,11 @@ pub trait Field: Sized {
     fn decode(slot: &mut Slot<'_>) -> Option<Self>;
     #[doc(hidden)]
     fn encode(&self) -> Value;
+    /// The value of a field with `when` while it does not apply.
+    #[doc(hidden)]
+    fn nothing() -> Option<Self> {
+        None
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -127,9 +137,13 @@ impl<T: Scalar> Field for T {
             text => Value::Exact(text.into()),
         }
     }
+
+    fn nothing() -> Option<Self> {
+        (T::KIND == Kind::Bool).then(|| T::parse("false").ok())?
+    }
 }
 
-/// A struct of fields: a tool, a nested group, a row of a list, or a part to flatten. Derive it.
+/// A struct or tagged enum of fields: a tool, a nested group, a row of a list, or a part to flatten. Derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct of fields",
     note = "add `#[derive(Fields)]` to it"
@@ -137,6 +151,9 @@ impl<T: Scalar> Field for T {
 pub trait Fields: Sized {
     #[doc(hidden)]
     const HUMAN_ONLY: bool;
+    /// The number of fields, after flattening.
+    #[doc(hidden)]
+    const LEN: usize;
     #[doc(hidden)]
     fn describe_fields(specs: &mut Vec<Spec>);
     #[doc(hidden)]

@@ -21,7 +21,7 @@ impl Spec {
     }
 
     pub(crate) fn has_control(&self) -> bool {
-        self.placement == Placement::Control && !self.fixed
+        self.placement == Placement::Control && !self.fixed && !self.is_vacant()
     }
 
     /// Whether the page holds the value in a hidden field.

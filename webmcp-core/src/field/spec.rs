@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use compact_str::CompactString;
 
-use super::{Fields, Kind, List, Placement, Rules, Specs, Value, Widget};
+use super::{Choice, Condition, Fields, Kind, List, Placement, Rules, Source, Specs, Value, Widget};
 
 #[derive(Clone)]
 #[must_use]
@@ -40,6 +40,13 @@ pub struct Spec {
     pub(crate) untrimmed: bool,
     /// The field is a number in a text control, for a visitor who writes decimals with a comma.
     pub(crate) decimal_comma: bool,
+    /// The field applies only while all of these hold.
+    pub(crate) conditions: Vec<Condition>,
+    /// Another field's condition is about this one.
+    pub(crate) is_controller: bool,
+    /// The field is an `Option` only because it does not always apply.
+    pub(crate) is_demanded: bool,
+    pub(crate) source: Source,
     pub(crate) mistakes: Vec<String>,
 }
 
@@ -54,6 +61,11 @@ pub(crate) enum Item {
 impl Spec {
     pub fn group<T: Fields>() -> Self {
         Self::new(Item::Group(Specs::of::<T>()))
+    }
+
+    /// The field that picks an enum's variant.
+    pub fn tag(variants: impl IntoIterator<Item = Choice>) -> Self {
+        Self::scalar(Kind::Choice, Rules::new().choices(variants))
     }
 
     pub fn named(self, name: &'static str, label: impl Into<Cow<'static, str>>, help: &'static str) -> Self {
@@ -84,7 +96,8 @@ impl Spec {
     }
 
     pub fn default(self, default: fn() -> Value) -> Self {
-        Self { default: Some(default), ..self }
+        // Only the loader says which of the fields of a `Dynamic` may stay empty.
+        Self { default: Some(default).filter(|_| !self.is_dynamic()), ..self }
     }
 
     pub fn human_only(mut self) -> Self {
@@ -132,6 +145,10 @@ impl Spec {
             untidy_texts: Vec::new(),
             untrimmed: false,
             decimal_comma: false,
+            conditions: Vec::new(),
+            is_controller: false,
+            is_demanded: false,
+            source: Source::Declared,
             mistakes: Vec::new(),
         }
     }

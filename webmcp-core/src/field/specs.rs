@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fields, Item, Kind, Spec, Value, steps};
+use super::{Fields, Item, Kind, Spec, Value, condition, steps};
 use crate::locale::Locale;
 
 /// The fields of a struct. A request that changes some of them copies only those.
@@ -11,6 +11,8 @@ use crate::locale::Locale;
 pub(crate) struct Specs {
     specs: Vec<Arc<Spec>>,
     index: Arc<HashMap<Cow<'static, str>, usize>>,
+    /// Some field, however deep, is conditional.
+    has_conditions: bool,
 }
 
 impl Specs {
@@ -21,13 +23,27 @@ impl Specs {
     fn described(describe: fn(&mut Vec<Spec>)) -> Self {
         let mut specs = Vec::new();
         describe(&mut specs);
+        Self::new(specs)
+    }
+
+    pub(super) fn new(mut specs: Vec<Spec>) -> Self {
+        condition::link(&mut specs);
+        let has_conditions =
+            specs.iter().any(|spec| spec.is_conditional() || spec.fields().is_some_and(Self::has_conditions));
         let mut index = HashMap::default();
         for (position, spec) in specs.iter_mut().enumerate() {
             if index.insert(spec.name.clone(), position).is_some() {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
             }
         }
-        Self { specs: specs.into_iter().map(Arc::new).collect(), index: Arc::new(index) }
+        let specs = specs.into_iter().map(Arc::new).collect();
+        let mut specs = Self { specs, index: Arc::new(index), has_conditions };
+        specs.number_cases(&mut 1);
+        specs
+    }
+
+    pub(crate) fn has_conditions(&self) -> bool {
+        self.has_conditions
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -49,7 +65,11 @@ impl Specs {
 
     /// Whether two requests have changed one struct's fields in the same way.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.iter().zip(other.iter()).all(|(own, other)| std::ptr::eq(own, other) || own.is_same(other))
+        self.len() == other.len()
+            && self
+                .iter()
+                .zip(other.iter())
+                .all(|(own, other)| std::ptr::eq(own, other) || own.is_same(other))
     }
 
     /// The field at a path such as `passengers[0].meal`.

@@ -31,6 +31,8 @@ pub enum Value {
     List(Vec<Value>),
     /// One value for each field, in declaration order.
     Group(Vec<Value>),
+    /// The stored values of a `Dynamic`. They become a `Group` once its fields are known.
+    Named(Vec<(CompactString, Value)>),
 }
 
 impl Value {
@@ -38,6 +40,16 @@ impl Value {
         let mut values = Vec::new();
         fields.encode_fields(&mut values);
         Self::Group(values)
+    }
+
+    /// Adds the value of an enum's tag.
+    pub fn push_tag(values: &mut Vec<Self>, tag: &str) {
+        values.push(Self::Exact(tag.into()));
+    }
+
+    /// Stands in for the fields of the other variants.
+    pub fn push_absent(values: &mut Vec<Self>, count: usize) {
+        values.resize(values.len() + count, Self::Absent);
     }
 
     pub(crate) fn text(&self) -> Option<&str> {
@@ -75,6 +87,7 @@ impl Value {
     pub(crate) fn is_empty(&self) -> bool {
         match self {
             Self::List(values) | Self::Group(values) => values.iter().all(Self::is_empty),
+            Self::Named(members) => members.iter().all(|(_, value)| value.is_empty()),
             other => other.is_missing(),
         }
     }

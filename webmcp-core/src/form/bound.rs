@@ -10,7 +10,7 @@ use super::fieldset::RowIndex;
 use super::part::Element;
 use super::{Layout, Part};
 use crate::FieldError;
-use crate::field::{Spec, Value};
+use crate::field::{Spec, Specs, Value};
 
 /// One field of a form that is being rendered, with its value and errors.
 ///
@@ -20,10 +20,14 @@ use crate::field::{Spec, Value};
 pub struct BoundField<'a> {
     pub(super) form: &'a Context<'a>,
     pub(super) spec: &'a Spec,
+    /// The fields of the struct that it belongs to.
+    pub(super) siblings: &'a Specs,
     pub(super) path: CompactString,
     pub(super) value: &'a Value,
     /// The browser must not insist on a field whose group may stay empty.
     pub(super) in_optional_group: bool,
+    /// The field, or a group around it, does not always apply.
+    pub(super) is_conditional: bool,
     /// Set if this is one row of the list that `spec` describes.
     pub(super) row: Option<RowIndex>,
     /// The theme is rendering this field.
@@ -63,7 +67,7 @@ impl<'a> BoundField<'a> {
         }
     }
 
-    /// Whether the field must be filled in.
+    /// Whether the field must be filled in. For a conditional field, that is while it applies.
     pub fn is_required(&self) -> bool {
         self.spec.is_required() && !self.in_optional_group && self.row.is_none()
     }
@@ -97,7 +101,7 @@ impl<'a> BoundField<'a> {
     pub fn layout(&self, layout: impl Fn(&Layout<'_>) -> Markup) -> Markup {
         let mut out = String::new();
         if self.spec.fields().is_some() {
-            self.write_fieldset(&mut out, Some(&layout));
+            self.write_section(&mut out, |out| self.write_fieldset(out, Some(&layout)));
         } else {
             self.form.mistake(format_args!("`{}` has no fields to lay out", self.path));
         }
@@ -126,6 +130,10 @@ impl<'a> BoundField<'a> {
     }
 
     fn write(&self, out: &mut String) {
+        self.write_section(out, |out| self.write_content(out));
+    }
+
+    fn write_content(&self, out: &mut String) {
         if self.is_fieldset() {
             return self.write_fieldset(out, None);
         }

@@ -142,6 +142,7 @@ impl BoundField<'_> {
             Control::Checkbox => {
                 let mut tag = Tag::open_with(out, "input", extra);
                 self.control_attributes(tag.set("type", "checkbox").set("value", "true"));
+                tag.some("data-webmcp-shows", self.cases_shown_by("true"));
                 tag.flag("checked", self.value() == "true").end();
             }
             Control::Radios | Control::Checkboxes => {
@@ -162,7 +163,9 @@ impl BoundField<'_> {
 
     fn control_attributes<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
         let spec = self.spec;
-        tag.set("id", self.id_of("")).set("name", self.name()).flag("required", self.is_required());
+        tag.set("id", self.id_of(""))
+            .set("name", self.name())
+            .flag(self.required_attribute(), self.is_required());
         self.rule_attributes(tag);
         if matches!(Control::of(spec), Control::Input | Control::Textarea) {
             tag.text("placeholder", &spec.placeholder);

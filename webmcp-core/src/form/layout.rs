@@ -17,6 +17,7 @@ pub struct Layout<'a> {
     path: CompactString,
     value: &'a Value,
     in_optional_group: bool,
+    is_conditional: bool,
     /// Which fields have been asked for, by position.
     taken: RefCell<Vec<bool>>,
 }
@@ -25,7 +26,15 @@ impl<'a> Layout<'a> {
     pub(super) fn of_form(form: &'a Context<'a>, value: &'a Value) -> Self {
         let specs = &form.prepared.specs;
         let taken = RefCell::new(vec![false; specs.len()]);
-        Self { form, specs, path: CompactString::default(), value, in_optional_group: false, taken }
+        Self {
+            form,
+            specs,
+            path: CompactString::default(),
+            value,
+            in_optional_group: false,
+            is_conditional: false,
+            taken,
+        }
     }
 
     /// The fields of a nested struct or a row.
@@ -38,6 +47,7 @@ impl<'a> Layout<'a> {
             value: group.value,
             // A row that is there must be filled in, even if its list is optional.
             in_optional_group: group.row.is_none() && (group.in_optional_group || group.spec.optional),
+            is_conditional: group.is_conditional,
             taken: RefCell::new(vec![false; specs.len()]),
         })
     }
@@ -131,7 +141,9 @@ impl<'a> Layout<'a> {
             spec,
             path,
             value: self.value.child(position),
+            siblings: self.specs,
             in_optional_group: self.in_optional_group,
+            is_conditional: self.is_conditional || spec.is_conditional(),
             row: None,
             in_theme: false,
             blank,

@@ -16,6 +16,7 @@ mod part;
 mod provided;
 mod render;
 mod scope;
+mod section;
 mod serialize;
 mod theme;
 mod view;

@@ -57,7 +57,8 @@ impl BoundOption<'_> {
         let mut tag = Tag::open_with(out, "input", extra);
         tag.set("type", if is_radio { "radio" } else { "checkbox" }).set("id", self.id());
         tag.set("name", field.name()).set("value", self.value());
-        tag.flag("required", is_radio && field.is_required());
+        tag.flag(field.required_attribute(), is_radio && field.is_required());
+        tag.some("data-webmcp-shows", field.cases_shown_by(self.value()));
         if self.index == 0 {
             field.describe_for_browser(&mut tag);
         }
@@ -132,7 +133,10 @@ impl BoundField<'_> {
         html! {
             @for BoundOption { choice, is_checked, .. } in self.options() {
                 @let help = Some(&choice.help).filter(|help| !help.is_empty());
-                option value=(choice.value()) title=[help] selected[is_checked] { (choice.label) }
+                @let cases = self.cases_shown_by(choice.value());
+                option value=(choice.value()) title=[help] data-webmcp-shows=[cases] selected[is_checked] {
+                    (choice.label)
+                }
             }
         }
     }

@@ -16,18 +16,18 @@ impl Submitted {
     /// What the runtime needs to put an agent's valid arguments in the form or the dialog.
     pub fn filling(&self, locale: Option<&Locale>) -> Filling<'_> {
         let args = self.mode.dry_run.then(|| arguments(self.specs(), &self.values));
-        Filling { controls: self.controls(), notices: self.tool.notices(locale), args }
+        let notices = self.tool.notices(needs_visitor(self.specs(), &self.values), locale);
+        Filling { controls: self.controls(Controls::default()), notices, args }
     }
 
-    fn controls(&self) -> Controls<'_> {
-        let mut controls = Controls::default();
+    fn controls<'a>(&'a self, mut controls: Controls<'a>) -> Controls<'a> {
         controls.group(self.specs(), &self.values, &Path::Root);
         controls
     }
 
     /// The query that shows the same page as this submission.
     pub fn query(&self, with_hidden: bool) -> String {
-        let mut pairs = self.controls().values;
+        let mut pairs = self.controls(Controls { only_applying: true, ..Controls::default() }).values;
         if pairs.is_empty() && !self.tool.descriptor().is_constant {
             pairs.push(("_sent".into(), ""));
         }
@@ -42,6 +42,17 @@ impl Submitted {
             pairs.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value))).collect();
         pairs.join("&")
     }
+}
+
+/// Whether a human-only field applies, or would in a new row.
+fn needs_visitor(specs: &Specs, values: &Value) -> bool {
+    let mut applying = specs.iter().enumerate().filter(|(_, spec)| specs.applies(spec, values.children()));
+    applying.any(|(position, spec)| {
+        let value = values.child(position);
+        let items = if value.items().is_empty() { &[Value::Absent] } else { value.items() };
+        spec.human_only
+            || spec.fields().is_some_and(|fields| items.iter().any(|item| needs_visitor(fields, item)))
+    })
 }
 
 #[derive(Serialize)]
@@ -61,12 +72,17 @@ pub struct Filling<'a> {
 pub(crate) struct Controls<'a> {
     pub(crate) values: Vec<(String, &'a str)>,
     rows: Vec<(String, usize)>,
+    /// A form also has the controls of fields that do not apply, for a visitor who switches to them.
+    #[serde(skip)]
+    only_applying: bool,
 }
 
 impl<'a> Controls<'a> {
     fn group(&mut self, specs: &Specs, value: &'a Value, path: &Path<'_>) {
         for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
-            self.field(spec, value.child(position), &Path::Field(path, &spec.name));
+            if !self.only_applying || specs.applies(spec, value.children()) {
+                self.field(spec, value.child(position), &Path::Field(path, &spec.name));
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Echo, Submission, merge};
+use super::{Echo, Submission, inapplicable, merge};
 use crate::error::Errors;
 use crate::field::{Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
 use crate::locale::Locale;
@@ -98,8 +98,12 @@ impl Submission {
             Submitted { tool, tailored, values, echo, errors, mode, unfinished: false, stale_version: None };
         submitted.compare_version(has_arguments);
         let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+        let given = specs.has_conditions().then(|| arguments.clone());
         merge::arguments(specs, &mut submitted.values, arguments);
         build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
+        if let Some(given) = given {
+            inapplicable::refuse(specs, &given, &submitted.values, &Path::Root, &mut submitted.errors);
+        }
         // The limits on a file are declared, and say nothing about the visitor.
         let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
         specs.localise(&mut submitted.values);

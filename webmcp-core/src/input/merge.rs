@@ -142,7 +142,10 @@ fn identity(specs: &Specs, row: &Value) -> Option<Vec<String>> {
         if let Some(kind) =
             spec.kind().filter(|_| spec.is_argument() && spec.list.is_none() && spec.is_required())
         {
-            let text = row.child(position).text()?.trim();
+            let text = match row.child(position).text() {
+                None if spec.is_conditional() => "",
+                text => text?.trim(),
+            };
             let choice = spec
                 .rules
                 .choices

@@ -2,6 +2,7 @@
 
 mod canonical;
 mod decode;
+mod inapplicable;
 mod merge;
 mod peek;
 mod read;

@@ -19,6 +19,9 @@ impl Submitted {
         if is_unknown || has_errors || self.errors.omitted() > 0 {
             return Ok(None);
         }
+        if !self.specs().applies(spec, self.values.children()) {
+            return Ok(V::nothing());
+        }
         Ok(Decoder::again(spec, self.values.child(position), self.mode))
     }
 }
@@ -28,6 +31,7 @@ fn has_same_shape(one: &Spec, other: &Spec) -> bool {
         return false;
     }
     match (one.fields(), other.fields()) {
+        _ if one.is_dynamic() || other.is_dynamic() => one.is_dynamic() == other.is_dynamic(),
         (Some(own), Some(others)) => {
             own.len() == others.len()
                 && own.iter().zip(others.iter()).all(|(a, b)| a.name == b.name && has_same_shape(a, b))

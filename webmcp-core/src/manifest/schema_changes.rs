@@ -95,6 +95,9 @@ impl<'a> Place<'a> {
             match (keyword, before, after) {
                 ("description", ..) if restates_a_rule => {}
                 ("properties" | "required", ..) => {}
+                ("x-when", Some(_), Some(_)) if new.get("x-required").is_some() => {
+                    changes.push(self.change(transition("the condition", before, after), Breaks));
+                }
                 ("anyOf", ..) => self.alternatives(old, new, changes),
                 ("items", ..) => self.items().compare(old.at(keyword), new.at(keyword), changes),
                 ("additionalProperties", Some(before @ Json::Object(_)), Some(after @ Json::Object(_))) => {
@@ -124,6 +127,8 @@ impl<'a> Place<'a> {
         for (name, _) in after.members().filter(|(name, _)| before.get(name).is_none()) {
             changes.push(if new.requires(name) {
                 self.field(name).change("was added and is required", Narrows)
+            } else if was_possible(after.at(name), before) {
+                self.field(name).change("was added and is required at times", Narrows)
             } else {
                 self.field(name).change("was added and is optional", Harmless)
             });
@@ -194,10 +199,30 @@ impl<'a> Place<'a> {
             "enum" => rule("the list of choices", &|_, _| Breaks),
             "multipleOf" => rule("the step", &step_effect),
             "pattern" | "format" => rule(&format!("the {keyword}"), &|_, _| Breaks),
+            "when" => rule("the condition", &condition_effect),
+            "required" if new.is_some() => self.change("is now required when it applies", Narrows),
+            "required" => self.change("is no longer required when it applies", Widens),
             "uniqueItems" => rule("`uniqueItems`", &|_, _| Breaks),
             _ => self.change(transition(&format!("`{keyword}`"), old, new), Breaks),
         }
     }
+}
+
+/// Whether a call that the old fields allowed can make this new field required.
+fn was_possible(field: &Json, old_fields: &Json) -> bool {
+    field.get("x-required").is_some()
+        && field.at("x-when").members().all(|(name, _)| {
+            let values = field.at("x-when").list(name);
+            let Some(controller) = old_fields.get(name) else { return values.contains(&"false".into()) };
+            let choices = controller.get("items").unwrap_or(controller).list("enum");
+            choices.is_empty() || values.iter().any(|value| choices.contains(value))
+        })
+}
+
+/// Old calls stay valid only if the field applies whenever it did.
+fn condition_effect(old: &Json, new: &Json) -> Effect {
+    let is_kept = |name| old.get(name).is_some() && old.list(name).iter().all(|v| new.list(name).contains(v));
+    if new.members().all(|(name, _)| is_kept(name)) { Widens } else { Narrows }
 }
 
 fn shared_names<'a>(object: &'a Json, other: &Json) -> impl Iterator<Item = &'a str> {

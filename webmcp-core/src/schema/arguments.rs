@@ -8,7 +8,8 @@ pub(crate) fn arguments(specs: &Specs, values: &Value) -> Json {
     for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
         let value = values.child(position);
         let is_structure = spec.list.is_some() || spec.fields().is_some();
-        if value.is_empty() && (spec.optional || !is_structure) {
+        let is_omitted = spec.is_left_empty(value) && (spec.optional || !is_structure);
+        if is_omitted || !specs.applies(spec, values.children()) {
             continue;
         }
         match spec.list {

@@ -9,7 +9,7 @@ const MAX_CHARS: usize = 256;
 
 /// For the schema that a browser makes of the form. It has the choices' labels already.
 pub(crate) fn describe_for_form(spec: &Spec, locale: Option<&Locale>) -> String {
-    let mut description = Description::of(spec, Audience::Form, locale);
+    let mut description = Description::of(spec, "", Audience::Form, locale);
     let choices = spec.rules.choices.as_deref().unwrap_or_default();
     description.push_all(&explanations(choices));
     // Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
@@ -31,7 +31,8 @@ pub(super) fn add_to_description(schema: &mut Json, sentence: &str) {
 pub(super) struct Description(pub(super) String);
 
 impl Description {
-    pub(super) fn of(spec: &Spec, audience: Audience, locale: Option<&Locale>) -> Self {
+    /// `condition` says when the field applies. No error could make up for that, so the help gives way to it.
+    pub(super) fn of(spec: &Spec, condition: &str, audience: Audience, locale: Option<&Locale>) -> Self {
         let is_form = audience == Audience::Form;
         let start = if is_form && spec.help.is_empty() { &spec.label } else { &spec.help };
         let mut sentences = Vec::new();
@@ -42,7 +43,13 @@ impl Description {
         if is_form && !spec.has_rows() {
             sentences.extend(spec.list.and_then(|list| list.words()));
         }
-        let mut description = Self(start.to_string());
+        let mut description = match condition.chars().count() {
+            0 => Self(cut(start, MAX_CHARS)),
+            length => Self(cut(start, MAX_CHARS.saturating_sub(length + 2))),
+        };
+        if !condition.is_empty() {
+            description.push(&cut(condition, MAX_CHARS - 2));
+        }
         for sentence in sentences {
             description.push(&sentence.translated(locale));
         }
@@ -73,6 +80,13 @@ impl Description {
         }
         fits
     }
+}
+
+fn cut(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        return text.into();
+    }
+    text.chars().take(most.saturating_sub(1)).chain((most > 0).then_some('…')).collect()
 }
 
 /// A sentence for each choice whose label or help says more than its value.

@@ -1,5 +1,5 @@
 use super::describe::{Description, add_to_description, explanations, labels};
-use super::{arguments, portable};
+use super::{arguments, condition, portable};
 use crate::field::{Audience, Choices, Item, Kind, Sentence, Spec, Specs, Value, Widget};
 use crate::json::{Json, to_inert};
 use crate::locale::Locale;
@@ -26,7 +26,12 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
         if std::mem::take(&mut writer.has_room_for_labels) {
             continue;
         }
-        let Some((count, field)) = writer.longest_loaded_list(specs) else { return schema };
+        let Some((count, field)) = writer.longest_loaded_list(specs) else {
+            if specs.any(Spec::is_dynamic) {
+                tracing::error!(tool, "its run-time fields make a schema over 16 KB, which hosts may drop");
+            }
+            return schema;
+        };
         tracing::warn!(
             tool,
             field,
@@ -133,8 +138,10 @@ impl Writer<'_> {
         let (mut properties, mut required) = (Vec::new(), Vec::new());
         for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
             let stored = spec.stored.as_ref().unwrap_or(stored.child(position));
-            properties.push((spec.name.to_string(), self.property(spec, stored)));
-            if spec.is_required() && stored.is_empty() {
+            let is_required = spec.is_required() && stored.is_empty();
+            let condition = condition::words(specs, spec, is_required, self.locale);
+            properties.push((spec.name.to_string(), self.property(spec, stored, &condition)));
+            if is_required && !spec.is_conditional() {
                 required.push(Json::from(&*spec.name));
             }
         }
@@ -146,12 +153,17 @@ impl Writer<'_> {
         schema
     }
 
-    fn property(&self, spec: &Spec, stored: &Value) -> Json {
-        let mut description = Description::of(spec, self.audience, self.locale);
+    fn property(&self, spec: &Spec, stored: &Value, condition: &str) -> Json {
+        let mut description = Description::of(spec, condition, self.audience, self.locale);
         if let Some(words) = edit_words(spec, stored) {
             description.push(&self.say(words));
         }
         let mut schema = match &spec.item {
+            Item::Group(_) if spec.awaits_fields() => {
+                description
+                    .push(&self.say(Sentence::new("Its fields vary. Errors name those that are needed.")));
+                Json::object([("type", "object".into())])
+            }
             Item::Group(specs) if spec.list.is_some() => self.object(specs, &any_row(stored.items())),
             Item::Group(specs) => self.object(specs, &spec.fallback(stored)),
             Item::Scalar(_) if spec.has_choices() => self.choice(spec, &mut description),
@@ -164,6 +176,9 @@ impl Writer<'_> {
             if list.unique || spec.has_choices() {
                 schema.set("uniqueItems", true);
             }
+        }
+        if self.audience == Audience::Manifest {
+            condition::keywords(spec, &mut schema);
         }
         if self.audience == Audience::Manifest || !repeats_name(spec) {
             schema.set("title", &*spec.label);

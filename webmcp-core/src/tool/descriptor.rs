@@ -18,8 +18,8 @@ pub struct Descriptor {
     pub needs_loader: bool,
     pub has_files: bool,
     pub(crate) has_rows: bool,
-    /// A browser may make a tool of the form. It would expose human-only fields and the phrase, and lack
-    /// a choice of buttons.
+    /// A browser may make a tool of the form. It would expose human-only fields and the phrase, lack
+    /// a choice of buttons, and lose a value that does not apply without a word.
     pub(crate) is_declarative: bool,
     /// No field has a default, which might be computed as today's date is.
     pub(crate) is_constant: bool,
@@ -40,10 +40,11 @@ impl Descriptor {
             json,
             version,
             input_schema,
-            needs_loader: specs.any(|spec| spec.loaded_choices || spec.fixed || spec.is_version()),
+            needs_loader: specs
+                .any(|spec| spec.loaded_choices || spec.fixed || spec.is_version() || spec.is_dynamic()),
             has_files: specs.has_files(),
             has_rows: specs.any(Spec::has_rows),
-            is_declarative: !specs.any(|spec| spec.human_only || spec.is_buttons())
+            is_declarative: !specs.any(|spec| spec.human_only || spec.is_buttons() || spec.is_conditional())
                 && info.phrase.is_empty()
                 && !info.script,
             is_constant: !specs.any(|spec| spec.default.is_some()),
@@ -84,12 +85,12 @@ impl Declaration {
         }))
     }
 
-    pub(crate) fn notices(&self, locale: Option<&Locale>) -> Notices {
+    pub(crate) fn notices(&self, needs_visitor: bool, locale: Option<&Locale>) -> Notices {
         let say = |text| translate(locale, text);
         if !self.info.confirms() {
             return Notices { notice: say("An assistant used this form."), ..Notices::default() };
         }
-        let awaiting = if self.specs().any(|spec| spec.human_only) {
+        let awaiting = if needs_visitor {
             "Not done yet. The visitor has to complete the fields that only a person may fill in, and confirm \
              on the page. Then get_page_context has the outcome."
         } else {

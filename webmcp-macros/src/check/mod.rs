@@ -1,11 +1,13 @@
 //! The mistakes that show without knowing any type. `expand::verdicts` has the others.
 
+mod conditions;
 mod text;
 
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use crate::ast::{Enum, Field, FieldAttrs, Risk, Role, Struct, Tool};
+pub(crate) use self::conditions::tagged;
+use crate::ast::{Enum, Field, FieldAttrs, Risk, Role, Struct, Tool, Variant};
 use crate::mistakes::{Mistakes, closest};
 use crate::parse::type_name;
 use crate::rules::Rule;
@@ -125,6 +127,7 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
         for ident in field.attrs.checks.iter().flat_map(|check| &check.siblings) {
             sibling(ident, field, &item.fields, mistakes);
         }
+        conditions::when(&item.fields, index, mistakes);
         item.fields[index].faulty = mistakes.count() > before;
     }
 }
@@ -174,19 +177,25 @@ fn sibling(ident: &Ident, field: &Field<'_>, fields: &[Field<'_>], mistakes: &mu
             format!("`{ident}` is skipped, so it is never submitted; remove it from the check")
         }
         Some(_) => return,
-        None => {
-            let names: Vec<_> = fields.iter().map(|field| field.ident.to_string()).collect();
-            match closest(&ident.to_string(), names.iter().map(String::as_str)) {
-                Some(name) => format!("this struct has no field `{ident}`; did you mean `{name}`?"),
-                None => format!("this struct has no field `{ident}`; list other fields by their Rust names"),
-            }
-        }
+        None => no_such_field(&ident.to_string(), fields, "list other fields by their Rust names"),
     };
     mistakes.add(ident.span(), message);
 }
 
+fn no_such_field(name: &str, fields: &[Field<'_>], fix: &str) -> String {
+    let names: Vec<_> = fields.iter().map(|field| field.ident.to_string()).collect();
+    match closest(name, names.iter().map(String::as_str)) {
+        Some(known) => format!("this struct has no field `{name}`; did you mean `{known}`?"),
+        None => format!("this struct has no field `{name}`; {fix}"),
+    }
+}
+
 pub(crate) fn choice(item: &Enum<'_>, mistakes: &mut Mistakes) {
-    let offered: Vec<_> = item.variants.iter().filter(|variant| !variant.skipped).collect();
+    variants(item.variants.iter(), mistakes);
+}
+
+fn variants<'v>(all: impl Iterator<Item = &'v Variant<'v>>, mistakes: &mut Mistakes) {
+    let offered: Vec<_> = all.filter(|variant| !variant.skipped).collect();
     for (index, variant) in offered.iter().enumerate() {
         let value = &variant.value;
         if value.value.is_empty() {

@@ -4,7 +4,7 @@
 //! valid, so that all faults are reported at once.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{ExprPath, Ident};
@@ -13,32 +13,50 @@ use super::{at, option};
 use crate::ast::{Fallback, Field, Role, Struct};
 
 pub(super) fn body(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
-    let mut reads = Vec::new();
+    let reads = item.fields.iter().filter(|field| field.role != Role::Skipped).map(|field| {
+        let (local, read) = (local(item, field.ident), read(p, item, field));
+        quote!(let #local = #read;)
+    });
+    let build = build(p, item, &quote!(Self), |field| field.ident.to_token_stream());
+    quote!(#(#reads)* #build)
+}
+
+/// An expression for the field's value, which is `None` if it has none.
+pub(super) fn read(p: &TokenStream, item: &Struct<'_>, field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let default = option(p, default(item, field).map(|value| quote!(|| #value)));
+    match field.role {
+        Role::Flattened => quote!(<#ty as #p::Fields>::decode_fields(__decoder)),
+        _ if field.attrs.conditions.is_empty() => {
+            quote!(__decoder.field(<#ty as #p::Field>::decode, #default))
+        }
+        _ => quote!(__decoder.dependent::<#ty>(#default)),
+    }
+}
+
+/// Checks the fields, which are in their locals, and makes a struct or a variant of them.
+pub(super) fn build(
+    p: &TokenStream,
+    item: &Struct<'_>,
+    constructor: &TokenStream,
+    key: impl Fn(&Field<'_>) -> TokenStream,
+) -> TokenStream {
     let mut own_checks = Vec::new();
     let mut cross_checks = Vec::new();
     let mut members = Vec::new();
 
     for field in &item.fields {
-        let Field { ident, ty, .. } = field;
-        let local = local(item, ident);
-        let default = default(item, field);
+        let (ty, key, local) = (field.ty, key(field), local(item, field.ident));
         let name = match field.role {
             Role::Skipped => {
-                let value = default.unwrap_or_else(|| call(&Fallback::Trait(ty.span()), ty));
-                members.push(quote!(#ident: #value));
+                let value = default(item, field).unwrap_or_else(|| call(&Fallback::Trait(ty.span()), ty));
+                members.push(quote!(#key: #value));
                 continue;
             }
-            Role::Flattened => {
-                reads.push(quote!(let #local = <#ty as #p::Fields>::decode_fields(__decoder);));
-                ""
-            }
-            Role::Named => {
-                let default = option(p, default.map(|value| quote!(|| #value)));
-                reads.push(quote!(let #local = __decoder.field(<#ty as #p::Field>::decode, #default);));
-                &field.name.value
-            }
+            Role::Flattened => "",
+            Role::Named => &field.name.value,
         };
-        members.push(quote!(#ident: #local?));
+        members.push(quote!(#key: #local?));
 
         for check in &field.attrs.checks {
             let mut inputs = vec![local.clone()];
@@ -63,18 +81,17 @@ pub(super) fn body(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
     let struct_checks =
         item.checks.iter().map(|check| run("", check, quote_spanned!(at(check.span())=> &__value)));
     quote! {
-        #(#reads)*
         #(#own_checks)*
         let __valid = true;
         #(#cross_checks)*
-        let __value = Self { #(#members),* };
+        let __value = #constructor { #(#members),* };
         #(let __valid = __valid & #struct_checks;)*
         __valid.then_some(__value)
     }
 }
 
 /// Fields are numbered, since a variable with a field's name could hide the function that checks it.
-fn local(item: &Struct<'_>, ident: &Ident) -> Ident {
+pub(super) fn local(item: &Struct<'_>, ident: &Ident) -> Ident {
     let index = item.fields.iter().take_while(|field| field.ident.unraw() != ident.unraw()).count();
     format_ident!("__field{index}")
 }
@@ -96,7 +113,7 @@ pub(super) fn default(item: &Struct<'_>, field: &Field<'_>) -> Option<TokenStrea
     }
 }
 
-fn call(fallback: &Fallback, ty: impl quote::ToTokens) -> TokenStream {
+fn call(fallback: &Fallback, ty: impl ToTokens) -> TokenStream {
     match fallback {
         Fallback::Trait(span) => quote_spanned!(at(*span)=> <#ty as ::core::default::Default>::default()),
         // Naming the type makes a mismatch the same error wherever the default is used.

@@ -1,23 +1,29 @@
 //! `impl Fields` and `impl Field` for a struct.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
 
-use super::{decode, label, or_empty};
-use crate::ast::{Field, FieldAttrs, Role, Struct, Widget};
+use super::{at, decode, label, or_empty};
+use crate::ast::{Field, FieldAttrs, Role, Struct, When, Widget};
 
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
     let ident = item.ident;
     let fields = || item.fields.iter().filter(|field| field.role != Role::Skipped);
     let human_only = fields().map(|field| human_only(p, field));
     let describe = fields().map(|field| describe(p, item, field));
-    let encode = fields().map(|field| encode(p, field));
+    let len = fields().map(|field| len(p, field));
+    let encode = fields().map(|field| {
+        let ident = field.ident;
+        encode(p, field, &quote!(&self.#ident))
+    });
     let decode = decode::body(p, item);
     let group = group(p);
     quote! {
         #[automatically_derived]
         impl #p::Fields for #ident {
             const HUMAN_ONLY: #p::bool = false #(|| #human_only)*;
+            const LEN: #p::usize = 0 #(+ #len)*;
 
             fn describe_fields(__specs: &mut #p::Vec<#p::Spec>) {
                 #(#describe)*
@@ -67,15 +73,21 @@ pub(super) fn human_only(p: &TokenStream, field: &Field<'_>) -> TokenStream {
     }
 }
 
-fn encode(p: &TokenStream, field: &Field<'_>) -> TokenStream {
-    let Field { ident, ty, .. } = field;
+/// How many of the form's fields this one is.
+pub(super) fn len(p: &TokenStream, field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    if field.role == Role::Flattened { quote!(<#ty as #p::Fields>::LEN) } else { quote!(1) }
+}
+
+pub(super) fn encode(p: &TokenStream, field: &Field<'_>, value: &TokenStream) -> TokenStream {
+    let ty = field.ty;
     match field.role {
-        Role::Flattened => quote!(<#ty as #p::Fields>::encode_fields(&self.#ident, __values);),
-        _ => quote!(__values.push(<#ty as #p::Field>::encode(&self.#ident));),
+        Role::Flattened => quote!(<#ty as #p::Fields>::encode_fields(#value, __values);),
+        _ => quote!(__values.push(<#ty as #p::Field>::encode(#value));),
     }
 }
 
-fn describe(p: &TokenStream, item: &Struct<'_>, field: &Field<'_>) -> TokenStream {
+pub(super) fn describe(p: &TokenStream, item: &Struct<'_>, field: &Field<'_>) -> TokenStream {
     let Field { ty, attrs, .. } = field;
     if field.role == Role::Flattened {
         return quote!(<#ty as #p::Fields>::describe_fields(__specs););
@@ -87,12 +99,29 @@ fn describe(p: &TokenStream, item: &Struct<'_>, field: &Field<'_>) -> TokenStrea
         decode::default(item, field).map(|value| quote!(.default(|| <#ty as #p::Field>::encode(&#value))));
     let rules = attrs.rules.iter().map(|rule| rule.call(p));
     let presentation = presentation(p, attrs);
+    let conditions = attrs.conditions.iter().filter_map(|when| condition(p, item, when));
+    let demanded = (!attrs.conditions.is_empty() && attrs.optional.is_none()).then(|| quote!(.demanded()));
     quote! {
-        __specs.push(<#ty as #p::Field>::describe().named(#name, #label, #help) #default #(#rules)* #presentation);
+        __specs.push(
+            <#ty as #p::Field>::describe().named(#name, #label, #help)
+                #default #(#rules)* #presentation #(#conditions)* #demanded
+        );
     }
 }
 
-fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
+fn condition(p: &TokenStream, item: &Struct<'_>, when: &When) -> Option<TokenStream> {
+    let controller = &item.fields[when.position(&item.fields)?].name.value;
+    let values = match &when.values {
+        Some(values) => values
+            .iter()
+            .map(|value| quote_spanned!(at(value.span())=> #p::FieldValue::into_value(#value)))
+            .collect(),
+        None => vec![quote!(#p::FieldValue::into_value(true))],
+    };
+    Some(quote!(.when(#controller, &[#(#values),*])))
+}
+
+pub(super) fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
     let mut calls = TokenStream::new();
     calls.extend(attrs.widget.iter().map(Widget::variant).map(|name| quote!(.widget(#p::Widget::#name))));
     calls.extend(attrs.item_label.iter().map(|text| &text.value).map(|text| quote!(.item_label(#text))));

@@ -7,12 +7,13 @@ mod decode;
 mod fields;
 mod stub;
 mod tool;
+mod variants;
 mod verdicts;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{DeriveInput, Error, Ident, Path};
+use syn::{Data, DataEnum, DeriveInput, Error, Ident, Path};
 
 use crate::ast::Text;
 use crate::mistakes::Mistakes;
@@ -47,6 +48,9 @@ pub(crate) fn tool(input: &DeriveInput) -> TokenStream {
 }
 
 pub(crate) fn fields(input: &DeriveInput) -> TokenStream {
+    if let Data::Enum(data) = &input.data {
+        return tagged(input, data);
+    }
     let mut mistakes = Mistakes::default();
     let mut item = parse::fields(input, &mut mistakes);
     check::fields(&mut item, &mut mistakes);
@@ -57,6 +61,20 @@ pub(crate) fn fields(input: &DeriveInput) -> TokenStream {
         None => fields::expand(p, &item),
     };
     output.extend(verdicts::expand(p, &item, None));
+    output
+}
+
+fn tagged(input: &DeriveInput, data: &DataEnum) -> TokenStream {
+    let mut mistakes = Mistakes::default();
+    let mut item = parse::tagged(input, data, &mut mistakes);
+    check::tagged(&mut item, &mut mistakes);
+
+    let p = &private(item.krate.as_ref());
+    let mut output = match (mistakes.into_errors(), &item.tag) {
+        (None, Some(tag)) => variants::expand(p, &item, tag),
+        (errors, _) => errors.into_iter().chain([stub::fields(p, input)]).collect(),
+    };
+    output.extend(item.variants.iter().map(|variant| verdicts::expand(p, &variant.body, None)));
     output
 }
 

@@ -12,6 +12,7 @@ pub(super) fn fields(p: &TokenStream, input: &DeriveInput) -> TokenStream {
     quote! {
         #fields {
             const HUMAN_ONLY: #p::bool = false;
+            const LEN: #p::usize = 0;
             fn describe_fields(_: &mut #p::Vec<#p::Spec>) {}
             fn decode_fields(_: &mut #p::Decoder<'_>) -> #p::Option<Self> { #p::None }
             fn encode_fields(&self, _: &mut #p::Vec<#p::Value>) {}

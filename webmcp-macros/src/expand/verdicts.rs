@@ -2,10 +2,11 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
+use syn::Type;
 use syn::spanned::Spanned;
 
 use super::{at, fields};
-use crate::ast::{Field, Role, Struct, Tool};
+use crate::ast::{Field, Role, Struct, Tool, When};
 use crate::rules::Rule;
 
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) -> TokenStream {
@@ -13,6 +14,7 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) ->
     for field in item.fields.iter().filter(|field| !field.faulty && field.role != Role::Skipped) {
         if field.role == Role::Named {
             constants.extend(of_type(p, field));
+            constants.extend(field.attrs.conditions.iter().filter_map(|when| of_controller(p, item, when)));
         }
         if let Some(refusal) = tool.and_then(|tool| tool.refusal_of_human_only(field.ident)) {
             let human_only = fields::human_only(p, field);
@@ -24,27 +26,42 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) ->
     constants
 }
 
+fn of_controller(p: &TokenStream, item: &Struct<'_>, when: &When) -> Option<TokenStream> {
+    let controller = Some(&item.fields[when.position(&item.fields)?]).filter(|field| !field.faulty)?;
+    let has_choices = has_choices(controller);
+    let question = if when.values.is_some() { quote!(controller(#has_choices)) } else { quote!(switch()) };
+    Some(constant(p, controller.ty, &[(when.controller.span, question)]))
+}
+
+fn has_choices(field: &Field<'_>) -> bool {
+    field.attrs.rules.iter().any(|rule| matches!(rule, Rule::Choices(_)))
+}
+
+/// Of these questions only the first to fail is reported, since they share a cause.
+fn constant(p: &TokenStream, ty: &Type, questions: &[(Span, TokenStream)]) -> TokenStream {
+    let branches = questions.iter().map(|(span, question)| {
+        let panic = quote_spanned!(at(*span)=> ::core::panic!("{}", __fault));
+        quote!(if let #p::Some(__fault) = <#ty as #p::Field>::CLASS.#question { #panic })
+    });
+    if questions.is_empty() { TokenStream::new() } else { quote!(const _: () = #(#branches)else*;) }
+}
+
 fn of_type(p: &TokenStream, field: &Field<'_>) -> TokenStream {
     let Field { ty, attrs, .. } = field;
     let mut constants = TokenStream::new();
-    // Of the questions in one group only the first to fail is reported, since they share a cause.
-    let mut ask = |questions: &[(Span, TokenStream)]| {
-        let branches = questions.iter().map(|(span, question)| {
-            let panic = quote_spanned!(at(*span)=> ::core::panic!("{}", __fault));
-            quote!(if let #p::Some(__fault) = <#ty as #p::Field>::CLASS.#question { #panic })
-        });
-        if !questions.is_empty() {
-            constants.extend(quote!(const _: () = #(#branches)else*;));
-        }
-    };
+    let mut ask = |questions: &[(Span, TokenStream)]| constants.extend(constant(p, ty, questions));
 
     ask(&[(ty.span(), quote!(shape()))]);
+    if !attrs.conditions.is_empty() {
+        let optional = attrs.optional.map(|span| (span, quote!(optional_dependent())));
+        ask(&Vec::from_iter([(ty.span(), quote!(dependent()))].into_iter().chain(optional)));
+    }
     for rule in &attrs.rules {
         ask(&rule.questions(p));
     }
     if let Some(widget) = &attrs.widget {
         let name = widget.variant();
-        let has_choices = attrs.rules.iter().any(|rule| matches!(rule, Rule::Choices(_)));
+        let has_choices = has_choices(field);
         ask(&[(widget.0.span, quote!(widget(#p::Widget::#name, #has_choices)))]);
     }
     constants

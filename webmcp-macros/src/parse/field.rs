@@ -4,7 +4,7 @@ use syn::{Attribute, Error, Expr, Ident, Result, Type};
 use super::args::{self, Arg, Vocabulary, ungroup};
 use super::serde::{self, Place};
 use super::{bounds, docs};
-use crate::ast::{Check, Field, FieldAttrs, Pattern, Placement, Role, Text, Widget};
+use crate::ast::{Check, Field, FieldAttrs, Pattern, Placement, Role, Text, When, Widget};
 use crate::case::Case;
 use crate::mistakes::Mistakes;
 use crate::rules::Rule;
@@ -36,6 +36,8 @@ const FIELD: Vocabulary = Vocabulary {
         "max_size",
         "accept",
         "explain",
+        "when",
+        "optional",
     ],
     advice: &[
         (&["description"], "write a doc comment, or `help = \"…\"`"),
@@ -43,11 +45,12 @@ const FIELD: Vocabulary = Vocabulary {
         (&["min", "max"], "put it inside `range(…)`, `length(…)` or `items(…)`"),
         (&["name", "rename"], "write `#[serde(rename = \"…\")]`"),
         (&["default", "skip", "flatten"], "move it to `#[serde(…)]`"),
-        (
-            &["required", "optional"],
-            "a field is required unless it is an `Option` or has `#[serde(default)]`",
-        ),
+        (&["required"], "a field is required unless it is an `Option` or has `#[serde(default)]`"),
         (&["trim", "no_trim"], "text is trimmed unless the field is `untrimmed`"),
+        (
+            &["if", "show_if", "required_if", "depends_on"],
+            "write `when = field` or `when(field = \"value\")`",
+        ),
         (&["regex"], "write `pattern = \"…\"`"),
         (&["custom", "validate"], "write `check = function`"),
         (&["email", "url", "phone"], "give the field the type `Email`, `WebUrl` or `Phone`"),
@@ -72,8 +75,12 @@ pub(super) fn read<'a>(
     let mut attrs = FieldAttrs::default();
     FIELD.read(args::of("webmcp", attributes, mistakes), mistakes, |arg, mistakes| match (role, &*arg.key) {
         (Role::Named, _) | (Role::Flattened, "check") => read_arg(&mut attrs, arg, mistakes),
-        (Role::Flattened, key) => Err(arg
-            .error(format!("`{key}` does nothing on a flattened field; move it to a field of that struct"))),
+        (Role::Flattened, "when") => {
+            Err(arg.error("a flattened field is always there; remove `flatten` and make it an `Option`"))
+        }
+        (Role::Flattened, key) => Err(arg.error(format!(
+            "`{key}` does nothing on a flattened field; move it to a field of that struct, or to that enum"
+        ))),
         (Role::Skipped, key) => Err(arg.error(format!("`{key}` does nothing on a skipped field; remove it"))),
     });
     if attrs.help.is_none() && role == Role::Named {
@@ -97,6 +104,8 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "explain" => attrs.explain = Some(arg.text()?),
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),
+        "when" => attrs.conditions = conditions(arg, mistakes)?,
+        "optional" => attrs.optional = arg.flag()?,
         "human_only" => attrs.human_only = arg.flag()?,
         "untrimmed" => attrs.untrimmed = arg.flag()?,
         "fixed" => attrs.fixed = arg.flag()?,
@@ -129,7 +138,7 @@ fn rule(arg: &Arg, mistakes: &mut Mistakes) -> Result<Rule> {
     })
 }
 
-fn widget(name: Text) -> Result<Widget> {
+pub(super) fn widget(name: Text) -> Result<Widget> {
     let known: Vec<_> = Widget::NAMES.iter().map(|name| (*name, ())).collect();
     args::one_of(&name, "widget", &known).map(|()| Widget(name))
 }
@@ -142,6 +151,28 @@ fn translate(source: Text) -> Result<Pattern> {
 #[cfg(not(feature = "regex"))]
 fn translate(source: Text) -> Result<Pattern> {
     Err(Error::new(source.span, "add the `regex` feature to webmcp-axum to use `pattern`"))
+}
+
+fn conditions(arg: &Arg, mistakes: &mut Mistakes) -> Result<Vec<When>> {
+    if arg.is_list() {
+        return arg.list("field = \"value\"", mistakes)?.iter().map(condition).collect();
+    }
+    let usage = "write `when = field` for a `bool`, `when(field = false)`, or `when(field = \"value\")`";
+    let ident: Ident = arg.value("field").map_err(|_| arg.error(usage))?;
+    Ok(vec![When { controller: Text { value: ident.unraw().to_string(), span: ident.span() }, values: None }])
+}
+
+fn condition(entry: &Arg) -> Result<When> {
+    let values = match entry.value("\"value\"")? {
+        Expr::Array(list) if list.elems.is_empty() => return Err(Error::new_spanned(list, "list a value")),
+        Expr::Array(list) => list.elems.into_iter().collect(),
+        Expr::Binary(either) => {
+            return Err(Error::new_spanned(either, "write several values as a list: `[\"a\", \"b\"]`"));
+        }
+        single => vec![single],
+    };
+    let controller = Text { value: entry.key.trim_start_matches("r#").into(), span: entry.span };
+    Ok(When { controller, values: Some(values) })
 }
 
 fn check(arg: &Arg) -> Result<Check> {

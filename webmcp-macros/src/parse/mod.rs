@@ -6,13 +6,15 @@ mod docs;
 mod field;
 mod serde;
 mod tool;
+mod variants;
 
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
 use syn::{Data, DataStruct, DeriveInput, Error, Fields, Ident, Path, Result};
 
 use self::args::{Arg, Vocabulary};
-use self::serde::Place;
+use self::serde::{Place, Serde};
+pub(crate) use self::variants::tagged;
 use crate::ast::{Enum, Role, Struct, Text, Tool, Variant};
 use crate::case::{self, Case};
 use crate::mistakes::Mistakes;
@@ -118,7 +120,10 @@ fn named_fields(input: &DeriveInput) -> Result<&Fields> {
             Err(Error::new_spanned(fields, "give the fields names: `struct Search { query: String }`"))
         }
         Data::Struct(data) => Ok(&data.fields),
-        _ => Err(Error::new(input.ident.span(), "make this a struct; an enum of choices derives `Choice`")),
+        _ => Err(Error::new(
+            input.ident.span(),
+            "make this a struct; an enum can be one of its fields, with `Choice` or `Fields` derived",
+        )),
     }
 }
 
@@ -156,10 +161,20 @@ pub(crate) fn choice<'a>(input: &'a DeriveInput, mistakes: &mut Mistakes) -> Enu
 
 fn read_variant<'a>(input: &'a syn::Variant, case: Option<Case>, mistakes: &mut Mistakes) -> Variant<'a> {
     if !matches!(input.fields, Fields::Unit) {
-        let message = "a choice holds no data; remove it, or make it another field of the struct";
+        let message =
+            "a choice holds no data; remove it, or derive `Fields` and add `#[serde(tag = \"kind\")]`";
         mistakes.push(Error::new_spanned(&input.fields, message));
     }
     let serde = serde::read(&input.attrs, Place::Variant, mistakes);
+    read_choice(input, serde, case, mistakes)
+}
+
+fn read_choice<'a>(
+    input: &'a syn::Variant,
+    serde: Serde,
+    case: Option<Case>,
+    mistakes: &mut Mistakes,
+) -> Variant<'a> {
     let (mut label, mut help) = (None, None);
     VARIANT.read(args::of("webmcp", &input.attrs, mistakes), mistakes, |arg, _| {
         *if arg.key == "label" { &mut label } else { &mut help } = Some(arg.text()?);

@@ -13,12 +13,17 @@ pub(super) enum Place {
     Enum,
     Field,
     Variant,
+    /// An enum that derives `Fields`.
+    Tagged,
+    DataVariant,
 }
 
 #[derive(Default)]
 pub(super) struct Serde {
     pub(super) rename: Option<Text>,
     pub(super) rename_all: Option<Keyed<Case>>,
+    pub(super) rename_all_fields: Option<Keyed<Case>>,
+    pub(super) tag: Option<Text>,
     pub(super) default: Option<Fallback>,
     pub(super) skip: Flag,
     pub(super) flatten: Flag,
@@ -51,14 +56,13 @@ impl Serde {
     fn read(&mut self, arg: &Arg, place: Place, mistakes: &mut Mistakes) -> Result<()> {
         match (arg.key.as_str(), place) {
             ("rename", _) => self.rename = for_reading(arg, mistakes)?.or(self.rename.take()),
-            ("rename_all", _) => {
-                if let Some(rule) = for_reading(arg, mistakes)? {
-                    let value = args::one_of(&rule, "rule", Case::NAMES)?;
-                    self.rename_all = Some(Keyed { key: rule.span, value });
-                }
-            }
+            ("rename_all", _) => self.rename_all = case(arg, mistakes)?.or(self.rename_all.take()),
+            ("rename_all_fields", Place::Tagged) => self.rename_all_fields = case(arg, mistakes)?,
+            ("tag", Place::Tagged) => self.tag = Some(arg.text()?),
             ("default", Place::Struct | Place::Field) => self.default = Some(fallback(arg)?),
-            ("skip" | "skip_deserializing", Place::Field | Place::Variant) => self.skip = arg.flag()?,
+            ("skip" | "skip_deserializing", Place::Field | Place::Variant | Place::DataVariant) => {
+                self.skip = arg.flag()?
+            }
             ("flatten", Place::Field) => self.flatten = arg.flag()?,
             (key, _) if HARMLESS.contains(&key) => {}
             (key, _) => {
@@ -77,9 +81,18 @@ fn advise(key: &str, place: Place) -> &'static str {
         }
         ("alias", Place::Field) => "a field has one name, so remove it or use `rename`",
         ("from" | "try_from", Place::Struct) => "remove it, and validate with `#[webmcp(check = …)]`",
+        ("content" | "untagged", Place::Tagged) => {
+            "a variant's fields stand beside its tag, so use `tag` alone"
+        }
+        ("tag", Place::Enum) => "remove it, or derive `Fields` instead of `Choice`",
         (_, Place::Enum | Place::Variant) => "remove it, or implement `Scalar` instead of deriving `Choice`",
         _ => "remove it",
     }
+}
+
+fn case(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Keyed<Case>>> {
+    let Some(rule) = for_reading(arg, mistakes)? else { return Ok(None) };
+    Ok(Some(Keyed { key: rule.span, value: args::one_of(&rule, "rule", Case::NAMES)? }))
 }
 
 /// The value of `key = "…"` or of `key(deserialize = "…")`.

@@ -132,7 +132,8 @@ function describe(control) {
 export function tellUnseen(tool, changed) {
   const unseen = controls(tool)
     .filter((control) => changed.includes(control) || control.hasAttribute("data-webmcp-filled"))
-    .filter((control) => isUnseen(control) && !shown.has(control));
+    .filter((control) => isUnseen(control) && !shown.has(control))
+    .filter((control) => !control.closest(".webmcp-when[hidden]"));
   if (!unseen.length || !isRendered(tool.form)) return undefined;
   return t("The form may not show these values, but it will send them. {values}", {
     values: unseen.map(describe).join("; "),

@@ -64,8 +64,33 @@ impl<'a> Decoder<'a> {
         decode: fn(&mut Slot<'_>) -> Option<T>,
         default: Option<fn() -> T>,
     ) -> Option<T> {
+        let applies = self.next_applies();
         let mut slot = self.next_slot()?;
+        if !applies {
+            slot.skip();
+            return None;
+        }
         if slot.merge() { decode(&mut slot) } else { default.map(|default| default()) }
+    }
+
+    /// Decodes the next field, which has `when`.
+    pub fn dependent<T: Field>(&mut self, default: Option<fn() -> T>) -> Option<T> {
+        let spec = self.specs.get(self.position)?;
+        let is_nothing = !self.next_applies() && !self.specs.is_in_other_variant(spec, self.values);
+        let value = self.field(T::decode, default);
+        if is_nothing { T::nothing() } else { value }
+    }
+
+    /// Decodes an enum's tag, as its position among these values.
+    pub fn variant(&mut self, values: &[&str]) -> Option<usize> {
+        let spec = self.specs.get(self.position)?;
+        let tag = self.field(String::decode, None)?;
+        let position = values.iter().position(|value| *value == tag);
+        // A loader may have given the tag other choices.
+        if position.is_none() {
+            self.fail(&spec.name, FieldError::new("choice", "is not one of the choices").into());
+        }
+        position
     }
 
     /// Reports the errors of a custom check beneath a field, or beneath the struct if `field` is empty.
@@ -79,6 +104,10 @@ impl<'a> Decoder<'a> {
         }
         let path = Path::Field(self.path, field);
         self.errors.append_under(errors, if field.is_empty() { self.path } else { &path });
+    }
+
+    fn next_applies(&self) -> bool {
+        self.specs.get(self.position).is_none_or(|spec| self.specs.applies(spec, self.values))
     }
 
     fn next_slot(&mut self) -> Option<Slot<'_>> {

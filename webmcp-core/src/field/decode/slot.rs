@@ -46,10 +46,24 @@ impl<'a> Slot<'a> {
         }
     }
 
+    /// For a field that does not apply. Its control keeps what it holds, for a visitor who switches back.
+    pub(super) fn skip(&mut self) {
+        let was_emptied = self.mode.whole && self.spec.may_send_nothing();
+        if self.spec.human_only && self.mode.dry_run {
+            *self.value = Value::Absent;
+        } else if *self.value == Value::Absent && !was_emptied {
+            *self.value = self.spec.initial(self.inherited);
+        }
+    }
+
+    pub(crate) fn spec(&self) -> &'a Spec {
+        self.spec
+    }
+
     /// A group takes its default as a whole only if nothing is known of any of its fields.
     fn merge_group(&mut self) -> bool {
         let spec = self.spec;
-        let Some(default) = spec.default.filter(|_| !spec.optional && self.value.is_empty()) else {
+        let Some(default) = spec.default.filter(|_| !spec.optional && spec.is_left_empty(self.value)) else {
             return true;
         };
         let has = |test| spec.fields().is_some_and(|fields| fields.any(test));
@@ -76,11 +90,14 @@ impl<'a> Slot<'a> {
 
     /// Whether an optional field is `None`.
     pub(crate) fn is_missing(&self) -> bool {
+        if self.spec.is_demanded && !self.spec.fixed {
+            return false;
+        }
         let is_group = self.spec.fields().is_some();
         // Rows that the visitor added and left empty are an error, not nothing.
         let has_rows = is_group && matches!(&self.value, Value::List(rows) if !rows.is_empty());
         let inherits = is_group && self.spec.list.is_none() && !self.mode.whole;
-        self.value.is_empty() && !has_rows && (!inherits || self.for_fields().is_empty())
+        self.spec.is_left_empty(self.value) && !has_rows && (!inherits || self.for_fields().is_empty())
     }
 
     /// Parses the canonical text, if it passes the rules and the reader has not refused it already.
@@ -100,9 +117,13 @@ impl<'a> Slot<'a> {
     }
 
     pub fn group<T: Fields>(&mut self) -> Option<T> {
+        self.fields(T::decode_fields)
+    }
+
+    pub(crate) fn fields<T>(&mut self, decode: impl FnOnce(&mut Decoder<'_>) -> Option<T>) -> Option<T> {
         let specs = self.spec.fields().filter(|_| *self.value != Value::Misshapen)?;
         let inherited = self.for_fields();
-        T::decode_fields(&mut Decoder {
+        decode(&mut Decoder {
             specs,
             values: self.value.group_mut(specs.len()),
             inherited: &inherited,

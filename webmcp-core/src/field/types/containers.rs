@@ -20,6 +20,10 @@ impl<T: Field> Field for Option<T> {
     fn encode(&self) -> Value {
         self.as_ref().map_or(Value::Blank, T::encode)
     }
+
+    fn nothing() -> Option<Self> {
+        Some(None)
+    }
 }
 
 macro_rules! lists {
@@ -47,6 +51,10 @@ macro_rules! lists {
 
             fn encode(&self) -> Value {
                 Value::List(self.iter().map(T::encode).collect())
+            }
+
+            fn nothing() -> Option<Self> {
+                Some(Self::default())
             }
         }
     )*};

@@ -168,6 +168,10 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
             write(b'm', file.content_type().as_bytes());
             write(b'b', file.bytes());
         }
+        Value::Named(members) => {
+            write(b'{', &(members.len() as u64).to_le_bytes());
+            members.iter().for_each(|(_, value)| fingerprint(value, out));
+        }
         Value::List(values) | Value::Group(values) => {
             write(b'[', &(values.len() as u64).to_le_bytes());
             values.iter().for_each(|value| fingerprint(value, out));
