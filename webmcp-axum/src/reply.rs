@@ -65,11 +65,11 @@ impl<T: Tool> Reply<T> {
     }
 
     /// Adds the tool's declared `output`. Integers beyond 2^53 become strings.
-    pub fn data(mut self, data: &T::Output) -> Self
+    pub fn data<D>(mut self, data: &D) -> Self
     where
-        T::Output: Serialize,
+        T::Output: Serialize + output::Is<D>,
     {
-        self.payload().data = raw_json("the reply's data", data);
+        self.payload().data = raw_json("the reply's data", <T::Output as output::Is<D>>::cast(data));
         self.payload().tool = Some(T::NAME);
         self
     }
@@ -96,6 +96,25 @@ impl<T: Tool> Reply<T> {
     pub fn state(mut self, state: &(impl Serialize + ?Sized)) -> Self {
         self.payload().state = raw_json("the page's state", state);
         self
+    }
+}
+
+mod output {
+    /// Says that two types are one. Unlike a plain mismatch, its error can name the fix.
+    #[diagnostic::on_unimplemented(
+        message = "this tool does not declare `{D}` as its `output`",
+        label = "its output is `{Self}`",
+        note = "name the data's type in the tool's attribute, as in `#[webmcp_tool(output = Receipt)]`"
+    )]
+    pub trait Is<D> {
+        fn cast(data: &D) -> &Self;
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<D> Is<D> for D {
+        fn cast(data: &D) -> &Self {
+            data
+        }
     }
 }
 
