@@ -18,7 +18,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
-    "browser.js" "call.js" "confirm.js" "dom.js" "example.js" "main.js" "overview.js" "page.js"
+    "browser.js" "call.js" "confirm.js" "dom.js" "example.js" "filled.js" "main.js" "overview.js" "page.js"
     "pattern.js" "preview.js" "reference.js" "result.js" "site.js" "source.js" "tool.js" "layout.css" "parts.css"
 };
 

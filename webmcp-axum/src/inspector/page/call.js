@@ -1,6 +1,7 @@
 // Sends a call as the runtime does. `docs/protocol.md` has the format.
 
 import { confirm } from "./confirm.js";
+import { filled } from "./filled.js";
 // The server adds this module of the runtime to the folder.
 import { listRows, pickRow } from "./repeated.js";
 import { addressOf, parametersOf, site } from "./site.js";
@@ -89,6 +90,22 @@ async function send({ descriptor, headers }, target, fields, dryRun) {
 }
 
 /**
+ * What was typed in a row keeps its place only if the rest of the list comes with it.
+ * @param {[string, FormDataEntryValue][]} typed
+ * @param {Element | undefined} form
+ * @param {Inspector.Filling} filling
+ * @returns {Inspector.Pairs}
+ */
+function rowsAround(typed, form, { values = [] }) {
+  const listOf = (/** @type {string} */ name) => name.match(/^[^[]+\[/)?.[0];
+  const lists = typed.flatMap(([name]) => listOf(name) ?? []);
+  const markers = [...(form?.querySelectorAll('[data-webmcp-row] > [type=hidden][name$="]"]') ?? [])];
+  /** @type {Inspector.Pairs} */
+  const rows = markers.map((marker) => [marker.getAttribute("name") ?? "", ""]);
+  return [...rows, ...values].filter(([name]) => lists.includes(listOf(name) ?? ""));
+}
+
+/**
  * Runs a read. Checks a write, asks the developer and then runs it.
  * @param {Inspector.Tool} tool
  * @param {Inspector.Source} source
@@ -106,7 +123,8 @@ export async function call(tool, source, json, onlyCheck) {
 
   const checked = await send(source, target, fields, true);
   if (checked.result.isError || onlyCheck || descriptor.script) return checked;
-  const typed = await confirm(tool, descriptor, target, checked.args);
+  const form = target.form && filled(target.form, checked);
+  const typed = await confirm(tool, descriptor, { url: target.url, form }, checked.args);
   if (!typed) {
     const content = [{ type: "text", text: "Cancelled. Nothing was done." }];
     return { result: { content, structuredContent: { status: "cancelled" }, isError: true } };
@@ -114,5 +132,6 @@ export async function call(tool, source, json, onlyCheck) {
   const note = descriptor.confirm
     ? "An agent gets `awaiting_user` first, and this from `get_page_context` once the visitor has confirmed."
     : undefined;
-  return { note, values: checked.values, ...(await send(source, target, [...typed, ...fields], false)) };
+  const answer = await send(source, target, [...rowsAround(typed, form, checked), ...typed, ...fields], false);
+  return { note, values: checked.values, rows: checked.rows, ...answer };
 }

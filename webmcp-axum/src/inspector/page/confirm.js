@@ -6,8 +6,8 @@ import { riskBadge } from "./site.js";
 
 /** @param {Element} [form] */
 function humanFields(form) {
-  const controls = [...(form?.querySelectorAll("[data-webmcp-human]:not([name=_phrase])") ?? [])];
-  return controls.map((control) => {
+  const human = "[data-webmcp-human]:not([name=_phrase],[data-webmcp-when][hidden] *)";
+  return [...(form?.querySelectorAll(human) ?? [])].map((control) => {
     const label = [...(form?.querySelectorAll("label") ?? [])].find(({ htmlFor }) => htmlFor === control.id);
     const caption = label?.textContent ?? control.getAttribute("name");
     return h("label", { class: "field" }, caption, copyOf(control, "confirm-"));

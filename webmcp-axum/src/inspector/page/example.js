@@ -1,5 +1,6 @@
 // Arguments to start from: the declared example, or else the required fields with values that fit.
 
+import { held, isMet } from "./filled.js";
 import { matching } from "./pattern.js";
 
 /** @type {Record<string, string>} */
@@ -51,6 +52,45 @@ function number({ minimum = -Infinity, maximum = Infinity, multipleOf, descripti
 }
 
 /**
+ * Whether the values so far make a conditional field required. A schema says that only in words.
+ * @param {Inspector.Schema} schema
+ * @param {string} path
+ * @param {Element[]} controls
+ * @param {Map<string, unknown>} chosen the values of the fields before it, by path
+ */
+function isDemanded(schema, path, controls, chosen) {
+  const own = controls.filter((control) => {
+    const name = control.getAttribute("name") ?? "";
+    return name.startsWith(path) && /^($|[.[])/.test(name.slice(path.length));
+  });
+  const sections = own.map((control) => control.closest("[data-webmcp-when]"));
+  const section = sections.find((section) => own.every((control) => section?.contains(control)));
+  /** @param {string} name */
+  const valuesOf = (name) => (chosen.has(name) ? [chosen.get(name)].flat().map(String) : held(controls, name));
+  if (!section || !isMet(section, valuesOf)) return false;
+  const isEmpty = (/** @type {Element} */ control) => !held(own, control.getAttribute("name") ?? "").length;
+  if (schema.minItems) return own.every(isEmpty);
+  return own.some((control) => control.hasAttribute("data-webmcp-required") && isEmpty(control));
+}
+
+/**
+ * @param {Inspector.Schema} schema
+ * @param {string} path
+ * @param {Element[]} controls
+ */
+function object({ properties = {}, required = [] }, path, controls) {
+  /** @type {Map<string, unknown>} */
+  const chosen = new Map();
+  const prefix = path && `${path}.`;
+  for (const [name, field] of Object.entries(properties)) {
+    if (required.includes(name) || isDemanded(field, prefix + name, controls, chosen)) {
+      chosen.set(prefix + name, generate(field, prefix + name, controls));
+    }
+  }
+  return Object.fromEntries([...chosen].map(([name, value]) => [name.slice(prefix.length), value]));
+}
+
+/**
  * @param {Inspector.Schema} schema
  * @param {string} path
  * @param {Element[]} controls
@@ -60,14 +100,8 @@ function number({ minimum = -Infinity, maximum = Infinity, multipleOf, descripti
 function generate(schema, path, controls, position = 0) {
   if (schema.default !== undefined) return schema.default;
   if (schema.enum) return schema.enum[position] ?? schema.enum[0];
-  const { type, properties = {}, required = [], items = {}, minItems = 1 } = schema;
-  if (type === "object") {
-    const fields = required.map((name) => [
-      name,
-      generate(properties[name], path ? `${path}.${name}` : name, controls),
-    ]);
-    return Object.fromEntries(fields);
-  }
+  const { type, items = {}, minItems = 1 } = schema;
+  if (type === "object") return object(schema, path, controls);
   if (type === "array") {
     return Array.from({ length: minItems }, (_, index) => generate(items, `${path}[0]`, controls, index));
   }

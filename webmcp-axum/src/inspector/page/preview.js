@@ -1,6 +1,7 @@
 // A harmless copy of a form: it cannot be submitted, runs nothing, loads nothing and is no tool.
 
 import { h } from "./dom.js";
+import { filled } from "./filled.js";
 
 const DROPPED = "script,style,template,link,meta,iframe,object,embed,img,svg,video,audio,[type=hidden]";
 const KEPT_TAGS =
@@ -32,21 +33,12 @@ export function copyOf(node, scope) {
 
 /**
  * @param {Inspector.Source} source
- * @param {Inspector.Pairs} [values] to show as an agent's call would fill them in
+ * @param {Inspector.Filling} [filling] to show as an agent's call would fill it in
  */
-export function preview({ form, markers }, values) {
+export function preview({ form, markers }, filling) {
   if (markers.length && !markers[0].form) {
     return [h("p", { class: "muted" }, "The page offers this tool without a form.")];
   }
-  const frame = h("div", { class: "preview" }, form && copyOf(form, "preview-"));
-  const given = new URLSearchParams(values);
-  for (const control of values ? frame.querySelectorAll("input,select,textarea") : []) {
-    const input = /** @type {HTMLInputElement} */ (control);
-    const own = given.getAll(input.name);
-    if (control instanceof HTMLSelectElement) {
-      for (const option of control.options) option.selected = own.includes(option.value);
-    } else if (/checkbox|radio/.test(input.type)) input.checked = own.includes(input.value);
-    else input.value = own[0] ?? "";
-  }
-  return [frame];
+  const shown = form && filling?.values ? filled(form, filling) : form;
+  return [h("div", { class: "preview" }, shown && copyOf(shown, "preview-"))];
 }

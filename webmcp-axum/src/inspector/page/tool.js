@@ -100,7 +100,7 @@ export function toolView(tool, route) {
       if (!form.isConnected) return;
       const answer = await call(tool, source, editor.value, onlyCheck);
       put(output, resultView(answer));
-      put(formSlot, card("Form", preview(source, answer.values)));
+      put(formSlot, card("Form", preview(source, answer)));
     } catch (error) {
       if (!(error instanceof Unsendable)) throw error;
       put(output, h("p", { class: "trouble" }, prose(error.message)));

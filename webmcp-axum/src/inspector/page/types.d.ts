@@ -86,9 +86,14 @@ declare namespace Inspector {
     note: string;
   }
 
-  interface Answer {
-    result: Result;
+  /** What a valid call puts in the form. */
+  interface Filling {
     values?: Pairs;
+    rows?: [path: string, count: number][];
+  }
+
+  interface Answer extends Filling {
+    result: Result;
     args?: unknown;
     /** What the inspector adds for the developer. */
     note?: string;
