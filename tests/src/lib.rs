@@ -11,6 +11,7 @@ macro_rules! manual {
 manual! {
     attributes: "docs/attributes.md",
     checks: "docs/checks.md",
+    conditional: "docs/conditional.md",
     deployment: "docs/deployment.md",
     existing_app: "docs/existing-app.md",
     fields: "docs/fields.md",
