@@ -9,7 +9,8 @@ use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
 use webmcp_core::server::{
-    Declaration, Decoder, ErrorJson, Mounts, Reader, Refusal, Scope, Submission, Submitted, Urls, to_inert,
+    Declaration, Decoder, ErrorJson, Loaded, Mounts, Reader, Refusal, Scope, Submission, Submitted, Tailored,
+    Urls, to_inert,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -44,6 +45,49 @@ struct Everything {
     group: Option<Row>,
     rows: Vec<Row>,
     file: Option<Upload>,
+    #[webmcp(when = flag)]
+    reason: Option<String>,
+    #[webmcp(when(sizes = "small"), optional)]
+    extra: Option<Row>,
+    shape: Option<Shape>,
+    shapes: Vec<Shape>,
+    custom: Dynamic,
+}
+
+#[derive(Fields)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(dead_code, reason = "only the decoding matters")]
+enum Shape {
+    Dot,
+    Circle {
+        radius: u8,
+        label: Option<String>,
+    },
+    Path {
+        label: Option<String>,
+        filled: bool,
+        #[webmcp(when = filled)]
+        points: Vec<i8>,
+    },
+    Named(Row),
+}
+
+static TAILORED: LazyLock<Arc<Tailored>> = LazyLock::new(|| {
+    let fields = [
+        DynamicField::new::<u32>("seats").min(1).max(500),
+        DynamicField::new::<rust_decimal::Decimal>("price").step("0.05"),
+        DynamicField::new::<Date>("due").min("2027-01-01"),
+        DynamicField::new::<String>("remark").label("<script>").multiline().max_length(9),
+        DynamicField::new::<u8>("tier").choices([(1, "Gold"), (2, "Silver")]).radios(),
+        DynamicField::new::<String>("sites").choices(["Leeds", "York"]).multiple(),
+        DynamicField::new::<bool>("leased"),
+    ];
+    let setup = Setup::<Everything>::new().fields("custom", fields.map(|field| field.required(false)));
+    Arc::new(Tailored::of(setup))
+});
+
+fn reader(limits: &Limits) -> Reader<'_> {
+    Reader::new(Everything::declaration(), Some(&TAILORED), limits)
 }
 
 #[derive(Fields)]
@@ -85,7 +129,7 @@ static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
 fn decoded(submission: Submission) -> (Option<Everything>, Submitted) {
     let (mut value, dry_run) = (None, submission.has_arguments);
     let build = &mut |fields: &mut Decoder<'_>| value = Everything::decode_fields(fields);
-    let submitted = submission.decode(Everything::declaration(), None, dry_run, build);
+    let submitted = submission.decode(Everything::declaration(), Some(TAILORED.clone()), dry_run, build);
     (value.filter(|_| submitted.errors().is_empty()), submitted)
 }
 
@@ -102,20 +146,20 @@ fn check(read: Result<Submission, Refusal>) {
     assert!(!json.contains(['<', '>']));
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     if let Some(arguments) = json.get("args") {
-        let again = Reader::new(tool, None, &Limits::new()).json(arguments.to_string().as_bytes()).unwrap();
+        let again = reader(&Limits::new()).json(arguments.to_string().as_bytes()).unwrap();
         let (value, submitted) = decoded(again);
         assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", submitted.errors());
     }
 
     let scope = Scope::new(MOUNTS.clone(), Arc::new(Root));
+    scope.set_loaded(tool, Loaded::Ready(TAILORED.clone()));
     scope.set_submitted(submitted);
     assert!(!tool.render(&scope).0.contains("<script"));
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let limits = Limits::new();
-    let reader = || Reader::new(Everything::declaration(), None, &limits);
-    let json = reader().json(input);
+    let json = reader(&limits).json(input);
     let is_malformed =
         json.as_ref().is_err_and(|refusal| refusal.kind == webmcp_core::server::RefusalKind::Malformed);
     match serde_json::from_slice::<serde_json::Value>(input) {
@@ -127,6 +171,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         Err(_) => {}
     }
     check(json);
-    let mut form = reader();
+    let mut form = reader(&limits);
     check(form.urlencoded(input).and_then(|()| form.finish()));
 });
