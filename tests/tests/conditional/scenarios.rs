@@ -1,9 +1,10 @@
-//! Plays `tests/scenarios.json` in the test client. `tests/browser/scenarios.test.js` plays it in Chromium.
+//! Plays `tests/scenarios.json` in the test client. `tests/browser/scenarios.test.js` plays it in Chromium,
+//! where a scenario that has no agent also runs without script.
 //!
 //! | Step | Does |
 //! |---|---|
 //! | `open` | Visits the address. `{unique}` differs between runs that share a server. |
-//! | `type`, `send` | The visitor enters `with` in the tool's form, in this order. `send` then submits it, with `unchecked` past the browser's validation. |
+//! | `type`, `send` | The visitor enters `with` in the tool's form, in this order. `send` then submits it, with `unchecked` past the browser's validation: always, or only `"without script"`. |
 //! | `call`, `confirm` | An agent calls the tool `with` these arguments; the visitor agrees to its call. |
 //! | `elsewhere` | Someone else posts `with` to the address. |
 //!

@@ -9,7 +9,7 @@ use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::json;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Form, Tool};
+use webmcp_axum::{Candidate, Errors, Form, Tool};
 
 /// Open a ticket.
 #[webmcp_tool]
@@ -176,6 +176,21 @@ async fn rename(
     echo(input).await
 }
 
+/// Join the team.
+#[webmcp_tool]
+#[derive(Serialize)]
+struct Join {
+    handle: String,
+    #[webmcp(range(min = 18))]
+    age: u8,
+}
+
+async fn is_free(Path(taken): Path<String>, join: Candidate<Join>) -> Errors {
+    tokio::task::yield_now().await;
+    let clash = join.get::<String>("handle").filter(|handle| *handle == taken);
+    clash.map(|_| FieldError::new("taken", "is taken").at("handle")).into_iter().collect()
+}
+
 /// List the tickets, three at a time.
 #[webmcp_tool(read_only)]
 #[derive(Serialize)]
@@ -242,10 +257,13 @@ pub(crate) fn app() -> Router {
         .page("/note/{key}", form::<Rename>)
         .tool("/note/{key}/send", rename)
         .loader(stored_note)
+        .page("/join/{taken}", form::<Join>)
+        .tool("/join/{taken}/send", echo::<Join>)
+        .check(is_free)
         .tool_page("/list", list)
         .tool("/close", echo::<Close>)
         .loader(all_tickets)
-        .build_with(Settings::new().shell(shell))
+        .build_with(Settings::new().shell(shell).inspector(true))
         .unwrap()
         .with_state(Versions::default())
 }
