@@ -50,7 +50,9 @@ fn judge(answer: &Answer, step: &Json, place: &str) {
     let place = format!("{place}: {result}");
     assert!(["input", "errors", "result"].iter().any(|key| step.get(key).is_some()), "{place}");
     if let Some(input) = step.get("input") {
-        assert_eq!(serde_json::from_str::<Json>(answer.text()).ok().as_ref(), Some(input), "{place}");
+        // The text of a call that navigates goes on to say where.
+        let received = serde_json::Deserializer::from_str(answer.text()).into_iter::<Json>().next();
+        assert_eq!(received.and_then(Result::ok).as_ref(), Some(input), "{place}");
     }
     let errors = answer.errors().iter().map(|error| format!("{} {}", error.field(), error.code()));
     assert_eq!(Json::from_iter(errors), *step.get("errors").unwrap_or(&json!([])), "{place}");

@@ -126,7 +126,7 @@ async fn a_search_leaves_what_does_not_apply_out_of_its_address() {
     fn week() -> Option<u8> {
         Some(7)
     }
-    async fn search(page: Page<Search>, input: Result<Input<Search>, Invalid>) -> Reply<Search> {
+    async fn search(page: Page<Search>, input: Result<Input<Search>, Invalid<Search>>) -> Reply<Search> {
         let text = format!("{:?}", input.ok().map(|input| input.days));
         Reply::new(text).page(html! { (maud::DOCTYPE) (page.script()) (page.form::<Search>()) })
     }
@@ -191,7 +191,7 @@ fn a_manifest_tells_which_conditions_break_old_calls() {
             #[webmcp_tool]
             #[derive(Debug)]
             struct Change { status: Status, $($fields)* }
-            ToolRouter::<()>::new().tool("/", echo::<Change>).manifest()
+            ToolRouter::<()>::new().tool("/", echo::<Change>).manifest().unwrap()
         }};
     }
     let breaks = |old: &Manifest, new: &Manifest| old.changes(new).iter().any(|change| change.is_breaking());

@@ -11,8 +11,9 @@ const LONGEST_NAME: usize = 64;
 type Parse = fn(&str) -> Result<String, FieldError>;
 
 /// Where a field's description comes from.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum Source {
+    #[default]
     Declared,
     /// A `Dynamic` whose fields the loader has yet to give.
     Awaited,
