@@ -19,6 +19,7 @@ manual! {
     forms: "docs/forms.md",
     layouts: "docs/layouts.md",
     loaders: "docs/loaders.md",
+    lookups: "docs/lookups.md",
     page_script: "docs/page-script.md",
     recipes: "docs/recipes.md",
     results: "docs/results.md",

@@ -18,6 +18,8 @@ pub struct Call {
     pub(crate) dry_run: bool,
     pub(crate) caller: Caller,
     confirmed: bool,
+    /// The runtime asks for the visitor, who is typing in a live form or a lookup.
+    pub(crate) inquiry: bool,
 }
 
 impl Call {
@@ -29,7 +31,8 @@ impl Call {
             other => other,
         };
         let confirmed = matches!(caller, Caller::Runtime(_)) && headers.contains_key("webmcp-confirmed");
-        Self { tool, dry_run, caller, confirmed }
+        let inquiry = dry_run && headers.contains_key("webmcp-inquiry");
+        Self { tool, dry_run, caller, confirmed, inquiry }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -51,7 +54,7 @@ impl Call {
     /// Any other request may be a person's or an agent's. A client can forge or omit the header
     /// that this reads, so it must not decide what is allowed.
     pub fn is_agent(&self) -> bool {
-        matches!(self.caller, Caller::Runtime(_))
+        matches!(self.caller, Caller::Runtime(_)) && !self.inquiry
     }
 
     /// Whether the visitor's own click sent it, on a form that an agent filled or in the dialog.
@@ -62,7 +65,7 @@ impl Call {
         self.confirmed
     }
 
-    /// Whether it only checks the arguments. The handler will not run.
+    /// Whether it only checks the arguments, or searches a lookup. The handler will not run.
     pub fn is_dry_run(&self) -> bool {
         self.dry_run
     }

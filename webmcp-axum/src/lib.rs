@@ -36,7 +36,7 @@
 //! | route it | [`ToolRouter`], [`Settings`] |
 //! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
 //! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
-//! | use run-time data | [`Loader`], [`Setup`], [`Check`] |
+//! | use run-time data | [`Loader`], [`Setup`], [`Check`], [`Lookup`] |
 //! | name the visitor, or set a language, nonce or token for a request | [`Visit`] |
 //! | run each write once, on any number of replicas | [`Store`], [`Writes`] |
 //!
@@ -77,7 +77,7 @@ pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;
-pub use extract::{Candidate, Check, Input, Invalid, Loader, Page, Refused};
+pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page, Refused};
 #[doc(no_inline)]
 pub use maud::{Markup, PreEscaped, Render};
 #[cfg(feature = "redis")]
@@ -90,8 +90,8 @@ pub use settings::Settings;
 pub use visit::Visit;
 pub use webmcp_core::{
     BoundField, BoundOption, Choice, Dynamic, DynamicField, Email, Errors, Field, FieldError, FieldValue,
-    Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Setup,
-    Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
+    Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Search,
+    Setup, Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
 };
 pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
 

@@ -1,6 +1,7 @@
 //! The files that browsers load. Each path holds a hash of the content, so it never changes.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use crate::protocol::hash;
@@ -40,12 +41,16 @@ static MODULES: &[Built] = &[
     built!("bridge.js"),
     built!("browse.js"),
     built!("call.js"),
+    built!("dependent.js"),
     built!("dialog.js"),
     built!("download.js"),
     built!("handover.js"),
     built!("htmx.js"),
     built!("human.js"),
+    built!("inquire.js"),
     built!("keywords.js"),
+    built!("live.js"),
+    built!("lookup.js"),
     built!("merge.js"),
     built!("native.js"),
     built!("reveal.js"),
@@ -92,15 +97,13 @@ impl Asset {
     /// The script for a set of tools. It is cached and public, so it holds nothing but declarations.
     ///
     /// If it has one of the `repeatable` tools, it brings the module that merges a list's forms, so that
-    /// their tool is there when the page has loaded. Conditional fields bring their module in the same way.
+    /// their tool is there when the page has loaded. The modules that the forms need come in the same way.
     pub fn bundle(tools: &[&Declaration], built_in: &[BuiltIn], repeatable: &[&str]) -> Self {
         let may_repeat = tools.iter().any(|tool| !tool.info.unlisted && repeatable.contains(&tool.info.name));
-        let has_conditions = tools.iter().any(|tool| tool.specs().has_conditions());
+        let modules: BTreeSet<_> = tools.iter().flat_map(|tool| &tool.descriptor().modules).collect();
         let (folder, tools) = (&*FOLDER, Declaration::descriptors(tools, built_in));
         let mut body = format!("import\"./{folder}/runtime.js\";");
-        if has_conditions {
-            body += &format!("import\"./{folder}/when.js\";");
-        }
+        body.extend(modules.iter().map(|name| format!("import\"./{folder}/{name}.js\";")));
         body += &if may_repeat {
             format!("import*as merge from\"./{folder}/merge.js\";window.webmcp.push({{tools:{tools},merge}})")
         } else {

@@ -25,8 +25,8 @@ pub mod manifest;
 
 pub use error::{Errors, FieldError};
 pub use field::{
-    Choice, Dynamic, DynamicField, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Upload,
-    ViaSerde, WebUrl,
+    Choice, Dynamic, DynamicField, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Search,
+    Upload, ViaSerde, WebUrl,
 };
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use limits::Limits;
@@ -40,7 +40,7 @@ pub use tool::{NoOutput, Tool, ToolSet};
 pub mod server {
     pub use crate::bundle::Asset;
     pub use crate::error::ErrorJson;
-    pub use crate::field::Decoder;
+    pub use crate::field::{Decoder, Records};
     pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
     pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Submission, Submitted};
     pub use crate::json::{Excerpt, to_inert, to_json};

@@ -72,6 +72,9 @@ impl Review {
                     error.code() == "required" || group.is_some_and(Spec::is_dynamic)
                 };
                 let faults = submitted.errors.iter().filter(|error| !(has_loader && is_for_loader(error)));
+                // Only a request can look a name up.
+                let faults =
+                    faults.filter(|error| tool.specs().at(error.field()).is_none_or(|spec| !spec.lookup));
                 faults.map(ToString::to_string).collect()
             }
         };
@@ -100,6 +103,10 @@ fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
         }
         Placement::Control if spec.is_conditional() && spec.is_buttons() => {
             "the submit buttons always show; move the field out of the variant or remove `when`"
+        }
+        _ if spec.lookup && info.script => "page script cannot take a `lookup` field; use `choices`",
+        _ if spec.lookup && spec.human_only => {
+            "a `lookup` field cannot be in a human-only group; move it out"
         }
         Placement::Control => return None,
         _ if path != spec.name => {

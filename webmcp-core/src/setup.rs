@@ -80,12 +80,27 @@ impl<T: Tool> Setup<T> {
     /// Sets the only values that a field accepts.
     pub fn choices(self, field: &str, choices: impl IntoIterator<Item = impl Into<Choice>>) -> Self {
         self.edit(field, |spec| match spec.kind() {
+            Some(_) if spec.lookup => {
+                spec.mistakes.push("its lookup gives its choices; remove this call".into())
+            }
+            Some(_) if spec.dependence.is_some() => spec.mistakes.push("use `Setup::choices_by`".into()),
             Some(_) => {
                 spec.rules.choices = Some(choices.into_iter().map(Into::into).collect());
                 spec.loaded_choices = true;
             }
             None => spec.mistakes.push("only single values and lists of them can have choices".into()),
         })
+    }
+
+    /// Sets the choices of a `choices_by` field. Each is the other field's value, then its own value and label.
+    pub fn choices_by(
+        self,
+        field: &str,
+        choices: impl IntoIterator<Item = (impl FieldValue, impl Display, impl Display)>,
+    ) -> Self {
+        let choices =
+            choices.into_iter().map(|(other, value, label)| (other.into_value(), (value, label).into()));
+        self.edit(field, |spec| spec.set_groups(choices))
     }
 
     /// Gives a [`Dynamic`](crate::Dynamic) its fields. Without any, neither the form nor the schema has it.
@@ -209,12 +224,15 @@ impl Tailored {
         }
         let mut setup = setup.map_or_else(|| Self::new(tool), Arc::unwrap_or_clone);
         for (name, values) in offered {
-            let Some(choices) = setup.specs.edit(name).and_then(|spec| spec.rules.choices.as_mut()) else {
-                continue;
-            };
+            let Some(spec) = setup.specs.edit(name) else { continue };
+            let Some(choices) = &mut spec.rules.choices else { continue };
             let mut seen = HashSet::default();
             let distinct = values.iter().filter(|value| seen.insert(*value));
             *choices = distinct.filter_map(|value| choices.find(value)).cloned().collect();
+            for (_, group) in spec.dependence.iter_mut().flat_map(|dependence| &mut dependence.groups) {
+                *group =
+                    group.iter().filter(|choice| choices.find(choice.value()).is_some()).cloned().collect();
+            }
         }
         Some(Arc::new(setup))
     }
@@ -278,7 +296,7 @@ impl Spec {
         self.rules == other.rules
             && (self.fixed, self.list) == (other.fixed, other.list)
             && (self.fixed || self.is_carried() || self.stored == other.stored)
-            && self.loaded_choices == other.loaded_choices
+            && (self.loaded_choices, &self.dependence) == (other.loaded_choices, &other.dependence)
             && self.conditions == other.conditions
             && (matches!(self.source, Source::Declared) || self.has_same_definition(other))
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))

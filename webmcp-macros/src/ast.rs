@@ -52,6 +52,7 @@ pub(crate) struct Tool {
     pub(crate) script: Flag,
     pub(crate) unlisted: Flag,
     pub(crate) wait: Flag,
+    pub(crate) live: Flag,
     pub(crate) json_ld_data: Flag,
     pub(crate) timeout_ms: Option<u32>,
     pub(crate) phrase: Option<Keyed<Text>>,

@@ -45,6 +45,7 @@ use syn::parse_macro_input;
 /// | `consequential` | A write that is hard to undo. |
 /// | `untrusted_output` | The result holds text that others wrote. |
 /// | `wait` | The call waits for the visitor instead of returning `awaiting_user`. |
+/// | `live` | The server checks each field as the visitor leaves it. |
 /// | `timeout_ms = 30_000` | How long an agent's call may take, in place of the site's time-out. |
 /// | `phrase = "…"` | Text that the visitor must type to confirm. |
 /// | `output = Type` | The type of the reply's data, with `Serialize` and `JsonSchema`. |
@@ -109,6 +110,8 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `when = field`, `when(field = "value")` | Applies only while an earlier `bool` is true, or a choice has this value or one of `[…]`. An `Option` is then required, unless it is `optional`. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
+/// | `choices_by = "other"` | The loader gives the choices for each value of an earlier field. |
+/// | `lookup` | The choices are too many to list, so the router's lookup searches them. |
 /// | `version` | The record's version. A page that showed another gets the error `conflict`. |
 /// | `hidden`, `agent_only` | No control: the page carries the value back, or only the schema has the field. |
 /// | `untrimmed` | Keeps the space around a text. |

@@ -17,6 +17,8 @@ pub(crate) enum Rule {
     Pattern(Keyed<Pattern>),
     Ticked(Span),
     Choices(Span),
+    ChoicesBy(Keyed<Text>),
+    Lookup(Span),
     MinSize(Keyed<Count>),
     MaxSize(Keyed<Count>),
     Accept(Keyed<Text>),
@@ -31,7 +33,8 @@ impl Rule {
             Self::Step(step) => check_step(step, mistakes),
             Self::MaxSize(size) => above_zero(&size.value, mistakes),
             Self::Accept(accept) => check_accept(&accept.value, mistakes),
-            Self::Pattern(_) | Self::Ticked(_) | Self::Choices(_) | Self::MinSize(_) => {}
+            Self::Pattern(_) | Self::Ticked(_) | Self::MinSize(_) => {}
+            Self::Choices(_) | Self::ChoicesBy(_) | Self::Lookup(_) => {}
         }
     }
 
@@ -49,6 +52,8 @@ impl Rule {
             Self::Pattern(keyed) => pattern(p, &keyed.value),
             Self::Ticked(_) => quote!(.ticked()),
             Self::Choices(_) => quote!(.choices()),
+            Self::ChoicesBy(Keyed { value: Text { value, .. }, .. }) => quote!(.choices_by(#value)),
+            Self::Lookup(_) => quote!(.lookup()),
             Self::MinSize(size) => method(quote!(min_size), &size.value.expr),
             Self::MaxSize(size) => method(quote!(max_size), &size.value.expr),
             Self::Accept(accept) => method(quote!(accept), &accept.value.value),
@@ -72,7 +77,8 @@ impl Rule {
             Self::Step(step) => vec![about(quote!(step), step)],
             Self::Pattern(pattern) => vec![(pattern.key, quote!(pattern()))],
             Self::Ticked(key) => vec![(*key, quote!(ticked()))],
-            Self::Choices(key) => vec![(*key, quote!(choices()))],
+            Self::Choices(key) | Self::ChoicesBy(Keyed { key, .. }) => vec![(*key, quote!(choices()))],
+            Self::Lookup(key) => vec![(*key, quote!(lookup()))],
             Self::MinSize(size) | Self::MaxSize(size) => vec![(size.key, quote!(file_size()))],
             Self::Accept(accept) => vec![(accept.key, quote!(accept()))],
         }

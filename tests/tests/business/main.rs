@@ -3,6 +3,9 @@
 mod buttons;
 mod checks;
 mod comforts;
+mod dependent;
+mod live;
+mod lookups;
 mod placement;
 mod provided;
 mod templates;

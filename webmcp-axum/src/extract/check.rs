@@ -3,14 +3,12 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use futures_util::future::BoxFuture;
-use webmcp_core::server::{Declaration, Submitted};
+use webmcp_core::server::Submitted;
 use webmcp_core::{Errors, Field, Tool};
 
-use super::AnyState;
+use super::hook::{Hook, for_extractors};
 use crate::request::Context;
 
 /// An async function that finds the errors in a tool's input that only the application's data can show.
@@ -108,12 +106,8 @@ mod output {
     }
 }
 
-macro_rules! checks {
-    ($($first:ident $($rest:ident)*)?) => {
-        checks!(@one $($first $($rest)*)?);
-        $(checks!($($rest)*);)?
-    };
-    (@one $($extractor:ident)*) => {
+macro_rules! check {
+    ($($extractor:ident)*) => {
         #[diagnostic::do_not_recommend]
         impl<Fun, Fut, T: Tool, S: Sync, $($extractor),*> Check<($($extractor,)* Candidate<T>,), S> for Fun
         where
@@ -132,49 +126,16 @@ macro_rules! checks {
     };
 }
 
-checks!(A B C D E F G H);
+for_extractors!(check);
 
-type Checking<'a> = BoxFuture<'a, Result<Errors, Response>>;
-type Run =
-    dyn for<'a> Fn(&'a mut Parts, &'a AnyState, Arc<Context>, Arc<Submitted>) -> Checking<'a> + Send + Sync;
-
-/// A check with its types erased.
-#[derive(Clone)]
-pub(crate) struct BoxedCheck {
-    pub(crate) tool: &'static Declaration,
-    run: Arc<Run>,
-    state: Option<Arc<AnyState>>,
-}
+pub(crate) type BoxedCheck = Hook<(Arc<Context>, Arc<Submitted>), Errors>;
 
 impl BoxedCheck {
-    pub(crate) fn new<C: Check<Args, S>, Args: 'static, S: Send + Sync + 'static>(check: C) -> Self {
+    pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Sync + 'static>(check: C) -> Self {
         let check = Arc::new(check);
-        let run: Arc<Run> = Arc::new(move |parts, state, context, submitted| {
-            let check = check.clone();
-            Box::pin(async move {
-                // A check that needs no state fits any route.
-                let Some(state) = state.downcast_ref().or_else(|| <AnyState>::downcast_ref(&())) else {
-                    let mistake = "its check needs a state that its route lacks; add both to one router";
-                    context.scope.mistake(C::Tool::declaration(), mistake);
-                    return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
-                };
-                check.run(parts, state, Candidate { submitted, context, tool: PhantomData }).await
-            })
-        });
-        Self { tool: C::Tool::declaration(), run, state: None }
-    }
-
-    pub(crate) fn with_state(self, state: &Arc<AnyState>) -> Self {
-        Self { state: self.state.or_else(|| Some(state.clone())), ..self }
-    }
-
-    pub(crate) fn run<'a>(
-        &'a self,
-        parts: &'a mut Parts,
-        state: &'a AnyState,
-        context: &Arc<Context>,
-        submitted: &Arc<Submitted>,
-    ) -> Checking<'a> {
-        (self.run)(parts, self.state.as_deref().unwrap_or(state), context.clone(), submitted.clone())
+        Self::new(C::Tool::declaration(), "check", move |parts, state, (context, submitted)| {
+            let (check, candidate) = (check.clone(), Candidate { submitted, context, tool: PhantomData });
+            Box::pin(async move { check.run(parts, state, candidate).await })
+        })
     }
 }

@@ -1,13 +1,12 @@
-use std::any::Any;
-use std::pin::Pin;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::{Declaration, Tailored};
+use webmcp_core::server::Tailored;
 use webmcp_core::{Setup, Tool};
+
+use super::hook::{Hook, for_extractors};
 
 /// An async function that gives a tool its run-time [`Setup`].
 ///
@@ -77,12 +76,8 @@ mod output {
     }
 }
 
-macro_rules! loaders {
-    ($($first:ident $($rest:ident)*)?) => {
-        loaders!(@one $($first $($rest)*)?);
-        $(loaders!($($rest)*);)?
-    };
-    (@one $($extractor:ident)*) => {
+macro_rules! loader {
+    ($($extractor:ident)*) => {
         #[diagnostic::do_not_recommend]
         impl<Fun, Fut, S: Sync, $($extractor),*> Loader<($($extractor,)*), S> for Fun
         where
@@ -101,45 +96,16 @@ macro_rules! loaders {
     };
 }
 
-loaders!(A B C D E F G H);
+for_extractors!(loader);
 
-pub(crate) type AnyState = dyn Any + Send + Sync;
-type Loading<'a> = Pin<Box<dyn Future<Output = Result<Tailored, Response>> + Send + 'a>>;
-type Load = dyn for<'a> Fn(&'a mut Parts, &'a AnyState) -> Loading<'a> + Send + Sync;
-
-/// A loader with its types erased. One site can hold routers with different states.
-#[derive(Clone)]
-pub(crate) struct BoxedLoader {
-    pub(crate) tool: &'static Declaration,
-    load: Arc<Load>,
-    state: Option<Arc<AnyState>>,
-}
+pub(crate) type BoxedLoader = Hook<(), Tailored>;
 
 impl BoxedLoader {
-    pub(crate) fn new<L: Loader<Args, S>, Args: 'static, S: Send + Sync + 'static>(loader: L) -> Self {
+    pub(crate) fn of<L: Loader<Args, S>, Args: 'static, S: Sync + 'static>(loader: L) -> Self {
         let loader = Arc::new(loader);
-        let load: Arc<Load> = Arc::new(move |parts, state| {
+        Self::new(L::Tool::declaration(), "loader", move |parts, state, ()| {
             let loader = loader.clone();
-            Box::pin(async move {
-                let Some(state) = state.downcast_ref() else {
-                    let fix = "give both routers the same state, or call `with_state` on the loader's router";
-                    tracing::error!(
-                        "the loader of `{}` needs a state that this page's router lacks; {fix}",
-                        L::Tool::NAME
-                    );
-                    return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
-                };
-                loader.load(parts, state).await.map(Tailored::of)
-            })
-        });
-        Self { tool: L::Tool::declaration(), load, state: None }
-    }
-
-    pub(crate) fn with_state(self, state: &Arc<AnyState>) -> Self {
-        Self { state: self.state.or_else(|| Some(state.clone())), ..self }
-    }
-
-    pub(crate) fn load<'a>(&'a self, parts: &'a mut Parts, state: &'a AnyState) -> Loading<'a> {
-        (self.load)(parts, self.state.as_deref().unwrap_or(state))
+            Box::pin(async move { loader.load(parts, state).await.map(Tailored::of) })
+        })
     }
 }

@@ -6,6 +6,7 @@ use serde_json::value::RawValue;
 use webmcp_core::server::{Loaded, Scope, Tailored};
 use webmcp_core::{Errors, Locale};
 
+use super::lookup::Lookups;
 use super::{Received, Urls};
 use crate::extract::{AnyState, BoxedLoader};
 use crate::once::{Attempt, Claim};
@@ -109,7 +110,14 @@ impl Context {
         if let Some(Loaded::Ready(tailored)) = self.scope.loaded(loader.tool) {
             return Ok(tailored);
         }
-        let loaded = loader.load(parts, state).await.map(Arc::new);
+        let loading = async {
+            let mut setup = loader.run(parts, state, ()).await?;
+            if let Some(mut lookups) = Lookups::of(self, loader.tool, parts, state) {
+                Box::pin(setup.look_up(&mut lookups)).await?;
+            }
+            Ok(Arc::new(setup))
+        };
+        let loaded = loading.await;
         self.scope.set_loaded(loader.tool, loaded.as_ref().cloned().map_or(Loaded::Refused, Loaded::Ready));
         loaded
     }

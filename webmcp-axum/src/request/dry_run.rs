@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
 use webmcp_core::server::translate;
 
+use super::lookup::Question;
 use super::{Context, receive};
 use crate::{Outcome, ToolArguments};
 
@@ -43,6 +44,9 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
             };
             if let Err(refusal) = (self.admit)(&mut parts, &state).await {
                 return refusal;
+            }
+            if let Some(question) = Question::of(&parts) {
+                return question.answer(&context, call.tool, &mut parts, &state).await.into_response();
             }
             let request = Request::from_parts(parts, body);
             let received = receive(&context, call, request, &state, &mut { call.tool.check }).await;

@@ -9,6 +9,7 @@ mod dry_run;
 mod entry;
 mod handler;
 mod json_form;
+mod lookup;
 #[cfg(feature = "multipart")]
 mod multipart;
 mod origin;

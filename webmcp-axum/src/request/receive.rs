@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, translate};
 use webmcp_core::{Errors, FieldError};
 
+use super::lookup::Lookups;
 use super::{Context, body};
 use crate::call::{Caller, Htmx};
 use crate::extract::AnyState;
@@ -95,10 +96,16 @@ pub(crate) async fn receive(
         (Some(refusal), _) | (None, Err(refusal)) => {
             unchecked(turn_away(context, key.as_ref(), refusal).await)
         }
-        (None, Ok(submission)) => {
-            let (sent, submitted) = check(context, call, setup, submission, build);
-            match run_checks(context, call, &mut parts, state, submitted).await {
-                Ok(submitted) => decide(context, key.as_ref(), sent, submitted).await,
+        (None, Ok(mut submission)) => {
+            let checking = async {
+                if let Some(mut lookups) = Lookups::of(context, call.tool, &mut parts, state) {
+                    Box::pin(submission.look_up(call.tool, setup.as_deref(), &mut lookups)).await?;
+                }
+                let (sent, submitted) = check(context, call, setup, submission, build);
+                Ok((sent, run_checks(context, call, &mut parts, state, submitted).await?))
+            };
+            match checking.await {
+                Ok((sent, submitted)) => decide(context, key.as_ref(), sent, submitted).await,
                 Err(refusal) => unchecked(turn_away(context, key.as_ref(), refusal).await),
             }
         }
@@ -177,7 +184,7 @@ async fn run_checks(
     }
     let mut submitted = Arc::new(submitted);
     for check in checks {
-        let errors = check.run(parts, state, context, &submitted).await?;
+        let errors = check.run(parts, state, (context.clone(), submitted.clone())).await?;
         Arc::make_mut(&mut submitted).reject(errors, context.locale());
     }
     // A check that could not read its field has checked nothing, so the handler must not run.

@@ -85,8 +85,8 @@ fn with_file(Handled { context, outcome, mut parts, content, .. }: Handled<'_>) 
 /// What a submission by hand would have shown.
 async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(Show, String)> {
     if handled.returns_form {
-        // An agent's own arguments leave the page alone.
-        if handled.sent == Sent::Arguments {
+        // An agent's own arguments and a live check leave the page alone.
+        if handled.sent == Sent::Arguments || handled.call.inquiry {
             return None;
         }
         if htmx.is_some() {

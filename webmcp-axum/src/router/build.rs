@@ -14,7 +14,6 @@ use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
-use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::request::{EntryLayer, refuse_cross_origin};
 use crate::{Assets, MemoryStore, Settings};
 
@@ -53,7 +52,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 
     let directory = Directory::new(&listing, router.routes.iter().map(|planned| planned.route.as_str()));
     let publish = |asset| folder.clone() + &assets.add(asset);
-    let site = Arc::new(site(&listing, directory, router.loaders, &router.checks, settings, &publish));
+    let site = Arc::new(site(&listing, directory, settings, &publish));
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
@@ -104,15 +103,11 @@ fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer 
 fn site(
     listing: &Listing,
     directory: Directory,
-    loaders: Vec<BoxedLoader>,
-    checks: &[BoxedCheck],
     settings: Settings,
     publish: &dyn Fn(Asset) -> String,
 ) -> Site {
     Asset::runtime().for_each(|file| _ = publish(file));
     let built_in = settings.built_in_tools();
-    let mut loaders: HashMap<_, _> =
-        loaders.into_iter().map(|loader| (loader.tool.info.name, loader)).collect();
     let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
     mounts.theme = settings.theme.clone();
     // A list's repeated forms differ in a path parameter.
@@ -120,11 +115,10 @@ fn site(
     let repeatable: Vec<_> = with_parameter.map(|listed| listed.tool.info.name).collect();
     let bundle = |tools: &[_]| Asset::bundle(tools, built_in, &repeatable);
     for ListedTool { tool, route, .. } in &listing.tools {
-        let loader = loaders.remove(tool.info.name);
-        mounts.add(tool, loader.is_some());
+        let hooks = listing.hooks.of(tool);
+        mounts.add(tool, !hooks.loaders.is_empty());
         let own = publish(bundle(&[tool]));
-        let checks = checks.iter().filter(|check| check.tool.is(tool)).cloned().collect();
-        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, loader, checks });
+        tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, hooks });
     }
     let mut bundles = HashMap::default();
     for page in &listing.pages {

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde::Serialize;
 use webmcp_core::server::{Declaration, to_inert};
 
+use super::Hooks;
 use super::site::Role;
 
 pub(super) const DRY_RUN: &str = "/_check";
@@ -13,10 +14,7 @@ pub(super) const DRY_RUN: &str = "/_check";
 pub(crate) struct Listing {
     pub(crate) pages: Vec<ListedPage>,
     pub(crate) tools: Vec<ListedTool>,
-    /// The tool of each loader.
-    pub(crate) loaders: Vec<&'static Declaration>,
-    /// The tool of each check.
-    pub(super) checks: Vec<&'static Declaration>,
+    pub(crate) hooks: Hooks,
 }
 
 pub(crate) struct ListedPage {
@@ -45,12 +43,8 @@ pub(crate) struct ListedTool {
 }
 
 impl Listing {
-    pub(super) fn new<'a>(
-        routes: impl Iterator<Item = (&'a str, Role)>,
-        loaders: Vec<&'static Declaration>,
-        checks: Vec<&'static Declaration>,
-    ) -> Self {
-        let mut listing = Self { pages: Vec::new(), tools: Vec::new(), loaders, checks };
+    pub(super) fn new<'a>(routes: impl Iterator<Item = (&'a str, Role)>, hooks: Hooks) -> Self {
+        let mut listing = Self { pages: Vec::new(), tools: Vec::new(), hooks };
         for (route, role) in routes {
             if let Some((set, tree)) = role.page {
                 listing.pages.push(ListedPage {

@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod directory;
+mod hooks;
 mod listing;
 mod problems;
 mod route;
@@ -25,15 +26,16 @@ use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments, ToolHandler};
 pub(crate) use directory::Entry;
+pub(crate) use hooks::Hooks;
 pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};
 pub(crate) use site::{Endpoint, Site};
 
 use self::site::Role;
-use crate::extract::{AnyState, BoxedCheck, BoxedLoader};
+use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
 use crate::request::{DryRun, Fallback, Served};
-use crate::{Check, Input, Loader, Settings};
+use crate::{Check, Input, Loader, Lookup, Settings};
 
 /// An axum router that also knows its pages and tools.
 ///
@@ -74,8 +76,7 @@ use crate::{Check, Input, Loader, Settings};
 #[must_use]
 pub struct ToolRouter<S = ()> {
     routes: Vec<PlannedRoute<S>>,
-    loaders: Vec<BoxedLoader>,
-    checks: Vec<BoxedCheck>,
+    hooks: Hooks,
     /// Fallbacks, services and axum routers, of which the library knows nothing.
     foreign: Router<S>,
 }
@@ -128,13 +129,29 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     /// Gives a tool its [`Loader`].
     pub fn loader<L: Loader<Args, S>, Args: 'static>(mut self, loader: L) -> Self {
-        self.loaders.push(BoxedLoader::new(loader));
+        self.hooks.loaders.push(BoxedLoader::of(loader));
         self
     }
 
     /// Gives a tool a [`Check`]. A tool can have several, which all run, in the order in which they were added.
     pub fn check<C: Check<Args, S>, Args: 'static>(mut self, check: C) -> Self {
-        self.checks.push(BoxedCheck::new(check));
+        self.hooks.checks.push(BoxedCheck::of(check));
+        self
+    }
+
+    /// Gives a `lookup` field its [`Lookup`], in each tool added so far that has such a field and no lookup for it.
+    ///
+    /// The field is named as in the form, without row numbers.
+    pub fn lookup<L: Lookup<Args, S>, Args: 'static>(mut self, field: &str, lookup: L) -> Self {
+        let (lookup, before) = (Arc::new(lookup), self.hooks.lookups.len());
+        for tool in self.routes.iter().filter_map(|planned| planned.role.tool) {
+            if tool.lookups().iter().any(|own| own == field) && self.hooks.lookup(tool, field).is_none() {
+                self.hooks.lookups.push((field.into(), BoxedLookup::of(tool, lookup.clone())));
+            }
+        }
+        if self.hooks.lookups.len() == before {
+            self.hooks.stray_lookups.push(field.into());
+        }
         self
     }
 
@@ -153,7 +170,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds another router's routes beneath a prefix, which may have parameters. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn nest(mut self, path: &str, router: impl Into<Self>) -> Self {
-        let ToolRouter { routes, loaders, checks, foreign } = router.into();
+        let ToolRouter { routes, hooks, foreign } = router.into();
         for PlannedRoute { route, role, router } in routes {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
@@ -161,18 +178,16 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
             let router = Arc::new(move |endpoint| Router::new().nest(&path, router(endpoint)));
             self.routes.push(PlannedRoute { route, role, router });
         }
-        self.loaders.extend(loaders);
-        self.checks.extend(checks);
+        self.hooks.extend(hooks);
         Self { foreign: self.foreign.nest(path, foreign), ..self }
     }
 
     /// Adds another router's routes. Takes an axum [`Router`] too.
     #[track_caller]
     pub fn merge(mut self, router: impl Into<Self>) -> Self {
-        let ToolRouter { routes, loaders, checks, foreign } = router.into();
+        let ToolRouter { routes, hooks, foreign } = router.into();
         self.routes.extend(routes);
-        self.loaders.extend(loaders);
-        self.checks.extend(checks);
+        self.hooks.extend(hooks);
         Self { foreign: self.foreign.merge(foreign), ..self }
     }
 
@@ -205,11 +220,9 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.map(move |router| if router.has_routes() { router.route_layer(layer.clone()) } else { router })
     }
 
-    /// Gives the routes, loaders and checks added so far their state.
+    /// Gives the routes, loaders, checks and lookups added so far their state.
     pub fn with_state<S2: Clone + Send + Sync + 'static>(mut self, state: S) -> ToolRouter<S2> {
-        let shared: Arc<AnyState> = Arc::new(state.clone());
-        self.loaders = self.loaders.into_iter().map(|loader| loader.with_state(&shared)).collect();
-        self.checks = self.checks.into_iter().map(|check| check.with_state(&shared)).collect();
+        self.hooks.set_state(&(Arc::new(state.clone()) as Arc<AnyState>));
         self.map(move |router| router.with_state(state.clone()))
     }
 
@@ -240,8 +253,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     pub(crate) fn listing(&self) -> Listing {
         let routes = self.routes.iter().map(|planned| (planned.route.as_str(), planned.role));
-        let loaders = self.loaders.iter().map(|loader| loader.tool).collect();
-        Listing::new(routes, loaders, self.checks.iter().map(|check| check.tool).collect())
+        Listing::new(routes, self.hooks.clone())
     }
 
     fn dry_run<T: ToolArguments<S>>(self, path: &str, lacks_handler: bool) -> Self {
@@ -282,7 +294,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
             let change = change.clone();
             PlannedRoute { route, role, router: Arc::new(move |endpoint| change(router(endpoint))) }
         });
-        ToolRouter { routes: routes.collect(), loaders: self.loaders, checks: self.checks, foreign }
+        ToolRouter { routes: routes.collect(), hooks: self.hooks, foreign }
     }
 }
 
@@ -298,7 +310,7 @@ fn role<H, T: Tool>() -> Role {
 
 impl<S> From<Router<S>> for ToolRouter<S> {
     fn from(foreign: Router<S>) -> Self {
-        Self { routes: Vec::new(), loaders: Vec::new(), checks: Vec::new(), foreign }
+        Self { routes: Vec::new(), hooks: Hooks::default(), foreign }
     }
 }
 
@@ -310,12 +322,7 @@ impl<S: Clone + Send + Sync + 'static> Default for ToolRouter<S> {
 
 impl<S: Clone> Clone for ToolRouter<S> {
     fn clone(&self) -> Self {
-        Self {
-            routes: self.routes.clone(),
-            loaders: self.loaders.clone(),
-            checks: self.checks.clone(),
-            foreign: self.foreign.clone(),
-        }
+        Self { routes: self.routes.clone(), hooks: self.hooks.clone(), foreign: self.foreign.clone() }
     }
 }
 

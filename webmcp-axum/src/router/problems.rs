@@ -51,7 +51,8 @@ impl Listing {
     pub(super) fn problems(&self) -> Vec<String> {
         let mut problems = Vec::new();
         let mut loaded = HashSet::new();
-        for tool in self.loaders.iter().filter(|tool| !loaded.insert(tool.info.source)) {
+        let loaders = self.hooks.loaders.iter().map(|loader| loader.tool);
+        for tool in loaders.clone().filter(|tool| !loaded.insert(tool.info.source)) {
             problems.push(format!("the tool `{}` has two loaders; keep one", tool.info.name));
         }
 
@@ -77,8 +78,8 @@ impl Listing {
             .pages
             .iter()
             .flat_map(|page| page.tools.iter().map(|tool| (*tool, format!("the page `{}`", page.route))));
-        let with_loaders = self.loaders.iter().map(|tool| (*tool, "a loader".to_owned()));
-        let with_checks = self.checks.iter().map(|tool| (*tool, "a check".to_owned()));
+        let with_loaders = loaders.map(|tool| (tool, "a loader".to_owned()));
+        let with_checks = self.hooks.checks.iter().map(|check| (check.tool, "a check".to_owned()));
         for (tool, user) in on_pages
             .chain(with_loaders)
             .chain(with_checks)
@@ -114,8 +115,26 @@ impl Listing {
             ));
         }
 
+        problems.extend(self.lookup_problems());
+
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert(problem.clone()));
+        problems
+    }
+
+    fn lookup_problems(&self) -> Vec<String> {
+        let mut problems = Vec::new();
+        for ListedTool { tool, .. } in &self.tools {
+            for field in tool.lookups().iter().filter(|field| self.hooks.lookup(tool, field).is_none()) {
+                let fix = format!("add `.lookup(\"{field}\", …)` after its route");
+                problems
+                    .push(format!("the tool `{}`: the field `{field}` has no lookup; {fix}", tool.info.name));
+            }
+        }
+        for field in &self.hooks.stray_lookups {
+            let fix = "mark the field `lookup`, and add the tool's route first";
+            problems.push(format!("no tool needs the lookup for `{field}`; {fix}"));
+        }
         problems
     }
 

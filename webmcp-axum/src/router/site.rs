@@ -6,8 +6,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Mounts, Tree};
 
-use super::Route;
 use super::directory::Directory;
+use super::{Hooks, Route};
 use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::once::SharedStore;
 use crate::{Settings, Writes};
@@ -31,8 +31,7 @@ pub(crate) struct ServedTool {
     pub(crate) route: Route,
     /// The path of a bundle that holds this tool.
     pub(crate) bundle: String,
-    pub(super) loader: Option<BoxedLoader>,
-    pub(super) checks: Vec<BoxedCheck>,
+    pub(crate) hooks: Hooks,
 }
 
 impl Site {
@@ -41,11 +40,11 @@ impl Site {
     }
 
     pub(crate) fn loader(&self, tool: &Declaration) -> Option<&BoxedLoader> {
-        self.tool(tool)?.loader.as_ref().filter(|loader| loader.tool.is(tool))
+        self.tool(tool)?.hooks.loaders.first().filter(|loader| loader.tool.is(tool))
     }
 
     pub(crate) fn checks(&self, tool: &Declaration) -> &[BoxedCheck] {
-        self.tool(tool).map_or(&[], |served| &served.checks)
+        self.tool(tool).map_or(&[], |served| &served.hooks.checks)
     }
 
     pub(crate) fn bundle(&self, set: TypeId) -> &str {

@@ -1,5 +1,7 @@
 //! A form's controls, whose attributes stand for their current values.
 
+use std::collections::HashSet;
+
 use dom_query::{NodeRef, Selection};
 use serde_json::Value;
 use webmcp_core::Upload;
@@ -232,8 +234,10 @@ pub(super) fn assign(control: &NodeRef<'_>, values: &[String]) {
         control.set_text(first);
     } else if control.is("select,[type=radio],[type=checkbox]") {
         let attribute = if control.is("select") { "selected" } else { "checked" };
+        // Dependent choices can have one value in several groups.
+        let mut wanted: HashSet<_> = values.iter().collect();
         for choice in choices(control) {
-            if values.contains(&value_of(&choice)) {
+            if wanted.remove(&value_of(&choice)) {
                 choice.set_attr(attribute, "");
             } else {
                 choice.remove_attr(attribute);

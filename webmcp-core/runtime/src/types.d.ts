@@ -209,6 +209,15 @@ interface Stored<T> {
 }
 
 /** The modules that only some pages load. */
+/** A record that a lookup has found. */
+interface Match {
+  value: string;
+  label: string;
+  help: string;
+  /** What to put in the control. */
+  text: string;
+}
+
 interface Lazy {
   bridge: typeof import("./lazy/bridge.js");
   browse: typeof import("./lazy/browse.js");
@@ -218,6 +227,7 @@ interface Lazy {
   handover: typeof import("./lazy/handover.js");
   htmx: typeof import("./lazy/htmx.js");
   human: typeof import("./lazy/human.js");
+  inquire: typeof import("./lazy/inquire.js");
   keywords: typeof import("./lazy/keywords.js");
   merge: typeof import("./lazy/merge.js");
   native: typeof import("./lazy/native.js");

@@ -8,7 +8,7 @@ use compact_str::{CompactString, format_compact};
 use foldhash::HashMap;
 
 use super::class::{ItemClass, Objection, unless};
-use super::{Class, Spec};
+use super::{Class, Kind, Spec};
 use crate::error::FieldError;
 use crate::spelling;
 
@@ -48,7 +48,7 @@ impl Choice {
     }
 
     /// The value, and as much of the label as twenty choices have room for in one error.
-    fn caption(&self) -> String {
+    pub(crate) fn caption(&self) -> String {
         if !self.has_own_label() {
             return self.value.to_string();
         }
@@ -93,6 +93,10 @@ struct Indexed {
 }
 
 impl Choices {
+    pub(crate) fn none() -> Self {
+        Self::from_iter([])
+    }
+
     /// The choice that has exactly this value.
     pub(crate) fn find(&self, value: &str) -> Option<&Choice> {
         let positions = self.0.by_value.get_or_init(|| {
@@ -108,13 +112,14 @@ impl Choices {
             Some(&[only]) => Ok(&self[only]),
             Some(several) => {
                 let choices = several.iter().map(|position| &self[*position]);
-                Err(listing("ambiguous", "could mean any of {allowed}", choices))
+                Err(listing("ambiguous", "could mean any of {allowed}", choices, Choice::caption))
             }
             None if self.is_empty() => Err(FieldError::new("choice", "has nothing to choose from")),
             None if self.len() > LISTED => {
-                Err(listing("choice", "must be one of the offered values, such as {allowed}", self.iter()))
+                let message = "must be one of the offered values, such as {allowed}";
+                Err(listing("choice", message, self.iter(), Choice::caption))
             }
-            None => Err(listing("choice", "must be one of {allowed}", self.iter())),
+            None => Err(listing("choice", "must be one of {allowed}", self.iter(), Choice::caption)),
         }
     }
 
@@ -145,13 +150,14 @@ impl Choices {
     }
 }
 
-fn listing<'a>(
+pub(super) fn listing<'a>(
     code: &'static str,
     message: &'static str,
     choices: impl Iterator<Item = &'a Choice>,
+    caption: fn(&Choice) -> String,
 ) -> FieldError {
     let listed: Vec<_> = choices.take(LISTED).collect();
-    let captions: Vec<_> = listed.iter().map(|choice| choice.caption()).collect();
+    let captions: Vec<_> = listed.iter().copied().map(caption).collect();
     let allowed = listed.iter().map(|choice| choice.value.clone()).collect();
     FieldError::new(code, message).with("allowed", captions.join(", ")).allowing(allowed)
 }
@@ -217,5 +223,15 @@ impl Class {
             matches!(self.item, ItemClass::Scalar(_) | ItemClass::Unknown),
             "`choices` needs a single value or a list of single values",
         )
+    }
+
+    pub const fn lookup(self) -> Objection {
+        match self.item {
+            ItemClass::Scalar(Kind::Choice | Kind::Bool) => {
+                Some("this type lists its own choices; remove `lookup`")
+            }
+            ItemClass::Scalar(_) | ItemClass::Unknown => None,
+            _ => Some("`lookup` needs a single value or a list of single values"),
+        }
     }
 }

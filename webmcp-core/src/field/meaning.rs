@@ -95,6 +95,10 @@ impl Spec {
         self.rules.choices.is_some() || self.loaded_choices
     }
 
+    pub(crate) fn has_lookups(&self) -> bool {
+        self.lookup || self.fields().is_some_and(|fields| fields.any(|spec| spec.lookup))
+    }
+
     /// Whether the value is never sent back to the browser.
     pub(crate) fn is_secret(&self) -> bool {
         self.human_only && self.kind() != Some(Kind::Bool) && !self.has_choices()
@@ -154,7 +158,7 @@ impl Spec {
         let is_small = matches!(self.kind(), Some(Kind::Integer { .. }))
             && fits(&self.rules.range.min)
             && fits(&self.rules.range.max);
-        is_small || matches!(self.widget, Some(Widget::Number | Widget::Range))
+        is_small && !self.lookup || matches!(self.widget, Some(Widget::Number | Widget::Range))
     }
 
     /// What a form shows before anything is submitted.

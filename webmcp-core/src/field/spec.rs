@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use compact_str::CompactString;
 
-use super::{Choice, Condition, Fields, Kind, List, Placement, Rules, Source, Specs, Value, Widget};
+use super::{
+    Choice, Condition, Dependence, Fields, Kind, List, Placement, Rules, Source, Specs, Value, Widget,
+};
 
 #[derive(Clone)]
 #[must_use]
@@ -31,6 +33,9 @@ pub struct Spec {
     pub(crate) fixed: bool,
     /// The choices come from the loader.
     pub(crate) loaded_choices: bool,
+    pub(crate) dependence: Option<Dependence>,
+    /// The choices are searched for, and never listed.
+    pub(crate) lookup: bool,
     pub(crate) default: Option<fn() -> Value>,
     pub(crate) stored: Option<Value>,
     /// `stored` is from a record, not from `Setup::value`.
@@ -139,6 +144,8 @@ impl Spec {
             human_only: false,
             fixed: false,
             loaded_choices: false,
+            dependence: None,
+            lookup: false,
             default: None,
             stored: None,
             is_recorded: false,

@@ -39,6 +39,10 @@ impl Specs {
         let specs = specs.into_iter().map(Arc::new).collect();
         let mut specs = Self { specs, index: Arc::new(index), has_conditions };
         specs.number_cases(&mut 1);
+        for position in 0..specs.len() {
+            let mistake = specs.dependence_mistake(position);
+            Arc::make_mut(&mut specs.specs[position]).mistakes.extend(mistake);
+        }
         specs
     }
 
@@ -146,10 +150,13 @@ impl Specs {
             for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
                 locale.rewrite(text);
             }
-            let is_typed =
-                spec.kind() == Some(Kind::Decimal) && !spec.is_number_control() && !spec.has_choices();
+            let is_typed = spec.kind() == Some(Kind::Decimal)
+                && !spec.is_number_control()
+                && !spec.has_choices()
+                && !spec.lookup;
             spec.decimal_comma = is_typed && locale.has_decimal_comma();
-            if let Some(choices) = &mut spec.rules.choices {
+            let groups = spec.dependence.iter_mut().flat_map(|dependence| &mut dependence.groups);
+            for choices in spec.rules.choices.iter_mut().chain(groups.map(|(_, choices)| choices)) {
                 choices.edit_each(|choice| {
                     locale.rewrite(&mut choice.label);
                     locale.rewrite(&mut choice.help);

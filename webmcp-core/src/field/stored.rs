@@ -10,6 +10,8 @@ use super::{Choice, Item, Path, Spec, Specs, Value};
 struct Exceptions {
     withdrawn_choices: Vec<CompactString>,
     untidy_texts: Vec<CompactString>,
+    /// For dependent choices: the other field's stored value, and this one's.
+    pairs: Vec<(CompactString, CompactString)>,
 }
 
 /// By the field's path, without row numbers.
@@ -23,6 +25,7 @@ impl Specs {
             if let Some(spec) = self.edit(&path) {
                 spec.untidy_texts = exceptions.untidy_texts;
                 spec.offer(exceptions.withdrawn_choices);
+                spec.offer_pairs(&exceptions.pairs);
             }
         }
     }
@@ -42,6 +45,14 @@ fn find_in_group(specs: &Specs, group: Stored<'_>, path: &Path<'_>, found: &mut 
             None => Stored { value: group.value.child(position), ..group },
         };
         let path = Path::Field(path, &spec.name);
+        if let Some((other, spec)) = spec.dependence.as_ref().and_then(|dependence| specs.find(dependence.on))
+            && let Some(other) = spec.stored.as_ref().unwrap_or(group.value.child(other)).text()
+            && stored.is_recorded
+        {
+            let pairs =
+                stored.value.items().iter().filter_map(Value::text).map(|own| (other.into(), own.into()));
+            found.entry(path.to_string()).or_default().pairs.extend(pairs);
+        }
         // The fields of a group can have stored values when the group has none.
         let items = match stored.value.items() {
             [] => &[Value::Absent],
@@ -71,6 +82,13 @@ fn find_in_scalar(spec: &Spec, stored: Stored<'_>, path: &Path<'_>, found: &mut 
 }
 
 impl Spec {
+    fn offer_pairs(&mut self, pairs: &[(CompactString, CompactString)]) {
+        let (Some(dependence), Some(choices)) = (&mut self.dependence, &self.rules.choices) else { return };
+        for (other, own) in pairs {
+            choices.find(own).into_iter().for_each(|choice| dependence.add(other, choice));
+        }
+    }
+
     fn offer(&mut self, mut values: Vec<CompactString>) {
         let Some(choices) = &mut self.rules.choices else { return };
         let mut seen = HashSet::default();

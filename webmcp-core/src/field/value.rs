@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use super::{Fields, Upload};
+use super::{Fields, LookedUp, Upload};
 
 /// A tree in the shape of the declaration. Checking makes its text canonical in place, so the same
 /// tree refills the form afterwards.
@@ -27,6 +27,8 @@ pub enum Value {
     Number(CompactString),
     /// Text that is used as it is: the application's own, or a client's once it is canonical.
     Exact(CompactString),
+    /// The text of a `lookup` field, with the record that it stands for.
+    LookedUp(Arc<LookedUp>),
     File(Arc<Upload>),
     List(Vec<Value>),
     /// One value for each field, in declaration order.
@@ -55,8 +57,14 @@ impl Value {
     pub(crate) fn text(&self) -> Option<&str> {
         match self {
             Self::Text(text) | Self::Number(text) | Self::Exact(text) => Some(text),
+            Self::LookedUp(found) => Some(found.value.as_deref().unwrap_or(&found.text)),
             _ => None,
         }
+    }
+
+    /// The text for a control, which for a record that was looked up is its label.
+    pub(crate) fn shown_text(&self) -> Option<&str> {
+        if let Self::LookedUp(found) = self { Some(&found.text) } else { self.text() }
     }
 
     pub(crate) fn children(&self) -> &[Value] {

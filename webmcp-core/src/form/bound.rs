@@ -48,15 +48,16 @@ impl<'a> BoundField<'a> {
 
     /// The text that the control shows, which is empty for a secret.
     pub fn value(&self) -> &str {
-        self.shown().text().unwrap_or_default()
+        self.shown().shown_text().unwrap_or_default()
     }
 
-    /// The control's `type`, or `select`, `textarea`, `radios`, `checkboxes`, `buttons`, `group` or `rows`.
+    /// The control's `type`, or `lookup`, `select`, `textarea`, `radios`, `checkboxes`, `buttons`, `group` or `rows`.
     pub fn widget(&self) -> &'static str {
         match Control::of(self.spec) {
             _ if self.spec.is_buttons() => "buttons",
             _ if self.is_rows() => "rows",
             _ if self.spec.fields().is_some() => "group",
+            Control::Input if self.spec.lookup => "lookup",
             Control::Input => self.input_type(),
             Control::Textarea => "textarea",
             Control::Select => "select",

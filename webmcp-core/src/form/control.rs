@@ -120,10 +120,17 @@ impl BoundField<'_> {
             let mut tag = Tag::open_with(out, "p", extra);
             tag.class("webmcp-error").set("id", self.id_of("-error")).around(messages);
         }
+        // Live checks put their errors here.
+        if self.form.tool.info.live && !self.is_fieldset() {
+            Tag::open(out, "template").set("data-webmcp-error", self.name()).end();
+            Tag::open_with(out, "p", extra).class("webmcp-error").set("id", self.id_of("-error")).around("");
+            *out += "</template>";
+        }
     }
 
     pub(super) fn write_control(&self, out: &mut String, extra: &Attributes) {
         match self.control_for_value() {
+            Control::Input if self.spec.lookup => self.write_lookup(out, extra),
             Control::Input => {
                 let mut tag = Tag::open_with(out, "input", extra);
                 self.typing_attributes(tag.set("type", self.input_type()));
@@ -137,7 +144,12 @@ impl BoundField<'_> {
             }
             Control::Select => {
                 let options = self.select_options();
-                self.control_attributes(&mut Tag::open_with(out, "select", extra)).around(options);
+                let mut tag = Tag::open_with(out, "select", extra);
+                tag.some(
+                    "data-webmcp-follows",
+                    self.spec.dependence.as_ref().map(|dependence| dependence.on),
+                );
+                self.control_attributes(&mut tag).around(options);
             }
             Control::Checkbox => {
                 let mut tag = Tag::open_with(out, "input", extra);
@@ -161,6 +173,18 @@ impl BoundField<'_> {
         }
     }
 
+    /// Script makes a combobox of it. Without, the browser suggests the matches for an ambiguous text.
+    fn write_lookup(&self, out: &mut String, extra: &Attributes) {
+        let offers = if let Value::LookedUp(found) = self.value { found.offers.as_slice() } else { &[] };
+        let list = (!offers.is_empty()).then(|| self.id_of("-offers"));
+        let mut tag = Tag::open_with(out, "input", extra);
+        tag.set("type", "text").flag("data-webmcp-lookup", true).some("list", list.as_ref());
+        self.control_attributes(&mut tag).set("value", self.value()).end();
+        if let Some(id) = list {
+            html! { datalist id=(id) { @for offer in offers { option value=(offer) {} } } }.render_to(out);
+        }
+    }
+
     fn control_attributes<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
         let spec = self.spec;
         tag.set("id", self.id_of(""))
@@ -171,7 +195,9 @@ impl BoundField<'_> {
             tag.text("placeholder", &spec.placeholder);
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows());
-        tag.text("autocomplete", spec.autocomplete).flag("data-webmcp-human", spec.human_only);
+        let autocomplete =
+            if spec.lookup && spec.autocomplete.is_empty() { "off" } else { spec.autocomplete };
+        tag.text("autocomplete", autocomplete).flag("data-webmcp-human", spec.human_only);
         self.describe_for_browser(tag);
         self.link_notes(tag, self.has_lost_file().then(|| self.id_of("-again")))
     }
@@ -179,6 +205,7 @@ impl BoundField<'_> {
     /// The rules that a browser can check.
     fn rule_attributes(&self, tag: &mut Tag<'_>) {
         let control = match self.control_for_value() {
+            _ if self.spec.lookup => return,
             Control::Input => self.input_type(),
             Control::Textarea => "textarea",
             Control::File => "file",

@@ -10,7 +10,8 @@ use super::html::{Attributes, Tag};
 use super::part::Element;
 use super::{BoundField, Part};
 use crate::Choice;
-use crate::field::{Kind, Value};
+use crate::field::{Dependence, Kind, Value};
+use crate::setup::without_rows;
 
 /// One radio or checkbox of a field that has choices.
 #[derive(Debug)]
@@ -130,12 +131,40 @@ impl BoundField<'_> {
     }
 
     pub(super) fn select_options(&self) -> Markup {
+        match &self.spec.dependence {
+            Some(dependence) => self.option_groups(dependence),
+            None => {
+                html! { @for each in self.options() { (self.select_option(&each.choice, each.is_checked)) } }
+            }
+        }
+    }
+
+    fn select_option(&self, choice: &Choice, is_selected: bool) -> Markup {
+        let help = Some(&choice.help).filter(|help| !help.is_empty());
+        let cases = self.cases_shown_by(choice.value());
         html! {
-            @for BoundOption { choice, is_checked, .. } in self.options() {
-                @let help = Some(&choice.help).filter(|help| !help.is_empty());
-                @let cases = self.cases_shown_by(choice.value());
-                option value=(choice.value()) title=[help] data-webmcp-shows=[cases] selected[is_checked] {
-                    (choice.label)
+            option value=(choice.value()) title=[help] data-webmcp-shows=[cases] selected[is_selected] {
+                (choice.label)
+            }
+        }
+    }
+
+    /// Each group has the label of the other field's choice. Script hides those that do not apply.
+    fn option_groups(&self, dependence: &Dependence) -> Markup {
+        let mut chosen: HashSet<_> = self.shown().items().iter().filter_map(Value::text).collect();
+        let name = format!("{}{}", self.path.trim_end_matches(|c| c != '.'), dependence.on);
+        let leader = self.form.prepared.specs.at(&without_rows(&name));
+        let others = leader.and_then(|leader| leader.rules.choices.as_ref());
+        let fixed = leader.filter(|leader| leader.fixed).and_then(|leader| leader.stored.as_ref()?.text());
+        let groups = dependence.groups.iter().filter(|(value, _)| fixed.is_none_or(|fixed| fixed == value));
+        html! {
+            @if let Some(empty) = self.empty_choice() { (self.select_option(&empty, self.value.is_missing())) }
+            @for (value, choices) in groups {
+                @if let Some(other) = others.and_then(|others| others.find(value)) {
+                    optgroup label=(other.label) data-webmcp-for=(value) {
+                        // A choice that several groups have is selected in only one.
+                        @for choice in choices.iter() { (self.select_option(choice, chosen.remove(choice.value()))) }
+                    }
                 }
             }
         }
@@ -153,7 +182,9 @@ impl BoundField<'_> {
         let label = match Control::of(spec) {
             _ if !self.holds_one_choice() => return None,
             Control::Radios if may_be_empty => self.form.translate("None"),
-            Control::Select if may_be_empty || spec.default.is_none() => "".into(),
+            Control::Select if may_be_empty || spec.default.is_none() || spec.dependence.is_some() => {
+                "".into()
+            }
             _ => return None,
         };
         Some(Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.clone() }))

@@ -161,6 +161,7 @@ impl Draft<'_> {
         let mut tag = Tag::open_with(out, "form", &attributes);
         tag.class("webmcp-form").set("id", form.id).set("method", if info.is_get() { "get" } else { "post" });
         tag.set("action", form.action).some("enctype", descriptor.has_files.then_some("multipart/form-data"));
+        tag.flag("data-webmcp-live", info.live);
         if form.is_declarative {
             tag.set("toolname", info.name).set("tooldescription", form.translate(info.description));
             tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());

@@ -105,6 +105,9 @@ impl<'a> Controls<'a> {
         match (spec.fields(), spec.text_of(value)) {
             (Some(specs), _) => self.group(specs, value, path),
             (None, Some("false")) if spec.is_checkbox() => {}
+            (None, _) if spec.lookup => {
+                self.values.extend(value.shown_text().map(|text| (path.to_string(), text)))
+            }
             (None, Some(text)) => self.values.push((path.to_string(), text)),
             (None, None) => {}
         }

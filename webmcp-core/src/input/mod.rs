@@ -3,6 +3,7 @@
 mod canonical;
 mod decode;
 mod inapplicable;
+mod lookup;
 mod merge;
 mod peek;
 mod read;

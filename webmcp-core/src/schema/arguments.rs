@@ -27,6 +27,8 @@ pub(super) fn item(spec: &Spec, value: &Value) -> Json {
     let text = if spec.decimal_comma { &shown.replace(',', ".") } else { shown };
     let is_bare = match &spec.item {
         Item::Group(specs) => return arguments(specs, value),
+        // The visitor is shown these, and a label is a valid argument too.
+        Item::Scalar(_) if spec.lookup => return value.shown_text().unwrap_or_default().into(),
         Item::Scalar(kind) => spec.rules.choices.is_none() && is_bare(spec, *kind, text),
         Item::File => false,
     };

@@ -1,6 +1,6 @@
 //! A field's description for agents: its help, then the rules that nothing else tells them.
 
-use crate::field::{Audience, Choice, Kind, Sentence, Spec};
+use crate::field::{Audience, Choice, Choices, Dependence, Kind, Sentence, Spec};
 use crate::json::Json;
 use crate::locale::Locale;
 
@@ -36,7 +36,12 @@ impl Description {
         let is_form = audience == Audience::Form;
         let start = if is_form && spec.help.is_empty() { &spec.label } else { &spec.help };
         let mut sentences = Vec::new();
-        if spec.rules.choices.is_none() {
+        if let Some(dependence) = &spec.dependence {
+            sentences.push(Sentence::new("The choices depend on {field}.").with("field", dependence.on));
+        } else if spec.lookup {
+            sentences
+                .push(Sentence::new("Give its name or its value. If several match, the error lists them."));
+        } else if spec.rules.choices.is_none() {
             sentences.extend(spelling(spec, audience).map(Sentence::new));
             sentences.extend(spec.rules.iter().filter_map(|rule| rule.words(spec, audience)));
         }
@@ -105,6 +110,16 @@ pub(super) fn explanations(choices: &[Choice]) -> Vec<String> {
 pub(super) fn labels(choices: &[Choice]) -> Vec<String> {
     let labelled = choices.iter().filter(|choice| choice.has_own_label());
     labelled.map(|choice| sentence(choice, &choice.label)).take(MAX_CHARS).collect()
+}
+
+/// A sentence for each value of the field that these choices depend on: `With acme: 1 (Anvil), 2 (Rope).`
+pub(super) fn groups(dependence: &Dependence, locale: Option<&Locale>) -> Vec<String> {
+    let describe = |(value, choices): &(_, Choices)| {
+        let captions: Vec<_> = choices.iter().take(MAX_CHARS).map(Choice::caption).collect();
+        let sentence = Sentence::new("With {value}: {choices}.").with("value", value);
+        sentence.with("choices", captions.join(", ")).translated(locale)
+    };
+    dependence.groups.iter().take(MAX_CHARS).map(describe).collect()
 }
 
 fn sentence(choice: &Choice, meaning: &str) -> String {

@@ -1,4 +1,4 @@
-use super::describe::{Description, add_to_description, explanations, labels};
+use super::describe::{Description, add_to_description, explanations, groups, labels};
 use super::{arguments, condition, portable};
 use crate::field::{Audience, Choices, Item, Kind, Sentence, Spec, Specs, Value, Widget};
 use crate::json::{Json, to_inert};
@@ -166,7 +166,7 @@ impl Writer<'_> {
             }
             Item::Group(specs) if spec.list.is_some() => self.object(specs, &any_row(stored.items())),
             Item::Group(specs) => self.object(specs, &spec.fallback(stored)),
-            Item::Scalar(_) if spec.has_choices() => self.choice(spec, &mut description),
+            Item::Scalar(_) if spec.has_choices() || spec.lookup => self.choice(spec, &mut description),
             Item::Scalar(kind) => self.scalar(spec, *kind),
             Item::File => Json::object([]),
         };
@@ -197,7 +197,10 @@ impl Writer<'_> {
         let Some(choices) = spec.rules.choices.as_ref().filter(|choices| !choices.is_empty()) else {
             return schema;
         };
-        if self.lists_choices(spec) {
+        let groups = spec.dependence.as_ref().map(|dependence| groups(dependence, self.locale));
+        if self.lists_choices(spec) && groups.is_some_and(|groups| description.push_all(&groups)) {
+            schema.set("enum", Json::from_iter(choices.iter().map(|choice| choice.value())));
+        } else if self.lists_choices(spec) {
             schema.set("enum", Json::from_iter(self.explain(choices, description)));
         } else {
             let words = "The {count} choices are too many to list. Give one's value or its label.";
@@ -278,7 +281,7 @@ fn any_row(rows: &[Value]) -> Value {
 
 /// Text and dates have none here: their defaults, such as today's date, would change every snapshot.
 fn default(spec: &Spec) -> Option<Json> {
-    let kind = spec.kind().filter(|_| spec.list.is_none())?;
+    let kind = spec.kind().filter(|_| spec.list.is_none() && !spec.lookup)?;
     let default = spec.default.filter(|_| kind.is_numeric() || matches!(kind, Kind::Bool | Kind::Choice))?;
     let value = default();
     (!value.is_missing()).then(|| arguments::item(spec, &value))

@@ -23,6 +23,8 @@ pub struct Descriptor {
     pub(crate) is_declarative: bool,
     /// No field has a default, which might be computed as today's date is.
     pub(crate) is_constant: bool,
+    /// The runtime's modules that the form needs from the start, with or without an agent.
+    pub(crate) modules: Vec<&'static str>,
 }
 
 impl Descriptor {
@@ -36,7 +38,14 @@ impl Descriptor {
         let version = hash(contract.as_bytes());
         let json = to_inert(&ToolJson { version: Some(&version), ..members });
         let (specs, info) = (tool.specs(), &tool.info);
+        let modules = [
+            ("dependent", specs.any(|spec| spec.dependence.is_some())),
+            ("live", info.live),
+            ("lookup", specs.any(|spec| spec.lookup)),
+            ("when", specs.has_conditions()),
+        ];
         Self {
+            modules: modules.into_iter().filter_map(|(name, is_needed)| is_needed.then_some(name)).collect(),
             json,
             version,
             input_schema,

@@ -69,6 +69,7 @@ pub struct Info {
     pub script: bool,
     pub unlisted: bool,
     pub wait: bool,
+    pub live: bool,
     pub json_ld_data: bool,
     pub timeout_ms: Option<u32>,
     pub phrase: &'static str,

@@ -118,6 +118,7 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
         }
         field.attrs.rules.iter().for_each(|rule| rule.check(mistakes));
         placement(&field.attrs, mistakes);
+        source_of_choices(&field.attrs, mistakes);
         explanation(&field.attrs, mistakes);
         if let Some(slider) = field.attrs.widget.as_ref().filter(|widget| widget.is("range"))
             && !field.attrs.rules.iter().any(Rule::is_closed_range)
@@ -129,6 +130,26 @@ pub(crate) fn fields(item: &mut Struct<'_>, mistakes: &mut Mistakes) {
         }
         conditions::when(&item.fields, index, mistakes);
         item.fields[index].faulty = mistakes.count() > before;
+    }
+}
+
+/// `lookup` and `choices_by` each bring their own choices and control.
+fn source_of_choices(attrs: &FieldAttrs, mistakes: &mut Mistakes) {
+    let sources = attrs.rules.iter().filter_map(|rule| match rule {
+        Rule::Choices(key) => Some(("choices", *key)),
+        Rule::ChoicesBy(field) => Some(("choices_by", field.key)),
+        Rule::Lookup(key) => Some(("lookup", *key)),
+        _ => None,
+    });
+    let Some((word, key)) = sources.clone().find(|(word, _)| *word != "choices") else { return };
+    let others = [
+        sources.map(|(other, _)| other).find(|other| *other != word),
+        attrs.widget.as_ref().map(|_| "widget"),
+        attrs.placements.iter().map(|placement| placement.value.word()).find(|word| *word != "agent_only"),
+        (word == "lookup" && attrs.is_human_only()).then_some("human_only"),
+    ];
+    if let Some(other) = others.into_iter().flatten().next() {
+        mistakes.add(key, format!("`{word}` contradicts `{other}`; remove one of them"));
     }
 }
 

@@ -50,13 +50,14 @@ fn info(p: &TokenStream, ident: &Ident, tool: &Tool) -> TokenStream {
     let phrase = tool.phrase.as_ref().map(|phrase| &phrase.value);
     let [title, description, phrase, submit] =
         [tool.title.as_ref(), tool.description.as_ref(), phrase, tool.submit.as_ref()].map(or_empty);
-    let [post, untrusted_output, native, script, unlisted, wait, json_ld_data] = [
+    let [post, untrusted_output, native, script, unlisted, wait, live, json_ld_data] = [
         tool.post,
         tool.untrusted_output,
         tool.native,
         tool.script,
         tool.unlisted,
         tool.wait,
+        tool.live,
         tool.json_ld_data,
     ]
     .map(|flag| flag.is_some());
@@ -89,6 +90,7 @@ fn info(p: &TokenStream, ident: &Ident, tool: &Tool) -> TokenStream {
             script: #script,
             unlisted: #unlisted,
             wait: #wait,
+            live: #live,
             json_ld_data: #json_ld_data,
             timeout_ms: #timeout_ms,
             phrase: #phrase,

@@ -32,6 +32,8 @@ const FIELD: Vocabulary = Vocabulary {
         "version",
         "agent_only",
         "choices",
+        "choices_by",
+        "lookup",
         "min_size",
         "max_size",
         "accept",
@@ -128,6 +130,8 @@ fn rule(arg: &Arg, mistakes: &mut Mistakes) -> Result<Rule> {
         "min_size" => Rule::MinSize(arg.keyed(bounds::count(arg)?)),
         "max_size" => Rule::MaxSize(arg.keyed(bounds::count(arg)?)),
         "accept" => Rule::Accept(arg.keyed(arg.text()?)),
+        "choices_by" => Rule::ChoicesBy(arg.keyed(arg.text()?)),
+        "lookup" => arg.flag().map(|_| Rule::Lookup(arg.span))?,
         "choices" => {
             let usage =
                 "write `choices` alone and give them in the tool's loader, or derive `Choice` on an enum";

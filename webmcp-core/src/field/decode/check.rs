@@ -8,7 +8,9 @@ use crate::spelling::{self, Misspelt};
 
 /// Checks a value, and makes its text canonical in place.
 pub(super) fn scalar<'v>(spec: &Spec, value: &'v mut Value) -> Result<&'v str, FieldError> {
-    if let Some(canonical) = respell(spec, value)? {
+    if let Value::LookedUp(found) = value {
+        found.value.as_ref().map_err(FieldError::clone)?;
+    } else if let Some(canonical) = respell(spec, value)? {
         *value = canonical;
     }
     let text = spec.text_of(value).unwrap_or_default();
@@ -41,6 +43,10 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
 fn canonical<'t>(spec: &'t Spec, text: &'t str, is_number: bool) -> Result<Cow<'t, str>, FieldError> {
     let kind = spec.kind().unwrap_or(Kind::Text);
     if let Some(choices) = &spec.rules.choices {
+        if let Some(dependence) = spec.dependence.as_ref().filter(|_| choices.is_empty()) {
+            let message = "has nothing to choose from with this value of {field}";
+            return Err(FieldError::new("choice", message).with("field", dependence.on));
+        }
         let exact = spec.exact_choice(choices, text, is_number);
         return Ok(exact.map_or_else(|| choices.guess(text), Ok)?.value().into());
     }

@@ -64,8 +64,9 @@ impl<'a> Decoder<'a> {
         decode: fn(&mut Slot<'_>) -> Option<T>,
         default: Option<fn() -> T>,
     ) -> Option<T> {
-        let applies = self.next_applies();
-        let mut slot = self.next_slot()?;
+        let spec = self.specs.get(self.position)?;
+        let (applies, narrowed) = (self.next_applies(), spec.narrowed(self.specs, self.values));
+        let mut slot = self.next_slot(narrowed.as_deref().unwrap_or(spec))?;
         if !applies {
             slot.skip();
             return None;
@@ -110,10 +111,9 @@ impl<'a> Decoder<'a> {
         self.specs.get(self.position).is_none_or(|spec| self.specs.applies(spec, self.values))
     }
 
-    fn next_slot(&mut self) -> Option<Slot<'_>> {
+    fn next_slot<'s>(&'s mut self, spec: &'s Spec) -> Option<Slot<'s>> {
         let position = self.position;
         self.position += 1;
-        let spec = self.specs.get(position)?;
         Some(Slot {
             spec,
             value: self.values.get_mut(position)?,

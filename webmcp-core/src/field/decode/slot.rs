@@ -159,7 +159,7 @@ impl<'a> Slot<'a> {
                 break;
             }
         }
-        if valid && spec.rules.choices.is_some() && has_repeats(items) {
+        if valid && (spec.rules.choices.is_some() || spec.lookup) && has_repeats(items) {
             self.fail_repeated();
             return false;
         }

@@ -162,6 +162,7 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
         Value::Null => write(b'0', b""),
         Value::Misshapen => write(b'!', b""),
         Value::Text(text) | Value::Exact(text) => write(b't', text.as_bytes()),
+        Value::LookedUp(_) => write(b't', value.text().unwrap_or_default().as_bytes()),
         Value::Number(number) => write(b'n', number.as_bytes()),
         Value::File(file) => {
             write(b'f', file.file_name().as_bytes());
