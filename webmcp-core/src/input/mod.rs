@@ -7,6 +7,7 @@ mod lookup;
 mod merge;
 mod peek;
 mod read;
+mod remote;
 mod version;
 
 pub(crate) use canonical::Controls;

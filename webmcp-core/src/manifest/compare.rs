@@ -41,7 +41,7 @@ impl fmt::Display for Change {
 impl Manifest {
     /// What changed from this manifest to `new`, breaking changes first. Empty only if they are equal.
     pub fn changes(&self, new: &Self) -> Vec<Change> {
-        let mut changes = Vec::new();
+        let mut changes = super::endpoint::changes(self, new);
         for (name, old, new) in differences(self.tools(), new.tools()) {
             match (old, new) {
                 (Some(old), Some(new)) => tool(name, old, new, &mut changes),

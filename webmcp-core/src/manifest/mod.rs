@@ -13,6 +13,7 @@
 //! ```
 
 mod compare;
+mod endpoint;
 mod evals;
 mod schema_changes;
 mod snapshot;

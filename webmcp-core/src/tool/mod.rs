@@ -29,6 +29,9 @@ pub trait Tool: Fields + Send + 'static {
     const VIEW: Option<ErasedView> = None;
 
     #[doc(hidden)]
+    const SCRIPT: bool = false;
+
+    #[doc(hidden)]
     fn declaration() -> &'static Declaration;
 }
 

@@ -11,6 +11,10 @@ pub trait ToolSet: 'static {
     #[doc(hidden)]
     const TREE: Tree;
 
+    /// Whether page script implements any of the tools.
+    #[doc(hidden)]
+    const HAS_SCRIPT: bool;
+
     /// One constant, so that a bad set gives one error however often it is used.
     #[doc(hidden)]
     const VALID: () = Self::TREE.assert_valid();
@@ -104,6 +108,7 @@ const fn same(mut a: &[u8], mut b: &[u8]) -> bool {
 #[diagnostic::do_not_recommend]
 impl<T: Tool> ToolSet for T {
     const TREE: Tree = Tree::Tool(T::NAME, T::declaration);
+    const HAS_SCRIPT: bool = T::SCRIPT;
 }
 
 macro_rules! tuples {
@@ -111,6 +116,7 @@ macro_rules! tuples {
         #[diagnostic::do_not_recommend]
         impl<$($first: ToolSet, $($rest: ToolSet),*)?> ToolSet for ($($first, $($rest),*)?) {
             const TREE: Tree = Tree::Set(&[$($first::TREE, $($rest::TREE),*)?]);
+            const HAS_SCRIPT: bool = false $(|| $first::HAS_SCRIPT $(|| $rest::HAS_SCRIPT)*)?;
         }
         $(tuples!($($rest)*);)?
     };

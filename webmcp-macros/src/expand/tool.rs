@@ -16,6 +16,7 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: &Tool) -> TokenSt
         let view = quote!(#p::View(|__form| #p::View::call::<Self>(#view, __form)));
         quote!(const VIEW: #p::Option<#p::ErasedView> = #p::Some(&#view);)
     });
+    let script = tool.script.is_some().then(|| quote!(const SCRIPT: #p::bool = true;));
     quote! {
         const _: () = {
             static __DECLARATION: #p::Declaration = #p::Declaration::new::<#ident>(#info);
@@ -24,6 +25,7 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: &Tool) -> TokenSt
             impl #p::Tool for #ident {
                 const NAME: &'static #p::str = #name;
                 #view
+                #script
                 type Output = #output;
 
                 fn declaration() -> &'static #p::Declaration {
