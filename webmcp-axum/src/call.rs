@@ -1,5 +1,6 @@
 use std::fmt;
 
+use axum::extract::Request;
 use axum::http::{Extensions, HeaderMap, HeaderName};
 use webmcp_core::server::Declaration;
 
@@ -23,14 +24,16 @@ pub struct Call {
 }
 
 impl Call {
-    pub(crate) fn new(tool: &'static Declaration, dry_run: bool, headers: &HeaderMap) -> Self {
-        let caller = match Caller::of(headers) {
+    pub(crate) fn new(tool: &'static Declaration, dry_run: bool, request: &Request) -> Self {
+        let headers = request.headers();
+        // The library's own routes may name the caller in an extension, which no client can forge.
+        let caller = request.extensions().get().copied().unwrap_or_else(|| match Caller::of(headers) {
             runtime @ Caller::Runtime(_) => runtime,
             // A dry run has no page to show.
             _ if dry_run => Caller::Json,
             other => other,
-        };
-        let confirmed = matches!(caller, Caller::Runtime(_)) && headers.contains_key("webmcp-confirmed");
+        });
+        let confirmed = caller.is_agent() && headers.contains_key("webmcp-confirmed");
         let inquiry = dry_run && headers.contains_key("webmcp-inquiry");
         Self { tool, dry_run, caller, confirmed, inquiry }
     }
@@ -49,15 +52,23 @@ impl Call {
         self.tool.info.name
     }
 
-    /// Whether the runtime sent it, for an agent or for a visitor who confirmed an agent's call.
+    /// Whether the runtime or the MCP endpoint sent it, for an agent or for a visitor who confirmed an agent's call.
     ///
     /// Any other request may be a person's or an agent's. A client can forge or omit the header
     /// that this reads, so it must not decide what is allowed.
     pub fn is_agent(&self) -> bool {
-        matches!(self.caller, Caller::Runtime(_)) && !self.inquiry
+        self.caller.is_agent() && !self.inquiry
     }
 
-    /// Whether the visitor's own click sent it, on a form that an agent filled or in the dialog.
+    /// Whether it came through the MCP endpoint. No header can make this true.
+    ///
+    /// A layer can accept a bearer token for such a request alone, or spare it a form's CSRF token.
+    pub fn is_mcp(&self) -> bool {
+        self.caller == Caller::Mcp
+    }
+
+    /// Whether the visitor's own click sent it, on a form that an agent filled, in the dialog or in their
+    /// MCP client.
     ///
     /// [`is_agent`](Self::is_agent) is true as well. A limit on agents should not count such a request.
     /// Like that, it reads a header which a client can forge.
@@ -76,6 +87,7 @@ impl fmt::Debug for Call {
         f.debug_struct("Call")
             .field("tool", &self.tool())
             .field("is_agent", &self.is_agent())
+            .field("is_mcp", &self.is_mcp())
             .field("is_confirmed", &self.confirmed)
             .field("is_dry_run", &self.dry_run)
             .finish()
@@ -95,6 +107,8 @@ pub(crate) enum Caller {
     Runtime(Option<Htmx>),
     /// A program that reads JSON.
     Json,
+    /// The MCP endpoint, for its client.
+    Mcp,
 }
 
 /// What htmx is going to do with the response.
@@ -120,6 +134,10 @@ impl Caller {
         } else {
             Self::Browser
         }
+    }
+
+    fn is_agent(self) -> bool {
+        matches!(self, Self::Runtime(_) | Self::Mcp)
     }
 
     /// Whether the response is shown to the visitor as it is.

@@ -52,6 +52,7 @@
 //! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
 //! | `regex` | the `pattern` rule |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
+//! | `mcp` | `Mcp`, an endpoint that serves chosen tools to remote MCP clients |
 //! | `redis` | `RedisStore`, with which replicas share submissions |
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 
@@ -63,6 +64,8 @@ mod digest;
 mod extract;
 mod headers;
 mod inspector;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod once;
 mod outcome;
 mod reply;
@@ -80,6 +83,8 @@ pub use call::Call;
 pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page, Refused};
 #[doc(no_inline)]
 pub use maud::{Markup, PreEscaped, Render};
+#[cfg(feature = "mcp")]
+pub use mcp::Mcp;
 #[cfg(feature = "redis")]
 pub use once::RedisStore;
 pub use once::{MemoryStore, Store, Writes};

@@ -32,6 +32,8 @@ pub struct Settings {
     pub(crate) assets: Option<Assets>,
     pub(crate) store: Option<SharedStore>,
     pub(crate) writes: Option<Writes>,
+    #[cfg(feature = "mcp")]
+    pub(crate) mcp: Option<Arc<crate::Mcp>>,
 }
 
 impl Settings {
@@ -143,6 +145,15 @@ impl Settings {
     /// Lets the application wait for the writes that go on after their client has gone.
     pub fn writes(self, writes: &Writes) -> Self {
         Self { writes: Some(writes.clone()), ..self }
+    }
+
+    /// Serves tools to remote MCP clients at this path, such as `/mcp` or `/t/{tenant}/mcp`.
+    ///
+    /// A tool whose route has a parameter of the same name gets its value from the endpoint's URL.
+    #[cfg(feature = "mcp")]
+    pub fn mcp(self, path: &str, mut mcp: crate::Mcp) -> Self {
+        mcp.route = path.into();
+        Self { mcp: Some(Arc::new(mcp)), ..self }
     }
 
     pub(crate) fn built_in_tools(&self) -> &'static [BuiltIn] {

@@ -43,6 +43,11 @@ impl Limits {
         Self { body_bytes, ..self }
     }
 
+    #[doc(hidden)]
+    pub fn largest_body(&self) -> usize {
+        self.body_bytes
+    }
+
     /// The size of a multipart body, files included, for a tool that has a file field.
     pub fn upload_bytes(self, upload_bytes: usize) -> Self {
         Self { upload_bytes, ..self }

@@ -2,7 +2,7 @@ use axum::http::StatusCode;
 use maud::{DOCTYPE, Markup, Render, html};
 use webmcp_axum::{Page, ToolSet};
 
-const NAME: &str = "The Copper Pot";
+pub(crate) const NAME: &str = "The Copper Pot";
 
 pub(crate) fn home(
     page: &Page<impl ToolSet>,

@@ -11,6 +11,7 @@ mod seats;
 
 use axum::http::header;
 use axum::routing::get;
+use webmcp_axum::Mcp;
 use webmcp_axum::prelude::*;
 
 pub use availability::CheckAvailability;
@@ -29,6 +30,12 @@ pub fn router() -> ToolRouter<Db> {
         .fallback(layout::not_found)
 }
 
-pub fn settings() -> Settings {
-    Settings::new().browsing(true).inspector(cfg!(debug_assertions)).shell(layout::shell::<()>)
+/// `origin` is where visitors find the site, such as `https://bistro.example`.
+pub fn settings(origin: &str) -> Settings {
+    let mcp = Mcp::new(origin).name(layout::NAME).tools::<(SearchMenu, CheckAvailability, Reserve)>();
+    Settings::new()
+        .mcp("/mcp", mcp)
+        .browsing(true)
+        .inspector(cfg!(debug_assertions))
+        .shell(layout::shell::<()>)
 }

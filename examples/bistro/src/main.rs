@@ -6,12 +6,14 @@ use webmcp_axum::Writes;
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     tracing_subscriber::fmt::init();
     let db = bistro::Db::open(&env::var("DATABASE").unwrap_or("bistro.sqlite".into()))?;
-    let writes = Writes::new();
-    let app = bistro::router().build_with(bistro::settings().writes(&writes))?.with_state(db);
-
     let port = env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
-    println!("http://{}", listener.local_addr()?);
+    let address = format!("http://{}", listener.local_addr()?);
+
+    let writes = Writes::new();
+    let settings = bistro::settings(&env::var("ORIGIN").unwrap_or(address.clone())).writes(&writes);
+    let app = bistro::router().build_with(settings)?.with_state(db);
+    println!("{address}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;
     // A write goes on after its client has gone, so no connection waits for it.
     writes.finished().await;

@@ -4,8 +4,10 @@ use serde_json::{Value, json};
 use webmcp_axum::Status;
 use webmcp_axum::testing::{Answer, Client, unmounted};
 
+const ORIGIN: &str = "http://localhost";
+
 fn app() -> axum::Router {
-    bistro::router().build_with(bistro::settings()).unwrap().with_state(Db::open(":memory:").unwrap())
+    bistro::router().build_with(bistro::settings(ORIGIN)).unwrap().with_state(Db::open(":memory:").unwrap())
 }
 
 async fn visitor(app: &axum::Router) -> Client {
@@ -32,7 +34,7 @@ async fn book(app: &axum::Router, guests: u8, changes: Value) -> Answer {
 #[test]
 fn agents_see_what_the_snapshot_says() {
     assert!(unmounted(&bistro::router()).is_empty());
-    bistro::router().manifest().unwrap().assert_snapshot("tests/manifest.json");
+    bistro::router().manifest_with(&bistro::settings(ORIGIN)).unwrap().assert_snapshot("tests/manifest.json");
 }
 
 #[tokio::test]
@@ -48,6 +50,28 @@ async fn an_agent_searches_and_reserves_with_the_visitors_consent() {
     let booking = client.confirm("reserve_table").await.output::<Reserve>();
     assert_eq!((client.url(), booking.details.guests), (&*format!("/bookings/{}", booking.id), 6));
     assert_eq!(client.tools(), ["check_availability"]);
+}
+
+#[tokio::test]
+async fn an_mcp_client_reserves_with_a_yes_or_hands_the_form_over() {
+    let mut client = Client::new(app());
+    let mcp = client.mcp("/mcp");
+    assert_eq!(mcp.tools().await, ["check_availability", "reserve_table", "search_menu"]);
+    assert_eq!(
+        mcp.call_and_accept("reserve_table", reservation(6)).await.output::<Reserve>().details.guests,
+        6
+    );
+    assert_eq!(mcp.call_and_decline("reserve_table", reservation(1)).await.status(), Status::Cancelled);
+
+    let link = mcp.call("reserve_table", reservation(4)).await.json()["url"].clone();
+    client.open(link.as_str().unwrap()).await;
+    client.form("reserve_table").fill(json!({ "guests": 5 })).submit().await;
+    assert_eq!(client.text("h1"), "Your table is booked");
+    let outcome = mcp.call("get_call_outcome", json!({ "url": link })).await;
+    assert_eq!(outcome.json()["data"]["guests"], 5);
+
+    let left = mcp.call("check_availability", json!({ "date": in_days(30), "time": "19:30" })).await;
+    assert_eq!(left.output::<CheckAvailability>().seats_left, 29);
 }
 
 #[tokio::test]

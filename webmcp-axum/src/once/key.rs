@@ -12,14 +12,14 @@ use crate::call::Caller;
 use crate::digest::Digest;
 use crate::{Call, headers};
 
-pub(super) const REMEMBERED: Duration = Duration::from_secs(600);
+pub(crate) const REMEMBERED: Duration = Duration::from_secs(600);
 
 /// Enough for a double click or a resend. Later, the visitor means to do a low-risk thing again.
 const BRIEFLY: Duration = Duration::from_secs(10);
 
 /// Where a submission is recorded in the store.
 pub(crate) struct Key {
-    pub(super) name: String,
+    pub(crate) name: String,
     /// Where it would be if this request's visitor had sent it as a guest, before it signed them in.
     pub(super) name_as_guest: Option<String>,
     /// How long a success is remembered.

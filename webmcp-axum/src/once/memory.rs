@@ -9,6 +9,9 @@ use tokio::time::Instant;
 
 use super::Store;
 
+/// How the keys of the MCP endpoint's hand-overs start.
+pub(crate) const HAND_OVER_KEYS: &str = "webmcp:hand-over:";
+
 /// Values above this size have their own half of the capacity, so that they cannot push out the others.
 const LARGE: usize = 4 << 10;
 
@@ -22,6 +25,8 @@ const OVERHEAD: usize = 192;
 ///
 /// Half of its capacity is for values over 4 KiB, which are refused while that half is full. When the
 /// other half is full, its oldest values make room, except those with over an hour to live.
+///
+/// The MCP endpoint's hand-overs have the same capacity again, and never push anything out.
 #[derive(Clone)]
 pub struct MemoryStore(Arc<Mutex<Entries>>);
 
@@ -29,6 +34,7 @@ struct Entries {
     by_key: HashMap<Arc<str>, Entry>,
     small: Pool,
     large: Pool,
+    hand_overs: Pool,
     /// How many values have been stored.
     count: u64,
 }
@@ -53,8 +59,9 @@ impl MemoryStore {
 
     /// A store that holds about this many bytes.
     pub fn with_capacity(bytes: usize) -> Self {
-        let pool = || Pool { oldest_first: BTreeMap::new(), free_bytes: bytes / 2 };
-        Self(Arc::new(Mutex::new(Entries { by_key: HashMap::new(), small: pool(), large: pool(), count: 0 })))
+        let pool = |free_bytes| Pool { oldest_first: BTreeMap::new(), free_bytes };
+        let (small, large, hand_overs) = (pool(bytes / 2), pool(bytes / 2), pool(bytes));
+        Self(Arc::new(Mutex::new(Entries { by_key: HashMap::new(), small, large, hand_overs, count: 0 })))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
@@ -63,8 +70,14 @@ impl MemoryStore {
 }
 
 impl Entries {
-    fn pool(&mut self, value: &[u8]) -> &mut Pool {
-        if value.len() > LARGE { &mut self.large } else { &mut self.small }
+    fn pool(&mut self, key: &str, value: &[u8]) -> &mut Pool {
+        if key.starts_with(HAND_OVER_KEYS) {
+            &mut self.hand_overs
+        } else if value.len() > LARGE {
+            &mut self.large
+        } else {
+            &mut self.small
+        }
     }
 
     fn get(&self, key: &str) -> Option<&Bytes> {
@@ -74,18 +87,19 @@ impl Entries {
     fn put(&mut self, key: &str, value: &[u8], ttl: Duration) -> Result<(), BoxError> {
         let now = Instant::now();
         let ends = now.checked_add(ttl).ok_or("the time to live is too long")?;
-        // Only an expired value makes room for a large one.
-        let horizon = if value.len() > LARGE { now } else { now + EXPENDABLE };
+        // Only an expired value makes room for a large one or a hand-over.
+        let horizon =
+            if value.len() > LARGE || key.starts_with(HAND_OVER_KEYS) { now } else { now + EXPENDABLE };
         let size = size(key, value);
-        while self.pool(value).free_bytes < size {
-            let oldest = self.pool(value).oldest_first.values().find(|(_, ends)| *ends <= horizon);
+        while self.pool(key, value).free_bytes < size {
+            let oldest = self.pool(key, value).oldest_first.values().find(|(_, ends)| *ends <= horizon);
             let (victim, _) = oldest.cloned().ok_or("the store in memory is full")?;
             self.remove(&victim);
         }
         self.remove(key);
         self.count += 1;
         let (key, number) = (Arc::<str>::from(key), self.count);
-        let pool = self.pool(value);
+        let pool = self.pool(&key, value);
         pool.free_bytes -= size;
         pool.oldest_first.insert(number, (key.clone(), ends));
         // A copy, since the caller's buffer may be larger than what is counted here.
@@ -95,7 +109,7 @@ impl Entries {
 
     fn remove(&mut self, key: &str) {
         if let Some(Entry { value, number, .. }) = self.by_key.remove(key) {
-            let pool = self.pool(&value);
+            let pool = self.pool(key, &value);
             pool.oldest_first.remove(&number);
             pool.free_bytes += size(key, &value);
         }

@@ -16,7 +16,11 @@ mod writes;
 
 pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
 pub(crate) use claim::Claim;
+#[cfg(feature = "mcp")]
+pub(crate) use key::REMEMBERED;
 pub(crate) use key::{Key, submission_id};
+#[cfg(feature = "mcp")]
+pub(crate) use memory::HAND_OVER_KEYS;
 pub use memory::MemoryStore;
 #[cfg(feature = "redis")]
 pub use redis::RedisStore;

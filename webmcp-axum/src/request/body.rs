@@ -72,6 +72,6 @@ async fn collect(headers: &HeaderMap, body: Body, limit: usize) -> Result<Bytes,
     }
 }
 
-pub(super) fn announces_more_than(headers: &HeaderMap, limit: usize) -> bool {
+pub(crate) fn announces_more_than(headers: &HeaderMap, limit: usize) -> bool {
     headers::text(headers, header::CONTENT_LENGTH).parse().is_ok_and(|length: u64| length > limit as u64)
 }

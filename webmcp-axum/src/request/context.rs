@@ -34,6 +34,9 @@ pub(crate) struct Context {
     pub(crate) received: OnceLock<Received>,
     /// Set by `Input`: the cookie in which the runtime wants the outcome.
     pub(crate) receipt: OnceLock<String>,
+    /// Set by `Input`, if the form was handed over by an MCP client.
+    #[cfg(feature = "mcp")]
+    pub(crate) hand_over: OnceLock<crate::mcp::hand_over::Taken>,
     notes: Mutex<PageNotes>,
 }
 
@@ -66,6 +69,8 @@ impl Context {
             turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
             received: OnceLock::new(),
             receipt: OnceLock::new(),
+            #[cfg(feature = "mcp")]
+            hand_over: OnceLock::new(),
             notes: Mutex::default(),
             endpoint,
             visit,

@@ -16,7 +16,7 @@ use crate::{Outcome, ToolArguments};
 #[derive(Clone)]
 pub(crate) struct DryRun<S> {
     /// Runs the handler's other extractors.
-    admit: for<'a> fn(&'a mut Parts, &'a S) -> BoxFuture<'a, Result<(), Response>>,
+    pub(crate) admit: for<'a> fn(&'a mut Parts, &'a S) -> BoxFuture<'a, Result<(), Response>>,
 }
 
 impl<S: Sync> DryRun<S> {

@@ -52,7 +52,7 @@ where
 
     fn call(&mut self, mut request: Request) -> Self::Future {
         let EntryLayer { site, tool, dry_run } = &self.layer;
-        let call = Call::new(tool, *dry_run, request.headers());
+        let call = Call::new(tool, *dry_run, &request);
         let locale = request.extensions().get::<Visit>().and_then(|visit| visit.locale.clone());
         let attempt = call.is_write().then(|| Arc::new(Attempt::new(site, call, &request)));
         request.extensions_mut().insert(call);

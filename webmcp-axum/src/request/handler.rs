@@ -81,6 +81,10 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     if let Some(refusal) = refuse_old_version(&context, &parts) {
         return Running::new(None, respond::respond(context, refusal));
     }
+    #[cfg(feature = "mcp")]
+    if let Some(refusal) = crate::mcp::refuse_consent(&context, &parts) {
+        return Running::new(None, respond::respond(context, refusal));
+    }
     parts.extensions.insert(context.clone());
     let handling = AssertUnwindSafe(handler(Request::from_parts(parts, body))).catch_unwind();
 

@@ -16,6 +16,8 @@ mod origin;
 mod receive;
 mod urls;
 
+#[cfg(feature = "mcp")]
+pub(crate) use body::announces_more_than;
 pub(crate) use context::Context;
 pub(crate) use dry_run::DryRun;
 pub(crate) use entry::EntryLayer;

@@ -146,7 +146,7 @@ fn check(
     if call.tool.info.is_get() {
         match call.caller {
             // A program that writes a query has no boxes to leave unticked.
-            Caller::Json => submission.is_whole = false,
+            Caller::Json | Caller::Mcp => submission.is_whole = false,
             // Any link could have made this request, so it adds nothing to the form.
             Caller::Browser | Caller::Turbo | Caller::Htmx(Htmx::Boost) => submission.forget_echo(),
             Caller::Htmx(Htmx::Swap) | Caller::Runtime(_) => {}
@@ -204,6 +204,10 @@ async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Sub
         let errors = submitted.errors().clone();
         context.scope.set_submitted(submitted);
         return Received { sent, verdict: Err(Rejection::BadInput(errors)) };
+    }
+    #[cfg(feature = "mcp")]
+    if let Err(refusal) = crate::mcp::hand_over::take(context, key, &submitted).await {
+        return Received { sent: Sent::Unchecked, verdict: Err(turn_away(context, key, refusal).await) };
     }
     context.scope.set_submitted(submitted);
     let Some(attempt) = &context.attempt else { return Received { sent, verdict: Ok(None) } };

@@ -24,7 +24,7 @@ pub(crate) struct Urls {
 
 impl Urls {
     /// Fails if a path parameter is not UTF-8.
-    pub(super) fn new(endpoint: &Endpoint, parts: &mut Parts) -> Result<Self, Box<Response>> {
+    pub(crate) fn new(endpoint: &Endpoint, parts: &mut Parts) -> Result<Self, Box<Response>> {
         let requested =
             parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0).clone();
         let matched = parts.extensions.get::<MatchedPath>().cloned();

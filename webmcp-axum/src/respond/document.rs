@@ -136,7 +136,7 @@ pub(super) fn is_document(html: &str) -> bool {
 }
 
 /// A whole page around content for which the handler gave none.
-pub(super) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
+pub(crate) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
     if let Some(shell) = &context.site().settings.shell {
         return shell(context.clone(), title, content).0;
     }

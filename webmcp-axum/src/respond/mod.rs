@@ -9,6 +9,7 @@ mod guess;
 mod handled;
 mod htmx;
 mod json;
+mod mcp;
 mod pages;
 pub(crate) mod receipt;
 mod result;
@@ -26,6 +27,8 @@ use serde_json::value::RawValue;
 use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
+#[cfg(feature = "mcp")]
+pub(crate) use document::shell;
 pub(crate) use guess::{Source, guess};
 pub(crate) use pages::look_up;
 pub(crate) use result::RESULT_BYTES;
@@ -41,7 +44,7 @@ const HTML: &str = "text/html; charset=utf-8";
 const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
 
 pub(crate) async fn respond(context: Arc<Context>, response: Response) -> Response {
-    match context.call {
+    match context.call.filter(|_| !context.endpoint.role.hand_over) {
         Some(call) => for_call(&context, call, response).await,
         None => for_page(&context, response).await,
     }
@@ -71,6 +74,8 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
 
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
     let mut handled = Handled::new(context, call, response).await;
+    #[cfg(feature = "mcp")]
+    crate::mcp::hand_over::conclude(context, &handled.outcome).await;
     if let Some(claim) = context.claim() {
         claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
     }
@@ -83,6 +88,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         Caller::Turbo => turbo::respond(handled),
         Caller::Htmx(htmx) => htmx::respond(handled, htmx),
         Caller::Runtime(htmx) => runtime::respond(handled, htmx).await,
+        Caller::Mcp => mcp::respond(handled),
         Caller::Json => {
             let result = handled.outcome.call_result(context.result_bytes(), context.locale());
             json::respond(&handled.outcome, result, handled.parts)
@@ -136,6 +142,7 @@ fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Optio
     let (parts, body) = response.into_parts();
     let result = || outcome.call_result(RESULT_BYTES, locale);
     match call.caller {
+        Caller::Mcp => mcp::with_outcome(outcome.clone(), parts),
         Caller::Json => json::respond(outcome, result(), parts),
         Caller::Runtime(htmx) => runtime::Answer::new(result()).send(outcome, parts, htmx),
         Caller::Browser | Caller::Turbo | Caller::Htmx(_) => {

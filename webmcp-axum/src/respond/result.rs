@@ -73,8 +73,18 @@ fn is_zero(count: &usize) -> bool {
 impl Outcome {
     /// The `CallToolResult`, as JSON of at most `limit` bytes.
     pub(crate) fn call_result(&self, limit: usize, locale: Option<&Locale>) -> String {
+        self.result("The page is now {url}", limit, locale)
+    }
+
+    /// The same for a client that has no page.
+    #[cfg(feature = "mcp")]
+    pub(crate) fn remote_result(&self, limit: usize, locale: Option<&Locale>) -> String {
+        self.result("The visitor can see it at {url}", limit, locale)
+    }
+
+    fn result(&self, about_url: &str, limit: usize, locale: Option<&Locale>) -> String {
         fit(self.members(), limit, locale, |members| {
-            let (text, is_error) = (&whole_text(members, locale), self.status.is_error());
+            let (text, is_error) = (&whole_text(members, about_url, locale), self.status.is_error());
             to_inert(&CallResult { content: [TextContent { text }], structured_content: members, is_error })
         })
     }
@@ -104,10 +114,10 @@ impl Outcome {
 }
 
 /// A text that stands alone, because some hosts read nothing else.
-fn whole_text(members: &Members<'_>, locale: Option<&Locale>) -> String {
+fn whole_text(members: &Members<'_>, about_url: &str, locale: Option<&Locale>) -> String {
     let mut text = members.text.to_owned();
     if let Some(url) = members.url.filter(|_| members.status == Status::Ok) {
-        text.extend([" ", &fill(&translate(locale, "The page is now {url}"), &[("url", url)])]);
+        text.extend([" ", &fill(&translate(locale, about_url), &[("url", url)])]);
     }
     if let Some(data) = members.data {
         text.extend(["\n", data.get()]);

@@ -111,7 +111,7 @@ async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(
     Some((if document::is_document(&html) { Show::Page } else { Show::Fragment }, html))
 }
 
-fn address(path: String, query: &str) -> String {
+pub(super) fn address(path: String, query: &str) -> String {
     if query.is_empty() { path } else { format!("{path}?{query}") }
 }
 

@@ -8,6 +8,7 @@ use axum::middleware::map_request;
 use axum::routing::get;
 use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
+use webmcp_core::manifest::Manifest;
 use webmcp_core::server::{self, Asset, Mounts};
 
 use super::directory::Directory;
@@ -22,10 +23,11 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     settings: Settings,
 ) -> Result<Router<S>, BuildError> {
     let listing = router.listing();
-    let mut problems = listing.problems();
-    problems.extend(listing.problems_beside(settings.built_in_tools()));
+    let mut problems = problems(&listing, &settings);
     let csrf = check_settings(&settings, &mut problems).with_rejection_response(refuse_cross_origin);
     BuildError::unless_empty(problems)?;
+    #[cfg(feature = "mcp")]
+    let router = without_unused_hand_overs(router, &settings);
 
     let (assets, folder, mut app) = match &settings.assets {
         Some(assets) => (assets.clone(), Assets::SHARED_FOLDER.to_owned(), Router::new()),
@@ -56,16 +58,22 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
+    #[cfg(feature = "mcp")]
+    let mut mcp = crate::mcp::Mount::new(&site);
     for PlannedRoute { route, role, router } in router.routes {
         let router = router(Arc::new(Endpoint { site: site.clone(), route, role }));
-        app = app.merge(
+        let router =
             match role.tool.map(|tool| EntryLayer { site: site.clone(), tool, dry_run: role.dry_run }) {
                 Some(entry) if entry.tool.info.is_get() => router.route_layer(entry),
                 Some(entry) => router.route_layer((entry, csrf.clone())),
                 None => router,
-            },
-        );
+            };
+        #[cfg(feature = "mcp")]
+        let router = mcp.add(role, router);
+        app = app.merge(router);
     }
+    #[cfg(feature = "mcp")]
+    let app = app.merge(mcp.into_router());
     let for_fallback = map_request(move |mut request: Request| {
         let endpoint =
             Endpoint { site: site.clone(), route: request.uri().path().into(), role: Role::default() };
@@ -74,6 +82,32 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     });
     // Last, so that its fallback is the one that stays.
     Ok(app.merge(router.foreign.layer(for_fallback)))
+}
+
+pub(super) fn manifest(listing: &Listing, settings: &Settings) -> Result<Manifest, BuildError> {
+    BuildError::unless_empty(problems(listing, settings))?;
+    #[cfg(feature = "mcp")]
+    let mcp = settings.mcp.as_ref().and_then(|mcp| crate::mcp::manifest(mcp, listing));
+    #[cfg(not(feature = "mcp"))]
+    let mcp = None::<Box<_>>;
+    Manifest::from_json(&listing.manifest(mcp.as_deref()))
+        .map_err(|error| BuildError::new(vec![error.to_string()]))
+}
+
+fn problems(listing: &Listing, settings: &Settings) -> Vec<String> {
+    let mut problems = listing.problems();
+    problems.extend(listing.problems_beside(settings.built_in_tools()));
+    #[cfg(feature = "mcp")]
+    problems.extend(settings.mcp.iter().flat_map(|mcp| crate::mcp::problems(mcp, listing)));
+    problems
+}
+
+#[cfg(feature = "mcp")]
+fn without_unused_hand_overs<S>(mut router: ToolRouter<S>, settings: &Settings) -> ToolRouter<S> {
+    let is_offered =
+        |role: Role| role.tool.zip(settings.mcp.as_ref()).is_some_and(|(tool, mcp)| mcp.has(tool));
+    router.routes.retain(|planned| !planned.role.hand_over || is_offered(planned.role));
+    router
 }
 
 fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer {

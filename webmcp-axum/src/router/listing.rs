@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::collections::HashSet;
 
 use serde::Serialize;
+use serde_json::value::RawValue;
 use webmcp_core::server::{Declaration, to_inert};
 
 use super::Hooks;
@@ -76,21 +77,23 @@ impl Listing {
     }
 
     /// The whole site, in the format that `Manifest` reads.
-    pub(crate) fn manifest(&self) -> String {
-        self.json(true)
+    pub(crate) fn manifest(&self, mcp: Option<&RawValue>) -> String {
+        self.json(true, mcp)
     }
 
     /// The same without unlisted tools and the pages that have no others.
     pub(super) fn public_manifest(&self) -> String {
-        self.json(false)
+        self.json(false, None)
     }
 
-    fn json(&self, with_unlisted: bool) -> String {
+    fn json(&self, with_unlisted: bool, mcp: Option<&RawValue>) -> String {
         #[derive(Serialize)]
         struct Manifest<'a, Tool> {
             format: u8,
             pages: Vec<Page<'a>>,
             tools: Vec<Tool>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            mcp: Option<&'a RawValue>,
         }
 
         #[derive(Serialize)]
@@ -107,6 +110,6 @@ impl Listing {
             self.tools.iter().filter(|listed| with_unlisted || on_pages.contains(&listed.tool.info.name));
         let entry = if with_unlisted { Declaration::manifest_entry } else { Declaration::public_entry };
         let tools = tools.map(|listed| entry(listed.tool, &listed.route)).collect();
-        to_inert(&Manifest { format: 1, pages, tools })
+        to_inert(&Manifest { format: 1, pages, tools, mcp })
     }
 }

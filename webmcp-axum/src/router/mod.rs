@@ -30,9 +30,8 @@ pub(crate) use hooks::Hooks;
 pub(crate) use listing::{ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};
-pub(crate) use site::{Endpoint, Site};
+pub(crate) use site::{Endpoint, Role, Site};
 
-use self::site::Role;
 use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
 use crate::request::{DryRun, Fallback, Served};
 use crate::{Check, Input, Loader, Lookup, Settings};
@@ -246,9 +245,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     ///
     /// As for [`build`](Self::build).
     pub fn manifest(&self) -> Result<Manifest, BuildError> {
-        let listing = self.listing();
-        BuildError::unless_empty(listing.problems())?;
-        Manifest::from_json(&listing.manifest()).map_err(|error| BuildError::new(vec![error.to_string()]))
+        self.manifest_with(&Settings::new())
+    }
+
+    /// Like [`manifest`](Self::manifest), with the MCP endpoint that the settings have.
+    pub fn manifest_with(&self, settings: &Settings) -> Result<Manifest, BuildError> {
+        build::manifest(&self.listing(), settings)
     }
 
     pub(crate) fn listing(&self) -> Listing {
@@ -263,7 +265,26 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         }
         let role =
             Role { tool: Some(T::Tool::declaration()), dry_run: true, lacks_handler, ..Role::default() };
-        self.handle(&[path.trim_end_matches('/'), listing::DRY_RUN].concat(), role, DryRun::of::<T>())
+        let path = path.trim_end_matches('/');
+        let router = self.handle(&[path, listing::DRY_RUN].concat(), role, DryRun::of::<T>());
+        #[cfg(feature = "mcp")]
+        if !lacks_handler && T::Tool::declaration().info.confirms() {
+            return router.hand_over(path, Role { hand_over: true, ..role }, DryRun::of::<T>());
+        }
+        router
+    }
+
+    /// It is added with the tool so that the same layers wrap it. `build` drops it unless the tool is an endpoint's.
+    #[cfg(feature = "mcp")]
+    fn hand_over(self, path: &str, role: Role, dry_run: DryRun<S>) -> Self {
+        use crate::mcp::hand_over::{HandOverPage, PAGE};
+
+        let (page, methods) = (HandOverPage(dry_run), MethodFilter::GET.or(MethodFilter::POST));
+        self.add(
+            &[path, PAGE].concat(),
+            role,
+            Box::new(move |endpoint| on(methods, Served(page.clone(), endpoint))),
+        )
     }
 
     #[track_caller]

@@ -41,6 +41,11 @@ impl Route {
         Self { pattern: pattern.into(), pieces }
     }
 
+    #[cfg(feature = "mcp")]
+    pub(crate) fn pattern(&self) -> &str {
+        &self.pattern
+    }
+
     pub(crate) fn parameters(&self) -> impl Iterator<Item = &str> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Parameter { name, .. } => Some(name.as_str()),

@@ -66,6 +66,8 @@ pub(crate) struct Role {
     pub(crate) page: Option<(TypeId, Tree)>,
     pub(crate) tool: Option<&'static Declaration>,
     pub(crate) dry_run: bool,
+    /// It is the page on which a person finishes an MCP client's call. That is a dry run too.
+    pub(crate) hand_over: bool,
     /// The dry run is the tool's only route, because page script implements it.
     pub(crate) lacks_handler: bool,
     /// The handler is wrapped with `Handler::layer`, which the dry run would go around.

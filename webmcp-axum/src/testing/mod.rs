@@ -32,6 +32,8 @@ mod client;
 mod controls;
 mod form;
 mod markdown;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod passages;
 mod pick;
 mod sections;
@@ -42,6 +44,8 @@ mod waiting;
 pub use answer::Answer;
 pub use client::Client;
 pub use form::Form;
+#[cfg(feature = "mcp")]
+pub use mcp::McpClient;
 
 use crate::ToolRouter;
 

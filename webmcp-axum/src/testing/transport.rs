@@ -121,7 +121,7 @@ pub(super) fn random_id() -> String {
 /// Clones share their cookies.
 #[derive(Clone)]
 pub(super) struct Transport {
-    app: Router,
+    pub(super) app: Router,
     pub(super) headers: HeaderMap,
     cookies: Arc<Mutex<CookieStore>>,
 }

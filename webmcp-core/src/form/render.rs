@@ -146,6 +146,12 @@ impl Draft<'_> {
         self.scope.visitor.clone().filter(|_| !self.tool.info.is_get())
     }
 
+    /// A form that was handed over stays so while it comes back with errors, in whichever page.
+    fn hand_over(&self, id: &str) -> Option<String> {
+        let submitted = self.scope.show_submission(self.tool, id)?;
+        submitted.echo.hand_over.clone().filter(|_| submitted.is_unfinished())
+    }
+
     fn privacy(&self, resolved: &Resolved<'_>) -> Privacy {
         let is_personal =
             resolved.setup.is_some() || !self.echo.hidden.is_empty() || self.visitor().is_some();
@@ -177,7 +183,7 @@ impl Draft<'_> {
         for (name, value) in self.hidden_fields(resolved) {
             hidden_input(out, name, value);
         }
-        let mut echo = Echo { visitor: self.visitor(), ..self.echo.clone() };
+        let mut echo = Echo { visitor: self.visitor(), hand_over: self.hand_over(id), ..self.echo.clone() };
         if id != self.tool.info.name || !echo.is_empty() {
             echo.id = Some(id.into());
             hidden_input(out, "_form", &to_json(&echo));

@@ -20,7 +20,7 @@ pub struct Submitted {
     pub(crate) errors: Errors,
     pub(super) mode: Mode,
     /// The visitor is not done with the form, so it shows their values even without errors.
-    unfinished: bool,
+    pub(super) unfinished: bool,
     /// The page's version, if the record has another by now.
     pub(super) stale_version: Option<Value>,
 }

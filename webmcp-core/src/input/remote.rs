@@ -4,6 +4,8 @@ use super::Submitted;
 use crate::field::{Path, Spec, Specs, Value};
 use crate::locale::{Locale, translate};
 use crate::schema::input_schema;
+use crate::setup::Tailored;
+use crate::tool::Declaration;
 
 /// One value, in the words that a person reads.
 #[doc(hidden)]
@@ -16,7 +18,28 @@ pub struct Line {
     pub is_button: bool,
 }
 
+impl Declaration {
+    /// The schema of the fields before any loader has run.
+    pub fn declared_schema(&self, locale: Option<&Locale>) -> String {
+        input_schema(self.info.name, &Tailored::new(self).translated(locale).specs, locale).to_string()
+    }
+
+    pub fn has_argument(&self, name: &str) -> bool {
+        self.specs().find(name).is_some_and(|(_, spec)| spec.is_argument())
+    }
+}
+
 impl Submitted {
+    pub fn hand_over(&self) -> Option<&str> {
+        self.echo.hand_over.as_deref()
+    }
+
+    /// Makes the form show these values, and name the call that they came from.
+    pub fn set_hand_over(&mut self, id: &str) {
+        self.echo.hand_over = Some(id.into());
+        self.unfinished = true;
+    }
+
     /// The schema of the fields that the submission was checked against, with their loader's changes.
     pub fn input_schema(&self, locale: Option<&Locale>) -> String {
         input_schema(self.tool.info.name, self.specs(), locale).to_string()

@@ -21,6 +21,9 @@ pub(crate) struct Echo {
     /// A digest of who was signed in when the form was rendered.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) visitor: Option<String>,
+    /// The id of the MCP client's call that the form finishes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hand_over: Option<String>,
 }
 
 impl Echo {
@@ -30,7 +33,7 @@ impl Echo {
     /// The client sent it, so whatever no page could have rendered is dropped.
     pub(super) fn read(json: &str, specs: &Specs) -> Self {
         const OURS: [&str; 7] = ["_id", "_form", "_sent", "_args", "_add", "_remove", "_phrase"];
-        let Self { id, row, mut hidden, mut offered, visitor } =
+        let Self { id, row, mut hidden, mut offered, visitor, hand_over } =
             serde_json::from_str(json).unwrap_or_default();
         let is_field = |name: &str| {
             steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
@@ -41,7 +44,7 @@ impl Echo {
             specs.find(name).is_some_and(|(_, spec)| spec.has_choices() && spec.has_control())
         });
         let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
-        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, offered, visitor }
+        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, offered, visitor, hand_over }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -1,0 +1,102 @@
+//! Takes a call from its arguments to its result, asking a person where the tool needs that.
+
+use rmcp::ErrorData;
+use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
+use webmcp_core::server::translate;
+use webmcp_core::{Locale, Status};
+
+use super::arguments::PathArguments;
+use super::dispatch::{Dispatched, Step, Target};
+use super::exchange::Exchange;
+use super::question::{self, Reply};
+use super::server::internal;
+use super::{hand_over, list};
+use crate::Outcome;
+use crate::outcome::Reason;
+
+pub(super) type Answer = Result<CallToolResponse, ErrorData>;
+
+pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can_ask: bool) -> Answer {
+    if request.name == hand_over::OUTCOME_TOOL {
+        return hand_over::report(exchange, request).await;
+    }
+    let Some(tool) = exchange.mcp.tool(&request.name) else {
+        let name: String = request.name.chars().take(64).collect();
+        return Err(ErrorData::invalid_params(format!("There is no tool `{name}`."), None));
+    };
+    let arguments =
+        exchange.arguments().map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+    let (target, path_arguments) = match exchange.target(tool, arguments) {
+        Ok(found) => found,
+        Err(mut errors) => {
+            errors.translate(exchange.locale());
+            return exchange.say(&Outcome::listing(errors, exchange.locale()), exchange.locale());
+        }
+    };
+    if !tool.info.confirms() {
+        return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
+    }
+    match question::reply(exchange, &target, request).await? {
+        Reply::None => prepare(exchange, target, path_arguments, can_ask).await,
+        Reply::Yes(consent) => {
+            exchange.relay(exchange.dispatch(&target, Step::Confirmed(consent)).await).await
+        }
+        Reply::Ended(outcome) => exchange.say(&outcome, exchange.locale()),
+    }
+}
+
+/// Checks a call that nobody has agreed to yet, and finds a way to ask.
+async fn prepare(
+    exchange: &Exchange,
+    target: Target,
+    path_arguments: PathArguments,
+    can_ask: bool,
+) -> Answer {
+    let checked = exchange.dispatch(&target, Step::DryRun).await;
+    let Some(submitted) = checked.submitted().filter(|_| checked.outcome.status == Status::Ok) else {
+        return exchange.relay(checked).await;
+    };
+    let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
+    let needs_form = submitted.has_human_only_field();
+    if exchange.mcp.client_approval && !needs_form && target.tool.info.phrase.is_empty() {
+        return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
+    }
+    if can_ask && !needs_form {
+        let message = question::message(target.tool, &path_arguments, &submitted, locale);
+        return question::ask(exchange, &target, visitor, message, locale).await;
+    }
+    exchange.say(&hand_over::begin(exchange, target, visitor, locale).await, locale)
+}
+
+impl Exchange {
+    /// Gives the client what a tool's route answered.
+    pub(super) async fn relay(&self, dispatched: Dispatched) -> Answer {
+        if dispatched.needs_sign_in() {
+            if self.mcp.authorization_server.is_some() {
+                self.ask_to_sign_in();
+            } else {
+                // A client has nowhere to sign in, so a 401 only helps if it has a bad token or no tool.
+                list::usable(self).await;
+            }
+        }
+        self.say(&dispatched.outcome, dispatched.locale(self))
+    }
+
+    pub(super) fn say(&self, outcome: &Outcome, locale: Option<&Locale>) -> Answer {
+        result(&outcome.remote_result(self.mcp.result_bytes, locale))
+    }
+}
+
+pub(super) fn result(json: &str) -> Answer {
+    Ok(serde_json::from_str::<CallToolResult>(json).map_err(internal)?.into())
+}
+
+pub(super) fn store_failed(error: &axum::BoxError, locale: Option<&Locale>) -> Outcome {
+    tracing::error!(%error, "refused a step of an MCP call, because the store failed");
+    let text = translate(locale, "The server cannot take this at the moment. Try again shortly.");
+    Outcome { retry_after: Some(5), ..Outcome::failed(text).because(Reason::ServerError) }
+}
+
+pub(super) fn declined(locale: Option<&Locale>) -> Outcome {
+    Outcome::new(Status::Cancelled, translate(locale, "The visitor declined. Nothing was done."))
+}

@@ -1,0 +1,188 @@
+//! The endpoint's HTTP side: its routes, the limit on a message, and OAuth's challenge and metadata.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Extension, Router};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::{Value, json};
+use tower::Layer;
+use tower::layer::layer_fn;
+
+use super::dispatch::{RouterCache, ToolRouters};
+use super::exchange::Exchange;
+use super::origin::Origin;
+use super::server::Server;
+use super::{Mcp, hand_over};
+use crate::request::{Urls, announces_more_than};
+use crate::router::{Endpoint, Role, Site};
+
+const METADATA: &str = "/.well-known/oauth-protected-resource";
+
+/// Collects the routes of the endpoint's tools while the site is built.
+pub(crate) struct Mount<S> {
+    site: Arc<Site>,
+    tools: ToolRouters<S>,
+}
+
+struct Mounted<S> {
+    endpoint: Endpoint,
+    mcp: Arc<Mcp>,
+    tools: ToolRouters<S>,
+    protocol: StreamableHttpService<Server, NeverSessionManager>,
+}
+
+impl<S: Clone + Send + Sync + 'static> Mount<S> {
+    pub(crate) fn new(site: &Arc<Site>) -> Self {
+        Self { site: site.clone(), tools: ToolRouters::default() }
+    }
+
+    /// Is given each of the site's routes, inside all its layers, and gives it back to be served.
+    pub(crate) fn add(&mut self, role: Role, router: Router<S>) -> Router<S> {
+        if role.hand_over {
+            return hand_over::for_people(router);
+        }
+        let mcp = self.site.settings.mcp.as_ref();
+        if let Some(tool) = role.tool.filter(|tool| mcp.is_some_and(|mcp| mcp.has(tool))) {
+            let own = self.tools.entry(tool.info.name).or_default();
+            *own = std::mem::take(own).merge(router.clone());
+        }
+        router
+    }
+
+    pub(crate) fn into_router(self) -> Router<S> {
+        let Self { site, tools } = self;
+        let Some(mcp) = site.settings.mcp.clone() else { return Router::new() };
+        let mut router = Router::new();
+        if mcp.authorization_server.is_some() {
+            let (route, mcp) = (metadata_route(&mcp), mcp.clone());
+            let endpoint =
+                Arc::new(Endpoint { site: site.clone(), route: route.clone(), role: Role::default() });
+            router =
+                router.route(&route, get(move |request: Request| ready(metadata(&mcp, &endpoint, request))));
+        }
+
+        let (route, protocol) = (mcp.route.clone(), protocol(&site, &mcp));
+        let endpoint = Endpoint { site, route: route.clone(), role: Role::default() };
+        let mounted = Arc::new(Mounted { endpoint, mcp, tools, protocol });
+        let handler = move |State(state): State<S>, request: Request| async move {
+            mounted.serve(state, request).await.unwrap_or_else(|refusal| refusal)
+        };
+        // axum applies a layer anew for each state that the router is given, so no two states share a cache.
+        let with_cache = layer_fn(|route| Extension(RouterCache::default()).layer(route));
+        router.route(&route, post(handler).layer(with_cache))
+    }
+}
+
+fn protocol(site: &Site, mcp: &Arc<Mcp>) -> StreamableHttpService<Server, NeverSessionManager> {
+    let trusted = site.settings.trusted_origins.iter().map(|origin| Origin::new(origin));
+    let origins: Vec<_> = trusted.chain([mcp.origin.clone()]).collect();
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(usize::MAX)
+        .with_allowed_hosts(origins.iter().flat_map(Origin::hosts))
+        .with_allowed_origins(origins.iter().flat_map(Origin::spellings));
+    let mcp = mcp.clone();
+    StreamableHttpService::new(move || Ok(Server(mcp.clone())), Arc::default(), config)
+}
+
+impl<S: Clone + Send + Sync + 'static> Mounted<S> {
+    async fn serve(&self, state: S, request: Request) -> Result<Response, Response> {
+        let (mut parts, body) = request.into_parts();
+        let (site, mcp) = (self.endpoint.site.clone(), self.mcp.clone());
+        let limit = site.settings.limits.largest_body();
+        if announces_more_than(&parts.headers, limit) {
+            return Err(too_large(limit));
+        }
+        let message = match Limited::new(body, limit).collect().await {
+            Ok(collected) => collected.to_bytes(),
+            Err(error) if error.is::<LengthLimitError>() => return Err(too_large(limit)),
+            Err(_) => return Err(protocol_error(StatusCode::BAD_REQUEST, "The message broke off.")),
+        };
+
+        let urls = Urls::new(&self.endpoint, &mut parts).map_err(|refusal| *refusal)?;
+        let outer = urls.pattern().strip_suffix(&mcp.route).unwrap_or(urls.pattern());
+        let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
+        let routers = cache.beneath(outer, &self.tools, state);
+
+        let mut request = Request::new(Body::from(message.clone()));
+        *request.method_mut() = parts.method.clone();
+        *request.uri_mut() = parts.uri.clone();
+        *request.headers_mut() = parts.headers.clone();
+        let exchange = Arc::new(Exchange::new(site, mcp, routers, urls, parts, message));
+        request.extensions_mut().insert(exchange.clone());
+
+        let mut response = self.protocol.handle(request).await.map(Body::new);
+        response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        if exchange.needs_sign_in() {
+            *response.status_mut() = StatusCode::UNAUTHORIZED;
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge(&exchange));
+        }
+        Ok(response)
+    }
+}
+
+fn too_large(limit: usize) -> Response {
+    protocol_error(StatusCode::PAYLOAD_TOO_LARGE, &format!("The message is over the limit of {limit} bytes."))
+}
+
+fn protocol_error(status: StatusCode, message: &str) -> Response {
+    let error = json!({ "jsonrpc": "2.0", "error": { "code": -32600, "message": message } });
+    (status, json_response(&error)).into_response()
+}
+
+fn json_response(value: &Value) -> Response {
+    ([(header::CONTENT_TYPE, "application/json")], value.to_string()).into_response()
+}
+
+fn metadata_route(mcp: &Mcp) -> String {
+    [METADATA, mcp.route.trim_end_matches('/')].concat()
+}
+
+/// RFC 9728's document, which tells a client where to sign in.
+fn metadata(mcp: &Mcp, endpoint: &Endpoint, request: Request) -> Response {
+    let urls = match Urls::new(endpoint, &mut request.into_parts().0) {
+        Ok(urls) => urls,
+        Err(refusal) => return *refusal,
+    };
+    let mut document = json!({
+        "resource": address(mcp, &urls, &mcp.route),
+        "resource_name": mcp.name,
+        "authorization_servers": [mcp.authorization_server],
+        "bearer_methods_supported": ["header"],
+    });
+    if !mcp.scopes.is_empty() {
+        document["scopes_supported"] = json!(mcp.scopes);
+    }
+    ([(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")], json_response(&document)).into_response()
+}
+
+/// The URL of one of the endpoint's routes, which all have the same parameters.
+fn address(mcp: &Mcp, urls: &Urls, route: &str) -> String {
+    let path = urls.with_shared_parameters(route, route).unwrap_or_else(|| urls.route(route));
+    [mcp.origin.as_str(), &path].concat()
+}
+
+fn challenge(exchange: &Exchange) -> HeaderValue {
+    let mcp = &exchange.mcp;
+    let mut parameters = vec![("realm", mcp.origin.as_str().to_owned())];
+    if exchange.authorization().is_some() {
+        parameters.push(("error", "invalid_token".into()));
+    }
+    if mcp.authorization_server.is_some() {
+        parameters.push(("resource_metadata", address(mcp, &exchange.urls, &metadata_route(mcp))));
+    }
+    if !mcp.scopes.is_empty() {
+        parameters.push(("scope", mcp.scopes.join(" ")));
+    }
+    let parameters: Vec<_> = parameters.iter().map(|(name, value)| format!("{name}=\"{value}\"")).collect();
+    format!("Bearer {}", parameters.join(", ")).try_into().unwrap_or(HeaderValue::from_static("Bearer"))
+}

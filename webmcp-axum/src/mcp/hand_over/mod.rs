@@ -1,0 +1,81 @@
+//! A call that a person finishes on the site's own form.
+//!
+//! The client gets a link to a [`page`]. That page's form goes to the tool's ordinary route and names the
+//! hand-over, so its [`submission`] uses the link up. The client asks for the [`outcome`].
+
+mod outcome;
+mod page;
+mod record;
+mod submission;
+
+use std::time::SystemTime;
+
+use webmcp_core::server::{fill, translate};
+use webmcp_core::{Locale, Status};
+
+pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
+pub(crate) use page::HandOverPage;
+pub(super) use page::for_people;
+pub(crate) use submission::{Taken, conclude, take};
+
+use self::record::{HandOver, Prepared};
+use super::call::store_failed;
+use super::dispatch::Target;
+use super::exchange::Exchange;
+use crate::Outcome;
+use crate::outcome::Reason;
+
+/// Where the page is, beneath its tool's path.
+pub(crate) const PAGE: &str = "/_confirm";
+
+/// With the number of hand-overs, this bounds what callers can put in the store.
+const LARGEST_ARGUMENTS: usize = 16 << 10;
+
+/// Keeps a valid call for the person, and says how to reach it.
+pub(super) async fn begin(
+    exchange: &Exchange,
+    Target { tool, path, arguments }: Target,
+    visitor: Option<&str>,
+    locale: Option<&Locale>,
+) -> Outcome {
+    let mcp = &exchange.mcp;
+    if arguments.len() + path.len() > LARGEST_ARGUMENTS {
+        let text =
+            "Not done. The arguments are too long to hand over. The visitor can use the site's own form.";
+        return Outcome::failed(translate(locale, text)).because(Reason::TooLarge);
+    }
+    let page = [mcp.origin.as_str(), path.trim_end_matches('/'), PAGE].concat();
+    let prepared = Prepared {
+        tool: tool.info.name.into(),
+        endpoint: exchange.urls.path(),
+        visitor: visitor.map(Into::into),
+        expires: SystemTime::now() + mcp.lifetime,
+        path,
+        arguments,
+    };
+    match HandOver::keep(&exchange.site.store, prepared, mcp.guest_hand_overs).await {
+        Ok(Some(id)) => awaiting(format!("{page}?call={id}"), locale),
+        Ok(None) => {
+            tracing::warn!(
+                tool = tool.info.name,
+                "too many hand-overs are waiting; see `Mcp::guest_hand_overs`"
+            );
+            let text = "Not done. Too many calls are waiting to be confirmed. Try again later.";
+            Outcome::failed(translate(locale, text)).because(Reason::RateLimited)
+        }
+        Err(error) => store_failed(&error, locale),
+    }
+}
+
+fn awaiting(url: String, locale: Option<&Locale>) -> Outcome {
+    let text = "Not done yet. Give the visitor this link, where they check the form and submit it: {url} \
+                Then get_call_outcome has the outcome.";
+    let text = fill(&translate(locale, text), &[("url", &url)]);
+    Outcome { url: Some(url), ..Outcome::new(Status::AwaitingUser, text) }
+}
+
+/// The id in the address of a page.
+fn id_in(address: &str) -> Option<&str> {
+    let (_, query) = address.split('#').next()?.split_once('?')?;
+    query.split('&').find_map(|pair| pair.strip_prefix("call="))
+}

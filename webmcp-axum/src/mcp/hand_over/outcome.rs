@@ -1,0 +1,92 @@
+//! The endpoint's own tool, with which a client learns what became of a hand-over.
+
+use rmcp::model::CallToolRequestParams;
+use serde_json::{Value, json};
+use webmcp_core::server::translate;
+use webmcp_core::{FieldError, Locale, Status};
+
+use super::record::{HandOver, Progress};
+use super::{PAGE, awaiting, id_in};
+use crate::Outcome;
+use crate::mcp::call::{Answer, declined, result, store_failed};
+use crate::mcp::dispatch::{Step, Target};
+use crate::mcp::exchange::Exchange;
+use crate::outcome::Reason;
+
+pub(in crate::mcp) const OUTCOME_TOOL: &str = "get_call_outcome";
+
+pub(in crate::mcp) fn describe_outcome_tool(locale: Option<&Locale>) -> Value {
+    let say = |text| translate(locale, text);
+    let title = say("Get a call's outcome");
+    json!({
+        "name": OUTCOME_TOOL,
+        "title": title,
+        "description": say(
+            "Find out what became of a call that answered awaiting_user with a link. Ask once the visitor has used it."
+        ),
+        "inputSchema": {
+            "type": "object",
+            "properties": { "url": { "type": "string", "description": say("The link that the call gave.") } },
+            "required": ["url"],
+            "additionalProperties": false,
+        },
+        "outputSchema": {
+            "type": "object",
+            "properties": { "status": { "type": "string" }, "text": { "type": "string" }, "url": { "type": "string" } },
+            "required": ["status"],
+        },
+        "annotations": { "title": title, "readOnlyHint": true, "destructiveHint": false, "openWorldHint": false },
+    })
+}
+
+pub(in crate::mcp) async fn report(exchange: &Exchange, request: &CallToolRequestParams) -> Answer {
+    let locale = exchange.locale();
+    let url = request.arguments.as_ref().and_then(|arguments| arguments.get("url")?.as_str());
+    let Some(id) = url.and_then(|url| id_in(url.trim())) else {
+        let message = translate(locale, "must be the link that a call gave").into_owned();
+        let errors = FieldError::new("format", message).at("url").into();
+        return exchange.say(&Outcome::listing(errors, locale), locale);
+    };
+    let found = match HandOver::find(&exchange.site.store, id).await {
+        Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
+        Err(error) => return exchange.say(&store_failed(&error, locale), locale),
+    };
+    let Some((tool, hand_over)) = found.and_then(|found| Some((exchange.mcp.tool(&found.call.tool)?, found)))
+    else {
+        return exchange.say(&not_known(locale), locale);
+    };
+
+    // Only the tool's layers can say who is asking.
+    let target = Target { tool, path: hand_over.call.path.clone(), arguments: "{}".into() };
+    let asker = exchange.dispatch(&target, Step::DryRun).await;
+    if asker.context.is_none() || asker.needs_sign_in() {
+        return exchange.relay(asker).await;
+    }
+    let locale = asker.locale(exchange);
+    if !hand_over.is_for(asker.visitor()) {
+        return exchange.say(&not_known(locale), locale);
+    }
+    let outcome = match hand_over.progress(&exchange.site.store).await {
+        Ok(Some(Progress::Ended(json))) => return result(&json),
+        Ok(Some(Progress::Declined)) => declined(locale),
+        Ok(Some(Progress::Submitted(_))) => Outcome::unknown(translate(
+            locale,
+            "The visitor has submitted the form, and no outcome is known yet. Ask again shortly.",
+        )),
+        Ok(None) if hand_over.has_expired() => Outcome::new(
+            Status::Cancelled,
+            translate(locale, "The link has expired unused. Nothing was done."),
+        ),
+        Ok(None) => {
+            let (origin, path) = (exchange.mcp.origin.as_str(), target.path.trim_end_matches('/'));
+            awaiting(format!("{origin}{path}{PAGE}?call={id}"), locale)
+        }
+        Err(error) => store_failed(&error, locale),
+    };
+    exchange.say(&outcome, locale)
+}
+
+fn not_known(locale: Option<&Locale>) -> Outcome {
+    let text = "This link is not one of yours, or is too old to tell what became of it. Check before repeating the call.";
+    Outcome::unknown(translate(locale, text)).because(Reason::NotFound)
+}

@@ -1,0 +1,155 @@
+//! The page behind a link. Opening it changes nothing, and posting to it declines.
+
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::handler::Handler;
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, Method, StatusCode, header};
+use axum::middleware::map_response;
+use axum::response::{Html, IntoResponse, Response};
+use axum::{Extension, Router};
+use futures_util::future::BoxFuture;
+use maud::{Markup, html};
+use webmcp_core::Status;
+use webmcp_core::generated::humanize;
+use webmcp_core::server::{Urls as _, fill, translate};
+
+use super::record::{HandOver, Progress};
+use super::submission::{Closed, find};
+use super::{PAGE, id_in};
+use crate::call::Caller;
+use crate::request::{Context, DryRun, Rejection, receive};
+use crate::{Call, respond};
+
+/// Like the dry run, it runs the handler's other extractors and cannot call the handler.
+#[derive(Clone)]
+pub(crate) struct HandOverPage<S>(pub(crate) DryRun<S>);
+
+/// Wraps the page outside the application's layers, so that those answer a browser and add their own headers.
+pub(in crate::mcp) fn for_people<S: Clone + Send + Sync + 'static>(router: Router<S>) -> Router<S> {
+    let protect = async |mut response: Response| {
+        let headers = response.headers_mut();
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
+        headers.append(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static("frame-ancestors 'none'"));
+        headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
+        headers.insert("x-robots-tag", HeaderValue::from_static("noindex"));
+        response
+    };
+    router.route_layer((map_response(protect), Extension(Caller::Browser)))
+}
+
+impl<S: Clone + Send + Sync + 'static> Handler<(), S> for HandOverPage<S> {
+    type Future = BoxFuture<'static, Response>;
+
+    fn call(self, request: Request, state: S) -> Self::Future {
+        Box::pin(async move {
+            let (parts, _) = request.into_parts();
+            let context = parts.extensions.get::<Arc<Context>>().cloned();
+            let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+                return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+            };
+            self.answer(&context, call, parts, &state).await.unwrap_or_else(|closed| {
+                let (status, outcome) = closed.explain(&context);
+                (status, page(&context, call, Status::Failed, status_line(&outcome.text))).into_response()
+            })
+        })
+    }
+}
+
+impl<S: Send + Sync + 'static> HandOverPage<S> {
+    async fn answer(
+        &self,
+        context: &Arc<Context>,
+        call: Call,
+        mut parts: Parts,
+        state: &S,
+    ) -> Result<Response, Closed> {
+        let address = parts.uri.to_string();
+        let found = find(context, id_in(&address).unwrap_or_default()).await;
+        // A guard that sends a guest to sign in is more use to them than hearing that the link is another's.
+        if matches!(found, Ok((_, None)) | Err(Closed::OtherVisitor))
+            && let Err(refusal) = (self.0.admit)(&mut parts, state).await
+        {
+            return Ok(refusal);
+        }
+        match found? {
+            (_, Some(progress)) => Err(Closed::of(&progress)),
+            (hand_over, None) if parts.method == Method::POST => decline(context, call, &hand_over).await,
+            (hand_over, None) => Ok(show(context, call, parts, state, &hand_over).await),
+        }
+    }
+}
+
+async fn decline(context: &Arc<Context>, call: Call, hand_over: &HandOver) -> Result<Response, Closed> {
+    if !hand_over.start(&context.site().store, &Progress::Declined).await? {
+        return Err(Closed::Used);
+    }
+    let (_, outcome) = Closed::Declined.explain(context);
+    Ok(page(context, call, Status::Cancelled, status_line(&outcome.text)))
+}
+
+/// Checks the arguments again, so that the form has today's choices and errors.
+async fn show<S: Send + Sync + 'static>(
+    context: &Arc<Context>,
+    call: Call,
+    mut parts: Parts,
+    state: &S,
+    hand_over: &HandOver,
+) -> Response {
+    parts.method = Method::POST;
+    parts.headers.remove("hx-request");
+    parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    let request = Request::from_parts(parts, hand_over.call.arguments.clone().into());
+    let received = receive(context, call, request, state, &mut { call.tool.check }).await;
+    if let Err(refusal @ Rejection::Refusal(_)) = received {
+        return refusal.into_response();
+    }
+    let Some(mut submitted) = context.scope.submitted() else {
+        return StatusCode::INTERNAL_SERVER_ERROR.into_response();
+    };
+    Arc::make_mut(&mut submitted).set_hand_over(&hand_over.id);
+    let button = submitted.summary(context.locale()).into_iter().find(|line| line.is_button);
+    context.scope.set_submitted(submitted);
+
+    let say = |text| translate(context.locale(), text);
+    let address = format!("{}{PAGE}?call={}", hand_over.call.path.trim_end_matches('/'), hand_over.id);
+    let content = html! {
+        div.webmcp-hand-over {
+            p.webmcp-notice {
+                (say("An assistant prepared this form. Nothing has been done yet. Check it, then submit it."))
+                @for (name, value) in path_arguments(context, call) { br; (name) ": " (value) }
+                @if let Some(button) = button {
+                    br; (fill(&say("The assistant chose “{choice}”."), &[("choice", &button.text)]))
+                }
+            }
+            (call.tool.render(&context.scope))
+            form.webmcp-decline method="post" action=(address) {
+                @for (name, value) in &context.scope.hidden { input type="hidden" name=(name) value=(value); }
+                button type="submit" { (say("Decline")) }
+            }
+        }
+    };
+    page(context, call, Status::AwaitingUser, content)
+}
+
+/// They say which record the form is about, and the form does not show them.
+fn path_arguments(context: &Context, call: Call) -> Vec<(String, &str)> {
+    let site = context.site();
+    let names = site.settings.mcp.as_ref().zip(site.tool(call.tool));
+    let names = names.map(|(mcp, served)| mcp.path_arguments(&served.route)).unwrap_or_default();
+    names.into_iter().filter_map(|name| Some((humanize(name), context.urls.param(name)?))).collect()
+}
+
+fn status_line(text: &str) -> Markup {
+    html! { p.webmcp-status role="status" { (text) } }
+}
+
+fn page(context: &Arc<Context>, call: Call, status: Status, content: Markup) -> Response {
+    let info = &call.tool.info;
+    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+    let html = respond::shell(context, &translate(context.locale(), &title), content);
+    // The status tells the entry layer that no other layer has answered in the page's place.
+    (Extension(status), Html(html)).into_response()
+}

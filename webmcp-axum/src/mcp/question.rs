@@ -1,0 +1,206 @@
+//! Asks for a person's yes through their client, which MCP calls elicitation.
+//!
+//! The server keeps nothing. The client sends the call again, with the reply and with signed state.
+
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use axum::BoxError;
+use axum::body::Bytes;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use rmcp::ErrorData;
+use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec, SealOptions};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use webmcp_core::server::{Declaration, Submitted, fill, translate};
+use webmcp_core::{Locale, Status};
+
+use super::arguments::PathArguments;
+use super::call::{Answer, declined, store_failed};
+use super::dispatch::Target;
+use super::exchange::Exchange;
+use super::random_id;
+use super::server::internal;
+use crate::Outcome;
+use crate::digest::Digest;
+use crate::once::{REMEMBERED, SharedStore};
+use crate::outcome::Reason;
+use crate::request::Context;
+
+const QUESTION: &str = "confirm";
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+/// The signature also covers the tool, its path and its arguments.
+#[derive(Serialize, Deserialize)]
+struct State {
+    id: String,
+    expires: SystemTime,
+    visitor: Option<String>,
+    /// Tells callers apart if the application names no visitor.
+    credential: String,
+    /// As the question spelt it.
+    phrase: String,
+}
+
+/// A yes on its way to the tool. Only inside the tool's layers is it known who the visitor is.
+#[derive(Clone)]
+pub(super) struct Consent {
+    /// The submission id, so that a call which is sent again is given the first answer.
+    pub(super) id: String,
+    visitor: Option<String>,
+    has_other_credential: bool,
+    has_expired: bool,
+}
+
+pub(super) enum Reply {
+    /// The person has yet to be asked.
+    None,
+    Yes(Consent),
+    Ended(Outcome),
+}
+
+/// All that the person agrees to, with a line for each value.
+pub(super) fn message(
+    tool: &Declaration,
+    path_arguments: &PathArguments,
+    submitted: &Submitted,
+    locale: Option<&Locale>,
+) -> String {
+    let mut message = format!("{}\n", translate(locale, tool.info.description));
+    let in_path = path_arguments.iter().map(|(name, value)| (name.clone(), value.clone()));
+    let fields = submitted.summary(locale).into_iter().map(|line| (line.label, line.text));
+    for (label, text) in in_path.chain(fields) {
+        // Indented, so that a value cannot pass for another field's line.
+        let text = text.replace(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'], "\n    ");
+        message += &format!("\n{label}: {text}");
+    }
+    message.trim_end().into()
+}
+
+pub(super) async fn ask(
+    exchange: &Exchange,
+    target: &Target,
+    visitor: Option<&str>,
+    message: String,
+    locale: Option<&Locale>,
+) -> Answer {
+    let key = match todays_key(&exchange.site.store).await {
+        Ok(key) => key,
+        Err(error) => return exchange.say(&store_failed(&error, locale), locale),
+    };
+    let state = State {
+        id: random_id(),
+        // A yes must not outlast the record of its write, or sending it again would repeat that.
+        expires: SystemTime::now() + exchange.mcp.lifetime.min(REMEMBERED),
+        visitor: visitor.map(Into::into),
+        credential: credential(exchange),
+        phrase: translate(locale, target.tool.info.phrase).into(),
+    };
+    let subject = subject(target);
+    let sealed = key.seal_json_with(&state, &SealOptions::new().associated_data(subject.as_bytes()));
+
+    let mut schema = json!({ "type": "object", "properties": {} });
+    if !state.phrase.is_empty() {
+        let title = fill(&translate(locale, "Type “{phrase}” to confirm"), &[("phrase", &state.phrase)]);
+        schema["properties"]["phrase"] =
+            json!({ "type": "string", "title": title, "description": state.phrase });
+        schema["required"] = json!(["phrase"]);
+    }
+    let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
+    let requests = json!({ QUESTION: { "method": "elicitation/create", "params": params } });
+    let requests = serde_json::from_value(requests).map_err(internal)?;
+    Ok(InputRequiredResult::new(Some(requests), Some(sealed.map_err(internal)?)).into())
+}
+
+pub(super) async fn reply(
+    exchange: &Exchange,
+    target: &Target,
+    request: &CallToolRequestParams,
+) -> Result<Reply, ErrorData> {
+    let Some(sealed) = &request.request_state else { return Ok(Reply::None) };
+    let locale = exchange.locale();
+    let state = match open(&exchange.site.store, sealed, &subject(target)).await {
+        Ok(Some(state)) => state,
+        Ok(None) => {
+            let message = "The requestState is not from this call. Call again without it.";
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        Err(error) => {
+            // The client may be sending a yes for the second time.
+            return Ok(Reply::Ended(crate::once::maybe_done(store_failed(&error, locale), locale)));
+        }
+    };
+    let reply = request.input_responses.as_ref().and_then(|replies| replies.get(QUESTION));
+    let reply = reply.unwrap_or(&Value::Null);
+    let typed = reply["content"]["phrase"].as_str().unwrap_or_default().trim();
+    Ok(match reply["action"].as_str() {
+        Some("accept") if !state.phrase.is_empty() && typed != state.phrase => {
+            let text = translate(
+                locale,
+                "The visitor did not type the phrase that confirms this. Nothing was done.",
+            );
+            Reply::Ended(Outcome::new(Status::Cancelled, text))
+        }
+        Some("accept") => Reply::Yes(Consent {
+            has_other_credential: state.visitor.is_none() && state.credential != credential(exchange),
+            has_expired: state.expires <= SystemTime::now(),
+            id: state.id,
+            visitor: state.visitor,
+        }),
+        Some("decline" | "cancel") => Reply::Ended(declined(locale)),
+        _ => Reply::None,
+    })
+}
+
+/// Refuses a yes that is too old, or that was asked of someone else.
+pub(crate) fn refuse_consent(context: &Context, parts: &Parts) -> Option<Response> {
+    let consent = parts.extensions.get::<Consent>()?;
+    let text = if consent.has_other_credential || consent.visitor != context.visit.visitor {
+        "Not done. Someone else was asked to confirm this. Call again to ask anew."
+    } else if consent.has_expired {
+        "Not done. The confirmation has expired. Call again to ask anew."
+    } else {
+        return None;
+    };
+    let outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
+    Some((StatusCode::CONFLICT, outcome).into_response())
+}
+
+fn subject(target: &Target) -> String {
+    Digest::new("question").add(target.tool.info.name).add(&target.path).add(&target.arguments).finish()
+}
+
+fn credential(exchange: &Exchange) -> String {
+    Digest::new("credential").add(exchange.authorization().map_or(&[][..], |value| value.as_bytes())).finish()
+}
+
+/// Each day has its own key. It is in the store, so that replicas share it without being configured.
+fn key_name(days_ago: u64) -> String {
+    let today = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / DAY.as_secs();
+    format!("webmcp:signing:{}", today.saturating_sub(days_ago))
+}
+
+async fn key(store: &SharedStore, name: &str) -> Result<Option<RequestStateCodec>, BoxError> {
+    Ok(store.get(name).await?.map(RequestStateCodec::try_new).transpose()?)
+}
+
+async fn todays_key(store: &SharedStore) -> Result<RequestStateCodec, BoxError> {
+    let name = key_name(0);
+    if let Some(key) = key(store, &name).await? {
+        return Ok(key);
+    }
+    store.insert(&name, Bytes::from([random_id(), random_id()].concat()), 2 * DAY).await?;
+    // Another replica may have been first.
+    Ok(key(store, &name).await?.ok_or("the store did not keep the signing key")?)
+}
+
+async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option<State>, BoxError> {
+    for days_ago in [0, 1] {
+        let key = key(store, &key_name(days_ago)).await?;
+        if let Some(state) = key.and_then(|key| key.open_json_with(sealed, subject.as_bytes()).ok()) {
+            return Ok(Some(state));
+        }
+    }
+    Ok(None)
+}

@@ -1,0 +1,83 @@
+//! What rmcp asks of a server.
+
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, DiscoverResult, Implementation,
+    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
+    ServerCapabilities, ServerConfig,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use super::exchange::Exchange;
+use super::{Mcp, call, list};
+
+pub(super) struct Server(pub(super) Arc<Mcp>);
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new(&self.0.name, env!("CARGO_PKG_VERSION")));
+        info.instructions.clone_from(&self.0.instructions);
+        info
+    }
+
+    async fn initialize(
+        &self,
+        request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        // Some clients offer to sign in only if their first message is challenged.
+        list::usable(exchange(&context)?).await;
+        self.negotiate_initialize(&request)
+    }
+
+    async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
+        list::usable(exchange(&context)?).await;
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = list::tools(exchange(&context)?).await.map_err(internal)?;
+        // The list is one credential's, and a loader's choices can change at any time.
+        let (ttl_ms, cache_scope) = (Some(0), Some(CacheScope::Private));
+        Ok(ListToolsResult { ttl_ms, cache_scope, ..ListToolsResult::with_all_items(tools) })
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let calling = call::call(exchange(&context)?, &request, can_ask(&context));
+        // rmcp lets a handler outlive its client. Dropping the call hands a write that has begun to `Writes`.
+        let answer = context.ct.run_until_cancelled(calling).await;
+        answer.unwrap_or_else(|| Err(internal("the client has gone")))
+    }
+}
+
+fn exchange(context: &RequestContext<RoleServer>) -> Result<&Exchange, ErrorData> {
+    let exchange =
+        context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Arc<Exchange>>());
+    exchange.map(Arc::as_ref).ok_or_else(|| internal("the request did not come through the endpoint"))
+}
+
+/// Whether the client can show its user a question. Earlier revisions need a session for that.
+fn can_ask(context: &RequestContext<RoleServer>) -> bool {
+    let elicitation = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
+    elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+        && context
+            .protocol_version()
+            .as_ref()
+            .is_some_and(|version| !ProtocolVersion::has_initialize(version))
+}
+
+pub(super) fn internal(error: impl ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}

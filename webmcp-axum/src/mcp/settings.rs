@@ -1,0 +1,162 @@
+use std::fmt;
+use std::time::Duration;
+
+use webmcp_core::ToolSet;
+use webmcp_core::server::Declaration;
+
+use super::origin::Origin;
+
+/// The tools that remote MCP clients may use, for [`Settings::mcp`](crate::Settings::mcp).
+///
+/// A call goes through the tool's own route, with its layers, loader and checks. `read_only` and
+/// `autosubmit` tools run at once. For any other, the client asks its user. If it cannot, or the tool has a
+/// human-only field, it gets a link to the site's own form, filled in.
+///
+/// ```
+/// use webmcp_axum::Mcp;
+/// use webmcp_axum::prelude::*;
+///
+/// /// Join the mailing list.
+/// #[webmcp_tool]
+/// struct Subscribe {
+///     email: Email,
+/// }
+///
+/// async fn subscribe(input: Input<Subscribe>) -> Reply<Subscribe> {
+///     Reply::new(format!("Subscribed {}.", input.email))
+/// }
+///
+/// let mcp = Mcp::new("https://letters.example").tools::<Subscribe>();
+/// let app: axum::Router =
+///     ToolRouter::new().tool("/subscribe", subscribe).build_with(Settings::new().mcp("/mcp", mcp))?;
+/// # Ok::<(), webmcp_axum::BuildError>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Mcp {
+    /// The endpoint's pattern within the router.
+    pub(crate) route: String,
+    pub(crate) origin: Origin,
+    pub(crate) tools: Vec<&'static Declaration>,
+    pub(crate) name: String,
+    pub(super) instructions: Option<String>,
+    pub(crate) client_approval: bool,
+    pub(crate) authorization_server: Option<String>,
+    pub(super) scopes: Vec<String>,
+    pub(super) lifetime: Duration,
+    pub(super) result_bytes: usize,
+    pub(super) guest_hand_overs: usize,
+}
+
+impl Mcp {
+    /// An endpoint without tools, for the site at this public origin, such as `https://bistro.example`.
+    ///
+    /// URLs in results start with the origin, and a request for another host is refused.
+    pub fn new(origin: impl AsRef<str>) -> Self {
+        let origin = Origin::new(origin.as_ref());
+        Self {
+            route: String::new(),
+            name: origin.host().unwrap_or_default(),
+            origin,
+            tools: Vec::new(),
+            instructions: None,
+            client_approval: false,
+            authorization_server: None,
+            scopes: Vec::new(),
+            lifetime: Duration::from_secs(15 * 60),
+            result_bytes: 128 << 10,
+            guest_hand_overs: 1000,
+        }
+    }
+
+    /// Adds a tool, or a tuple of tools and other sets.
+    ///
+    /// A `script` tool fails to build, because only a page can run it:
+    ///
+    /// ```compile_fail,E0080
+    /// # use webmcp_axum::{Mcp, webmcp_tool};
+    /// /// Zoom the map.
+    /// #[webmcp_tool(script, autosubmit)]
+    /// struct Zoom {
+    ///     level: u8,
+    /// }
+    ///
+    /// let mcp = Mcp::new("https://maps.example").tools::<(Zoom,)>();
+    /// ```
+    pub fn tools<Set: ToolSet>(mut self) -> Self {
+        const { assert!(!Set::HAS_SCRIPT, "only a page can run a `script` tool; remove it from the MCP set") };
+        Set::TREE.for_each(&mut |tool| {
+            if !self.has(tool) {
+                self.tools.push(tool);
+            }
+        });
+        self
+    }
+
+    /// What clients call the server. The default is the origin's host.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Tells the model what the site is, and how its tools fit together.
+    pub fn instructions(self, instructions: impl Into<String>) -> Self {
+        Self { instructions: Some(instructions.into()), ..self }
+    }
+
+    /// Relies on the client to ask its user before each call, so that writes run at once.
+    ///
+    /// A tool with a `phrase` or a human-only field still needs the person. A call that runs at once has no
+    /// submission id, so it runs again if the client sends it again.
+    pub fn client_approval(self, client_approval: bool) -> Self {
+        Self { client_approval, ..self }
+    }
+
+    /// Sends clients to this OAuth server when a tool answers 401, such as `https://login.example`.
+    ///
+    /// The endpoint then has RFC 9728 metadata. Verifying tokens is the job of the application's layer.
+    pub fn authorization_server(self, issuer: impl Into<String>) -> Self {
+        Self { authorization_server: Some(issuer.into()), ..self }
+    }
+
+    /// The scopes that clients should ask the authorisation server for.
+    pub fn scopes(self, scopes: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { scopes: scopes.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    /// How long a hand-over link works. The default is 15 minutes, and the most is a day.
+    ///
+    /// A question in the client lasts as long, up to ten minutes.
+    pub fn expires_after(self, lifetime: Duration) -> Self {
+        Self { lifetime: lifetime.min(Duration::from_secs(24 * 3600)), ..self }
+    }
+
+    /// The size of a result, past which its lists are cut. The default is 128 KB. Less than 1 KB counts as 1 KB.
+    pub fn result_bytes(self, bytes: usize) -> Self {
+        Self { result_bytes: bytes.max(1024), ..self }
+    }
+
+    /// How many hand-overs are kept for all callers together who are not signed in. The default is 1,000.
+    ///
+    /// Each visitor who is signed in has 100 of their own.
+    pub fn guest_hand_overs(self, count: usize) -> Self {
+        Self { guest_hand_overs: count, ..self }
+    }
+
+    pub(crate) fn has(&self, tool: &Declaration) -> bool {
+        self.tools.iter().any(|own| own.is(tool))
+    }
+
+    pub(super) fn tool(&self, name: &str) -> Option<&'static Declaration> {
+        self.tools.iter().copied().find(|tool| tool.info.name == name)
+    }
+}
+
+impl fmt::Debug for Mcp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tools: Vec<_> = self.tools.iter().map(|tool| tool.info.name).collect();
+        f.debug_struct("Mcp")
+            .field("origin", &self.origin.as_str())
+            .field("tools", &tools)
+            .finish_non_exhaustive()
+    }
+}
