@@ -33,7 +33,8 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
             return exchange.say(&Outcome::listing(errors, exchange.locale()), exchange.locale());
         }
     };
-    if !tool.info.confirms() {
+    let is_approved = exchange.mcp.client_approval && tool.info.phrase.is_empty();
+    if !tool.info.confirms() || is_approved && !tool.has_human_only_field() {
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
     match question::reply(exchange, &target, request).await? {

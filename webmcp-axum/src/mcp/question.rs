@@ -13,6 +13,7 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec, SealOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use webmcp_core::generated::humanize;
 use webmcp_core::server::{Declaration, Submitted, fill, translate};
 use webmcp_core::{Locale, Status};
 
@@ -68,7 +69,7 @@ pub(super) fn message(
     locale: Option<&Locale>,
 ) -> String {
     let mut message = format!("{}\n", translate(locale, tool.info.description));
-    let in_path = path_arguments.iter().map(|(name, value)| (name.clone(), value.clone()));
+    let in_path = path_arguments.iter().map(|(name, value)| (humanize(name), value.clone()));
     let fields = submitted.summary(locale).into_iter().map(|line| (line.label, line.text));
     for (label, text) in in_path.chain(fields) {
         // Indented, so that a value cannot pass for another field's line.

@@ -206,8 +206,15 @@ async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Sub
         return Received { sent, verdict: Err(Rejection::BadInput(errors)) };
     }
     #[cfg(feature = "mcp")]
-    if let Err(refusal) = crate::mcp::hand_over::take(context, key, &submitted).await {
-        return Received { sent: Sent::Unchecked, verdict: Err(turn_away(context, key, refusal).await) };
+    match crate::mcp::hand_over::take(context, key, &submitted).await {
+        Ok(None) => {}
+        Ok(Some(refusal)) => {
+            return Received { sent: Sent::Unchecked, verdict: Err(turn_away(context, key, refusal).await) };
+        }
+        Err(error) => {
+            context.scope.set_submitted(submitted);
+            return Received { sent, verdict: Err(reject_for(context, error.into()).await) };
+        }
     }
     context.scope.set_submitted(submitted);
     let Some(attempt) = &context.attempt else { return Received { sent, verdict: Ok(None) } };

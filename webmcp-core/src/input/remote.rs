@@ -24,6 +24,10 @@ impl Declaration {
         input_schema(self.info.name, &Tailored::new(self).translated(locale).specs, locale).to_string()
     }
 
+    pub fn has_human_only_field(&self) -> bool {
+        self.specs().any(|spec| spec.human_only)
+    }
+
     pub fn has_argument(&self, name: &str) -> bool {
         self.specs().find(name).is_some_and(|(_, spec)| spec.is_argument())
     }

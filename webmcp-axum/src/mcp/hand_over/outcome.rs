@@ -49,7 +49,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, request: &CallToolReques
     };
     let found = match HandOver::find(&exchange.site.store, id).await {
         Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
-        Err(error) => return exchange.say(&store_failed(&error, locale), locale),
+        Err(error) => return exchange.say(&cannot_tell(&error, locale), locale),
     };
     let Some((tool, hand_over)) = found.and_then(|found| Some((exchange.mcp.tool(&found.call.tool)?, found)))
     else {
@@ -81,9 +81,14 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, request: &CallToolReques
             let (origin, path) = (exchange.mcp.origin.as_str(), target.path.trim_end_matches('/'));
             awaiting(format!("{origin}{path}{PAGE}?call={id}"), locale)
         }
-        Err(error) => store_failed(&error, locale),
+        Err(error) => cannot_tell(&error, locale),
     };
     exchange.say(&outcome, locale)
+}
+
+/// `failed` would be read as the outcome of the call.
+fn cannot_tell(error: &axum::BoxError, locale: Option<&Locale>) -> Outcome {
+    Outcome { status: Status::Unknown, ..store_failed(error, locale) }
 }
 
 fn not_known(locale: Option<&Locale>) -> Outcome {

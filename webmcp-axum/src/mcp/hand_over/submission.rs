@@ -81,18 +81,21 @@ pub(super) async fn find(context: &Context, id: &str) -> Result<(HandOver, Optio
     }
 }
 
-/// Refuses a write that is about to run, if its form's link is no longer good.
+/// Gives a refusal for a write that is about to run, if its form's link is no longer good.
 pub(crate) async fn take(
     context: &Context,
     key: Option<&Key>,
     submitted: &Submitted,
-) -> Result<(), Response> {
-    let Some(id) = submitted.hand_over().filter(|_| context.attempt.is_some()) else { return Ok(()) };
-    let submission = key.map_or_else(random_id, |key| key.name.clone());
-    let hand_over =
-        use_up(context, id, submission).await.map_err(|closed| closed.explain(context).into_response())?;
-    context.hand_over.get_or_init(|| Taken(hand_over));
-    Ok(())
+) -> Result<Option<Response>, BoxError> {
+    let Some(id) = submitted.hand_over().filter(|_| context.attempt.is_some()) else { return Ok(None) };
+    match use_up(context, id, key.map_or_else(random_id, |key| key.name.clone())).await {
+        Ok(hand_over) => {
+            context.hand_over.get_or_init(|| Taken(hand_over));
+            Ok(None)
+        }
+        Err(Closed::Store(error)) => Err(error),
+        Err(closed) => Ok(Some(closed.explain(context).into_response())),
+    }
 }
 
 async fn use_up(context: &Context, id: &str, submission: String) -> Result<HandOver, Closed> {

@@ -1,0 +1,13 @@
+//! The endpoint for remote MCP clients, in this process.
+
+mod calls;
+mod contract;
+mod desk;
+mod hand_over;
+mod isolation;
+mod links;
+mod protocol;
+mod questions;
+mod shop;
+mod sign_in;
+mod wire;

@@ -1,0 +1,170 @@
+//! Both eras of the protocol, and the messages that are refused before any tool sees them.
+
+use axum::body::Body;
+use serde_json::{Value, json};
+use webmcp_axum::{Limits, Mcp, Settings};
+
+use crate::shop::{Like, Shop, mcp};
+use crate::wire::{REVISION, Wire};
+
+fn like() -> Value {
+    json!({ "name": "like" })
+}
+
+#[tokio::test]
+async fn the_current_revision_discovers_lists_and_calls() {
+    let shop = Shop::with(Settings::new(), mcp().name("The shop").instructions("Search first."));
+    let wire = Wire::new(&shop.app, "/mcp");
+    let found = wire.request("server/discover", json!({})).await.json["result"].take();
+    assert!(found["supportedVersions"].as_array().unwrap().contains(&json!(REVISION)));
+    assert_eq!(found["instructions"], "Search first.");
+    assert_eq!(found["_meta"]["io.modelcontextprotocol/serverInfo"]["name"], "The shop");
+
+    let list = wire.request("tools/list", json!({})).await;
+    let result = &list.json["result"];
+    assert_eq!([&result["ttlMs"], &result["cacheScope"]], [&json!(0), &json!("private")]);
+    assert_eq!(list.header("cache-control"), "no-store");
+    let names: Vec<_> = result["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
+    assert_eq!(names, ["search", "order", "pay", "like", "close", "get_call_outcome"]);
+    assert!(shop.log.lines().is_empty(), "listing runs no handler");
+
+    let called = wire.call(&like()).await;
+    assert_eq!(called.json["result"]["resultType"], "complete");
+    assert_eq!(*called.members(), json!({ "status": "ok", "text": "Done." }));
+}
+
+#[tokio::test]
+async fn a_client_that_sends_initialize_needs_no_session_or_version_header() {
+    for revision in ["2025-03-26", "2025-06-18", "2025-11-25"] {
+        let hello = json!({
+            "protocolVersion": revision,
+            "capabilities": { "elicitation": {} },
+            "clientInfo": { "name": "test", "version": "1" },
+        });
+        let greeted = Wire::new(&Shop::new().app, "/mcp").legacy("initialize", hello).await;
+        assert_eq!(greeted.json["result"]["protocolVersion"], revision);
+        assert_eq!(greeted.json["result"]["serverInfo"]["name"], "localhost");
+        assert_eq!(greeted.header("mcp-session-id"), "");
+
+        // Another replica, which never saw the greeting.
+        let bare = Wire::new(&Shop::new().app, "/mcp");
+        for wire in [bare.with("mcp-protocol-version", revision), bare] {
+            let ready = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+            assert_eq!(wire.post(ready.to_string()).await.status, 202);
+            assert_eq!(wire.legacy("ping", json!({})).await.json["result"], json!({}));
+            assert_eq!(
+                wire.legacy("tools/list", json!({})).await.json["result"]["tools"][0]["name"],
+                "search"
+            );
+            assert_eq!(wire.legacy("tools/call", like()).await.members()["status"], "ok");
+            let order = json!({ "name": "order", "arguments": { "count": 1 } });
+            assert_eq!(wire.legacy("tools/call", order).await.members()["status"], "awaiting_user");
+        }
+    }
+}
+
+#[tokio::test]
+async fn risks_become_the_standard_hints() {
+    let wire = Wire::new(&Shop::new().app, "/mcp");
+    for (tool, title, read_only, destructive) in [
+        ("search", "Search", true, false),
+        ("like", "Like", false, false),
+        ("order", "Place an order", false, true),
+    ] {
+        let hints = json!({
+            "title": title, "readOnlyHint": read_only, "destructiveHint": destructive, "openWorldHint": false,
+        });
+        assert_eq!(wire.tool(tool).await["annotations"], hints);
+    }
+}
+
+#[tokio::test]
+async fn every_result_fits_its_output_schema() {
+    let wire = Wire::new(&Shop::new().app, "/mcp");
+    let ordered = wire.yes("order", json!({ "count": 2 })).await;
+    let handed = json!({ "name": "pay", "arguments": { "amount": 3 } });
+    let link = wire.call(&handed).await.members()["url"].clone();
+    for (params, status) in [
+        (json!({ "name": "search", "arguments": { "query": "hat" } }), "ok"),
+        (json!({ "name": "search", "arguments": { "query": "hat", "count": 50_000 } }), "ok"),
+        (json!({ "name": "search", "arguments": {} }), "invalid"),
+        (ordered, "ok"),
+        (handed, "awaiting_user"),
+        (json!({ "name": "get_call_outcome", "arguments": { "url": link } }), "awaiting_user"),
+        (json!({ "name": "get_call_outcome" }), "invalid"),
+    ] {
+        let schema = wire.tool(params["name"].as_str().unwrap()).await["outputSchema"].take();
+        let answer = wire.call(&params).await;
+        assert_eq!(answer.members()["status"], status, "{params}");
+        assert_eq!(answer.json["result"]["isError"], status == "invalid");
+        jsonschema::validate(&schema, answer.members()).unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_foreign_origin_or_a_rebound_host_is_refused() {
+    let endpoint = Mcp::new("https://shop.example").tools::<Like>();
+    let shop = Shop::with(Settings::new().trust_origin("https://partner.example"), endpoint);
+    let wire = Wire::new(&shop.app, "/mcp").with("host", "shop.example");
+    for (name, value) in [
+        ("origin", "https://evil.example"),
+        ("origin", "http://shop.example"),
+        ("origin", "https://shop.example:8443"),
+        ("origin", "http://localhost"),
+        ("origin", "null"),
+        ("host", "evil.example"),
+        ("host", "shop.example.evil.example"),
+    ] {
+        assert_eq!(wire.with(name, value).call(&like()).await.status, 403, "{name}: {value}");
+    }
+    assert!(shop.log.lines().is_empty());
+
+    let partner = wire.with("origin", "https://partner.example").with("sec-fetch-site", "cross-site");
+    let proxied = wire.with("host", "127.0.0.1:3000").with("origin", "https://shop.example");
+    for wire in [partner, proxied, wire] {
+        assert_eq!(wire.call(&like()).await.members()["status"], "ok");
+    }
+}
+
+#[tokio::test]
+async fn a_malformed_message_gets_a_protocol_error() {
+    let shop = Shop::new();
+    let wire = Wire::new(&shop.app, "/mcp");
+    let call =
+        |params: &str| format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
+    let deep =
+        format!(r#"{{"name":"like","arguments":{{"a":{}{}}}}}"#, "[".repeat(100_000), "]".repeat(100_000));
+    for body in [
+        Vec::new(),
+        b"{".into(),
+        b"\xff\xfe".into(),
+        b"[]".into(),
+        br#"{"jsonrpc":"1.0","id":1,"method":"ping"}"#.into(),
+        br#"{"jsonrpc":"2.0","id":1,"method":"no/such"}"#.into(),
+        call("{}").into(),
+        call(r#"{"name":7}"#).into(),
+        call(r#"{"name":"like","arguments":[1]}"#).into(),
+        call(&deep).into(),
+    ] {
+        let start = String::from_utf8_lossy(&body[..body.len().min(90)]).into_owned();
+        let answer = wire.post(body).await;
+        let code = answer.json["error"]["code"].as_i64().unwrap_or_default();
+        assert!((-32700..=-32600).contains(&code) && answer.status < 500, "{start}: {}", answer.text);
+    }
+    assert_eq!(wire.get().await.status, 405);
+    let form = wire.with("accept", "application/json, text/event-stream").with("content-type", "text/plain");
+    assert_eq!(form.send("POST", call(r#"{"name":"like"}"#)).await.status, 415);
+    assert!(shop.log.lines().is_empty());
+}
+
+#[tokio::test]
+async fn an_oversized_message_is_refused_without_being_read_to_its_end() {
+    let shop = Shop::with(Settings::new().limits(Limits::new().body_bytes(2000)), mcp());
+    let wire = Wire::new(&shop.app, "/mcp");
+    let endless = Body::from_stream(futures_util::stream::repeat(Ok::<_, &str>("[1,2,3,4,5,6,7,8,9],")));
+    let silent = Body::from_stream(futures_util::stream::pending::<Result<&str, axum::Error>>());
+    for answer in [wire.post(endless).await, wire.with("content-length", "2001").post(silent).await] {
+        assert_eq!((answer.status, &answer.json["error"]["code"]), (413, &json!(-32600)));
+        assert!(answer.text.contains("2000 bytes"));
+    }
+}
