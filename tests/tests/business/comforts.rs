@@ -160,3 +160,22 @@ async fn patterns_and_file_types_are_explained_in_words() {
     let messages: Vec<_> = answer.errors().iter().map(FieldError::message).collect();
     assert_eq!(messages, [words, "must be a file of type PDF, JPEG, SVG, TXT, video", "must be a photo"]);
 }
+
+#[tokio::test]
+async fn a_form_is_blank_after_its_stored_draft_was_sent() {
+    /// Send a comment.
+    #[webmcp_tool]
+    struct Comment {
+        text: String,
+    }
+    let send = async |page: Page<Comment>, _: Input<Comment>| {
+        Reply::<Comment>::new("Sent.")
+            .page(document(&page, html! { (page.form::<Comment>().setup(Setup::new())) }))
+    };
+    let routes = ToolRouter::new().page("/", form_page::<Comment>).tool("/", send);
+    let app = routes.loader(async || Setup::<Comment>::new().value("text", "Draft")).build().unwrap();
+    let mut client = open(&app, "/").await;
+    assert_eq!(attribute(&client.html(), "[name=text]", "value").unwrap(), "Draft");
+    client.form("comment").submit().await;
+    assert_eq!(attribute(&client.html(), "[name=text]", "value").unwrap(), "");
+}

@@ -69,7 +69,7 @@ impl Draft<'_> {
     pub(super) fn write_form(&self, out: &mut String, layout: Option<CustomLayout<'_>>) {
         let Some(mut resolved) = self.resolve() else { return };
         let (tool, scope, id) = (self.tool, self.scope, self.id());
-        let submitted = scope.show_submission(tool, &id);
+        let submitted = scope.show_submission(tool, &id, self.setup.as_deref());
         // The errors are those against the loader's setup, whatever the page gave the form.
         if submitted.is_some()
             && let Some(Loaded::Ready(setup)) = scope.loaded(tool)

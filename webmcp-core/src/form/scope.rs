@@ -202,9 +202,14 @@ impl Scope {
     }
 
     /// The submission, if the form with this id is to show it.
-    pub(super) fn show_submission(&self, tool: &Declaration, id: &str) -> Option<Arc<Submitted>> {
+    pub(super) fn show_submission(
+        &self,
+        tool: &Declaration,
+        id: &str,
+        own: Option<&Tailored>,
+    ) -> Option<Arc<Submitted>> {
         let submitted = self.submitted()?;
-        if !submitted.tool.is(tool) || submitted.form_id() != id || !submitted.stays_in_form() {
+        if !submitted.tool.is(tool) || submitted.form_id() != id || !submitted.stays_in_form(own) {
             return None;
         }
         self.state().has_shown_submission = true;

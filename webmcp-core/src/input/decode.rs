@@ -70,11 +70,13 @@ impl Submitted {
         self.unfinished || !self.errors.is_empty()
     }
 
-    /// After a write has succeeded its form is blank again, unless it edits a record.
-    pub(crate) fn stays_in_form(&self) -> bool {
+    /// After a write has succeeded its form is blank again, unless it edits a record. A setup that the page
+    /// gives the form is newer than the loader's, and may say that the record is gone.
+    pub(crate) fn stays_in_form(&self, newer: Option<&Tailored>) -> bool {
+        let edits_record = self.tailored.as_deref().is_some_and(Tailored::has_record);
         self.is_unfinished()
             || !self.tool.info.is_write()
-            || self.tailored.as_deref().is_some_and(Tailored::has_record)
+            || edits_record && newer.is_none_or(Tailored::has_record)
     }
 
     pub(crate) fn specs(&self) -> &Specs {
