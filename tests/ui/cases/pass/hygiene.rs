@@ -28,6 +28,8 @@ pub struct Awkward {
     specs: r#Match,
     #[serde(flatten)]
     values: Nothing,
+    #[webmcp(when(specs = r#Match::Ok, decoder = false))]
+    variant: ::core::option::Option<Either>,
 }
 
 impl Awkward {
@@ -55,6 +57,17 @@ enum r#Match {
 
 #[derive(Debug, ::webmcp_axum::Fields)]
 struct Nothing {}
+
+#[derive(Debug, ::webmcp_axum::Fields)]
+#[serde(tag = "type")]
+enum Either {
+    None,
+    Some {
+        #[webmcp(check = value)]
+        value: u8,
+    },
+    Ok(Nothing),
+}
 
 macro_rules! declare {
     ($name:ident, $doc:expr, $field:ident: $ty:ty, $min:expr, $check:path) => {
