@@ -224,8 +224,7 @@ describe("the inspector", () => {
   ];
 
   async function openTool(t, name, parameter) {
-    const page = await visit(t, "/_webmcp/");
-    await page.getByRole("navigation").getByRole("link", { name, exact: true }).first().click();
+    const page = await visit(t, `/_webmcp/#tool=${name}`);
     if (parameter) {
       await page.getByLabel("Path parameter").fill(parameter);
       await editor(page).focus();

@@ -54,9 +54,11 @@ async function enter(form, path, value) {
 /** Presses the button, and reads the outcome where an agent would, or else from the next page's JSON-LD. */
 async function submit(page, button, isAgents) {
   if (isAgents) {
+    const earlier = (await pageContext(page)).last_call;
     await button.click();
     return eventually(async () => {
       const { last_call } = await pageContext(page);
+      assert.notDeepEqual(last_call, earlier);
       assert.notEqual(last_call.status, "awaiting_user");
       return last_call;
     });
@@ -90,7 +92,7 @@ async function play(visit, step) {
   }
   const agents = form.locator("button[data-webmcp-filled]");
   const button = chosen ?? ((await agents.count()) ? agents : form.locator(SUBMIT).first());
-  const isAgents = (await form.getAttribute("data-webmcp-state")) === "awaiting";
+  const isAgents = ["awaiting", "failed"].includes(await form.getAttribute("data-webmcp-state"));
   assert.ok(isAgents || verb === "send", "no call is waiting");
   return submit(page, button, isAgents);
 }
