@@ -148,7 +148,7 @@ impl Draft<'_> {
 
     /// A form that was handed over stays so while it comes back with errors, in whichever page.
     fn hand_over(&self, id: &str) -> Option<String> {
-        let submitted = self.scope.show_submission(self.tool, id)?;
+        let submitted = self.scope.show_submission(self.tool, id, self.setup.as_deref())?;
         submitted.echo.hand_over.clone().filter(|_| submitted.is_unfinished())
     }
 
