@@ -1,7 +1,7 @@
-//! Forms for axum and maud that browser AI agents can use too, through WebMCP.
+//! One struct gives an axum site a form for people, a WebMCP tool for browser agents and a tool for MCP clients.
 //!
 //! [`#[webmcp_tool]`](webmcp_tool) on a struct gives the `<form>`, its JSON Schema, the decoder and
-//! the browser tool. One handler serves people and agents.
+//! the tool. One handler serves every caller.
 //!
 //! ```
 //! use maud::{DOCTYPE, Markup, html};
@@ -36,7 +36,7 @@
 //! | route it | [`ToolRouter`], [`Settings`] |
 //! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
 //! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
-//! | use run-time data | [`Loader`], [`Setup`], [`Check`], [`Lookup`] |
+//! | use run-time data | [`Loader`], [`Setup`], [`Check`], [`Lookup`], [`Dynamic`] |
 //! | name the visitor, or set a language, nonce or token for a request | [`Visit`] |
 //! | run each write once, on any number of replicas | [`Store`], [`Writes`] |
 //!
