@@ -29,10 +29,11 @@ for (const javaScriptEnabled of [true, false]) {
       const page = await visit(t, "/ticket", { javaScriptEnabled });
       await expectShown(page, ["title", "category", "urgent"]);
       await page.getByLabel("Category").selectOption("Hardware");
-      await page.getByLabel("Serial").fill("SN-1");
+      await page.getByLabel("Serial").fill("S");
       await page.getByLabel("On site").check();
       await expectShown(page, ["title", "category", "serial", "on_site", "contact", "urgent"]);
       assert.equal(await page.locator(".webmcp-when > legend:visible").count(), 0);
+      await page.getByLabel("Serial").fill("SN-1");
 
       await page.getByLabel("Category").selectOption("Software");
       await page.getByLabel("Urgent").check();
@@ -107,7 +108,7 @@ for (const javaScriptEnabled of [true, false]) {
 
     test("a field that a button decides on shows, and says when it applies", async (t) => {
       const page = await visit(t, "/decide", { javaScriptEnabled });
-      const section = page.getByRole("group", { name: "Only if Verdict is Reject." });
+      const section = page.getByRole("group", { name: "Only if you press Reject." });
       assert.ok(await section.getByLabel("Why").isVisible());
       await press(page, "Approve");
       assert.deepEqual(await received(page), { verdict: "approve" });

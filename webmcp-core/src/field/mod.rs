@@ -151,7 +151,8 @@ impl<T: Scalar> Field for T {
 /// A struct or tagged enum of fields: a tool, a nested group, a row of a list, or a part to flatten. Derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a struct of fields",
-    note = "add `#[derive(Fields)]` to it"
+    note = "add `#[derive(Fields)]` to it",
+    note = "a variant that holds a plain value needs a name for it: `Card {{ number: String }}`"
 )]
 pub trait Fields: Sized {
     #[doc(hidden)]

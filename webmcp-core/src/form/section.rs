@@ -10,7 +10,7 @@ use super::BoundField;
 use super::html::Tag;
 use crate::field::{Condition, Kind, Spec};
 use crate::locale::fill;
-use crate::schema::only_if;
+use crate::schema::{any_of, only_if};
 
 /// The stylesheet has a rule for each case up to this one.
 const STYLED_CASES: usize = 12;
@@ -99,7 +99,13 @@ impl BoundField<'_> {
                 None => value.as_str().into(),
             })
             .collect();
-        Some(only_if(controller, &controller.label, labels.iter().map(AsRef::as_ref), form.locale()))
+        let labels = labels.iter().map(AsRef::as_ref);
+        // Submit buttons show no label of their field.
+        if controller.is_buttons() {
+            let words = form.translate("Only if you press {button}.");
+            return Some(fill(&words, &[("button", &any_of(labels, form.locale()))]));
+        }
+        Some(only_if(controller, &controller.label, labels, form.locale()))
     }
 }
 

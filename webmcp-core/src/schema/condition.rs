@@ -11,14 +11,17 @@ pub(crate) fn only_if<'v>(
     values: impl Iterator<Item = &'v str>,
     locale: Option<&Locale>,
 ) -> String {
-    let either = translate(locale, "{one} or {other}");
-    let values =
-        values.map(String::from).reduce(|one, other| fill(&either, &[("one", one), ("other", other)]));
     let words = match controller.list {
         Some(_) => "Only if {field} includes {value}.",
         None => "Only if {field} is {value}.",
     };
-    fill(&translate(locale, words), &[("field", name), ("value", &values.unwrap_or_default())])
+    fill(&translate(locale, words), &[("field", name), ("value", &any_of(values, locale))])
+}
+
+pub(crate) fn any_of<'v>(values: impl Iterator<Item = &'v str>, locale: Option<&Locale>) -> String {
+    let either = translate(locale, "{one} or {other}");
+    let join = |one, other| fill(&either, &[("one", one), ("other", other)]);
+    values.map(String::from).reduce(join).unwrap_or_default()
 }
 
 /// Empty for a field that always applies.

@@ -80,9 +80,11 @@ pub(super) fn read<'a>(
         (Role::Flattened, "when") => {
             Err(arg.error("a flattened field is always there; remove `flatten` and make it an `Option`"))
         }
-        (Role::Flattened, key) => Err(arg.error(format!(
+        (Role::Flattened, key @ ("label" | "help" | "widget")) => Err(arg.error(format!(
             "`{key}` does nothing on a flattened field; move it to a field of that struct, or to that enum"
         ))),
+        (Role::Flattened, key) => Err(arg
+            .error(format!("`{key}` does nothing on a flattened field; move it to a field of that struct"))),
         (Role::Skipped, key) => Err(arg.error(format!("`{key}` does nothing on a skipped field; remove it"))),
     });
     if attrs.help.is_none() && role == Role::Named {

@@ -3,7 +3,7 @@
 // A hidden control stays enabled if it can. What it holds then survives a trip to the server, which ignores it,
 // and an agent's call fills it like any other.
 
-import { all, elements, on, parse, valuesOf } from "../runtime.js";
+import { all, on, parse, valuesOf } from "../runtime.js";
 
 const SECTION = "[data-webmcp-when]";
 
@@ -13,7 +13,10 @@ const SECTION = "[data-webmcp-when]";
  * @returns {boolean | undefined} nothing if the form cannot tell, as when a submit button decides
  */
 function holds(form, [name, values]) {
-  const controls = elements(form).filter((control) => control.name === name);
+  // The browser keeps an index of names, so a list of many rows stays quick. Controls hide the form's properties.
+  const found = Reflect.get(HTMLFormElement.prototype, "elements", form).namedItem(name);
+  const named = /** @type {Control[]} */ (found instanceof RadioNodeList ? [...found] : found ? [found] : []);
+  const controls = named.filter((control) => control.name === name && !control.matches("button"));
   if (!controls.length) return undefined;
   const held = controls.flatMap(valuesOf);
   if (!held.length && controls[0].type === "checkbox") held.push("false");
