@@ -3,6 +3,7 @@
 mod calls;
 mod contract;
 mod desk;
+mod fields;
 mod hand_over;
 mod isolation;
 mod links;

@@ -33,8 +33,7 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
             return exchange.say(&Outcome::listing(errors, exchange.locale()), exchange.locale());
         }
     };
-    let is_approved = exchange.mcp.client_approval && tool.info.phrase.is_empty();
-    if !tool.info.confirms() || is_approved && !tool.has_human_only_field() {
+    if !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field() {
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
     match question::reply(exchange, &target, request).await? {
@@ -58,8 +57,8 @@ async fn prepare(
         return exchange.relay(checked).await;
     };
     let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
-    let needs_form = submitted.has_human_only_field();
-    if exchange.mcp.client_approval && !needs_form && target.tool.info.phrase.is_empty() {
+    let needs_form = submitted.needs_visitor();
+    if exchange.mcp.trusts_client_with(target.tool) && !needs_form {
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
     if can_ask && !needs_form {

@@ -146,6 +146,10 @@ impl Mcp {
         self.tools.iter().any(|own| own.is(tool))
     }
 
+    pub(super) fn trusts_client_with(&self, tool: &Declaration) -> bool {
+        self.client_approval && tool.info.phrase.is_empty()
+    }
+
     pub(super) fn tool(&self, name: &str) -> Option<&'static Declaration> {
         self.tools.iter().copied().find(|tool| tool.info.name == name)
     }

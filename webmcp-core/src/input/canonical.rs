@@ -45,7 +45,7 @@ impl Submitted {
 }
 
 /// Whether a human-only field applies, or would in a new row.
-fn needs_visitor(specs: &Specs, values: &Value) -> bool {
+pub(super) fn needs_visitor(specs: &Specs, values: &Value) -> bool {
     let mut applying = specs.iter().enumerate().filter(|(_, spec)| specs.applies(spec, values.children()));
     applying.any(|(position, spec)| {
         let value = values.child(position);

@@ -1,7 +1,9 @@
 //! What a caller that has no page is told of a submission and its fields.
 
 use super::Submitted;
+use super::canonical::needs_visitor;
 use crate::field::{Path, Spec, Specs, Value};
+use crate::json::Json;
 use crate::locale::{Locale, translate};
 use crate::schema::input_schema;
 use crate::setup::Tailored;
@@ -10,8 +12,6 @@ use crate::tool::Declaration;
 /// One value, in the words that a person reads.
 #[doc(hidden)]
 pub struct Line {
-    /// The name of its control.
-    pub name: String,
     pub label: String,
     pub text: String,
     /// The value is a choice among submit buttons.
@@ -21,7 +21,10 @@ pub struct Line {
 impl Declaration {
     /// The schema of the fields before any loader has run.
     pub fn declared_schema(&self, locale: Option<&Locale>) -> String {
-        input_schema(self.info.name, &Tailored::new(self).translated(locale).specs, locale).to_string()
+        let specs = Tailored::new(self).translated(locale).specs;
+        let mut schema = input_schema(self.info.name, &specs, locale);
+        open_awaited(&specs, &mut schema);
+        schema.to_string()
     }
 
     pub fn has_human_only_field(&self) -> bool {
@@ -30,6 +33,20 @@ impl Declaration {
 
     pub fn has_argument(&self, name: &str) -> bool {
         self.specs().find(name).is_some_and(|(_, spec)| spec.is_argument())
+    }
+}
+
+/// Lets a `Dynamic` have any members, since only its loader knows them.
+fn open_awaited(specs: &Specs, object: &mut Json) {
+    for spec in specs.iter() {
+        let property = object.get_mut("properties").and_then(|properties| properties.get_mut(&spec.name));
+        let property =
+            if spec.list.is_some() { property.and_then(|list| list.get_mut("items")) } else { property };
+        let Some((fields, group)) = spec.fields().zip(property) else { continue };
+        if spec.awaits_fields() {
+            group.set("additionalProperties", true);
+        }
+        open_awaited(fields, group);
     }
 }
 
@@ -49,8 +66,9 @@ impl Submitted {
         input_schema(self.tool.info.name, self.specs(), locale).to_string()
     }
 
-    pub fn has_human_only_field(&self) -> bool {
-        self.specs().any(|spec| spec.human_only && !spec.fixed)
+    /// Whether a human-only field applies to these values.
+    pub fn needs_visitor(&self) -> bool {
+        needs_visitor(self.specs(), &self.values)
     }
 
     /// All that the handler would be given, and each stored value that would be lost.
@@ -71,12 +89,19 @@ impl Summary<'_> {
     fn group(&mut self, specs: &Specs, value: &Value, stored: &Value, path: &Path<'_>) {
         for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
             let stored = spec.stored.as_ref().unwrap_or(stored.child(position));
-            self.field(spec, value.child(position), stored, &Path::Field(path, &spec.name));
+            // A field that does not apply keeps its value in the form, but the handler does not get it.
+            let applies = specs.applies(spec, value.children());
+            self.field(
+                spec,
+                if applies { value.child(position) } else { &Value::Absent },
+                stored,
+                &Path::Field(path, &spec.name),
+            );
         }
     }
 
     fn field(&mut self, spec: &Spec, value: &Value, stored: &Value, path: &Path<'_>) {
-        if value.is_empty() {
+        if spec.is_left_empty(value) {
             if !stored.is_empty() {
                 self.push(spec, path, translate(self.locale, "(empty)").into());
             }
@@ -96,7 +121,7 @@ impl Summary<'_> {
     }
 
     fn text(&self, spec: &Spec, value: &Value) -> String {
-        let text = spec.text_of(value).unwrap_or_default();
+        let text = if spec.lookup { value.shown_text() } else { spec.text_of(value) }.unwrap_or_default();
         if let Some(choice) = spec.rules.choices.as_ref().and_then(|choices| choices.find(text)) {
             return choice.label().into();
         }
@@ -110,6 +135,6 @@ impl Summary<'_> {
     fn push(&mut self, spec: &Spec, path: &Path<'_>, text: String) {
         let name = path.to_string();
         let label = self.root.label_of(&name).unwrap_or_else(|| spec.label.to_string());
-        self.lines.push(Line { name, label, text, is_button: spec.is_buttons() });
+        self.lines.push(Line { label, text, is_button: spec.is_buttons() });
     }
 }
