@@ -1,6 +1,6 @@
-//! `cargo bench` runs every section but `wrk`. `cargo bench -p benches -- wrk growth` runs those named.
+//! `cargo bench` runs every section but `wrk` and `mcp-wrk`. `cargo bench -p benches -- wrk growth` runs those named.
 
-use benches::{forms, growth, http, memory};
+use benches::{forms, growth, http, mcp, memory};
 
 fn main() {
     // `cargo test --all-targets` starts this too, without the flag.
@@ -13,11 +13,13 @@ fn main() {
         ("memory", memory::run),
         ("forms", forms::run),
         ("requests", http::in_process),
+        ("mcp", mcp::in_process),
         ("growth", growth::run),
         ("wrk", http::over_loopback),
+        ("mcp-wrk", mcp::over_loopback),
     ];
     for (name, run) in sections {
-        if named.iter().any(|argument| argument == name) || named.is_empty() && name != "wrk" {
+        if named.iter().any(|argument| argument == name) || named.is_empty() && !name.ends_with("wrk") {
             run();
         }
     }

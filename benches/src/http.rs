@@ -18,7 +18,7 @@ use crate::{by_hand, library};
 /// Starts each submission id, since the router ignores one that could be guessed.
 pub const RANDOM: &str = "hkcmafpoebjdlngikcahpmfe";
 
-const WRK_ROUNDS: usize = 21;
+pub(crate) const WRK_ROUNDS: usize = 21;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Work {
@@ -104,19 +104,24 @@ impl Work {
             Self::Call => ("/reserve", &*call),
             Self::CallWithId => ("/reserve", &*with_id),
         };
-        let file = std::env::temp_dir().join(format!("webmcp-bench-{}.lua", std::process::id()));
-        std::fs::write(&file, script).unwrap();
-        let mut wrk = Command::new("wrk");
-        wrk.args(["-t1", "-c32", "-d1s", "-s"]).arg(&file).arg(format!("http://{address}{path}"));
-        let output = wrk.output().expect("wrk is installed");
-        std::fs::remove_file(file).unwrap();
-        let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.stderr.is_empty() && !report.contains("Non-2xx") && !report.contains("errors"),
-            "{report}"
-        );
-        between(&report, "Requests/sec:", "\n").trim().parse().unwrap()
+        wrk(&format!("http://{address}{path}"), script)
     }
+}
+
+/// Requests a second, of the request that a Lua script makes.
+pub(crate) fn wrk(url: &str, script: &str) -> f64 {
+    let file = std::env::temp_dir().join(format!("webmcp-bench-{}.lua", std::process::id()));
+    std::fs::write(&file, script).unwrap();
+    let mut wrk = Command::new("wrk");
+    wrk.args(["-t1", "-c32", "-d1s", "-s"]).arg(&file).arg(url);
+    let output = wrk.output().expect("wrk is installed");
+    std::fs::remove_file(file).unwrap();
+    let report = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.stderr.is_empty() && !report.contains("Non-2xx") && !report.contains("errors"),
+        "{report}"
+    );
+    between(&report, "Requests/sec:", "\n").trim().parse().unwrap()
 }
 
 pub fn send(app: &mut Router, request: Request<Body>) -> Response<Bytes> {
@@ -131,7 +136,7 @@ pub fn send(app: &mut Router, request: Request<Body>) -> Response<Bytes> {
 }
 
 /// Serves on one thread until the process ends, which leaves a core to wrk.
-fn serve(app: Router) -> SocketAddr {
+pub(crate) fn serve(app: Router) -> SocketAddr {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
     let address = listener.local_addr().unwrap();

@@ -5,6 +5,7 @@ pub mod forms;
 pub mod growth;
 pub mod http;
 pub mod library;
+pub mod mcp;
 pub mod memory;
 pub mod sample;
 pub mod timing;

@@ -5,6 +5,9 @@ use jiff::civil::{Date, date};
 /// Stands in for the clock, which would add the same time to both sides.
 pub const TODAY: Date = date(2027, 1, 15);
 
+pub const HOST: &str = "bistro.example";
+pub const ORIGIN: &str = "https://bistro.example";
+
 pub const FORM: &str = "name=Ada+Lovelace&email=ada%40example.com&phone=%2B44+20+7946+0123&date=2027-03-04\
     &time=19%3A30&guests=4&seating=terrace&extras=cake&extras=flowers&notes=One+of+us+has+a+nut+allergy.\
     &newsletter=true&_id=6797dbd311b7039d896817771bdefea2";

@@ -25,6 +25,13 @@ pub fn compare<A, B>(name: &str, target: Target, first: impl FnMut() -> A, secon
     });
 }
 
+/// As `compare`, in runs a second.
+pub fn compare_rates<A, B>(name: &str, target: Target, first: impl FnMut() -> A, second: impl FnMut() -> B) {
+    let (mut first, mut second) = (batch(first), batch(second));
+    let rounds = (0..ROUNDS).map(|_| (1e9 / first(), 1e9 / second()));
+    row(name, target, rounds.collect(), |rate| format!("{rate:.0}"));
+}
+
 /// Prints the round in which the second figure has the median ratio to the first.
 pub fn row(name: &str, target: Target, mut rounds: Vec<(f64, f64)>, show: fn(f64) -> String) {
     rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));

@@ -28,6 +28,13 @@ struct Site {
     answers: Mutex<(HashMap<u64, Bytes>, VecDeque<u64>)>,
 }
 
+#[derive(Serialize)]
+pub(super) struct Booking<'a> {
+    pub(super) id: &'a str,
+    #[serde(flatten)]
+    pub(super) details: &'a Reservation,
+}
+
 /// The hashed URLs are copied from the library's `page`.
 pub fn app(page: &str, today: Option<Date>) -> Router {
     let site = Site {
@@ -92,13 +99,6 @@ async fn reserve(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bytes)
 }
 
 fn result(details: &Reservation) -> Bytes {
-    #[derive(Serialize)]
-    struct Booking<'a> {
-        id: &'a str,
-        #[serde(flatten)]
-        details: &'a Reservation,
-    }
-
     let data = serde_json::to_string(&Booking { id: BOOKING_ID, details }).unwrap();
     let (Reservation { guests, date, .. }, url) = (details, format!("/bookings/{BOOKING_ID}"));
     let sentence = format!("Booked a table for {guests} on {date}.");

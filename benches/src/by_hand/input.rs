@@ -67,3 +67,8 @@ pub fn from_json(body: &[u8], today: Earliest) -> Option<Reservation> {
     let reservation: Reservation = serde_json::from_slice(body).ok()?;
     reservation.validate_with(&today).is_ok().then_some(reservation)
 }
+
+pub(super) fn from_value(arguments: serde_json::Value) -> Option<Reservation> {
+    let reservation: Reservation = serde_json::from_value(arguments).ok()?;
+    reservation.validate_with(&None).is_ok().then_some(reservation)
+}

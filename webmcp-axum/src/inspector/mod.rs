@@ -18,8 +18,9 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
-    "browser.js" "call.js" "confirm.js" "dom.js" "example.js" "filled.js" "main.js" "overview.js" "page.js"
-    "pattern.js" "preview.js" "reference.js" "result.js" "site.js" "source.js" "tool.js" "layout.css" "parts.css"
+    "browser.js" "call.js" "confirm.js" "dom.js" "example.js" "filled.js" "main.js" "mcp.js" "overview.js"
+    "page.js" "pattern.js" "preview.js" "reference.js" "result.js" "site.js" "source.js" "tool.js"
+    "layout.css" "parts.css"
 };
 
 pub(crate) fn router<S: Clone + Send + Sync + 'static>(listing: Listing, site: Arc<Site>) -> Router<S> {

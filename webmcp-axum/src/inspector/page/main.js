@@ -2,6 +2,7 @@
 
 import { diagnose } from "./browser.js";
 import { badge, h, put } from "./dom.js";
+import { mcpView } from "./mcp.js";
 import { overview } from "./overview.js";
 import { pageView } from "./page.js";
 import { linkTo, linkToPage, riskBadge, routesWith, site, toolNamed } from "./site.js";
@@ -50,6 +51,7 @@ function show() {
   const page = site.pages.find(({ route }) => route === query.get("page"))?.route;
   if (tool) present(toolView(tool, route), name, linkTo(name, route));
   else if (page) present(pageView(page), page, linkToPage(page));
+  else if (site.mcp && query.has("mcp")) present(mcpView(site.mcp), "MCP endpoint", "#mcp");
   else present(overview(), "Overview", "#");
 }
 
@@ -67,6 +69,7 @@ header.append(
 put(
   nav,
   h("a", { href: "#" }, "Overview", count > 0 && badge(`${count} problem${count > 1 ? "s" : ""}`, "warn")),
+  site.mcp && h("a", { href: "#mcp" }, "MCP endpoint"),
   site.pages.map(({ route, tools }) => group(h("code", {}, route), tools, route)),
   group(new Text("On no page"), pageless),
 );

@@ -17,6 +17,7 @@ function heading(tool) {
   const traits = [
     script && "page script",
     tool.unlisted && "unlisted",
+    site.mcp?.tools.includes(name) && "MCP",
     annotations.untrustedContentHint && "untrusted output",
   ];
   const badges = traits.filter(Boolean).map((trait) => badge(`${trait}`));

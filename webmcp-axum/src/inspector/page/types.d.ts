@@ -52,12 +52,28 @@ declare namespace Inspector {
     isError: boolean;
   }
 
+  interface McpEndpoint {
+    route: string;
+    /** Where clients reach the site. */
+    origin: string;
+    /** Without the unlisted ones. */
+    tools: string[];
+  }
+
+  /** An entry of the endpoint's `tools/list`. */
+  interface McpTool {
+    name: string;
+    description?: string;
+    [member: string]: unknown;
+  }
+
   interface Site {
     pages: { route: string; tools: string[]; unlisted?: boolean }[];
     tools: Tool[];
     problems: Problem[];
     bridge?: boolean;
     browsing?: boolean;
+    mcp?: McpEndpoint | null;
     verdicts: Record<number, [read: Result, write: Result]>;
   }
 

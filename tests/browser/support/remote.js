@@ -1,0 +1,37 @@
+// The official MCP client, over HTTP.
+
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+
+import { outcome } from "./agent.js";
+
+export const CURRENT = "2026-07-28";
+/** The last revision with `initialize`. */
+export const LEGACY = "2025-11-25";
+export const REVISIONS = [CURRENT, LEGACY];
+
+export const ACCEPT = { action: "accept", content: {} };
+
+/**
+ * Connects until the test `t` ends. Options: the `revision`, a bearer `token`, a `fetch` of the test's own, and
+ * `onElicit(params)`, without which the client cannot ask its user.
+ * It lists the tools first, since only then does the client check each result against its `outputSchema`.
+ */
+export async function connectRemote(t, url, { revision = CURRENT, token, fetch, onElicit } = {}) {
+  const client = new Client(
+    { name: "tests", version: "1" },
+    {
+      capabilities: onElicit ? { elicitation: { form: {} } } : {},
+      versionNegotiation: { mode: revision === LEGACY ? "legacy" : { pin: revision } },
+    },
+  );
+  if (onElicit) client.setRequestHandler("elicitation/create", ({ params }) => onElicit(params));
+  const headers = token ? { authorization: `Bearer ${token}` } : {};
+  const transport = new StreamableHTTPClientTransport(new URL(url), { fetch, requestInit: { headers } });
+  t.after(() => client.close());
+  await client.connect(transport);
+  const { tools } = await client.listTools();
+
+  const callTool = (name, args = {}) => client.callTool({ name, arguments: args });
+  const call = async (name, args) => outcome(await callTool(name, args));
+  return { client, transport, tools, callTool, call, outcomeOf: (url) => call("get_call_outcome", { url }) };
+}
