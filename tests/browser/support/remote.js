@@ -9,11 +9,13 @@ export const CURRENT = "2026-07-28";
 export const LEGACY = "2025-11-25";
 export const REVISIONS = [CURRENT, LEGACY];
 
+const MODES = { [CURRENT]: { pin: CURRENT }, [LEGACY]: "legacy", auto: "auto" };
+
 export const ACCEPT = { action: "accept", content: {} };
 
 /**
- * Connects until the test `t` ends. Options: the `revision`, a bearer `token`, a `fetch` of the test's own, and
- * `onElicit(params)`, without which the client cannot ask its user.
+ * Connects until the test `t` ends. Options: the `revision` or "auto", a bearer `token`, a `fetch` of the test's
+ * own, and `onElicit(params)`, without which the client cannot ask its user.
  * It lists the tools first, since only then does the client check each result against its `outputSchema`.
  */
 export async function connectRemote(t, url, { revision = CURRENT, token, fetch, onElicit } = {}) {
@@ -21,7 +23,7 @@ export async function connectRemote(t, url, { revision = CURRENT, token, fetch, 
     { name: "tests", version: "1" },
     {
       capabilities: onElicit ? { elicitation: { form: {} } } : {},
-      versionNegotiation: { mode: revision === LEGACY ? "legacy" : { pin: revision } },
+      versionNegotiation: { mode: MODES[revision] },
     },
   );
   if (onElicit) client.setRequestHandler("elicitation/create", ({ params }) => onElicit(params));
