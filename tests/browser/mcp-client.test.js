@@ -3,8 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { inDays } from "./support/dates.js";
-import { ACCEPT, connectRemote, CURRENT, LEGACY, REVISIONS } from "./support/remote.js";
+import { ACCEPT, connectRemote, CURRENT, LEGACY, reservation, REVISIONS, seatsLeft } from "./support/remote.js";
 import { startServer } from "./support/server.js";
 
 let server;
@@ -12,20 +11,6 @@ before(async () => (server = await startServer("bistro")));
 after(() => server?.stop());
 
 const connect = (t, options) => connectRemote(t, `${server.url}/mcp`, options);
-
-let day = 0;
-/** A valid reservation on a day that no other test uses. */
-const reservation = () => ({
-  name: "Test Guest",
-  email: "guest@example.com",
-  date: inDays(10 + ++day),
-  time: "19:30",
-  guests: 4,
-  seating: "terrace",
-});
-
-const seatsLeft = async (mcp, { date, time }) =>
-  (await mcp.call("check_availability", { date, time })).data.seats_left;
 
 for (const revision of REVISIONS) {
   test(`${revision}: it lists the set with titles, hints and schemas, and keeps no session`, async (t) => {

@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { after, before, test } from "node:test";
 
 import { axeViolations, eventually, launch, openPage, startServer } from "./support/index.js";
-import { connectRemote } from "./support/remote.js";
+import { connectRemote, signedInAs } from "./support/remote.js";
 
 let bistro, tenants, browser;
 before(async () => {
@@ -32,7 +32,7 @@ test("it lists what a client gets from the address that it says to copy", async 
 
   const { tools } = await connectRemote(t, await page.evaluate(() => navigator.clipboard.readText()));
   assert.deepEqual((await toolsCard(page).locator("pre").allTextContents()).map(JSON.parse), tools);
-  assert.equal(await snippet(page, "Claude Code"), `claude mcp add --transport http localhost ${bistro.url}/mcp`);
+  assert.equal(await snippet(page, "Claude Code"), `claude mcp add --transport http the-copper-pot ${bistro.url}/mcp`);
 
   await toolsCard(page).getByRole("link", { name: "reserve_table" }).click();
   await page.locator(".heading").getByText("MCP", { exact: true }).waitFor();
@@ -40,7 +40,7 @@ test("it lists what a client gets from the address that it says to copy", async 
 });
 
 test("it uses a token and never the session, and shows what each may use", async (t) => {
-  const prepare = (page) => page.context().addCookies([{ name: "user", value: "ada", url: tenants.url }]);
+  const { prepare } = signedInAs("ada", tenants.url);
   const page = await openPage(t, browser, `${tenants.url}/t/acme/_webmcp/#mcp`, { prepare, bypassCSP: true });
   await page.getByText("needs a bearer token").waitFor();
   assert.deepEqual(await toolsCard(page).getByRole("link").allTextContents(), ["pay", "pay_by_card", "audit"]);
@@ -54,7 +54,7 @@ test("it uses a token and never the session, and shows what each may use", async
   await eventually(async () => assert.ok((await listed(page)).includes("audit")));
   assert.equal(await page.locator("img").count(), 0);
 
-  assert.deepEqual(JSON.parse(await snippet(page, "Cursor")).mcpServers.localhost, {
+  assert.deepEqual(JSON.parse(await snippet(page, "Cursor")).mcpServers["127-0-0-1"], {
     url: `${tenants.url}/t/acme/mcp`,
     headers: { Authorization: "Bearer ada" },
   });

@@ -3,6 +3,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 
 import { outcome } from "./agent.js";
+import { inDays } from "./dates.js";
 
 export const CURRENT = "2026-07-28";
 /** The last revision with `initialize`. */
@@ -37,3 +38,22 @@ export async function connectRemote(t, url, { revision = CURRENT, token, fetch, 
   const call = async (name, args) => outcome(await callTool(name, args));
   return { client, transport, tools, callTool, call, outcomeOf: (url) => call("get_call_outcome", { url }) };
 }
+
+/** Options for `openPage` that sign in to the `mcp_fixture` at `url`. */
+export const signedInAs = (user, url) => ({
+  prepare: (page) => page.context().addCookies([{ name: "user", value: user, url: new URL(url).origin }]),
+});
+
+let day = 0;
+/** A valid reservation at the bistro, on a day that no other test uses. */
+export const reservation = () => ({
+  name: "Test Guest",
+  email: "guest@example.com",
+  date: inDays(10 + ++day),
+  time: "19:30",
+  guests: 4,
+  seating: "terrace",
+});
+
+export const seatsLeft = async (mcp, { date, time }) =>
+  (await mcp.call("check_availability", { date, time })).data.seats_left;

@@ -21,6 +21,8 @@ struct Survey<'a> {
     problems: Vec<Problem>,
     bridge: bool,
     browsing: bool,
+    #[cfg(feature = "mcp")]
+    mcp: Option<McpEndpoint<'a>>,
     verdicts: BTreeMap<u16, [Option<Box<RawValue>>; 2]>,
 }
 
@@ -43,6 +45,15 @@ struct Tool<'a> {
     example: Option<&'static str>,
 }
 
+#[cfg(feature = "mcp")]
+#[derive(Serialize)]
+struct McpEndpoint<'a> {
+    route: &'a str,
+    origin: &'a str,
+    name: &'a str,
+    tools: Vec<&'static str>,
+}
+
 #[derive(Serialize)]
 struct Problem {
     kind: &'static str,
@@ -62,6 +73,13 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
         problems: problems(listing, site),
         bridge: site.settings.bridge,
         browsing: site.settings.browsing,
+        #[cfg(feature = "mcp")]
+        mcp: site.settings.mcp.as_ref().map(|mcp| McpEndpoint {
+            route: &mcp.route,
+            origin: mcp.origin.as_str(),
+            name: &mcp.name,
+            tools: mcp.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect(),
+        }),
         verdicts: verdicts(),
     })
 }

@@ -31,13 +31,13 @@ function snippet(label, text) {
 }
 
 /**
- * @param {string} origin
+ * @param {Inspector.McpEndpoint} endpoint
  * @param {string} address
  * @param {string} token
  */
-function snippets(origin, address, token) {
-  const url = origin + address;
-  const name = new URL(origin).hostname.replace(/^[\d.]+$|^\[.*/, "localhost").replace(/\W/g, "-");
+function snippets(endpoint, address, token) {
+  const url = endpoint.origin + address;
+  const name = endpoint.name.toLowerCase().match(/[a-z\d]+/g)?.join("-") ?? "site";
   const bearer = token && `Bearer ${token}`;
   const server = { url, headers: bearer ? { Authorization: bearer } : undefined };
   const header = bearer ? ["--header", `Authorization: ${bearer}`] : [];
@@ -129,7 +129,7 @@ export function mcpView(endpoint) {
 
   function showSnippets() {
     const address = addressOf(endpoint.route);
-    put(pasteSlot, address ? snippets(endpoint.origin, address, token.value.trim()) : incomplete());
+    put(pasteSlot, address ? snippets(endpoint, address, token.value.trim()) : incomplete());
   }
 
   async function showTools() {

@@ -56,6 +56,7 @@ declare namespace Inspector {
     route: string;
     /** Where clients reach the site. */
     origin: string;
+    name: string;
     /** Without the unlisted ones. */
     tools: string[];
   }
