@@ -1,1 +1,34 @@
-fn main() {}
+use std::env;
+
+use helpdesk::Store;
+use webmcp_axum::Writes;
+
+#[tokio::main]
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    tracing_subscriber::fmt::init();
+    let setting = |name, default: &str| env::var(name).unwrap_or(default.into());
+
+    let store = Store::open(&setting("DATABASE", "helpdesk.sqlite"))?;
+    let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
+    let origin = format!("http://{}", listener.local_addr()?);
+    let writes = Writes::new();
+    let app = helpdesk::router(store, &origin).build_with(helpdesk::settings().writes(&writes))?;
+
+    println!("{origin}");
+    axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;
+    // A write goes on after its client has gone, so no connection waits for it.
+    writes.finished().await;
+    Ok(())
+}
+
+/// Ctrl-C, or the SIGTERM with which a service manager stops the program.
+async fn stop_signal() {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate()).expect("SIGTERM can be handled");
+        tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await.expect("Ctrl-C can be handled");
+}

@@ -1,0 +1,95 @@
+//! A helpdesk with tenants and roles, for people, their browsers' agents and MCP clients.
+
+mod access;
+mod assets;
+mod close;
+mod comments;
+mod create;
+mod error;
+mod export;
+mod invite;
+mod layout;
+mod search;
+mod sign_in;
+mod store;
+mod ticket;
+mod tokens;
+
+use axum::Extension;
+use axum::middleware::{map_request, map_request_with_state, map_response};
+use axum::routing::get;
+use tower_sessions::cookie::SameSite;
+use tower_sessions::{MemoryStore, SessionManagerLayer};
+use webmcp_axum::Theme;
+use webmcp_axum::prelude::*;
+
+pub use store::Store;
+
+/// Where visitors reach the site, such as `https://help.example`, for the addresses that they copy.
+#[derive(Clone)]
+struct Origin(String);
+
+/// Every page and tool of the helpdesk, which is served at `origin`.
+pub fn router(store: Store, origin: &str) -> ToolRouter {
+    let admins = ToolRouter::new()
+        .page("/", invite::first_step)
+        .tool("/", invite::start)
+        .check(invite::address_is_free)
+        .page("/{invitation}", invite::second_step)
+        .tool("/{invitation}", invite::finish)
+        .loader(invite::load)
+        .tool("/{invitation}/withdraw", invite::withdraw)
+        .route_layer(map_request(access::require_admin));
+
+    // As layers, the guards also cover dry runs, lookups and live checks.
+    let members = ToolRouter::new()
+        .route("/", get(access::home))
+        .tool_page("/tickets", search::search)
+        .tool("/tickets/export.csv", export::export)
+        .tool("/tickets/close", close::close)
+        .loader(close::load)
+        .page("/tickets/new", create::show)
+        .tool("/tickets/new", create::create)
+        .loader(create::load)
+        .page("/tickets/{id}", ticket::show)
+        .tool("/tickets/{id}", ticket::edit)
+        .loader(ticket::load)
+        .tool("/tickets/{id}/details", ticket::get)
+        .tool("/tickets/{id}/comments", comments::add)
+        .loader(comments::load)
+        .page("/tokens", tokens::show)
+        .tool("/tokens", tokens::create)
+        .tool("/tokens/{token}/revoke", tokens::revoke)
+        .nest("/people/invite", admins)
+        .route_layer(map_request(access::require_member));
+
+    // Behind HTTPS, leave the cookie secure, and use a store that outlives the process.
+    let sessions =
+        SessionManagerLayer::new(MemoryStore::default()).with_same_site(SameSite::Lax).with_secure(false);
+
+    ToolRouter::new()
+        .route("/", get(access::home))
+        .page("/sign-in", sign_in::show)
+        .tool("/sign-in", sign_in::sign_in)
+        .loader(sign_in::load)
+        .tool("/sign-out", sign_in::sign_out)
+        .page("/join/{code}", sign_in::invitation)
+        .tool("/join/{code}", sign_in::join)
+        .nest("/t/{tenant}", members)
+        .fallback(error::not_found)
+        .layer(map_request_with_state(store.clone(), access::identify))
+        .layer(sessions)
+        .layer(Extension(Origin(origin.into())))
+        .merge(assets::router())
+        .layer(map_response(access::security_headers))
+        .with_state(store)
+}
+
+/// The settings to build [`router`] with.
+pub fn settings() -> Settings {
+    Settings::new()
+        .browsing(true)
+        .inspector(cfg!(debug_assertions))
+        .shell(layout::shell)
+        .theme(Theme::new().optional_mark("(optional)"))
+}

@@ -1,0 +1,95 @@
+//! The bearer tokens with which a member's MCP clients act for them.
+
+use axum::Extension;
+use axum::extract::{Path, State};
+use axum::http::header::CACHE_CONTROL;
+use axum::response::IntoResponse;
+use maud::{Markup, html};
+use serde::Deserialize;
+use webmcp_axum::prelude::*;
+
+use crate::Origin;
+use crate::error::Result;
+use crate::layout::{Common, layout};
+use crate::store::{Member, Store, Token};
+
+/// Create a token with which an MCP client can act as the visitor. Only the visitor gets to see it.
+#[webmcp_tool(consequential, title = "Create a token", submit = "Create token")]
+pub(crate) struct CreateToken {
+    /// Where it will be used, such as “Laptop”.
+    #[webmcp(length(max = 60), autocomplete = "off")]
+    name: String,
+}
+
+/// Revoke a token. A client that has it loses its access at once.
+#[webmcp_tool(consequential, title = "Revoke a token", submit = "Revoke")]
+pub(crate) struct RevokeToken;
+
+type Tools = (Common, CreateToken, RevokeToken);
+
+#[derive(Deserialize)]
+pub(crate) struct TokenPath {
+    token: u32,
+}
+
+pub(crate) async fn show(
+    page: Page<Tools>,
+    State(store): State<Store>,
+    Extension(origin): Extension<Origin>,
+    member: Member,
+) -> Result<Markup> {
+    let content = html! {
+        p { "Claude, Cursor or another MCP client can work on tickets for you. Give it this address and a token." }
+        code.secret { (origin.0) (member.url("/mcp")) }
+        (page.form::<CreateToken>())
+    };
+    Ok(render(&page, content, &store.tokens(&member).await?))
+}
+
+fn render(page: &Page<Tools>, content: Markup, tokens: &[Token]) -> Markup {
+    let content = html! {
+        .narrow {
+            h1 { "Assistants" }
+            .panel { (content) }
+            section.panel {
+                h2 { "Your tokens" }
+                @if tokens.is_empty() { p.muted { "You have none." } }
+                @for Token { id, name, created_on } in tokens {
+                    .item {
+                        div { b { (name) } p.muted { "Created " (created_on) } }
+                        (page.form::<RevokeToken>().param("token", id).row("token", id, name))
+                    }
+                }
+            }
+        }
+    };
+    layout(&page.subset(), "Assistants", content)
+}
+
+/// The secret is only in the page, where no tool reads it, and never in the reply's text or data.
+pub(crate) async fn create(
+    page: Page<Tools>,
+    State(store): State<Store>,
+    member: Member,
+    input: Input<CreateToken>,
+) -> Result<impl IntoResponse> {
+    let secret = store.create_token(&member, input.into_inner().name).await?;
+    let content = html! {
+        h2 { "Your new token" }
+        p { "Copy it now, since it is shown only once. The client sends it as a bearer token." }
+        code #token.secret data-webmcp-private { (secret) }
+        a.button href=(member.url("/tokens")) { "Done" }
+    };
+    let reply = Reply::<CreateToken>::new("The token is on the page, for the visitor to copy.");
+    Ok(([(CACHE_CONTROL, "no-store")], reply.page(render(&page, content, &store.tokens(&member).await?))))
+}
+
+pub(crate) async fn revoke(
+    State(store): State<Store>,
+    Path(path): Path<TokenPath>,
+    member: Member,
+    _: Input<RevokeToken>,
+) -> Result<Reply<RevokeToken>> {
+    store.revoke_token(&member, path.token).await?;
+    Ok(Reply::new("The token is revoked.").redirect(member.url("/tokens")))
+}

@@ -1,0 +1,186 @@
+// The helpdesk example, by hand and through tools.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { after, before, test } from "node:test";
+
+import {
+  axeViolations,
+  call,
+  eventually,
+  lastCall,
+  launch,
+  openPage,
+  pageContext,
+  startServer,
+} from "./support/index.js";
+
+let browser;
+before(async () => (browser = await launch()));
+after(() => browser.close());
+
+const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
+const follow = (page, name) => page.getByRole("link", { name }).click();
+const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+const saved = async (download) => readFile(await (await download).path(), "utf8");
+
+/** Starts a helpdesk, and signs its admin in by hand on the way to `path`. */
+async function signedIn(t, path, options) {
+  const server = await startServer("helpdesk");
+  t.after(server.stop);
+  const page = await openPage(t, browser, `${server.url}/t/acme${path}`, options);
+  page.setDefaultTimeout(15_000);
+  await page.getByLabel("Email").fill("admin@example.com");
+  await page.getByLabel("Password").fill("demo-password");
+  await press(page, "Sign in");
+  await page.waitForURL(`${server.url}/t/acme${path}`);
+  return page;
+}
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`by hand, ${javaScriptEnabled ? "with" : "without"} script: open, discuss, close and export`, async (t) => {
+    const page = await signedIn(t, "/tickets/new", { javaScriptEnabled });
+    await page.getByLabel("Title").fill("=Screen flickers");
+    await press(page, "Create ticket");
+    await shows(page, "#notice", "Ticket 4 is open.");
+
+    const comment = page.getByLabel("Comment");
+    await page.getByLabel("Title").fill("Not saved yet");
+    await comment.fill("Try another cable");
+    await press(page, "Save as draft");
+    await shows(page, ".comment", "Draft");
+    assert.equal(await comment.inputValue(), "Try another cable");
+    await press(page, "Send");
+    await shows(page, "#notice", "The comment is sent.");
+    assert.equal(await comment.inputValue(), "");
+    assert.deepEqual(await page.locator(".comment .text").allTextContents(), ["Try another cable"]);
+    // htmx replaces only the conversation.
+    if (javaScriptEnabled) assert.equal(await page.getByLabel("Title").inputValue(), "Not saved yet");
+
+    await follow(page, "Tickets");
+    await page.getByLabel("Text").fill("screen");
+    await press(page, "Search");
+    await shows(page, ".pages", "Tickets found: 1");
+    await page.getByLabel("#4 =Screen flickers").check();
+    await press(page, "Close the ticked tickets");
+    await shows(page, "#notice", "Tickets closed: 1.");
+    const download = page.waitForEvent("download");
+    await follow(page, "Export CSV");
+    assert.match(await saved(download), /^\ufeffid,title,.*\n4,'=Screen flickers,closed,.*\n$/);
+    assert.deepEqual(page.errors, []);
+  });
+}
+
+test("an agent does a whole job through tools, and the visitor only confirms", async (t) => {
+  const page = await signedIn(t, "/tickets");
+  async function use(name, input, status = "ok") {
+    const result = await call(page, name, input);
+    assert.equal(result.status, status, `${name}: ${result.text}`);
+    return result;
+  }
+  async function arrive(path) {
+    await page.waitForURL(({ pathname }) => pathname === path);
+    await eventually(async () => assert.equal((await pageContext(page)).path, path));
+  }
+  async function openPageWith(tool) {
+    const { url } = (await pageContext(page)).pages.find(({ tools }) => tools.includes(tool));
+    await use("open_page", { url });
+    await arrive(url);
+  }
+  async function confirmed(name, input, button) {
+    await use(name, input, "awaiting_user");
+    await press(page, button);
+  }
+
+  await openPageWith("create_ticket");
+  await confirmed("create_ticket", { title: "Dock is dead" }, "Create ticket");
+  await arrive("/t/acme/tickets/4");
+  assert.equal((await lastCall(page, "ok")).data.id, 4);
+
+  await use("add_comment", { text: "A new one is on its way.", action: "send" }, "awaiting_user");
+  await page.locator("button[data-webmcp-filled]").click();
+  await shows(page, "#notice", "The comment is sent.");
+  await confirmed("edit_ticket", { title: "Dock needs replacing" }, "Save");
+  await shows(page, "h1", "Dock needs replacing");
+  const { data: ticket } = await use("get_ticket");
+  assert.equal(ticket.comments[0].text, "A new one is on its way.");
+
+  await openPageWith("search_tickets");
+  const { data: found } = await use("search_tickets", { query: "dock" });
+  assert.equal(found.total, 1);
+  await confirmed("close_tickets", { tickets: [found.tickets[0].id] }, "Close the ticked tickets");
+  await shows(page, "#notice", "Tickets closed: 1.");
+  assert.match((await use("read_page")).data.markdown, /Tickets found: 1/);
+  const download = page.waitForEvent("download");
+  assert.match((await use("export_tickets", { status: "closed" })).text, /exported: 1/);
+  assert.match(await saved(download), /4,Dock needs replacing,closed/);
+
+  await openPageWith("start_invitation");
+  await use("start_invitation", { email: "member@example.com", name: "New starter" }, "invalid");
+  await use("start_invitation", { email: "new@example.com", name: "New starter" });
+  await arrive("/t/acme/people/invite/1");
+  await confirmed("finish_invitation", { role: "member" }, "Invite");
+  await shows(page, ".item", "new@example.com");
+});
+
+test("an edit from an older tab is held back, for a person and for an agent", async (t) => {
+  const first = await signedIn(t, "/tickets/1");
+  const second = await first.context().newPage();
+  await second.goto(first.url());
+  await second.getByLabel("Title").fill("Tray is bent");
+
+  await first.getByLabel("Title").fill("Roller is worn");
+  await press(first, "Save");
+  await shows(first, "h1", "Roller is worn");
+  assert.equal((await call(first, "edit_ticket", { status: "closed" })).status, "awaiting_user");
+
+  await press(second, "Save");
+  await shows(second, ".newer", "Roller is worn");
+  assert.equal(await second.getByLabel("Title").inputValue(), "Tray is bent");
+  assert.deepEqual(await axeViolations(second), []);
+  await press(second, "Save");
+  await shows(second, "h1", "Tray is bent");
+
+  await press(first, "Save");
+  assert.equal((await lastCall(first, "invalid")).errors[0].code, "conflict");
+  await shows(first, ".newer", "Tray is bent");
+});
+
+test("each page passes axe and fits a phone", async (t) => {
+  const page = await signedIn(t, "/tickets", { viewport: { width: 360, height: 740 } });
+  async function check(heading) {
+    await shows(page, "h1", heading);
+    await page.waitForLoadState();
+    assert.deepEqual(await axeViolations(page), [], heading);
+    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), heading);
+  }
+
+  await check("Tickets");
+  await follow(page, "New ticket");
+  await check("New ticket");
+  await page.goto(new URL("1", page.url()).href);
+  await check("printer");
+  await page.goto(new URL("99", page.url()).href);
+  await check("Not found");
+
+  await follow(page, "Assistants");
+  await check("Assistants");
+  await page.getByLabel("Name").fill("Laptop");
+  await press(page, "Create token");
+  await page.locator("#token").waitFor();
+  await check("Assistants");
+
+  await follow(page, "Invite");
+  await page.getByLabel("Email").fill("new@example.com");
+  await page.getByLabel("Name").fill("New starter");
+  await press(page, "Continue");
+  await check("Choose a role");
+  await page.getByLabel("new@example.com as member").check();
+  await press(page, "Invite");
+  await check("Invite someone");
+  const link = await page.locator(".secret").textContent();
+  await press(page, "Sign out");
+  await check("Sign in");
+  await page.goto(link);
+  await check("Accept the invitation");
+});
