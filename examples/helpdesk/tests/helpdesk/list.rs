@@ -32,7 +32,7 @@ async fn paging_and_closing_keep_the_search() {
     assert_eq!(ids(tab.call("search_tickets", json!({ "query": "cable", "page": 2 })).await), [5, 4]);
 
     tab.open("/t/acme/tickets?query=cable&page=2").await;
-    assert_eq!(tab.form("close_tickets").submit().await.error("tickets").code(), "items");
+    assert_eq!(tab.form("close_tickets").submit().await.error("tickets").code(), "required");
     assert_eq!(tab.html().matches("type=\"checkbox\"").count(), 2);
     ok(tab.form("close_tickets").fill(json!({ "tickets": [4, 5] })).submit().await);
     assert_eq!(tab.url(), "/t/acme/tickets?query=cable&page=2");
