@@ -16,7 +16,7 @@ use crate::store::{Invitation, Member, Role, Store};
 const FIRST_STEP: &str = "/people/invite";
 
 /// Say whom to invite. This is the first step of two, and nobody is invited until finish_invitation.
-#[webmcp_tool(autosubmit, output = Started, title = "Invite someone", submit = "Continue")]
+#[webmcp_tool(autosubmit, live, output = Started, title = "Invite someone", submit = "Continue")]
 pub(crate) struct StartInvitation {
     /// They will sign in with this address.
     #[webmcp(autocomplete = "off")]

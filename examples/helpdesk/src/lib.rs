@@ -54,6 +54,7 @@ pub fn router(store: Store, origin: &str) -> ToolRouter {
         .page("/tickets/{id}", ticket::show)
         .tool("/tickets/{id}", ticket::edit)
         .loader(ticket::load)
+        .lookup("assignee", ticket::assignees)
         .tool("/tickets/{id}/details", ticket::get)
         .tool("/tickets/{id}/comments", comments::add)
         .loader(comments::load)

@@ -6,7 +6,7 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use serde::Deserialize;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Layout, Markup, PreEscaped};
+use webmcp_axum::{Layout, Markup, PreEscaped, Search};
 
 use crate::comments::{self, AddComment};
 use crate::error::{Error, Result};
@@ -26,6 +26,7 @@ pub(crate) struct EditTicket {
     #[webmcp(length(max = 120))]
     title: String,
     /// Who works on it.
+    #[webmcp(lookup, placeholder = "Nobody")]
     assignee: Option<u32>,
     /// A closed ticket can be opened again.
     status: Status,
@@ -69,6 +70,15 @@ pub(crate) async fn load(ticket: Ticket) -> Setup<EditTicket> {
     let Ticket { summary, version, assignee_id, .. } = ticket;
     let record = EditTicket { version, title: summary.title, assignee: assignee_id, status: summary.status };
     Setup::new().stored(&record)
+}
+
+/// The lookup for every `assignee`. It is also what keeps a ticket from going to another tenant's people.
+pub(crate) async fn assignees(
+    State(store): State<Store>,
+    member: Member,
+    search: Search,
+) -> Result<Vec<Choice>> {
+    store.colleagues(&member, &search).await
 }
 
 pub(crate) async fn show(page: Page<Tools>, ticket: Result<Ticket>) -> Result<Markup, Response> {

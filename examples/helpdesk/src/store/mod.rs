@@ -3,18 +3,22 @@
 mod invitations;
 mod people;
 mod search;
+mod tenants;
 mod tickets;
 mod tokens;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
+use serde::de::DeserializeOwned;
 use webmcp_axum::Scalar;
 
 pub(crate) use invitations::Invitation;
 pub(crate) use people::{Member, Role};
 pub(crate) use search::{Filter, Status, Summary};
-pub(crate) use tickets::{Edit, NewTicket, Ticket};
+pub(crate) use tenants::{CustomField, Rule};
+pub(crate) use tickets::{Edit, Fact, NewTicket, Ticket};
 pub(crate) use tokens::Token;
 
 use crate::error::Result;
@@ -85,7 +89,12 @@ type Read<T> = fn(&Row<'_>) -> rusqlite::Result<T>;
 /// A choice is stored as its form spells it.
 fn choice<T: Scalar>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
     let text: String = row.get(column)?;
-    T::parse(&text).map_err(|error| rusqlite::types::FromSqlError::Other(error.into()).into())
+    T::parse(&text).map_err(|error| FromSqlError::Other(error.into()).into())
+}
+
+fn json<T: DeserializeOwned>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {
+    let text: String = row.get(column)?;
+    serde_json::from_str(&text).map_err(|error| FromSqlError::Other(error.into()).into())
 }
 
 /// 128 random bits, in hexadecimal.

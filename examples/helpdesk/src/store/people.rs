@@ -2,7 +2,7 @@ use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
 use argon2::password_hash::{self, PasswordHasher, PasswordVerifier};
 use rusqlite::Row;
-use webmcp_axum::Choice;
+use webmcp_axum::{Choice, Search};
 
 use super::{Store, choice};
 use crate::error::Result;
@@ -51,6 +51,23 @@ pub(super) fn hash(password: &str) -> password_hash::Result<String> {
 impl Store {
     pub(crate) async fn member(&self, id: u32) -> Result<Option<Member>> {
         self.one("SELECT * FROM members WHERE id = ?", [id], Member::read).await
+    }
+
+    /// Shorter names come first, so that one which is typed in full is never crowded out.
+    pub(crate) async fn colleagues(&self, member: &Member, search: &Search) -> Result<Vec<Choice>> {
+        let sql = match search.value() {
+            Some(_) => "SELECT id, name, email FROM people WHERE tenant = ? AND id = ? LIMIT ?",
+            None => {
+                "SELECT id, name, email FROM people WHERE tenant = ? AND instr(lower(name), lower(?))
+                 ORDER BY length(name), name LIMIT ?"
+            }
+        };
+        let values = (member.tenant.clone(), search.text().to_owned(), u32::try_from(search.limit())?);
+        self.all(sql, values, |row| {
+            let (id, name, email): (u32, String, String) = row.try_into()?;
+            Ok(Choice::new(id, name).help(email))
+        })
+        .await
     }
 
     /// The accounts with this email address and password.

@@ -41,6 +41,23 @@ CREATE TABLE IF NOT EXISTS tokens (
     created_on TEXT NOT NULL DEFAULT CURRENT_DATE
 );
 
+CREATE TABLE IF NOT EXISTS products (
+    tenant TEXT NOT NULL REFERENCES tenants,
+    vendor TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (tenant, vendor, name)
+);
+
+CREATE TABLE IF NOT EXISTS custom_fields (
+    tenant TEXT NOT NULL REFERENCES tenants,
+    name TEXT NOT NULL,
+    label TEXT NOT NULL,
+    help TEXT NOT NULL,
+    is_required INTEGER NOT NULL,
+    rule TEXT NOT NULL,
+    PRIMARY KEY (tenant, name)
+);
+
 CREATE TABLE IF NOT EXISTS tickets (
     id INTEGER PRIMARY KEY,
     tenant TEXT NOT NULL REFERENCES tenants,

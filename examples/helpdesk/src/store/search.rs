@@ -31,7 +31,7 @@ pub(crate) struct Filter {
     #[webmcp(placeholder = "Any")]
     status: Option<Status>,
     /// Only tickets that this person works on.
-    #[webmcp(placeholder = "Anyone")]
+    #[webmcp(lookup, placeholder = "Anyone")]
     assignee: Option<u32>,
     /// Which tickets come first.
     #[serde(default)]

@@ -3,7 +3,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webmcp_axum::Scalar;
 
-use super::{Member, Status, Store, Summary};
+use super::{Member, Status, Store, Summary, json};
 use crate::error::{Error, Result};
 
 #[derive(Serialize, JsonSchema)]
@@ -50,6 +50,12 @@ pub(crate) struct Edit {
     pub(crate) status: Status,
 }
 
+impl Fact {
+    pub(crate) fn new(label: impl Into<String>, value: impl Into<String>) -> Self {
+        Self { label: label.into(), value: value.into() }
+    }
+}
+
 impl Comment {
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         let (author, written_at, text, is_draft) = row.try_into()?;
@@ -72,7 +78,7 @@ impl Store {
                 summary: Summary::read(row)?,
                 description: row.get("description")?,
                 opened_by: row.get("opener_name")?,
-                facts: serde_json::from_str(&row.get::<_, String>("facts")?)?,
+                facts: json(row, "facts")?,
                 comments: comments.query_map([id, reader], Comment::read)?.collect::<Result<_, _>>()?,
                 version: row.get("version")?,
                 assignee_id: row.get("assignee")?,

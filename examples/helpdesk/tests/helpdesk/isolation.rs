@@ -44,16 +44,19 @@ const FORM: &str =
     "title=Changed&status=open&text=Changed&action=send&tickets=1&email=a@example.com&name=A&role=admin";
 
 /// Beneath a tenant.
-const TICKET: [&str; 6] = [
+const TICKET: [&str; 7] = [
     "GET /tickets/1",
     "GET /tickets/1/details",
     "POST /tickets/1/_check",
+    "POST /tickets/1/_check?_lookup.assignee=acme",
     "POST /tickets/1",
     "POST /tickets/1/comments/_check",
     "POST /tickets/1/comments",
 ];
-const FOR_MEMBERS: [&str; 7] = [
+const FOR_MEMBERS: [&str; 9] = [
     "GET /tickets",
+    "GET /tickets/_check?_lookup.assignee=acme",
+    "POST /tickets/new/_check?_lookup.assignee=acme",
     "GET /tickets/export.csv",
     "POST /tickets/close",
     "GET /tickets/new",
@@ -105,6 +108,32 @@ async fn another_tenants_records_are_not_there() {
         let (_, body) = outsider.send(line, "").await;
         assert!(body.contains("warehouse") && !body.contains("printer"), "{line}");
     }
+}
+
+#[tokio::test]
+async fn a_lookup_knows_only_the_tenants_people() {
+    let app = app();
+    let outsider = Direct::new(&app, OUTSIDER).await;
+    let (_, matches) = outsider.send("POST /t/globex/tickets/3/_check?_lookup.assignee=admin", "").await;
+    assert!(matches.contains("Globex admin") && !matches.contains("Acme"), "{matches}");
+
+    let mut tab = visitor(&app, OUTSIDER).await;
+    for (address, tool) in [("", "search_tickets"), ("/new", "create_ticket"), ("/3", "edit_ticket")] {
+        tab.open(&format!("/t/globex/tickets{address}")).await;
+        for assignee in [json!(2), json!("Acme member"), json!("Acme member (2)")] {
+            let answer = tab.call(tool, json!({ "assignee": assignee })).await;
+            assert_eq!(answer.error("assignee").message(), "matches nothing", "{tool}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_check_does_not_tell_who_is_with_another_tenant() {
+    let mut tab = visitor(&app(), OUTSIDER).await;
+    tab.open("/t/globex/people/invite").await;
+    let taken = tab.call("start_invitation", json!({ "email": OUTSIDER, "name": "A" })).await;
+    assert_eq!(taken.error("email").code(), "taken");
+    ok(tab.call("start_invitation", json!({ "email": MEMBER, "name": "A" })).await);
 }
 
 #[tokio::test]

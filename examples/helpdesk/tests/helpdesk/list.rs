@@ -11,6 +11,7 @@ async fn a_search_filters_and_orders() {
         (json!({ "order": "oldest" }), &[1, 2]),
         (json!({ "status": "closed" }), &[2]),
         (json!({ "assignee": 2 }), &[1]),
+        (json!({ "assignee": "acme member" }), &[1]),
         (json!({ "assignee": 2, "status": "closed" }), &[]),
         (json!({ "query": "TRAY" }), &[1]),
         (json!({ "query": "%" }), &[]),

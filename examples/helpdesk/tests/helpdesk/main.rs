@@ -1,6 +1,7 @@
 //! The helpdesk as people and agents use it, without a browser or a port.
 
 mod accounts;
+mod create;
 mod isolation;
 mod list;
 mod tickets;
@@ -51,7 +52,7 @@ async fn confirmed(tab: &mut Client, tool: &str, arguments: Value) -> Answer {
 
 async fn create_ticket(tab: &mut Client, title: &str) {
     tab.open("/t/acme/tickets/new").await;
-    ok(tab.form("create_ticket").fill(json!({ "title": title })).submit().await);
+    ok(tab.form("create_ticket").fill(json!({ "title": title, "category": "other" })).submit().await);
 }
 
 /// The ids that a search has found.

@@ -30,6 +30,30 @@ async fn an_older_tab_does_not_reopen_a_closed_ticket() {
 }
 
 #[tokio::test]
+async fn an_edit_keeps_changes_or_clears_the_assignee() {
+    let mut tab = visitor(&app(), ADMIN).await;
+    tab.open(TICKET).await;
+    for (edit, assignee) in [
+        (json!({ "title": "Roller is worn" }), "Acme member"),
+        (json!({ "assignee": 4999 }), "Person 4999"),
+        (json!({ "assignee": "person 0042" }), "Person 0042"),
+        (json!({ "assignee": "" }), "Nobody"),
+    ] {
+        ok(confirmed(&mut tab, "edit_ticket", edit).await);
+        assert_eq!(tab.text(".facts div:nth-child(2) dd"), assignee);
+    }
+}
+
+#[tokio::test]
+async fn no_page_lists_the_people() {
+    let mut tab = visitor(&app(), ADMIN).await;
+    for address in ["/t/acme/tickets", "/t/acme/tickets/new", TICKET] {
+        tab.open(address).await;
+        assert!(!tab.html().contains("Person 0") && tab.html().len() < 20_000, "{address}");
+    }
+}
+
+#[tokio::test]
 async fn a_draft_is_its_authors_until_it_is_sent() {
     let app = app();
     let (mut author, mut reader) = (visitor(&app, ADMIN).await, visitor(&app, MEMBER).await);
