@@ -22,6 +22,7 @@ after(() => browser.close());
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 const follow = (page, name) => page.getByRole("link", { name }).click();
 const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
+const assignee = (page) => page.locator("input[name=assignee]");
 const saved = async (download) => readFile(await (await download).path(), "utf8");
 
 /** Starts a helpdesk, and signs its admin in by hand on the way to `path`. */
@@ -41,8 +42,29 @@ for (const javaScriptEnabled of [true, false]) {
   test(`by hand, ${javaScriptEnabled ? "with" : "without"} script: open, discuss, close and export`, async (t) => {
     const page = await signedIn(t, "/tickets/new", { javaScriptEnabled });
     await page.getByLabel("Title").fill("=Screen flickers");
+    const [serial, reason] = [page.getByLabel("Serial number"), page.getByLabel("Reason")];
+    assert.deepEqual([await serial.isVisible(), await reason.isVisible()], [false, false]);
+    await page.getByLabel("Category").selectOption("Hardware");
+    await serial.fill("SC-1");
+    await page.getByLabel("Category").selectOption("Software");
+    await serial.waitFor({ state: "hidden" });
+    await page.getByLabel("Vendor").selectOption("Adobe");
+    await page.getByLabel("Product").selectOption("Photoshop");
+    await page.getByLabel("Urgent").check();
+    await reason.fill("The launch");
+    await page.getByLabel("Seats").fill("3");
+    await assignee(page).fill("Acme");
+    if (javaScriptEnabled) {
+      await page.getByRole("option", { name: "member@example.com" }).click();
+    } else {
+      await press(page, "Create ticket");
+      await shows(page, ".webmcp-error", "Acme member");
+      await assignee(page).fill("Acme member");
+    }
     await press(page, "Create ticket");
     await shows(page, "#notice", "Ticket 4 is open.");
+    const facts = await page.locator(".facts dd").allTextContents();
+    assert.deepEqual(facts.slice(1), ["Acme member", "Software", "Adobe Photoshop", "The launch", "3"]);
 
     const comment = page.getByLabel("Comment");
     await page.getByLabel("Title").fill("Not saved yet");
@@ -59,6 +81,7 @@ for (const javaScriptEnabled of [true, false]) {
 
     await follow(page, "Tickets");
     await page.getByLabel("Text").fill("screen");
+    await assignee(page).fill("Acme member");
     await press(page, "Search");
     await shows(page, ".pages", "Tickets found: 1");
     await page.getByLabel("#4 =Screen flickers").check();
@@ -67,7 +90,10 @@ for (const javaScriptEnabled of [true, false]) {
     const download = page.waitForEvent("download");
     await follow(page, "Export CSV");
     assert.match(await saved(download), /^\ufeffid,title,.*\n4,'=Screen flickers,closed,.*\n$/);
-    assert.deepEqual(page.errors, []);
+    assert.deepEqual(
+      page.errors.filter((error) => !error.includes("status of 422")),
+      [],
+    );
   });
 }
 
@@ -93,20 +119,33 @@ test("an agent does a whole job through tools, and the visitor only confirms", a
   }
 
   await openPageWith("create_ticket");
-  await confirmed("create_ticket", { title: "Dock is dead" }, "Create ticket");
+  const draft = { title: "Dock is dead", category: "hardware", assignee: "Person 004" };
+  const { errors } = await use("create_ticket", draft, "invalid");
+  assert.deepEqual(
+    errors.map(({ field, code }) => `${field} ${code}`),
+    ["serial required", "assignee ambiguous"],
+  );
+  const whole = { ...draft, serial: "DK-7", assignee: 42, custom: { seats: 2 } };
+  await use("create_ticket", whole, "awaiting_user");
+  assert.equal(await assignee(page).inputValue(), "Person 0042");
+  await press(page, "Create ticket");
   await arrive("/t/acme/tickets/4");
   assert.equal((await lastCall(page, "ok")).data.id, 4);
 
   await use("add_comment", { text: "A new one is on its way.", action: "send" }, "awaiting_user");
   await page.locator("button[data-webmcp-filled]").click();
   await shows(page, "#notice", "The comment is sent.");
-  await confirmed("edit_ticket", { title: "Dock needs replacing" }, "Save");
+  await confirmed("edit_ticket", { title: "Dock needs replacing", assignee: "Acme member" }, "Save");
   await shows(page, "h1", "Dock needs replacing");
   const { data: ticket } = await use("get_ticket");
   assert.equal(ticket.comments[0].text, "A new one is on its way.");
+  assert.deepEqual(
+    [ticket.assignee, ...ticket.facts.map(({ value }) => value)],
+    ["Acme member", "Hardware", "DK-7", "2"],
+  );
 
   await openPageWith("search_tickets");
-  const { data: found } = await use("search_tickets", { query: "dock" });
+  const { data: found } = await use("search_tickets", { query: "dock", assignee: 2 });
   assert.equal(found.total, 1);
   await confirmed("close_tickets", { tickets: [found.tickets[0].id] }, "Close the ticked tickets");
   await shows(page, "#notice", "Tickets closed: 1.");
@@ -121,6 +160,30 @@ test("an agent does a whole job through tools, and the visitor only confirms", a
   await arrive("/t/acme/people/invite/1");
   await confirmed("finish_invitation", { role: "member" }, "Invite");
   await shows(page, ".item", "new@example.com");
+});
+
+test("an agent picks a vendor and its product in one call, and the products follow the visitor", async (t) => {
+  const page = await signedIn(t, "/tickets/new");
+  const ticket = { title: "Calls drop", category: "software", vendor: "Microsoft", product: "Teams" };
+  assert.equal((await call(page, "create_ticket", ticket)).status, "awaiting_user");
+  const product = page.getByLabel("Product");
+  assert.equal(await product.inputValue(), "Teams");
+  await page.getByLabel("Vendor").selectOption("Adobe");
+  await eventually(async () => assert.equal(await product.inputValue(), ""));
+  await product.selectOption("Acrobat");
+  await press(page, "Create ticket");
+  await shows(page, ".facts", "Adobe Acrobat");
+});
+
+test("an address that is taken is reported as the admin leaves the field", async (t) => {
+  const page = await signedIn(t, "/people/invite");
+  await page.getByLabel("Email").fill("member@example.com");
+  await page.getByLabel("Name").focus();
+  await shows(page, ".webmcp-error", "is a member or invited already");
+  assert.equal(await page.locator(".webmcp-error").count(), 1);
+  assert.deepEqual(await axeViolations(page), []);
+  await page.getByLabel("Email").fill("new@example.com");
+  await page.locator(".webmcp-error").waitFor({ state: "detached" });
 });
 
 test("an edit from an older tab is held back, for a person and for an agent", async (t) => {
@@ -157,6 +220,10 @@ test("each page passes axe and fits a phone", async (t) => {
 
   await check("Tickets");
   await follow(page, "New ticket");
+  await page.getByLabel("Category").selectOption("Software");
+  await page.getByLabel("Urgent").check();
+  await assignee(page).fill("Person");
+  await page.getByRole("option", { name: "Person 0003" }).waitFor();
   await check("New ticket");
   await page.goto(new URL("1", page.url()).href);
   await check("printer");
