@@ -1,6 +1,7 @@
 //! Closing the rows that are ticked in the list.
 
-use axum::extract::{RawQuery, State};
+use axum::extract::State;
+use axum::http::Uri;
 use webmcp_axum::prelude::*;
 
 use crate::error::Result;
@@ -19,10 +20,12 @@ pub(crate) struct CloseTickets {
 
 pub(crate) async fn load(
     State(store): State<Store>,
-    RawQuery(query): RawQuery,
+    uri: Uri,
     member: Member,
 ) -> Result<Setup<CloseTickets>> {
-    Ok(Setup::new().choices("tickets", store.open_tickets(&member).await?).value("search", query))
+    // The form is also on the page where an MCP client hands it over, whose query is no search.
+    let search = uri.query().filter(|_| uri.path().ends_with("/tickets")).map(str::to_owned);
+    Ok(Setup::new().choices("tickets", store.open_tickets(&member).await?).value("search", search))
 }
 
 pub(crate) async fn close(
