@@ -2,12 +2,12 @@
 
 use axum::extract::{FromRequestParts, OriginalUri, Path, Request, State};
 use axum::http::Method;
-use axum::http::header::{CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
+use axum::http::header::{AUTHORIZATION, CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 use tower_sessions::Session;
-use webmcp_axum::Visit;
+use webmcp_axum::{Call, Visit};
 
 use crate::error::{Error, Result};
 use crate::store::{Member, Store};
@@ -23,9 +23,13 @@ pub(crate) async fn identify(
     session: Session,
     mut request: Request,
 ) -> Result<Request> {
-    let member = match session.get(MEMBER).await? {
-        Some(id) => store.member(id).await?,
-        None => None,
+    // A token is good for nothing but the MCP endpoint, so it cannot make more tokens or skip the member's yes.
+    let member = if is_mcp(&request) {
+        Some(store.token_owner(bearer_token(&request)?).await?.ok_or(Error::BadToken)?)
+    } else if let Some(id) = session.get(MEMBER).await? {
+        store.member(id).await?
+    } else {
+        None
     };
     let is_admin = member.as_ref().is_some_and(Member::is_admin);
     Visit::of(&mut request).mention(move |route| is_admin || !route.contains("/people/"));
@@ -34,6 +38,17 @@ pub(crate) async fn identify(
         request.extensions_mut().insert(member);
     }
     Ok(request)
+}
+
+fn is_mcp(request: &Request) -> bool {
+    Call::of(request.extensions()).is_some_and(|call| call.is_mcp())
+}
+
+fn bearer_token(request: &Request) -> Result<&str> {
+    match request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(Error::BadToken),
+    }
 }
 
 #[derive(Deserialize)]
@@ -47,7 +62,10 @@ pub(crate) async fn require_member(
     Path(path): Path<TenantPath>,
     request: Request,
 ) -> Result<Request> {
-    if member.tenant == path.tenant { Ok(request) } else { Err(Error::NotFound) }
+    if member.tenant == path.tenant {
+        return Ok(request);
+    }
+    Err(if is_mcp(&request) { Error::BadToken } else { Error::NotFound })
 }
 
 pub(crate) async fn require_admin(member: Member, request: Request) -> Result<Request> {

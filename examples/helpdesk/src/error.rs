@@ -10,6 +10,8 @@ pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 pub(crate) enum Error {
     NotFound,
     Forbidden,
+    /// An MCP client has no token for this tenant.
+    BadToken,
     /// `next` is the page to come back to.
     SignedOut {
         next: Option<String>,
@@ -36,6 +38,7 @@ impl Error {
         match self {
             Self::NotFound => refuse(StatusCode::NOT_FOUND, "Not found", "There is nothing at this address."),
             Self::Forbidden => refuse(StatusCode::FORBIDDEN, "For admins", "Only an admin can do this."),
+            Self::BadToken => StatusCode::UNAUTHORIZED.into_response(),
             Self::SignedOut { next } => {
                 let next = next.filter(|next| next != "/").map(|next| format!("?next={}", escape(&next)));
                 Redirect::to(&format!("/sign-in{}", next.unwrap_or_default())).into_response()

@@ -20,8 +20,8 @@ use axum::middleware::{map_request, map_request_with_state, map_response};
 use axum::routing::get;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{MemoryStore, SessionManagerLayer};
-use webmcp_axum::Theme;
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Mcp, Theme};
 
 pub use store::Store;
 
@@ -87,8 +87,14 @@ pub fn router(store: Store, origin: &str) -> ToolRouter {
 }
 
 /// The settings to build [`router`] with.
-pub fn settings() -> Settings {
+pub fn settings(origin: &str) -> Settings {
+    let mcp = Mcp::new(origin)
+        .name("Helpdesk")
+        .tools::<(search::SearchTickets, ticket::GetTicket, create::CreateTicket, ticket::EditTicket)>()
+        .tools::<(comments::AddComment, close::CloseTickets)>()
+        .tools::<(invite::StartInvitation, invite::FinishInvitation)>();
     Settings::new()
+        .mcp("/t/{tenant}/mcp", mcp)
         .browsing(true)
         .inspector(cfg!(debug_assertions))
         .shell(layout::shell)

@@ -12,7 +12,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
     let origin = format!("http://{}", listener.local_addr()?);
     let writes = Writes::new();
-    let app = helpdesk::router(store, &origin).build_with(helpdesk::settings().writes(&writes))?;
+    let app = helpdesk::router(store, &origin).build_with(helpdesk::settings(&origin).writes(&writes))?;
 
     println!("{origin}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;

@@ -23,6 +23,11 @@ impl Store {
         Ok(secret)
     }
 
+    pub(crate) async fn token_owner(&self, secret: &str) -> Result<Option<Member>> {
+        let sql = "SELECT * FROM members WHERE id = (SELECT person FROM tokens WHERE digest = ?)";
+        self.one(sql, [digest(secret)], Member::read).await
+    }
+
     pub(crate) async fn tokens(&self, member: &Member) -> Result<Vec<Token>> {
         let sql = "SELECT id, name, created_on FROM tokens WHERE person = ? ORDER BY id DESC";
         self.all(sql, [member.id], |row| {

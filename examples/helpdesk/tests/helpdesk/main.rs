@@ -4,6 +4,7 @@ mod accounts;
 mod create;
 mod isolation;
 mod list;
+mod mcp;
 mod tickets;
 
 use axum::Router;
@@ -22,7 +23,7 @@ fn router() -> ToolRouter {
 }
 
 fn app() -> Router {
-    router().build_with(helpdesk::settings()).unwrap()
+    router().build_with(helpdesk::settings(ORIGIN)).unwrap()
 }
 
 #[track_caller]
@@ -64,6 +65,6 @@ fn ids(answer: Answer) -> Vec<u64> {
 
 #[test]
 fn agents_get_what_they_got() {
-    router().manifest().unwrap().assert_snapshot("tests/manifest.json");
+    router().manifest_with(&helpdesk::settings(ORIGIN)).unwrap().assert_snapshot("tests/manifest.json");
     assert_eq!(unmounted(&router()), [""; 0]);
 }
