@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, before, test } from "node:test";
 
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+
 import {
   axeViolations,
   call,
@@ -11,6 +13,7 @@ import {
   lastCall,
   launch,
   openPage,
+  outcome,
   pageContext,
   startServer,
 } from "./support/index.js";
@@ -185,6 +188,47 @@ test("an address that is taken is reported as the admin leaves the field", async
   await page.getByLabel("Email").fill("new@example.com");
   await page.locator(".webmcp-error").waitFor({ state: "detached" });
 });
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`an MCP client prepares a ticket, and its member finishes it ${javaScriptEnabled ? "with" : "without"} script`, async (t) => {
+    const page = await signedIn(t, "/tokens", { javaScriptEnabled });
+    const endpoint = new URL(await page.locator(".secret").textContent());
+    await page.getByLabel("Name").fill("Laptop");
+    await press(page, "Create token");
+    const headers = { authorization: `Bearer ${await page.locator("#token").textContent()}` };
+    const client = new Client({ name: "tests", version: "1" });
+    await client.connect(new StreamableHTTPClientTransport(endpoint, { requestInit: { headers } }));
+    t.after(() => client.close());
+    // From now on the client checks each result against its tool's output schema.
+    await client.listTools();
+    const use = async (name, input) => outcome(await client.callTool({ name, arguments: input }));
+
+    const ticket = { title: "Calls drop", category: "software", vendor: "Microsoft", product: "Teams" };
+    const { status, url } = await use("create_ticket", { ...ticket, assignee: 42, custom: { seats: 9 } });
+    assert.equal(status, "awaiting_user");
+    await page.goto(url);
+    assert.equal(await assignee(page).inputValue(), "Person 0042");
+    if (javaScriptEnabled) assert.deepEqual(await axeViolations(page), []);
+    await page.getByLabel("Seats").fill("8");
+    await press(page, "Create ticket");
+    await shows(page, "h1", "Calls drop");
+    const { data } = await use("get_ticket", { id: "4" });
+    assert.deepEqual(
+      [data.assignee, ...data.facts.map(({ value }) => value)],
+      ["Person 0042", "Software", "Microsoft Teams", "8"],
+    );
+
+    await page.goto((await use("close_tickets", { tickets: ["4"] })).url);
+    await press(page, "Close the ticked tickets");
+    await shows(page, "#notice", "Tickets closed: 1.");
+    assert.equal(new URL(page.url()).search, "");
+
+    await follow(page, "Assistants");
+    await press(page, "Revoke");
+    await shows(page, "#notice", "The token is revoked.");
+    await assert.rejects(use("search_tickets", {}), /401|unauthorized/i);
+  });
+}
 
 test("an edit from an older tab is held back, for a person and for an agent", async (t) => {
   const first = await signedIn(t, "/tickets/1");
