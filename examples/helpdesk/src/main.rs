@@ -10,11 +10,12 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let store = Store::open(&setting("DATABASE", "helpdesk.sqlite"))?;
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
-    let origin = format!("http://{}", listener.local_addr()?);
+    let address = format!("http://{}", listener.local_addr()?);
+    let origin = setting("ORIGIN", &address);
     let writes = Writes::new();
     let app = helpdesk::router(store, &origin).build_with(helpdesk::settings(&origin).writes(&writes))?;
 
-    println!("{origin}");
+    println!("{address}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;
     // A write goes on after its client has gone, so no connection waits for it.
     writes.finished().await;
