@@ -2,9 +2,6 @@
 
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
-use serde::Serialize;
-use serde_json::value::RawValue;
-use webmcp_core::server::to_inert;
 
 use super::{Content, Handled, browser, flash, runtime, with_html};
 use crate::call::Htmx;
@@ -26,11 +23,6 @@ pub(super) fn respond(mut handled: Handled<'_>, htmx: Htmx) -> Response {
 }
 
 fn swap(mut handled: Handled<'_>) -> Response {
-    #[derive(Serialize)]
-    struct NewState<'a> {
-        state: &'a RawValue,
-    }
-
     let fragment = handled.outcome.take_fragment();
     let Handled { context, call, outcome, mut parts, content, .. } = handled;
     if let Some(fragment) = fragment {
@@ -38,7 +30,7 @@ fn swap(mut handled: Handled<'_>) -> Response {
         parts.headers.remove(header::LOCATION);
         // The page stays, and its context must not fall behind what the visitor did.
         return match outcome.state() {
-            Some(state) => runtime::with_members(parts, fragment, &to_inert(&NewState { state })),
+            Some(state) => runtime::with_state(parts, fragment, state),
             None => with_html(parts, fragment),
         };
     }

@@ -18,6 +18,7 @@ use crate::{Outcome, headers};
 pub(super) struct Answer<'a> {
     #[serde(skip)]
     markup: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     result: Option<Box<RawValue>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     show: Option<Show>,
@@ -132,16 +133,18 @@ impl Answer<'_> {
                 parts.headers.insert("hx-reswap", HeaderValue::from_static("none"));
             }
         }
-        let members = to_inert(&self);
-        with_members(parts, self.markup, &members)
+        self.into_response(parts)
+    }
+
+    /// The markup is followed by JSON for the runtime. A minifier would remove that from a comment.
+    fn into_response(self, mut parts: Parts) -> Response {
+        parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
+        let (members, script) = (to_inert(&self), r#"<script type="application/json" data-webmcp-answer>"#);
+        with_html(parts, self.markup + script + &members + "</script>")
     }
 }
 
-/// Sends markup, followed by JSON for the runtime. A minifier would remove that from a comment.
-pub(super) fn with_members(mut parts: Parts, markup: String, members: &str) -> Response {
-    parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
-    with_html(
-        parts,
-        markup + r#"<script type="application/json" data-webmcp-answer>"# + members + "</script>",
-    )
+/// For a fragment that a person asked for, and that changes the page's state.
+pub(super) fn with_state(parts: Parts, markup: String, state: &RawValue) -> Response {
+    Answer { markup, state: Some(state), ..Answer::default() }.into_response(parts)
 }

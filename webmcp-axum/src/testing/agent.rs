@@ -272,9 +272,6 @@ fn with_page_kept(tool: &str, mut result: Value) -> Answer {
     if let Some(url) = url {
         text.extend([" The result's own page is ", &text_of(&url)]);
     }
-    members["text"] = text.as_str().into();
-    if let Some(data) = members.get("data") {
-        text.extend(["\n", &data.to_string()]);
-    }
-    Answer::new(tool, &text.into(), &members)
+    members["text"] = text.into();
+    Answer::made(tool, members)
 }
