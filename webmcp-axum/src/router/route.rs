@@ -13,32 +13,32 @@ const PATH: &AsciiSet =
 #[derive(Clone, Debug)]
 pub(crate) struct Route {
     pattern: String,
-    pieces: Vec<Piece>,
+    parameters: Vec<Parameter>,
+    /// The encoded text after the last parameter.
+    end: String,
 }
 
 #[derive(Clone, Debug)]
-enum Piece {
-    Text(String),
-    Parameter { name: String, wildcard: bool },
+struct Parameter {
+    /// The encoded text since the previous parameter.
+    before: String,
+    name: String,
+    wildcard: bool,
 }
 
 impl Route {
     pub(crate) fn new(pattern: &str) -> Self {
-        let mut pieces = Vec::new();
+        let mut parameters = Vec::new();
         let unescaped = pattern.replace("{{", "%7B").replace("}}", "%7D");
         let mut rest = unescaped.as_str();
         while let Some((text, tail)) = rest.split_once('{')
             && let Some((name, tail)) = tail.split_once('}')
         {
-            pieces.push(Piece::Text(encode_path(text).into()));
-            pieces.push(Piece::Parameter {
-                name: name.trim_start_matches('*').into(),
-                wildcard: name.starts_with('*'),
-            });
+            let (before, wildcard) = (encode_path(text).into(), name.starts_with('*'));
+            parameters.push(Parameter { before, name: name.trim_start_matches('*').into(), wildcard });
             rest = tail;
         }
-        pieces.push(Piece::Text(encode_path(rest).into()));
-        Self { pattern: pattern.into(), pieces }
+        Self { pattern: pattern.into(), parameters, end: encode_path(rest).into() }
     }
 
     #[cfg(feature = "mcp")]
@@ -47,10 +47,7 @@ impl Route {
     }
 
     pub(crate) fn parameters(&self) -> impl Iterator<Item = &str> {
-        self.pieces.iter().filter_map(|piece| match piece {
-            Piece::Parameter { name, .. } => Some(name.as_str()),
-            Piece::Text(_) => None,
-        })
+        self.parameters.iter().map(|parameter| parameter.name.as_str())
     }
 
     /// The path beneath `prefix`, or what is wrong with a parameter.
@@ -64,31 +61,23 @@ impl Route {
         if self.pattern == "/" && !prefix.is_empty() {
             return Ok(url);
         }
-        for piece in &self.pieces {
-            match piece {
-                Piece::Text(text) => url += text,
-                Piece::Parameter { name, wildcard } => {
-                    let value = parameter(name).ok_or_else(|| {
-                        format!(
-                            "the route `{}` needs `{name}`; give it with `.param(\"{name}\", …)`",
-                            self.pattern
-                        )
-                    })?;
-                    let limit = if *wildcard { usize::MAX } else { 1 };
-                    for (index, segment) in
-                        value.trim_start_matches(|c| *wildcard && c == '/').splitn(limit, '/').enumerate()
-                    {
-                        // Browsers resolve dot segments however they are encoded.
-                        if matches!(segment, "." | "..") || (index == 0 && segment.is_empty()) {
-                            return Err(format!("the path parameter `{name}` cannot be empty, `.` or `..`"));
-                        }
-                        url += if index > 0 { "/" } else { "" };
-                        url.extend(utf8_percent_encode(segment, SEGMENT));
-                    }
+        for Parameter { before, name, wildcard } in &self.parameters {
+            url += before;
+            let value = parameter(name).ok_or_else(|| {
+                format!("the route `{}` needs `{name}`; give it with `.param(\"{name}\", …)`", self.pattern)
+            })?;
+            let limit = if *wildcard { usize::MAX } else { 1 };
+            let segments = value.trim_start_matches(|c| *wildcard && c == '/').splitn(limit, '/');
+            for (index, segment) in segments.enumerate() {
+                // Browsers resolve dot segments however they are encoded.
+                if matches!(segment, "." | "..") || (index == 0 && segment.is_empty()) {
+                    return Err(format!("the path parameter `{name}` cannot be empty, `.` or `..`"));
                 }
+                url += if index > 0 { "/" } else { "" };
+                url.extend(utf8_percent_encode(segment, SEGMENT));
             }
         }
-        Ok(url)
+        Ok(url + &self.end)
     }
 }
 

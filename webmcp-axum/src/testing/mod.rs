@@ -59,12 +59,7 @@ pub fn unmounted<S: Clone + Send + Sync + 'static>(router: &ToolRouter<S>) -> Ve
 
 /// Names for a panic's message.
 fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let mut quoted = Vec::new();
-    for name in names.into_iter().map(|name| format!("`{}`", name.as_ref())) {
-        if !quoted.contains(&name) {
-            quoted.push(name);
-        }
-    }
+    let quoted = waiting::unique(names.into_iter().map(|name| format!("`{}`", name.as_ref())));
     if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
 }
 

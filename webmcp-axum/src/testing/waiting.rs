@@ -109,7 +109,7 @@ fn briefly(names: Vec<String>) -> Vec<String> {
     }
 }
 
-fn unique(names: impl Iterator<Item = String>) -> Vec<String> {
+pub(super) fn unique(names: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
     names.filter(|name| seen.insert(name.clone())).collect()
 }
