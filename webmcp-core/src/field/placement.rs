@@ -3,9 +3,10 @@
 use super::{Spec, Specs, Value};
 
 /// Where a field is in its form.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 #[doc(hidden)]
 pub enum Placement {
+    #[default]
     Control,
     /// The page carries its value back.
     Hidden,

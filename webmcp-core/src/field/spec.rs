@@ -8,7 +8,7 @@ use super::{
     Choice, Condition, Dependence, Fields, Kind, List, Placement, Rules, Source, Specs, Value, Widget,
 };
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 #[must_use]
 #[doc(hidden)]
 pub struct Spec {
@@ -55,9 +55,10 @@ pub struct Spec {
     pub(crate) mistakes: Vec<String>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) enum Item {
     Scalar(Kind),
+    #[default]
     File,
     Group(Specs),
 }
@@ -127,37 +128,7 @@ impl Spec {
 
 impl Spec {
     pub(crate) fn new(item: Item) -> Self {
-        Self {
-            name: "".into(),
-            label: "".into(),
-            item_label: "".into(),
-            help: "".into(),
-            placeholder: "".into(),
-            autocomplete: "",
-            explanation: None,
-            widget: None,
-            placement: Placement::Control,
-            item,
-            list: None,
-            rules: Rules::new(),
-            optional: false,
-            human_only: false,
-            fixed: false,
-            loaded_choices: false,
-            dependence: None,
-            lookup: false,
-            default: None,
-            stored: None,
-            is_recorded: false,
-            untidy_texts: Vec::new(),
-            untrimmed: false,
-            decimal_comma: false,
-            conditions: Vec::new(),
-            is_controller: false,
-            is_demanded: false,
-            source: Source::Declared,
-            mistakes: Vec::new(),
-        }
+        Self { item, ..Default::default() }
     }
 
     pub(crate) fn scalar(kind: Kind, mut rules: Rules) -> Self {

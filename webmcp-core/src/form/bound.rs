@@ -3,7 +3,7 @@ use std::fmt;
 use compact_str::CompactString;
 use maud::{Markup, PreEscaped, Render};
 
-use super::cache::{BlankField, KeptMarkup};
+use super::cache::CachedMarkup;
 use super::context::Context;
 use super::control::Control;
 use super::fieldset::RowIndex;
@@ -32,7 +32,7 @@ pub struct BoundField<'a> {
     pub(super) row: Option<RowIndex>,
     /// The theme is rendering this field.
     pub(super) in_theme: bool,
-    pub(super) blank: Option<&'a BlankField>,
+    pub(super) blank: Option<&'a CachedMarkup>,
 }
 
 impl<'a> BoundField<'a> {
@@ -144,8 +144,8 @@ impl<'a> BoundField<'a> {
         }
     }
 
-    /// Where the field's markup is kept, if it is the same for each request.
-    fn kept_markup(&self) -> Option<&'a KeptMarkup> {
+    /// Where the field's markup is cached, if it is the same for each request.
+    fn cached_markup(&self) -> Option<&'a CachedMarkup> {
         // A theme is the application's code, which runs each time.
         if self.form.shows_submission || self.form.theme().field.is_some() {
             return None;
@@ -154,7 +154,7 @@ impl<'a> BoundField<'a> {
         if self.spec.has_rows() || self.spec.fields().is_some_and(|fields| fields.any(Spec::has_rows)) {
             return None;
         }
-        self.blank.map(|blank| if self.form.is_declarative { &blank.declarative } else { &blank.plain })
+        self.blank
     }
 }
 
@@ -163,8 +163,8 @@ impl Render for BoundField<'_> {
         if !self.spec.has_control() || self.spec.is_buttons() {
             return;
         }
-        let Some(kept) = self.kept_markup() else { return self.write(out) };
-        kept.write(out, self.form.escaped_id, |escaped_id| {
+        let Some(cached) = self.cached_markup() else { return self.write(out) };
+        cached.write(out, self.form.escaped_id, |escaped_id| {
             let mut markup = String::with_capacity(640);
             BoundField { form: &Context { escaped_id, ..*self.form }, ..self.clone() }.write(&mut markup);
             markup

@@ -12,7 +12,7 @@ use crate::tool::Declaration;
 /// How many pairs of a setup and a locale are kept for one tool.
 const CAPACITY: usize = 32;
 
-/// Stands for the form's id in kept markup. Text is escaped there, so it cannot hold this.
+/// Stands for the form's id in cached markup. Text is escaped there, so it cannot hold this.
 const FORM_ID: &str = "<>";
 
 /// A tool's fields for one setup, in one language.
@@ -20,8 +20,9 @@ pub(super) struct Prepared {
     pub(super) specs: Specs,
     /// What the marker says about the tool, as inert JSON.
     descriptor_changes: OnceLock<Option<String>>,
-    /// By position. Empty unless this is in the cache.
-    blank_fields: Vec<BlankField>,
+    /// Each field's markup before anything is submitted, without and with the attributes from which a browser
+    /// makes a tool. Empty unless this is in the cache.
+    blank_fields: Vec<[CachedMarkup; 2]>,
 }
 
 impl Prepared {
@@ -42,24 +43,16 @@ impl Prepared {
         self.descriptor_changes.get_or_init(|| tool.descriptor_changes(&self.specs, locale)).as_deref()
     }
 
-    pub(super) fn blank_field(&self, position: usize) -> Option<&BlankField> {
-        self.blank_fields.get(position)
+    pub(super) fn blank_field(&self, position: usize, is_declarative: bool) -> Option<&CachedMarkup> {
+        Some(&self.blank_fields.get(position)?[usize::from(is_declarative)])
     }
-}
-
-/// The markup of a field before anything is submitted.
-#[derive(Default)]
-pub(super) struct BlankField {
-    /// With the attributes from which a browser makes a tool.
-    pub(super) declarative: KeptMarkup,
-    pub(super) plain: KeptMarkup,
 }
 
 /// Markup that is cut wherever the form's id goes, so that it serves each row of a list.
 #[derive(Default)]
-pub(super) struct KeptMarkup(OnceLock<Vec<String>>);
+pub(super) struct CachedMarkup(OnceLock<Vec<String>>);
 
-impl KeptMarkup {
+impl CachedMarkup {
     /// The first call renders the markup, for the id that `render` is given.
     pub(super) fn write(&self, out: &mut String, escaped_id: &str, render: impl FnOnce(&str) -> String) {
         let pieces = self.0.get_or_init(|| render(FORM_ID).split(FORM_ID).map(String::from).collect());
@@ -122,7 +115,7 @@ impl Cache {
             return prepared;
         }
         let mut prepared = Prepared::translated(setup.unwrap_or(tool.specs()), locale);
-        prepared.blank_fields.resize_with(prepared.specs.len(), BlankField::default);
+        prepared.blank_fields.resize_with(prepared.specs.len(), Default::default);
         let prepared = Arc::new(prepared);
         let locale = locale.map(Locale::downgrade);
         self.insert(Entry { locale, sample, setup: setup.cloned(), defaults, prepared: prepared.clone() });

@@ -133,7 +133,10 @@ impl<'a> Layout<'a> {
 
     fn bind(&self, position: usize, spec: &'a Spec) -> BoundField<'a> {
         let (path, blank) = match self.path.as_str() {
-            "" => (CompactString::new(&spec.name), self.form.prepared.blank_field(position)),
+            "" => (
+                CompactString::new(&spec.name),
+                self.form.prepared.blank_field(position, self.form.is_declarative),
+            ),
             parent => (format_compact!("{parent}.{}", spec.name), None),
         };
         BoundField {

@@ -131,10 +131,6 @@ macro_rules! shared_methods {
 shared_methods!(Form Formless);
 
 impl<'a, T: Tool> Form<'a, T> {
-    fn from_draft(draft: Draft<'a>) -> Self {
-        Self { draft, tool: PhantomData }
-    }
-
     /// Sets the form's id, which also starts the id of each control. The default is the tool's name.
     pub fn id(mut self, id: impl Into<String>) -> Self {
         self.draft.echo.id = Some(id.into());
@@ -237,7 +233,7 @@ impl<T: Tool> Render for Formless<'_, T> {
 
 impl Scope {
     pub fn form<T: Tool>(&self) -> Form<'_, T> {
-        Form::from_draft(Draft::new(T::declaration(), self))
+        Form { draft: Draft::new(T::declaration(), self), tool: PhantomData }
     }
 
     pub fn formless<T: Tool>(&self) -> Formless<'_, T> {

@@ -20,7 +20,7 @@ use crate::setup::Tailored;
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
 /// Makes a tool live.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Marker<'a> {
     name: &'a str,
     version: &'a str,
@@ -214,10 +214,8 @@ impl Draft<'_> {
             version: &self.tool.descriptor().version,
             url: &resolved.action,
             src: (!info.unlisted).then(|| self.scope.urls.script(self.tool)),
-            formless: false,
-            hidden: Vec::new(),
             row: self.echo.row.as_ref(),
-            kept: false,
+            ..Marker::default()
         }
     }
 }
