@@ -15,7 +15,7 @@ use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
 use super::{AnyState, Refused};
 use crate::outcome::raw_json;
-use crate::request::Context;
+use crate::request::{Context, buffer};
 
 /// Renders a set of tools: one tool, or a tuple of tools and other sets.
 ///
@@ -186,7 +186,7 @@ async fn run_loaders(
             tracing::error!(route = context.urls.pattern(), "the loader of `{tool}` failed for this page");
             return Err(response);
         }
-        let refused = Refused::new(response).await;
+        let refused = Refused(buffer(response).await);
         context.notes().refusals.push((tool, refused));
     }
     Ok(())

@@ -7,15 +7,7 @@ use axum::response::{IntoResponse, Response};
 /// The response with which a loader refused the visitor, from [`Page::require`](crate::Page::require).
 #[derive(Clone)]
 #[must_use]
-pub struct Refused(Box<http::Response<Bytes>>);
-
-impl Refused {
-    pub(crate) async fn new(response: Response) -> Self {
-        let (parts, body) = response.into_parts();
-        let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
-        Self(Box::new(http::Response::from_parts(parts, body)))
-    }
-}
+pub struct Refused(pub(crate) Box<http::Response<Bytes>>);
 
 impl IntoResponse for Refused {
     fn into_response(self) -> Response {

@@ -23,5 +23,5 @@ pub(crate) use dry_run::DryRun;
 pub(crate) use entry::EntryLayer;
 pub(crate) use handler::{Fallback, Served};
 pub(crate) use origin::refuse_cross_origin;
-pub(crate) use receive::{Received, Rejection, Sent, receive};
+pub(crate) use receive::{Received, Rejection, Sent, buffer, receive};
 pub(crate) use urls::Urls;

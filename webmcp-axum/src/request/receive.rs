@@ -279,10 +279,8 @@ async fn reject_for(context: &Context, obstacle: Obstacle) -> Rejection {
     }
 }
 
-async fn buffer(response: impl IntoResponse) -> Box<http::Response<Bytes>> {
+pub(crate) async fn buffer(response: impl IntoResponse) -> Box<http::Response<Bytes>> {
     let (parts, body) = response.into_response().into_parts();
-    Box::new(http::Response::from_parts(
-        parts,
-        axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default(),
-    ))
+    let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
+    Box::new(http::Response::from_parts(parts, body))
 }

@@ -8,7 +8,7 @@ use webmcp_core::Status;
 use webmcp_core::server::to_inert;
 
 use crate::request::Context;
-use crate::router::Entry;
+use crate::router::ListedPage;
 
 /// How many other pages a page mentions, so that its size does not grow with the site.
 const MENTIONED: usize = 32;
@@ -43,13 +43,14 @@ struct Mention {
 
 impl Mention {
     /// Nothing if the visitor may not know of the page, or if an agent can do nothing with it.
-    fn of(page: &Entry, context: &Context) -> Option<Self> {
+    fn of(page: &ListedPage, context: &Context) -> Option<Self> {
         let visit = &context.visit;
         if visit.mention.as_ref().is_some_and(|may_know| !may_know(&page.route)) {
             return None;
         }
         let may_know = |tool: &&str| visit.mention_tools.as_ref().is_none_or(|may_know| may_know(tool));
-        let tools: Vec<_> = page.tools.iter().copied().filter(may_know).collect();
+        let mut tools = page.names(false);
+        tools.retain(may_know);
         if tools.is_empty() && !context.site().settings.browsing {
             return None;
         }

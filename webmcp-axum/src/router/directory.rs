@@ -1,26 +1,16 @@
 //! A site's pages, as agents are told of them.
 
-use super::listing::Listing;
+use super::listing::{ListedPage, Listing};
 
 pub(crate) struct Directory {
-    pages: Vec<Entry>,
+    pages: Vec<ListedPage>,
     /// Every route, with the index of its page if it is one. A page's pattern may also fit a plain route's path.
     routes: matchit::Router<Option<usize>>,
 }
 
-pub(crate) struct Entry {
-    pub(crate) route: String,
-    /// Without the unlisted ones.
-    pub(crate) tools: Vec<&'static str>,
-}
-
 impl Directory {
     pub(super) fn new<'a>(listing: &Listing, all_routes: impl Iterator<Item = &'a str>) -> Self {
-        let pages: Vec<_> = listing
-            .pages
-            .iter()
-            .map(|page| Entry { route: page.route.clone(), tools: page.names(false) })
-            .collect();
+        let pages = listing.pages.clone();
         let mut routes = matchit::Router::new();
         // An insertion fails for a path that a page shares with a tool, and for one that axum refuses too.
         for (index, page) in pages.iter().enumerate() {
@@ -32,12 +22,12 @@ impl Directory {
         Self { pages, routes }
     }
 
-    pub(crate) fn pages(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn pages(&self) -> impl Iterator<Item = &ListedPage> {
         self.pages.iter()
     }
 
     /// The page that the router would show for a path within it.
-    pub(crate) fn page_at(&self, path: &str) -> Option<&Entry> {
+    pub(crate) fn page_at(&self, path: &str) -> Option<&ListedPage> {
         let index = (*self.routes.at(path).ok()?.value)?;
         self.pages.get(index)
     }

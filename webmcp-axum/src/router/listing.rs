@@ -18,6 +18,7 @@ pub(crate) struct Listing {
     pub(crate) hooks: Hooks,
 }
 
+#[derive(Clone)]
 pub(crate) struct ListedPage {
     pub(crate) route: String,
     pub(crate) set: TypeId,

@@ -25,9 +25,8 @@ use webmcp_core::manifest::Manifest;
 use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments, ToolHandler};
-pub(crate) use directory::Entry;
 pub(crate) use hooks::Hooks;
-pub(crate) use listing::{ListedTool, Listing};
+pub(crate) use listing::{ListedPage, ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};
 pub(crate) use site::{Endpoint, Role, Site};
@@ -72,6 +71,7 @@ use crate::{Check, Input, Loader, Lookup, Settings};
 ///     .with_state(Db);
 /// # Ok::<(), webmcp_axum::BuildError>(())
 /// ```
+#[derive(Clone)]
 #[must_use]
 pub struct ToolRouter<S = ()> {
     routes: Vec<PlannedRoute<S>>,
@@ -338,12 +338,6 @@ impl<S> From<Router<S>> for ToolRouter<S> {
 impl<S: Clone + Send + Sync + 'static> Default for ToolRouter<S> {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl<S: Clone> Clone for ToolRouter<S> {
-    fn clone(&self) -> Self {
-        Self { routes: self.routes.clone(), hooks: self.hooks.clone(), foreign: self.foreign.clone() }
     }
 }
 
