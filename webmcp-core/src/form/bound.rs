@@ -4,10 +4,10 @@ use compact_str::CompactString;
 use maud::{Markup, PreEscaped, Render};
 
 use super::cache::CachedMarkup;
-use super::context::Context;
 use super::control::Control;
 use super::fieldset::RowIndex;
 use super::part::Element;
+use super::rendering::Rendering;
 use super::{Layout, Part};
 use crate::FieldError;
 use crate::field::{Spec, Specs, Value};
@@ -18,7 +18,7 @@ use crate::field::{Spec, Specs, Value};
 /// [`help`](Self::help) and [`errors`](Self::errors) yourself.
 #[derive(Clone)]
 pub struct BoundField<'a> {
-    pub(super) form: &'a Context<'a>,
+    pub(super) form: &'a Rendering<'a>,
     pub(super) spec: &'a Spec,
     /// The fields of the struct that it belongs to.
     pub(super) siblings: &'a Specs,
@@ -166,7 +166,7 @@ impl Render for BoundField<'_> {
         let Some(cached) = self.cached_markup() else { return self.write(out) };
         cached.write(out, self.form.escaped_id, |escaped_id| {
             let mut markup = String::with_capacity(640);
-            BoundField { form: &Context { escaped_id, ..*self.form }, ..self.clone() }.write(&mut markup);
+            BoundField { form: &Rendering { escaped_id, ..*self.form }, ..self.clone() }.write(&mut markup);
             markup
         });
     }

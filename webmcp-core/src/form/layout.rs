@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use compact_str::{CompactString, format_compact};
 use maud::{Markup, PreEscaped, Render};
 
-use super::context::Context;
 use super::part::Element;
+use super::rendering::Rendering;
 use super::{BoundField, Part};
 use crate::field::{Kind, Rules, Spec, Specs, Value, steps};
 
 /// The fields of a form, a nested struct or a row, for placing in your own markup.
 pub struct Layout<'a> {
-    form: &'a Context<'a>,
+    form: &'a Rendering<'a>,
     specs: &'a Specs,
     path: CompactString,
     value: &'a Value,
@@ -23,7 +23,7 @@ pub struct Layout<'a> {
 }
 
 impl<'a> Layout<'a> {
-    pub(super) fn of_form(form: &'a Context<'a>, value: &'a Value) -> Self {
+    pub(super) fn of_form(form: &'a Rendering<'a>, value: &'a Value) -> Self {
         let specs = &form.prepared.specs;
         let taken = RefCell::new(vec![false; specs.len()]);
         Self {

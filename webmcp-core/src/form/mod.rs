@@ -4,7 +4,6 @@
 
 mod bound;
 mod cache;
-mod context;
 mod control;
 mod draft;
 mod fieldset;
@@ -15,6 +14,7 @@ mod options;
 mod part;
 mod provided;
 mod render;
+mod rendering;
 mod scope;
 mod section;
 mod serialize;

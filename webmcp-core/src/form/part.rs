@@ -4,15 +4,15 @@ use std::fmt::{self, Display};
 
 use maud::{Render, html};
 
-use super::context::Context;
 use super::html::{Attributes, Tag};
+use super::rendering::Rendering;
 use super::{BoundField, BoundOption};
 use crate::locale::fill;
 
 /// One element of a form, which takes further attributes before it is spliced.
 #[must_use]
 pub struct Part<'a> {
-    form: &'a Context<'a>,
+    form: &'a Rendering<'a>,
     element: Element<'a>,
     attributes: Attributes,
 }
@@ -33,7 +33,7 @@ pub(super) enum Element<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn new(form: &'a Context<'a>, element: Element<'a>, attributes: Attributes) -> Self {
+    pub(super) fn new(form: &'a Rendering<'a>, element: Element<'a>, attributes: Attributes) -> Self {
         Self { form, element, attributes }
     }
 
@@ -108,7 +108,7 @@ impl fmt::Debug for Part<'_> {
     }
 }
 
-impl Context<'_> {
+impl Rendering<'_> {
     fn write_summary(&self, out: &mut String, extra: &Attributes) {
         self.progress.has_summary.set(true);
         if self.errors.is_empty() {

@@ -8,9 +8,9 @@ use maud::{Markup, Render};
 use serde::Serialize;
 
 use super::cache::Prepared;
-use super::context::{Context, Progress};
 use super::draft::{Draft, Resolved};
 use super::html::{Tag, hidden_input};
+use super::rendering::{Progress, Rendering};
 use super::{Layout, Loaded, Privacy};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{Echo, Row, Submitted};
@@ -95,7 +95,7 @@ impl Draft<'_> {
         for error in errors {
             errors_by_field.entry(error.field()).or_default().push(error);
         }
-        let form = Context {
+        let form = Rendering {
             tool,
             scope,
             prepared: &prepared,
@@ -158,7 +158,7 @@ impl Draft<'_> {
         if is_personal { Privacy::Personal } else { Privacy::Shared }
     }
 
-    fn write_opening(&self, out: &mut String, form: &Context<'_>) {
+    fn write_opening(&self, out: &mut String, form: &Rendering<'_>) {
         let (info, descriptor) = (&self.tool.info, self.tool.descriptor());
         let mut attributes = Cow::Borrowed(&self.attributes);
         if let Some(class) = form.theme().form.get("class") {
@@ -225,7 +225,7 @@ fn to_json(echo: &Echo) -> String {
 }
 
 /// What the visitor sees: the error summary, the fields and the submit button.
-fn write_content(out: &mut String, form: &Context<'_>, values: &Value, layout: Option<CustomLayout<'_>>) {
+fn write_content(out: &mut String, form: &Rendering<'_>, values: &Value, layout: Option<CustomLayout<'_>>) {
     let fields = Layout::of_form(form, values);
     let custom = layout.map(|layout| layout(&fields));
     if !form.progress.has_summary.get() {

@@ -14,7 +14,7 @@ use crate::{FieldError, Locale};
 
 /// What the fields of one form share while it is rendered.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(super) struct Rendering<'a> {
     pub(super) tool: &'static Declaration,
     pub(super) scope: &'a Scope,
     pub(super) prepared: &'a Prepared,
@@ -41,7 +41,7 @@ pub(super) struct Progress {
     pub(super) left_out: RefCell<LeftOut>,
 }
 
-impl<'a> Context<'a> {
+impl<'a> Rendering<'a> {
     /// The id of the control at a path, or with a suffix such as `-help`, of one of its parts.
     pub(super) fn id_of(&self, path: &str, suffix: &str) -> Markup {
         let mut id = String::with_capacity(64);
