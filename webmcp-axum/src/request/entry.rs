@@ -3,11 +3,11 @@
 
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::task::{Context, Poll};
 
 use axum::extract::Request;
 use axum::response::Response;
-use tower::{Layer, Service};
+use tower::util::ServiceFn;
+use tower::{Service, service_fn};
 use tracing::Instrument;
 use tracing::field::Empty;
 use webmcp_core::Status;
@@ -17,44 +17,20 @@ use crate::once::{Attempt, Running};
 use crate::router::Site;
 use crate::{Call, Outcome, Visit, respond};
 
-#[derive(Clone)]
-pub(crate) struct EntryLayer {
-    pub(crate) site: Arc<Site>,
-    pub(crate) tool: &'static Declaration,
-    pub(crate) dry_run: bool,
-}
-
-#[derive(Clone)]
-pub(crate) struct Entry<S> {
-    inner: S,
-    layer: EntryLayer,
-}
-
-impl<S> Layer<S> for EntryLayer {
-    type Service = Entry<S>;
-
-    fn layer(&self, inner: S) -> Entry<S> {
-        Entry { inner, layer: self.clone() }
-    }
-}
-
-impl<S> Service<Request> for Entry<S>
+/// `layers` is not asked whether it is ready, since axum's routes always are.
+pub(crate) fn entry<S>(
+    mut layers: S,
+    site: Arc<Site>,
+    tool: &'static Declaration,
+    dry_run: bool,
+) -> ServiceFn<impl FnMut(Request) -> Running<Result<Response, Infallible>> + Clone>
 where
-    S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static>,
+    S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static> + Clone,
 {
-    type Response = Response;
-    type Error = Infallible;
-    type Future = Running<Result<Response, Infallible>>;
-
-    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
-        self.inner.poll_ready(cx)
-    }
-
-    fn call(&mut self, mut request: Request) -> Self::Future {
-        let EntryLayer { site, tool, dry_run } = &self.layer;
-        let call = Call::new(tool, *dry_run, &request);
+    service_fn(move |mut request: Request| {
+        let call = Call::new(tool, dry_run, &request);
         let locale = request.extensions().get::<Visit>().and_then(|visit| visit.locale.clone());
-        let attempt = call.is_write().then(|| Arc::new(Attempt::new(site, call, &request)));
+        let attempt = call.is_write().then(|| Arc::new(Attempt::new(&site, call, &request)));
         request.extensions_mut().insert(call);
         if let Some(attempt) = &attempt {
             request.extensions_mut().insert(attempt.clone());
@@ -62,11 +38,11 @@ where
 
         let caller = if call.is_agent() { "agent" } else { "unknown" };
         let span = tracing::info_span!("webmcp.call", tool = call.tool(), caller, dry_run, status = Empty);
-        let layers = span.in_scope(|| self.inner.call(request)).instrument(span.clone());
+        let answering = span.in_scope(|| layers.call(request)).instrument(span.clone());
 
         // If the client goes, the layers go on with the write, so that a session which it changed is saved.
         Running::new(attempt.clone(), async move {
-            let Ok(mut response) = layers.await;
+            let Ok(mut response) = answering.await;
             // The responder marks its work with the call's status.
             if response.extensions().get::<Status>().is_none() {
                 response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
@@ -79,5 +55,5 @@ where
             span.record("status", status.map(Status::as_str));
             Ok(response)
         })
-    }
+    })
 }

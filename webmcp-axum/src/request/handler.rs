@@ -1,9 +1,7 @@
 //! The code directly around a handler, inside the application's layers.
 
-use std::convert::Infallible;
 use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::Arc;
-use std::task::{self, Poll};
 
 use axum::extract::Request;
 use axum::handler::Handler;
@@ -12,7 +10,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::Route;
 use futures_util::FutureExt;
-use futures_util::future::{Either, Map};
+use futures_util::future::Either;
 use tower::Service;
 use webmcp_core::server::translate;
 
@@ -23,7 +21,7 @@ use crate::outcome::Reason;
 use crate::router::Endpoint;
 use crate::{Call, Outcome, respond};
 
-/// A handler, or a plain route, with the endpoint that it serves.
+/// A handler, with the endpoint that it serves.
 #[derive(Clone)]
 pub(crate) struct Served<H>(pub(crate) H, pub(crate) Arc<Endpoint>);
 
@@ -35,19 +33,9 @@ impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Served<H> {
     }
 }
 
-impl Service<Request> for Served<Route> {
-    type Response = Response;
-    type Error = Infallible;
-    type Future = Map<Running<Response>, fn(Response) -> Result<Response, Infallible>>;
-
-    fn poll_ready(&mut self, _: &mut task::Context<'_>) -> Poll<Result<(), Infallible>> {
-        Poll::Ready(Ok(()))
-    }
-
-    fn call(&mut self, request: Request) -> Self::Future {
-        let handler = |request| Service::call(&mut self.0, request).map(IntoResponse::into_response);
-        serve(self.1.clone(), request, handler).map(Ok)
-    }
+/// The same for a plain route.
+pub(crate) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: Request) -> Running<Response> {
+    serve(endpoint, request, |request| Service::call(route, request).map(IntoResponse::into_response))
 }
 
 /// A fallback handler. It is added before the site exists, so `build` puts its endpoint in each request.

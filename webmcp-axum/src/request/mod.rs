@@ -1,6 +1,6 @@
 //! A request's way in. `docs/architecture.md` follows three requests through it.
 //!
-//! [`entry`] runs outside the application's layers, and [`handler`] inside them. The handler's `Input`
+//! [`entry`](mod@entry) runs outside the application's layers, and [`handler`] inside them. The handler's `Input`
 //! calls [`receive`](receive::receive). [`respond`](crate::respond) then takes over.
 
 mod body;
@@ -20,8 +20,8 @@ mod urls;
 pub(crate) use body::announces_more_than;
 pub(crate) use context::Context;
 pub(crate) use dry_run::DryRun;
-pub(crate) use entry::EntryLayer;
-pub(crate) use handler::{Fallback, Served};
+pub(crate) use entry::entry;
+pub(crate) use handler::{Fallback, Served, serve_route};
 pub(crate) use origin::refuse_cross_origin;
 pub(crate) use receive::{Received, Rejection, Sent, buffer, receive};
 pub(crate) use urls::Urls;

@@ -7,6 +7,8 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_request;
 use axum::routing::get;
 use foldhash::HashMap;
+use tower::layer::layer_fn;
+use tower::util::option_layer;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::manifest::Manifest;
 use webmcp_core::server::{self, Asset, Mounts};
@@ -15,7 +17,7 @@ use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
-use crate::request::{EntryLayer, refuse_cross_origin};
+use crate::request::{entry, refuse_cross_origin};
 use crate::{Assets, MemoryStore, Settings};
 
 pub(super) fn build<S: Clone + Send + Sync + 'static>(
@@ -61,13 +63,12 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     #[cfg(feature = "mcp")]
     let mut mcp = crate::mcp::Mount::new(&site);
     for PlannedRoute { route, role, router } in router.routes {
-        let router = router(Arc::new(Endpoint { site: site.clone(), route, role }));
-        let router =
-            match role.tool.map(|tool| EntryLayer { site: site.clone(), tool, dry_run: role.dry_run }) {
-                Some(entry) if entry.tool.info.is_get() => router.route_layer(entry),
-                Some(entry) => router.route_layer((entry, csrf.clone())),
-                None => router,
-            };
+        let mut router = router(Arc::new(Endpoint { site: site.clone(), route, role }));
+        if let Some(tool) = role.tool {
+            let (site, csrf) = (site.clone(), option_layer((!tool.info.is_get()).then(|| csrf.clone())));
+            let entry = layer_fn(move |layers| entry(layers, site.clone(), tool, role.dry_run));
+            router = router.route_layer((entry, csrf));
+        }
         #[cfg(feature = "mcp")]
         let router = mcp.add(role, router);
         app = app.merge(router);

@@ -19,8 +19,9 @@ use axum::extract::Request;
 use axum::handler::Handler;
 use axum::response::IntoResponse;
 use axum::routing::{self, MethodFilter, MethodRouter, on};
+use futures_util::FutureExt;
 use tower::layer::layer_fn;
-use tower::{Layer, Service};
+use tower::{Layer, Service, service_fn};
 use webmcp_core::manifest::Manifest;
 use webmcp_core::{Tool, ToolSet};
 
@@ -32,7 +33,7 @@ pub(crate) use route::{Route, encode_path};
 pub(crate) use site::{Endpoint, Role, Site};
 
 use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
-use crate::request::{DryRun, Fallback, Served};
+use crate::request::{DryRun, Fallback, Served, serve_route};
 use crate::{Check, Input, Loader, Lookup, Settings};
 
 /// An axum router that also knows its pages and tools.
@@ -157,13 +158,13 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds a plain route. Its handlers can take a [`Page`](crate::Page) to render forms, as in a fragment.
     #[track_caller]
     pub fn route(self, path: &str, method_router: MethodRouter<S>) -> Self {
-        self.add(
-            path,
-            Role::default(),
-            Box::new(move |endpoint| {
-                method_router.clone().layer(layer_fn(move |route| Served(route, endpoint.clone())))
-            }),
-        )
+        let methods = move |endpoint: Arc<Endpoint>| {
+            method_router.clone().layer(layer_fn(move |mut route| {
+                let endpoint = endpoint.clone();
+                service_fn(move |request| serve_route(&mut route, endpoint.clone(), request).never_error())
+            }))
+        };
+        self.add(path, Role::default(), Box::new(methods))
     }
 
     /// Adds another router's routes beneath a prefix, which may have parameters. Takes an axum [`Router`] too.
