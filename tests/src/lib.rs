@@ -20,6 +20,7 @@ manual! {
     layouts: "docs/layouts.md",
     loaders: "docs/loaders.md",
     lookups: "docs/lookups.md",
+    mcp: "docs/mcp.md",
     page_script: "docs/page-script.md",
     recipes: "docs/recipes.md",
     results: "docs/results.md",

@@ -9,7 +9,7 @@ use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::json;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Candidate, Errors, Form, Tool};
+use webmcp_axum::{Candidate, Errors, Form, Search, Tool};
 
 /// Open a ticket.
 #[webmcp_tool]
@@ -217,6 +217,32 @@ async fn all_tickets() -> Setup<Close> {
     Setup::new().choices("tickets", (1..100).map(|id| (id, format!("Ticket {id}"))))
 }
 
+/// Lend equipment to someone.
+#[webmcp_tool(live)]
+#[derive(Serialize)]
+struct Lend {
+    #[webmcp(lookup)]
+    person: u32,
+    #[webmcp(choices)]
+    vendor: String,
+    #[webmcp(choices_by = "vendor")]
+    product: u32,
+}
+
+async fn equipment() -> Setup<Lend> {
+    Setup::new()
+        .choices("vendor", [("acme", "Acme"), ("globex", "Globex")])
+        .choices_by("product", [("acme", 1, "Anvil"), ("globex", 2, "Laser")])
+}
+
+async fn find_people(search: Search) -> Vec<(u32, &'static str)> {
+    let is_wanted = |(id, name): &(u32, &str)| match search.value() {
+        Some(value) => id.to_string() == value,
+        None => name.to_lowercase().contains(&search.text().to_lowercase()),
+    };
+    (1..).zip(["Ada Lovelace", "Sam Lee", "Sam Lee"]).filter(is_wanted).collect()
+}
+
 fn shell(page: &Page, title: &str, content: Markup) -> Markup {
     html! {
         (DOCTYPE)
@@ -263,6 +289,10 @@ pub(crate) fn app() -> Router {
         .tool_page("/list", list)
         .tool("/close", echo::<Close>)
         .loader(all_tickets)
+        .page("/lend", form::<Lend>)
+        .tool("/lend/send", echo::<Lend>)
+        .loader(equipment)
+        .lookup("person", find_people)
         .build_with(Settings::new().shell(shell).inspector(true))
         .unwrap()
         .with_state(Versions::default())
