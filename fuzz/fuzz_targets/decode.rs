@@ -56,7 +56,6 @@ struct Everything {
 
 #[derive(Fields)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[expect(dead_code, reason = "only the decoding matters")]
 enum Shape {
     Dot,
     Circle {

@@ -242,7 +242,7 @@ test("an edit from an older tab is held back, for a person and for an agent", as
   assert.equal((await call(first, "edit_ticket", { status: "closed" })).status, "awaiting_user");
 
   await press(second, "Save");
-  await shows(second, ".newer", "Roller is worn");
+  await shows(second, ".webmcp-saved", "Roller is worn");
   assert.equal(await second.getByLabel("Title").inputValue(), "Tray is bent");
   assert.deepEqual(await axeViolations(second), []);
   await press(second, "Save");
@@ -250,7 +250,7 @@ test("an edit from an older tab is held back, for a person and for an agent", as
 
   await press(first, "Save");
   assert.equal((await lastCall(first, "invalid")).errors[0].code, "conflict");
-  await shows(first, ".newer", "Tray is bent");
+  await shows(first, ".webmcp-saved", "Tray is bent");
 });
 
 test("each page passes axe and fits a phone", async (t) => {

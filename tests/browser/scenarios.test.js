@@ -51,11 +51,11 @@ async function enter(form, path, value) {
   return undefined;
 }
 
-/** Presses the button, and reads the outcome where an agent would, or else from the next page's JSON-LD. */
-async function submit(page, button, isAgents) {
+/** Submits, and reads the outcome where an agent would, or else from the next page's JSON-LD. */
+async function submit(page, press, isAgents) {
   if (isAgents) {
     const earlier = (await pageContext(page)).last_call;
-    await button.click();
+    await press();
     return eventually(async () => {
       const { last_call } = await pageContext(page);
       assert.notDeepEqual(last_call, earlier);
@@ -63,7 +63,7 @@ async function submit(page, button, isAgents) {
       return last_call;
     });
   }
-  await Promise.all([page.waitForEvent("load"), button.click()]);
+  await Promise.all([page.waitForEvent("load"), press()]);
   return JSON.parse(await page.locator('script[type="application/ld+json"]').textContent());
 }
 
@@ -94,7 +94,8 @@ async function play(visit, step) {
   const button = chosen ?? ((await agents.count()) ? agents : form.locator(SUBMIT).first());
   const isAgents = ["awaiting", "failed"].includes(await form.getAttribute("data-webmcp-state"));
   assert.ok(isAgents || verb === "send", "no call is waiting");
-  return submit(page, button, isAgents);
+  const press = () => (step.enter_in ? form.locator(`[name="${step.enter_in}"]`).press("Enter") : button.click());
+  return submit(page, press, isAgents);
 }
 
 function judge(result, step, place) {

@@ -47,7 +47,8 @@ impl<T: Tool> Setup<T> {
     }
 
     /// Starts the form from a record. A field that an agent omits keeps the record's value, and
-    /// the record's choices stay valid even if they are not offered any more.
+    /// the record's choices stay valid even if they are not offered any more. The value of a `buttons`
+    /// field is ignored.
     ///
     /// [`value`](Self::value) and [`fixed`](Self::fixed) outrank it, in either order.
     pub fn stored(mut self, record: &T) -> Self {
@@ -57,6 +58,10 @@ impl<T: Tool> Setup<T> {
         self.tailored.specs.edit_each(|spec| {
             // A record says nothing of the fields of its other variants.
             let recorded = values.next().filter(|value| *value != Value::Absent);
+            // Each submission picks its own button.
+            if spec.is_buttons() {
+                return;
+            }
             spec.is_recorded |= spec.stored.is_none();
             spec.stored = spec.stored.take().or(recorded);
         });

@@ -47,8 +47,6 @@ struct TicketPage<'a> {
 #[template(path = "edit_ticket.html")]
 struct EditForm<'a> {
     fields: &'a Layout<'a>,
-    /// What someone else saved while the visitor was typing.
-    newer: Option<&'a Ticket>,
 }
 
 /// The ticket in the address. As an extractor, it keeps other tenants' tickets from loaders and dry runs too.
@@ -82,15 +80,11 @@ pub(crate) async fn assignees(
 }
 
 pub(crate) async fn show(page: Page<Tools>, ticket: Result<Ticket>) -> Result<Markup, Response> {
-    ticket
-        .and_then(|ticket| render(&page, &ticket, false))
-        .map_err(|error| error.response(Some(&page.subset())))
+    ticket.and_then(|ticket| render(&page, &ticket)).map_err(|error| error.response(Some(&page.subset())))
 }
 
-fn render(page: &Page<Tools>, ticket: &Ticket, is_conflict: bool) -> Result<Markup> {
-    let newer = is_conflict.then_some(ticket);
-    let edit_form =
-        page.form::<EditTicket>().template(|fields| EditForm { fields, newer }.render())?.into_string();
+fn render(page: &Page<Tools>, ticket: &Ticket) -> Result<Markup> {
+    let edit_form = page.form::<EditTicket>().template(|fields| EditForm { fields }.render())?.into_string();
     let conversation = comments::conversation(&page.subset(), ticket).into_string();
     let content = TicketPage { ticket, page, conversation, edit_form }.render()?;
     Ok(layout(&page.subset(), &format!("Ticket {}", ticket.summary.id), PreEscaped(content)))
@@ -122,6 +116,5 @@ pub(crate) async fn edit(
         }
         Err(invalid) => invalid,
     };
-    let is_conflict = invalid.errors().iter().any(|error| error.code() == "conflict");
-    Ok(invalid.page(render(&page, &store.ticket(&member, id).await?, is_conflict)?))
+    Ok(invalid.page(render(&page, &ticket)?))
 }

@@ -64,6 +64,14 @@ async fn a_value_that_no_button_has_is_an_error_beside_them() {
     assert_eq!(attribute(&html, ".webmcp-error", "id").unwrap(), "comment-action-error");
 }
 
+#[tokio::test]
+async fn a_stored_record_picks_no_button() {
+    let load = async || Setup::new().stored(&Comment { action: Action::Draft, text: "Hi".into() });
+    let mut client = open(&routes().loader(load).build().unwrap(), "/").await;
+    assert_eq!(client.schema("comment")["required"], json!(["action"]));
+    assert_eq!(client.call("comment", json!({ "text": "Hello" })).await.error("action").code(), "required");
+}
+
 #[derive(Fields)]
 struct Row {
     #[webmcp(widget = "buttons")]

@@ -55,6 +55,22 @@ async fn an_older_tab_is_told_once_and_keeps_what_was_typed() {
 }
 
 #[tokio::test]
+async fn a_conflict_shows_the_saved_values_that_the_form_would_replace() {
+    let (app, note) = notes();
+    let mut old = open(&app, "/").await;
+    *note.lock().unwrap() = EditNote { revision: 2, text: "<b>Newer</b>".into(), tags: Vec::new() };
+    old.form("edit_note").fill(json!({ "tags": ["mine"] })).submit().await;
+    assert_eq!(old.text(".webmcp-saved li"), "Text: <b>Newer</b>");
+    assert_eq!(old.text(".webmcp-saved li + li"), "Tags: (empty)");
+
+    write(&mut old, "x").await.error("text");
+    assert!(!old.html().contains("webmcp-saved"), "the visitor has been told");
+    note.lock().unwrap().revision = 3;
+    old.form("edit_note").fill(json!({ "text": "<b>Newer</b>", "tags": [] })).submit().await.error("");
+    assert!(!old.html().contains("webmcp-saved"), "nothing differs");
+}
+
+#[tokio::test]
 async fn a_conflict_comes_with_the_other_errors() {
     let (app, _) = notes();
     let mut old = open(&app, "/").await;

@@ -4,7 +4,7 @@
 //! | Step | Does |
 //! |---|---|
 //! | `open` | Visits the address. `{unique}` differs between runs that share a server. |
-//! | `type`, `send` | The visitor enters `with` in the tool's form, in this order. `send` then submits it, with `unchecked` past the browser's validation: always, or only `"without script"`. |
+//! | `type`, `send` | The visitor enters `with` in the tool's form, in this order. `send` then submits it, with `unchecked` past the browser's validation: always, or only `"without script"`. With `enter_in`, by pressing Enter in that control. |
 //! | `call`, `confirm` | An agent calls the tool `with` these arguments; the visitor agrees to its call. |
 //! | `elsewhere` | Someone else posts `with` to the address. |
 //!

@@ -144,6 +144,7 @@ async fn the_form_that_is_handed_over_holds_every_kind_of_value() {
     client.open(&link).await;
     assert!(client.html().contains(r#"value="Ada Lovelace""#));
     assert!(client.text(".webmcp-notice").ends_with("The assistant chose “Send”."));
+    assert_eq!(client.text("button[data-webmcp-filled]"), "Send");
 
     // Without script, the form goes to the server for a name that fits two people.
     let unclear = json!({ "assignee": "Sam", "action": "send" });
@@ -160,7 +161,7 @@ async fn only_a_human_only_field_that_applies_needs_the_form() {
     let handed =
         mcp.call_and_accept("file_ticket", ticket(json!({ "category": "access", "serial": null }))).await;
     client.open(handed.json()["url"].as_str().unwrap()).await;
-    client.form("file_ticket").fill(json!({ "pin": "1234", "action": "send" })).submit().await;
+    client.form("file_ticket").fill(json!({ "pin": "1234" })).submit().await;
     assert_eq!(log.lines(), [FILED.replace("SN-1", "1234")]);
 }
 

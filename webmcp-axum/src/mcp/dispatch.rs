@@ -14,7 +14,7 @@ use futures_util::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
 use webmcp_core::Locale;
-use webmcp_core::server::{Declaration, Submitted};
+use webmcp_core::server::{Declaration, Loaded, Submitted};
 
 use super::exchange::Exchange;
 use super::question::Consent;
@@ -100,6 +100,10 @@ impl Dispatched {
 
     pub(super) fn locale<'a>(&'a self, exchange: &'a Exchange) -> Option<&'a Locale> {
         self.context.as_ref().map_or(exchange.locale(), |context| context.locale())
+    }
+
+    pub(super) fn is_refused_by_loader(&self, tool: &'static Declaration) -> bool {
+        matches!(self.context.as_ref().and_then(|context| context.scope.loaded(tool)), Some(Loaded::Refused))
     }
 
     pub(super) fn needs_sign_in(&self) -> bool {

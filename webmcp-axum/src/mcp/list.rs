@@ -18,8 +18,11 @@ const PLACEHOLDER: &str = "0";
 pub(super) async fn usable(exchange: &Exchange) -> Vec<(&'static Declaration, Dispatched)> {
     let mut tools = join_all(exchange.mcp.tools.iter().map(|tool| probe(exchange, tool))).await;
     let needs_sign_in = tools.iter().any(|(_, probed)| probed.needs_sign_in());
-    tools.retain(|(_, probed)| {
-        !matches!(probed.outcome.reason, Some(Reason::SignIn | Reason::Forbidden | Reason::Redirected))
+    tools.retain(|(tool, probed)| match probed.outcome.reason {
+        Some(Reason::SignIn | Reason::Forbidden) => false,
+        // A loader's redirect leads to an earlier step, which the client can take. Any other leads to a sign-in.
+        Some(Reason::Redirected) => probed.is_refused_by_loader(tool),
+        _ => true,
     });
     if needs_sign_in && (tools.is_empty() || exchange.authorization().is_some()) {
         exchange.ask_to_sign_in();

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webmcp_core::{Errors, Status};
 
-use super::controls::{Controls, assign, field_of, name_of, text_of, values};
+use super::controls::{Controls, FILLED, assign, field_of, name_of, text_of, values};
 use super::pick::pick;
 use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
@@ -13,8 +13,6 @@ use super::waiting::{Effects, Held};
 use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
 use crate::respond::{RESULT_BYTES, Source, guess};
-
-const FILLED: &str = "data-webmcp-filled";
 
 /// A call that waits for the visitor.
 pub(super) struct Pending {

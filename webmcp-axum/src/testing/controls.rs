@@ -10,6 +10,7 @@ use super::listed;
 use super::transport::{Encoding, Entries, Entry, random_id};
 
 const BUTTONS: &str = "[type=submit],[type=button],[type=reset],[type=image]";
+pub(super) const FILLED: &str = "data-webmcp-filled";
 const PICKED: &str = "data-webmcp-picked";
 
 pub(super) struct Controls<'a>(pub(super) NodeRef<'a>);
@@ -64,7 +65,7 @@ impl<'a> Controls<'a> {
         true
     }
 
-    /// What a click on the picked submit button sends, or else on the first.
+    /// What a click on the picked submit button sends, or else on an assistant's choice or the first.
     pub(super) fn entries(&self, files: &[(String, Upload)]) -> Entries {
         let mut entries = Entries::new();
         for control in self.all().into_iter().filter(|control| !self.is_withheld(control)) {
@@ -80,7 +81,8 @@ impl<'a> Controls<'a> {
             entries.extend(sent.into_iter().map(|entry| (name.clone(), entry)));
         }
         let buttons = self.submit_buttons();
-        let pressed = buttons.iter().find(|button| button.has_attr(PICKED)).or(buttons.first());
+        let marked = |attribute| buttons.iter().find(|button| button.has_attr(attribute));
+        let pressed = marked(PICKED).or(marked(FILLED)).or(buttons.first());
         if let Some(button) = pressed.filter(|button| button.has_attr("name")) {
             entries.push((name_of(button), Entry::Text(button.attr_or("value", "").into())));
         }

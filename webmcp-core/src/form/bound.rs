@@ -147,7 +147,7 @@ impl<'a> BoundField<'a> {
     /// Where the field's markup is cached, if it is the same for each request.
     fn cached_markup(&self) -> Option<&'a CachedMarkup> {
         // A theme is the application's code, which runs each time.
-        if self.form.shows_submission || self.form.theme().field.is_some() {
+        if self.form.submitted.is_some() || self.form.theme().field.is_some() {
             return None;
         }
         // The buttons of rows hold the form's URL.

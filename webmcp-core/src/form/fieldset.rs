@@ -101,7 +101,7 @@ impl BoundField<'_> {
     /// A few bytes of a request can ask for a row, so the request must not decide the size of the page.
     fn rows_to_show(&self) -> &[Value] {
         let rows = self.value.items();
-        if !self.form.shows_submission {
+        if self.form.submitted.is_none() {
             return rows;
         }
         let stored = self.form.stored_rows;

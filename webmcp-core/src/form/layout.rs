@@ -73,10 +73,9 @@ impl<'a> Layout<'a> {
     /// The submit button, after the confirmation phrase if the tool has one. For a tool with a `buttons`
     /// field, that field's help, errors and buttons, each of which gets the attributes.
     pub fn submit(&self) -> Part<'a> {
-        let buttons = self.fields().find(|field| field.spec.is_buttons());
         Part::new(
             self.form,
-            buttons.map_or(Element::Submit, Element::Buttons),
+            self.buttons().map_or(Element::Submit, Element::Buttons),
             self.form.theme().submit.clone(),
         )
     }
@@ -84,6 +83,12 @@ impl<'a> Layout<'a> {
     /// The list of errors, which links to the fields and takes the focus, or nothing.
     pub fn summary(&self) -> Part<'a> {
         Part::new(self.form, Element::Summary, self.form.theme().summary.clone())
+    }
+
+    /// The field whose choices are the submit buttons.
+    pub(super) fn buttons(&self) -> Option<BoundField<'a>> {
+        let (position, spec) = self.specs.iter().enumerate().find(|(_, spec)| spec.is_buttons())?;
+        Some(self.bind(position, spec))
     }
 
     /// Every field in the default layout, whether it has been asked for or not.

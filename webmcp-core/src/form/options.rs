@@ -117,6 +117,7 @@ impl BoundField<'_> {
     }
 
     pub(super) fn write_buttons(&self, out: &mut String, extra: &Attributes) {
+        let is_handed_over = self.form.submitted.is_some_and(|submitted| submitted.hand_over().is_some());
         let mut group = Tag::open(out, "div");
         group.class("webmcp-buttons").set("role", "group").set("aria-label", &self.spec.label).end();
         for (index, choice) in self.choices().iter().enumerate() {
@@ -125,6 +126,7 @@ impl BoundField<'_> {
             tag.set("type", "submit").some("id", (index == 0).then(|| self.id_of("")));
             tag.set("name", self.name()).set("value", choice.value()).text("title", &choice.help);
             tag.some("aria-describedby", self.is_invalid().then(|| self.id_of("-error")));
+            tag.flag("data-webmcp-filled", is_handed_over && self.value() == choice.value());
             tag.around(&choice.label);
         }
         *out += "</div>";
@@ -190,7 +192,7 @@ impl BoundField<'_> {
         Some(Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.clone() }))
     }
 
-    fn choices(&self) -> Vec<Choice> {
+    pub(super) fn choices(&self) -> Vec<Choice> {
         match &self.spec.rules.choices {
             Some(choices) => choices.to_vec(),
             None if self.spec.kind() == Some(Kind::Bool) => {

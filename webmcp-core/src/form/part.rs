@@ -2,12 +2,15 @@
 
 use std::fmt::{self, Display};
 
-use maud::{Render, html};
+use maud::{Markup, Render, html};
 
 use super::html::{Attributes, Tag};
 use super::rendering::Rendering;
 use super::{BoundField, BoundOption};
 use crate::locale::fill;
+
+/// How many of a newer record's values the summary lists after a conflict.
+const MOST_AT_STAKE: usize = 20;
 
 /// One element of a form, which takes further attributes before it is spliced.
 #[must_use]
@@ -131,7 +134,24 @@ impl Rendering<'_> {
                     }
                 }
             }
+            (self.values_at_stake())
         });
+    }
+
+    /// After a conflict the form has the visitor's values, so the newer ones are shown here.
+    fn values_at_stake(&self) -> Markup {
+        let lines = self.submitted.map(|submitted| submitted.at_stake(self.locale())).unwrap_or_default();
+        html! {
+            @if !lines.is_empty() {
+                div.webmcp-saved {
+                    p { (self.translate("Sending it again replaces these saved values:")) }
+                    ul {
+                        @for line in lines.iter().take(MOST_AT_STAKE) { li { (line.label) ": " (line.text) } }
+                        @if lines.len() > MOST_AT_STAKE { li { "…" } }
+                    }
+                }
+            }
+        }
     }
 
     fn write_submit(&self, out: &mut String, extra: &Attributes) {

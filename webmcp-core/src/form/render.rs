@@ -103,7 +103,7 @@ impl Draft<'_> {
             escaped_id: &id.render().0,
             action: &resolved.action,
             is_declarative: self.is_declarative(),
-            shows_submission: submitted.is_some(),
+            submitted: submitted.as_deref(),
             stored_rows: specs.stored_rows(),
             errors,
             errors_by_field: &errors_by_field,
@@ -173,10 +173,6 @@ impl Draft<'_> {
             tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());
         }
         tag.end();
-        if descriptor.has_rows {
-            // Enter presses a form's first button, which would otherwise remove a row.
-            *out += r#"<button class="webmcp-default-button" type="submit" hidden></button>"#;
-        }
     }
 
     fn write_hidden_fields(&self, out: &mut String, resolved: &Resolved<'_>, id: &str, specs: &Specs) {
@@ -220,6 +216,19 @@ impl Draft<'_> {
     }
 }
 
+/// Enter presses a form's first button, which would otherwise remove a row. This one stands in for the
+/// first submit button.
+fn write_default_button(out: &mut String, fields: &Layout<'_>) {
+    let mut tag = Tag::open(out, "button");
+    tag.class("webmcp-default-button").set("type", "submit");
+    if let Some(buttons) = fields.buttons()
+        && let Some(first) = buttons.choices().first()
+    {
+        tag.set("name", buttons.name()).set("value", first.value());
+    }
+    tag.flag("hidden", true).around("");
+}
+
 fn to_json(echo: &Echo) -> String {
     serde_json::to_string(echo).unwrap_or_default()
 }
@@ -227,6 +236,9 @@ fn to_json(echo: &Echo) -> String {
 /// What the visitor sees: the error summary, the fields and the submit button.
 fn write_content(out: &mut String, form: &Rendering<'_>, values: &Value, layout: Option<CustomLayout<'_>>) {
     let fields = Layout::of_form(form, values);
+    if form.tool.descriptor().has_rows {
+        write_default_button(out, &fields);
+    }
     let custom = layout.map(|layout| layout(&fields));
     if !form.progress.has_summary.get() {
         fields.summary().render_to(out);

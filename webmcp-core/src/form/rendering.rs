@@ -8,6 +8,7 @@ use maud::{Markup, PreEscaped, Render};
 use super::cache::Prepared;
 use super::left_out::LeftOut;
 use super::{Scope, Theme};
+use crate::input::Submitted;
 use crate::locale::translate;
 use crate::tool::Declaration;
 use crate::{FieldError, Locale};
@@ -23,7 +24,8 @@ pub(super) struct Rendering<'a> {
     pub(super) action: &'a str,
     /// The form has the attributes from which a browser makes a tool.
     pub(super) is_declarative: bool,
-    pub(super) shows_submission: bool,
+    /// What the form shows in place of its initial values.
+    pub(super) submitted: Option<&'a Submitted>,
     /// How many rows the stored record has, in all of its lists.
     pub(super) stored_rows: usize,
     pub(super) errors: &'a [FieldError],

@@ -8,6 +8,7 @@ mod merge;
 mod peek;
 mod read;
 mod remote;
+mod summary;
 mod version;
 
 pub(crate) use canonical::Controls;

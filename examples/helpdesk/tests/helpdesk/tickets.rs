@@ -15,7 +15,7 @@ async fn an_older_tab_sees_the_newer_save_and_keeps_its_typing() {
 
     let answer = second.form("edit_ticket").fill(json!({ "title": "Tray is bent" })).submit().await;
     assert_eq!(answer.errors()[0].code(), "conflict");
-    assert!(second.text("form .newer").contains("Roller is worn"));
+    assert_eq!(second.text(".webmcp-saved ul"), "Title: Roller is worn");
     ok(second.form("edit_ticket").submit().await);
     assert_eq!(second.text("h1"), "#1 Tray is bent");
 }

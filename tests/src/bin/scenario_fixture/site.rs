@@ -102,6 +102,16 @@ enum Verdict {
     Reject { why: String },
 }
 
+/// Claim expenses.
+#[webmcp_tool]
+#[derive(Serialize)]
+struct Claim {
+    title: String,
+    receipts: Vec<String>,
+    #[serde(flatten)]
+    verdict: Verdict,
+}
+
 /// Ship an order.
 #[webmcp_tool(view = by_parts)]
 #[derive(Serialize)]
@@ -275,6 +285,8 @@ pub(crate) fn app() -> Router {
         .tool("/pay/send", echo::<Pay>)
         .page("/decide", form::<Decide>)
         .tool("/decide/send", echo::<Decide>)
+        .page("/claim", form::<Claim>)
+        .tool("/claim/send", echo::<Claim>)
         .page("/ship", form::<Ship>)
         .tool("/ship/send", echo::<Ship>)
         .page("/asset/{tenant}", form::<Asset>)

@@ -21,7 +21,7 @@ export function visit(url) {
  * @returns {Promise<boolean>}
  */
 export async function agrees(form) {
-  const submitter = form.querySelector("button:not([type=button],[type=reset],[name^=_])");
+  const submitter = form.querySelector("button:not([type=button],[type=reset],[name^=_],[hidden])");
   const question = submitter?.getAttribute("data-turbo-confirm") ?? form.getAttribute("data-turbo-confirm");
   if (question === null || form.closest("[data-turbo]")?.getAttribute("data-turbo") === "false") return true;
   const ask = Turbo.config?.forms.confirm ?? confirm;

@@ -73,7 +73,7 @@ function putAll(plan) {
  * @param {FormTool} tool
  */
 function choiceButtons({ form, inputSchema }) {
-  const buttons = /** @type {HTMLButtonElement[]} */ (all("button[name]:not(:disabled)", form));
+  const buttons = /** @type {HTMLButtonElement[]} */ (all("button[name]:not(:disabled,[hidden])", form));
   return buttons.filter(({ type, name }) => type === "submit" && inputSchema.properties?.[name]);
 }
 
