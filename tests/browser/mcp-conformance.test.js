@@ -23,11 +23,10 @@ const NOT_APPLICABLE = {
 /** Checks that cannot apply, in scenarios that otherwise do. */
 const CHECKS_NOT_APPLICABLE = {};
 
-const modules = join(root, "tests/conformance/node_modules");
-const node = join(modules, ".bin/node");
-const suite = join(modules, "@modelcontextprotocol/conformance/dist/index.js");
+const hooks = join(import.meta.dirname, "support/conformance-hooks.js");
+const suite = ["--no-warnings", "--loader", hooks, join(root, "node_modules/@modelcontextprotocol/conformance/dist/index.js")];
 
-const listing = `${execFileSync(node, [suite, "list", "--server"])}`;
+const listing = `${execFileSync(process.execPath, [...suite, "list", "--server"])}`;
 const scenarios = [...listing.matchAll(/- (\S+) \[(.*)\]/g)].map(([, name, revisions]) => ({ name, revisions }));
 const applies = ({ name }) => !Object.values(NOT_APPLICABLE).some((pattern) => pattern.test(name));
 
@@ -41,7 +40,7 @@ async function run(t, scenario, revision) {
   const options = ["--url", `${server.url}/mcp`, "--scenario", scenario, "--spec-version", revision];
   // Its exit code counts the checks that cannot apply, and leaves out warnings.
   const output = await new Promise((resolve) =>
-    execFile(node, [suite, "server", ...options, "-o", folder], (_, out, errors) => resolve(out + errors)),
+    execFile(process.execPath, [...suite, "server", ...options, "-o", folder], (_, out, errors) => resolve(out + errors)),
   );
   const [results] = await readdir(folder);
   assert.ok(results, output);
