@@ -226,7 +226,7 @@ for (const javaScriptEnabled of [true, false]) {
     await follow(page, "Assistants");
     await press(page, "Revoke");
     await shows(page, "#notice", "The token is revoked.");
-    await assert.rejects(use("search_tickets", {}), /401|unauthorized/i);
+    await assert.rejects(use("search_tickets", {}), { status: 401 });
   });
 }
 

@@ -14,14 +14,30 @@ const NOT_APPLICABLE = {
   "the endpoint has only tools": /^(resources|prompts|completion|logging|sep-2164|sep-2640|tasks)-|non-tool-request$/,
   "a result is text and JSON": /^tools-call-(image|audio|embedded-resource|mixed-content)$/,
   "a tool sends no progress or log messages": /^tools-call-with-(progress|logging)$/,
-  "it keeps no session and no stream": /^(server-session-lifecycle|server-sse-polling|tools-call-elicitation)$|^elicitation-/,
+  "it keeps no session and no stream": /^(server-session-lifecycle|server-sse-.*|tools-call-elicitation)$|^elicitation-/,
   "it never asks for sampling or roots": /-(sampling|list-roots|multiple-input-requests|capability-check)$/,
   "its one question is a confirmation, not the scenario's own": /-(basic-elicitation|multi-round|ignore-extra-params)$/,
   "schemas come from structs, with no $defs or x-mcp-header": /^(json-schema-2020-12|http-custom-header-server-validation)$/,
 };
 
 /** Checks that cannot apply, in scenarios that otherwise do. */
-const CHECKS_NOT_APPLICABLE = {};
+const CHECKS_NOT_APPLICABLE = {
+  "server-stateless": {
+    "sep-2575-server-rejects-undeclared-capability": "no tool needs a capability: without elicitation it hands over",
+    "sep-2575-missing-capability-http-400": "the same",
+    "sep-2575-server-sends-subscription-ack": "it offers no subscriptions",
+    "sep-2575-server-tags-subscription-id": "the same",
+    "sep-2575-server-honors-notification-filter": "the same",
+    "sep-2575-server-sends-prompts-list-changed-on-subscription": "the same",
+    "sep-2575-server-sends-tools-list-changed-on-subscription": "the same",
+  },
+  caching: {
+    "sep-2549-prompts-list-caching-hints": "the endpoint has only tools",
+    "sep-2549-resources-list-caching-hints": "the same",
+    "sep-2549-resources-templates-list-caching-hints": "the same",
+    "sep-2549-resources-read-caching-hints": "the same",
+  },
+};
 
 const hooks = join(import.meta.dirname, "support/conformance-hooks.js");
 const suite = ["--no-warnings", "--loader", hooks, join(root, "node_modules/@modelcontextprotocol/conformance/dist/index.js")];
@@ -48,7 +64,7 @@ async function run(t, scenario, revision) {
 }
 
 test("the suite has the scenarios that were sorted here", () => {
-  assert.deepEqual([scenarios.length, scenarios.filter(applies).length], [65, 16]);
+  assert.deepEqual([scenarios.length, scenarios.filter(applies).length], [65, 15]);
 });
 
 for (const { name, revisions } of scenarios.filter(applies)) {

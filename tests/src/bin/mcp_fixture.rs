@@ -22,14 +22,14 @@ type Runs = Arc<Mutex<Vec<String>>>;
 struct User(String);
 
 /// Pay an invoice from the account.
-#[webmcp_tool(consequential)]
+#[webmcp_tool(consequential, submit = "Pay")]
 struct Pay {
     /// The invoice's number.
     invoice: u32,
 }
 
 /// Pay an invoice by card.
-#[webmcp_tool(consequential)]
+#[webmcp_tool(consequential, submit = "Pay by card")]
 struct PayByCard {
     /// The invoice's number.
     invoice: u32,
@@ -101,7 +101,9 @@ fn user(headers: &HeaderMap) -> Option<User> {
 }
 
 async fn signed_in(mut request: Request, next: Next) -> Response {
-    let Some(user) = user(request.headers()) else { return StatusCode::UNAUTHORIZED.into_response() };
+    let Some(user) = user(request.headers()) else {
+        return (StatusCode::UNAUTHORIZED, "Sign in first.").into_response();
+    };
     Visit::of(&mut request).visitor(&user.0);
     request.extensions_mut().insert(user);
     next.run(request).await
