@@ -89,7 +89,7 @@ test("two tabs that submit one link to both replicas at once pay once", async (t
   async function formAt(url) {
     const html = await (await fetch(url, { headers })).text();
     const hidden = html.matchAll(/type="hidden" name="([^"]+)" value="([^"]*)"/g);
-    return new URLSearchParams([...[...hidden].map(([, name, value]) => [name, value]), ["invoice", 3]]);
+    return new URLSearchParams([...[...hidden].map(([, name, value]) => [name, value.replaceAll("&quot;", '"')]), ["invoice", 3]]);
   }
   for (let round = 1; round <= 10; round++) {
     const { url } = await mcp.call("pay", { invoice: 3 });

@@ -168,3 +168,26 @@ for (const [host, connect] of Object.entries(HOSTS)) {
     });
   });
 }
+
+test("a client in the tab has open_page's result before the navigation starts", async (t) => {
+  const [server, browser] = await Promise.all([startServer("bistro"), launch({ webmcp: false })]);
+  t.after(() => Promise.all([browser.close(), server.stop()]));
+  const page = await browser.newPage();
+  await page.goto(server.url);
+  await page.$eval("[data-webmcp-page]", turnBridgeOn);
+  await connectMcp(page);
+  const order = await page.evaluate(async () => {
+    const order = [];
+    const started = new Promise((resolve) => {
+      globalThis.navigation.addEventListener("navigate", (event) => {
+        event.preventDefault();
+        resolve(order.push("navigation"));
+      });
+    });
+    await mcp.client.callTool({ name: "open_page", arguments: { url: "/menu" } });
+    order.push("result");
+    await started;
+    return order;
+  });
+  assert.deepEqual(order, ["result", "navigation"]);
+});

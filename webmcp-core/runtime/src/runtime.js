@@ -61,7 +61,7 @@ export {
   statusOf,
   withPageKept,
 } from "./results.js";
-export { costsWork, leavesPage, navigate, save, show, showState } from "./show.js";
+export { costsWork, leaveAfterResult, leavesPage, navigate, save, show, showState } from "./show.js";
 export { CONTEXT, isLive, isWrite, lazy, pageScripts, registry, waiting, waitingOn } from "./state.js";
 export { collectReceipts } from "./submit.js";
 export { takeTurn } from "./turns.js";
@@ -75,7 +75,6 @@ export {
   noteDone,
   noteSent,
   running,
-  startLeaving,
   startRunning,
   stopLeaving,
 } from "./work.js";

@@ -9,14 +9,23 @@ import { holdsWork, startLeaving } from "./work.js";
 const ASSETS = "script:not([type*=json]),link[rel=stylesheet],style";
 
 /**
- * Goes where a link would. It waits a task, so that the result reaches the agent first.
+ * Leaves the page once the call's result has reached the agent. A client in the tab gets that as a posted
+ * message, which a timer without a delay would overtake.
+ * @param {() => void} go
+ */
+export function leaveAfterResult(go) {
+  startLeaving();
+  setTimeout(go, 20);
+}
+
+/**
+ * Goes where a link would.
  * @param {URL} url
  */
 export function navigate(url) {
   // A `Location` header never runs script, but `assign` would.
   if (url.protocol === "javascript:") return;
-  startLeaving();
-  setTimeout(() => {
+  leaveAfterResult(() => {
     if (lazy.turbo) return lazy.turbo.visit(url);
     const onlyScrolls = url.hash && url.href.split("#")[0] === location.href.split("#")[0];
     location.assign(url);

@@ -1,7 +1,7 @@
 // `open_page`.
 
 import { all, create, holdsWork, lazy, navigate, page, parse, reasonFor } from "../../runtime.js";
-import { failed, result, running, startLeaving, stopLeaving, t, takeTurn, timeout } from "../../runtime.js";
+import { failed, result, running, leaveAfterResult, stopLeaving, t, takeTurn, timeout } from "../../runtime.js";
 import { cancelled, isLeaving, leaving, waiting, withdraw } from "../../runtime.js";
 import { invalid, refuseArguments } from "./refuse.js";
 
@@ -116,7 +116,6 @@ function clickLink(url) {
 }
 
 /**
- * Waits a task, so that the result reaches the agent first.
  * @param {URL} url
  * @param {{isPage: boolean}} options
  */
@@ -126,8 +125,7 @@ function go(url, { isPage }) {
   // An answer that is still on its way belongs to the page that is being left.
   takeTurn().claim("page");
   if (!isPlain && !window.htmx) return navigate(url);
-  startLeaving();
-  setTimeout(() => (isPlain ? location.assign(url) : clickLink(url)));
+  leaveAfterResult(() => (isPlain ? location.assign(url) : clickLink(url)));
 }
 
 /**
