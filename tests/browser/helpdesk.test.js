@@ -218,6 +218,10 @@ for (const javaScriptEnabled of [true, false]) {
       ["Person 0042", "Software", "Microsoft Teams", "8"],
     );
 
+    await page.goto((await use("add_comment", { id: "4", text: "On it", action: "send" })).url);
+    if (javaScriptEnabled) await pageContext(page);
+    assert.equal(await page.locator("button[data-webmcp-filled]").textContent(), "Send");
+
     await page.goto((await use("close_tickets", { tickets: ["4"] })).url);
     await press(page, "Close the ticked tickets");
     await shows(page, "#notice", "Tickets closed: 1.");

@@ -2,7 +2,7 @@
 
 import { all, parse } from "./dom.js";
 import { restoreIds } from "./ids.js";
-import { unmark } from "./marks.js";
+import { stateOf, unmark } from "./marks.js";
 import { allLoaded, isMissing, load, loadBundle } from "./modules.js";
 import { readOutcome } from "./outcomes.js";
 import { page } from "./page.js";
@@ -38,7 +38,7 @@ function adoptNewForms(tools) {
   const fresh = tools.filter(({ marker }) => !knownMarkers.has(marker));
   for (const { marker, form } of fresh) {
     knownMarkers.add(marker);
-    if (!waitingOn(form) && !registry.forms.has(form)) unmark(form);
+    if (stateOf(form) && !waitingOn(form) && !registry.forms.has(form)) unmark(form);
   }
   if (fresh.length) restoreIds(fresh.map(({ form }) => form));
 }
