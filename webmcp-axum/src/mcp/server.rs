@@ -55,7 +55,8 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let calling = call::call(exchange(&context)?, &request, can_ask(&context));
+        // The future is large, and rmcp would move it several times.
+        let calling = Box::pin(call::call(exchange(&context)?, &request, can_ask(&context)));
         // rmcp lets a handler outlive its client. Dropping the call hands a write that has begun to `Writes`.
         let answer = context.ct.run_until_cancelled(calling).await;
         answer.unwrap_or_else(|| Err(internal("the client has gone")))
