@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -31,7 +31,7 @@ const OVERHEAD: usize = 192;
 pub struct MemoryStore(Arc<Mutex<Entries>>);
 
 struct Entries {
-    by_key: BTreeMap<Arc<str>, Entry>,
+    by_key: HashMap<Arc<str>, Entry>,
     small: Pool,
     large: Pool,
     hand_overs: Pool,
@@ -61,7 +61,7 @@ impl MemoryStore {
     pub fn with_capacity(bytes: usize) -> Self {
         let pool = |free_bytes| Pool { oldest_first: BTreeMap::new(), free_bytes };
         let (small, large, hand_overs) = (pool(bytes / 2), pool(bytes / 2), pool(bytes));
-        Self(Arc::new(Mutex::new(Entries { by_key: BTreeMap::new(), small, large, hand_overs, count: 0 })))
+        Self(Arc::new(Mutex::new(Entries { by_key: HashMap::new(), small, large, hand_overs, count: 0 })))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {

@@ -129,8 +129,9 @@ impl Specs {
     }
 
     /// Whether one of these fields applies, given the canonical values of those before it.
+    #[inline]
     pub(crate) fn applies(&self, spec: &Spec, values: &[Value]) -> bool {
-        self.unmet(spec, values).next().is_none()
+        !spec.is_conditional() || self.unmet(spec, values).next().is_none()
     }
 
     /// Whether the field belongs to a variant that was not chosen.

@@ -58,6 +58,7 @@ impl Spec {
     /// The field with only the choices that go with the other field's value, which has been checked already.
     ///
     /// `None` if it depends on no field, or that field has an error of its own.
+    #[inline]
     pub(super) fn narrowed(&self, specs: &Specs, values: &[Value]) -> Option<Box<Self>> {
         let dependence = self.dependence.as_ref()?;
         let (position, other) = specs.find(dependence.on)?;

@@ -101,7 +101,7 @@ impl Value {
     }
 
     pub(crate) fn absent(len: usize) -> Vec<Self> {
-        vec![Self::Absent; len]
+        (0..len).map(|_| Self::Absent).collect()
     }
 
     /// The fields of a group, made on first use.

@@ -44,11 +44,11 @@ impl<'j> Raw<'j> {
 struct Text<'j>(#[serde(borrow)] Cow<'j, str>);
 
 pub(crate) fn unquote(string: &str) -> serde_json::Result<Cow<'_, str>> {
-    match serde_json::from_str(string) {
-        Ok(Text(text)) => Ok(text),
-        // Any other fault was found when the string was stepped over.
-        Err(_) => Err(de::Error::custom("a \\u escape is half of a surrogate pair")),
+    if !string.contains('\\') {
+        return Ok(string.trim_matches('"').into());
     }
+    // Any other fault was found when the string was stepped over.
+    serde_json::from_str(string).map_err(|_| de::Error::custom("a \\u escape is half of a surrogate pair"))
 }
 
 /// Visits each member of an object with its key, or each item of an array with an empty one.

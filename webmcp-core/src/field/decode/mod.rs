@@ -65,7 +65,8 @@ impl<'a> Decoder<'a> {
         default: Option<fn() -> T>,
     ) -> Option<T> {
         let spec = self.specs.get(self.position)?;
-        let (applies, narrowed) = (self.next_applies(), spec.narrowed(self.specs, self.values));
+        let (applies, narrowed) =
+            (self.specs.applies(spec, self.values), spec.narrowed(self.specs, self.values));
         let mut slot = self.next_slot(narrowed.as_deref().unwrap_or(spec))?;
         if !applies {
             slot.skip();
@@ -77,7 +78,8 @@ impl<'a> Decoder<'a> {
     /// Decodes the next field, which has `when`.
     pub fn dependent<T: Field>(&mut self, default: Option<fn() -> T>) -> Option<T> {
         let spec = self.specs.get(self.position)?;
-        let is_nothing = !self.next_applies() && !self.specs.is_in_other_variant(spec, self.values);
+        let is_nothing =
+            !self.specs.applies(spec, self.values) && !self.specs.is_in_other_variant(spec, self.values);
         let value = self.field(T::decode, default);
         if is_nothing { T::nothing() } else { value }
     }
@@ -107,10 +109,7 @@ impl<'a> Decoder<'a> {
         self.errors.append_under(errors, if field.is_empty() { self.path } else { &path });
     }
 
-    fn next_applies(&self) -> bool {
-        self.specs.get(self.position).is_none_or(|spec| self.specs.applies(spec, self.values))
-    }
-
+    #[inline]
     fn next_slot<'s>(&'s mut self, spec: &'s Spec) -> Option<Slot<'s>> {
         let position = self.position;
         self.position += 1;

@@ -194,9 +194,7 @@ fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
         return Err(Refusal::malformed("the request has broken percent-encoding; write % as %25"));
     }
     let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-    let mut bytes = Vec::with_capacity(spaced.len());
-    bytes.extend(percent_decode(&spaced));
-    String::from_utf8(bytes).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
+    Ok(percent_decode(&spaced).decode_utf8().map_err(|_| Refusal::not_utf8())?.into_owned().into())
 }
 
 enum Step {
