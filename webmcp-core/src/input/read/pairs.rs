@@ -185,7 +185,7 @@ impl<'a> Reader<'a> {
 
 /// Refuses the damage that the usual decoders replace or pass through, which would change a value silently.
 fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
-    if memchr::memchr2(b'%', b'+', encoded).is_none() {
+    if !encoded.iter().any(|byte| matches!(byte, b'%' | b'+')) {
         return str::from_utf8(encoded).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8());
     }
     let is_escape =
@@ -194,7 +194,9 @@ fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
         return Err(Refusal::malformed("the request has broken percent-encoding; write % as %25"));
     }
     let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-    Ok(percent_decode(&spaced).decode_utf8().map_err(|_| Refusal::not_utf8())?.into_owned().into())
+    let mut bytes = Vec::with_capacity(spaced.len());
+    bytes.extend(percent_decode(&spaced));
+    String::from_utf8(bytes).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
 }
 
 enum Step {
