@@ -36,13 +36,18 @@ pub(crate) async fn not_found(page: Page<Common>) -> Response {
     Error::NotFound.page(&page)
 }
 
+/// The visitor's language is not known here, so the text is in both.
 impl IntoResponse for Error {
     fn into_response(self) -> Response {
         match self {
-            Self::NotFound => (StatusCode::NOT_FOUND, "There is no such trip or booking.").into_response(),
+            Self::NotFound => {
+                let text = "There is no such trip or booking.\nDiese Reise oder Buchung gibt es nicht.";
+                (StatusCode::NOT_FOUND, text).into_response()
+            }
             Self::Internal(error) => {
                 tracing::error!(error, "a request failed");
-                (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong on our side.").into_response()
+                let text = "Something went wrong on our side.\nBei uns ist etwas schiefgegangen.";
+                (StatusCode::INTERNAL_SERVER_ERROR, text).into_response()
             }
         }
     }
