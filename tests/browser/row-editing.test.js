@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
-import { axeViolations, call, eventually, launch, launchFirefox } from "./support/index.js";
+import { axeViolations, call, eventually, launch, launchFirefox, pageContext } from "./support/index.js";
 import { openPage, startServer, without } from "./support/index.js";
 import { PEOPLE, bookThree, passengers, removeButton, rowsReady } from "./support/travel.js";
 
@@ -152,7 +152,7 @@ describe("with an agent", () => {
     assert.equal((await call(page, "plan", { tasks })).status, "awaiting_user");
     await press(page, "Save");
     await eventually(async () => {
-      const { last_call } = (await call(page, "get_page_context")).data;
+      const { last_call } = await pageContext(page);
       assert.equal(last_call.text, JSON.stringify(tasks, ["subtasks", "title"]));
     });
   });

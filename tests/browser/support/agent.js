@@ -65,7 +65,20 @@ export const outcome = ({ structuredContent, content }) => ({ ...structuredConte
 
 export const call = async (page, name, input) => outcome(await callTool(page, name, input));
 
-export const pageContext = async (page) => (await call(page, "get_page_context")).data;
+/**
+ * Tests ask for this while a page may be leaving, when a call over the DevTools protocol can crash the tab.
+ * So it uses the browser's API for agents in the page, which Chromium 150 lacks.
+ */
+export const pageContext = (page) =>
+  eventually(async () => {
+    const result = await page.evaluate(async (name) => {
+      const context = document.modelContext;
+      if (!context?.executeTool) return window.webmcp.call(name);
+      const tool = (await context.getTools()).find((candidate) => candidate.name === name);
+      return JSON.parse(await context.executeTool(tool, {}));
+    }, "get_page_context");
+    return result.structuredContent.data;
+  });
 
 /** Waits until the context's `last_call` has this status, and returns it. */
 export const lastCall = (page, status) =>
