@@ -67,18 +67,18 @@ export const call = async (page, name, input) => outcome(await callTool(page, na
 
 /**
  * Tests ask for this while a page may be leaving, when a call over the DevTools protocol can crash the tab.
- * So it uses the browser's API for agents in the page, which Chromium 150 lacks.
+ * So it uses the browser's API for agents in the page.
  */
-export const pageContext = (page) =>
-  eventually(async () => {
-    const result = await page.evaluate(async (name) => {
-      const context = document.modelContext;
-      if (!context?.executeTool) return window.webmcp.call(name);
-      const tool = (await context.getTools()).find((candidate) => candidate.name === name);
-      return JSON.parse(await context.executeTool(tool, {}));
-    }, "get_page_context");
-    return result.structuredContent.data;
-  });
+export function pageContext(page) {
+  // Chromium 150 takes the arguments as JSON text.
+  const input = page.context().browser().version().startsWith("150.") ? "{}" : {};
+  const ask = async (input) => {
+    const tools = await document.modelContext.getTools();
+    const tool = tools.find(({ name }) => name === "get_page_context");
+    return document.modelContext.executeTool(tool, input);
+  };
+  return eventually(async () => JSON.parse(await page.evaluate(ask, input)).structuredContent.data);
+}
 
 /** Waits until the context's `last_call` has this status, and returns it. */
 export const lastCall = (page, status) =>
