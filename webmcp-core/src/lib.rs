@@ -43,6 +43,7 @@ pub mod server {
     pub use crate::field::{Decoder, Records};
     pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
     pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Submission, Submitted};
+    pub use crate::json::raw::is_deeper;
     pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::protocol::hash;

@@ -7,6 +7,7 @@ use axum::http::{HeaderMap, header};
 use axum::middleware::map_request;
 use axum::{Extension, Router};
 use serde_json::json;
+use serde_json::value::RawValue;
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Call, Locale, Mcp, Status, Visit, Writes};
 
@@ -132,10 +133,59 @@ async fn a_long_number_keeps_its_digits() {
 
     let handler = async |input: Input<SetRate>| Outcome::ok(input.rate.to_string());
     let wire = Wire::new(&serve::<SetRate>(ToolRouter::new().tool("/rate", handler)), "/mcp");
-    let params = r#"{"name":"set_rate","arguments":{"rate":0.12345678901234567890123}}"#;
-    let answer =
-        wire.post(format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#)).await;
+    let answer = wire.call_raw(r#"{"name":"set_rate","arguments":{"rate":0.12345678901234567890123}}"#).await;
     assert_eq!(answer.members()["text"], "0.12345678901234567890123");
+}
+
+#[tokio::test]
+async fn a_result_keeps_its_order_and_digits_whatever_the_messages_id() {
+    #[derive(serde::Serialize, schemars::JsonSchema)]
+    struct Rate(#[schemars(with = "serde_json::Value")] Box<RawValue>);
+
+    /// Get the rate.
+    #[webmcp_tool(read_only, output = Rate)]
+    struct GetRate;
+
+    const DATA: &str = r#"{"rate":0.12345678901234567890123,"content":[]}"#;
+    let handler = async |_: Input<GetRate>| {
+        Reply::<GetRate>::new("Here.").data(&Rate(RawValue::from_string(DATA.into()).unwrap()))
+    };
+    let wire = Wire::new(&serve::<GetRate>(ToolRouter::new().tool("/rate", handler)), "/mcp");
+    let id = r#""content":[]"#;
+    let message =
+        json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": { "name": "get_rate" } });
+    let answer = wire.post(message.to_string()).await;
+    assert_eq!(answer.json["id"], id);
+    assert_eq!(answer.json["result"]["isError"], false);
+    let members = format!(r#""structuredContent":{{"status":"ok","text":"Here.","data":{DATA}}}"#);
+    assert!(answer.text.contains(&members), "{}", answer.text);
+}
+
+#[tokio::test]
+async fn an_argument_with_two_values_is_refused() {
+    /// Set the level.
+    #[webmcp_tool(autosubmit)]
+    struct SetLevel {
+        level: u8,
+    }
+
+    let handler = async |input: Input<SetLevel>| Outcome::ok(input.level.to_string());
+    for (route, arguments, repeated) in [
+        ("/level", r#"{"level":1,"level":2}"#, Some("level")),
+        ("/level", r#"{"level":1,"level":1}"#, None),
+        ("/{room}/level", r#"{"level":1,"room":"a","level":2}"#, Some("level")),
+        ("/{room}/level", r#"{"room":"a","level":1,"room":"b"}"#, Some("room")),
+        ("/{room}/level", r#"{"room":"a","level":1,"room":"a"}"#, None),
+    ] {
+        let wire = Wire::new(&serve::<SetLevel>(ToolRouter::new().tool(route, handler)), "/mcp");
+        let answer = wire.call_raw(&format!(r#"{{"name":"set_level","arguments":{arguments}}}"#)).await;
+        let error = &answer.members()["errors"][0];
+        assert_eq!(error["field"].as_str(), repeated, "{arguments}: {}", answer.text);
+        match repeated {
+            Some(_) => assert_eq!(error["code"], "repeated"),
+            None => assert_eq!(answer.members()["text"], "1"),
+        }
+    }
 }
 
 #[tokio::test]

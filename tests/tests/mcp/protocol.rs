@@ -144,6 +144,8 @@ async fn a_malformed_message_gets_a_protocol_error() {
         call("{}").into(),
         call(r#"{"name":7}"#).into(),
         call(r#"{"name":"like","arguments":[1]}"#).into(),
+        call(r#"{"name":"like","arguments":{"a":1},"arguments":{}}"#).into(),
+        call(r#"{"name":"like","arguments":{"a":}}"#).into(),
         call(&deep).into(),
     ] {
         let start = String::from_utf8_lossy(&body[..body.len().min(90)]).into_owned();

@@ -85,6 +85,17 @@ async fn a_call_that_is_sent_again_gets_the_first_answer() {
 }
 
 #[tokio::test]
+async fn a_yes_holds_for_the_same_arguments_in_another_order() {
+    let shop = Shop::new();
+    let wire = Wire::new(&shop.app, "/mcp");
+    let mut params = wire.yes("order", json!({ "count": 2, "size": "l" })).await;
+    params["arguments"] = "HERE".into();
+    let reordered = params.to_string().replace(r#""HERE""#, r#"{ "size": "l", "count": 2 }"#);
+    assert_eq!(wire.call_raw(&reordered).await.members()["status"], "ok");
+    assert_eq!(shop.log.lines(), ["order 2"]);
+}
+
+#[tokio::test]
 async fn a_handler_that_panics_may_have_written() {
     let wire = Wire::new(&Shop::new().app, "/mcp");
     let yes = wire.yes("order", json!({ "count": 1, "note": "panic" })).await;

@@ -98,6 +98,11 @@ impl Wire {
         self.request("tools/call", params.clone()).await
     }
 
+    /// With the parameters as they are written.
+    pub(crate) async fn call_raw(&self, params: &str) -> Answer {
+        self.post(format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#)).await
+    }
+
     /// Makes a call that leads to a question, and gives the parameters with which to say yes.
     pub(crate) async fn yes(&self, tool: &str, arguments: Value) -> Value {
         let mut params = json!({ "name": tool, "arguments": arguments });

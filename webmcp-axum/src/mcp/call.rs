@@ -9,7 +9,6 @@ use super::arguments::PathArguments;
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::Exchange;
 use super::question::{self, Reply};
-use super::server::internal;
 use super::{hand_over, list};
 use crate::Outcome;
 use crate::outcome::Reason;
@@ -17,15 +16,16 @@ use crate::outcome::Reason;
 pub(super) type Answer = Result<CallToolResponse, ErrorData>;
 
 pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can_ask: bool) -> Answer {
+    let Some(arguments) = &exchange.arguments else {
+        return Err(ErrorData::invalid_params("The call must have one object of arguments.", None));
+    };
     if request.name == hand_over::OUTCOME_TOOL {
-        return hand_over::report(exchange, request).await;
+        return hand_over::report(exchange, arguments).await;
     }
     let Some(tool) = exchange.mcp.tool(&request.name) else {
         let name: String = request.name.chars().take(64).collect();
         return Err(ErrorData::invalid_params(format!("There is no tool `{name}`."), None));
     };
-    let arguments =
-        exchange.arguments().map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
     let (target, path_arguments) = match exchange.target(tool, arguments) {
         Ok(found) => found,
         Err(mut errors) => {
@@ -83,12 +83,16 @@ impl Exchange {
     }
 
     pub(super) fn say(&self, outcome: &Outcome, locale: Option<&Locale>) -> Answer {
-        result(&outcome.remote_result(self.mcp.result_bytes, locale))
+        self.finish(outcome.remote_result(self.mcp.result_bytes, locale))
     }
-}
 
-pub(super) fn result(json: &str) -> Answer {
-    Ok(serde_json::from_str::<CallToolResult>(json).map_err(internal)?.into())
+    /// rmcp gets an empty result, which the endpoint fills with this one.
+    pub(super) fn finish(&self, result: String) -> Answer {
+        self.result.get_or_init(|| result);
+        let mut empty = CallToolResult::success(Vec::new());
+        empty.is_error = None;
+        Ok(empty.into())
+    }
 }
 
 pub(super) fn store_failed(error: &axum::BoxError, locale: Option<&Locale>) -> Outcome {

@@ -18,10 +18,11 @@ use tower::layer::layer_fn;
 
 use super::dispatch::{RouterCache, ToolRouters};
 use super::exchange::Exchange;
+use super::message::{self, Message};
 use super::origin::Origin;
 use super::server::Server;
 use super::{Mcp, hand_over};
-use crate::request::{Urls, announces_more_than};
+use crate::request::{Urls, announces_more_than, buffer};
 use crate::router::{Endpoint, Role, Site};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -102,8 +103,8 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
         if announces_more_than(&parts.headers, limit) {
             return Err(too_large(limit));
         }
-        let message = match Limited::new(body, limit).collect().await {
-            Ok(collected) => collected.to_bytes(),
+        let Message { envelope, arguments } = match Limited::new(body, limit).collect().await {
+            Ok(collected) => Message::split(collected.to_bytes()),
             Err(error) if error.is::<LengthLimitError>() => return Err(too_large(limit)),
             Err(_) => return Err(protocol_error(StatusCode::BAD_REQUEST, "The message broke off.")),
         };
@@ -113,14 +114,17 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
         let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
         let routers = cache.beneath(outer, &self.tools, state);
 
-        let mut request = Request::new(Body::from(message.clone()));
+        let mut request = Request::new(Body::from(envelope));
         *request.method_mut() = parts.method.clone();
         *request.uri_mut() = parts.uri.clone();
         *request.headers_mut() = parts.headers.clone();
-        let exchange = Arc::new(Exchange::new(site, mcp, routers, urls, parts, message));
+        let exchange = Arc::new(Exchange::new(site, mcp, routers, urls, parts, arguments));
         request.extensions_mut().insert(exchange.clone());
 
         let mut response = self.protocol.handle(request).await.map(Body::new);
+        if let Some(result) = exchange.result.get() {
+            response = buffer(response).await.map(|envelope| message::join(&envelope, result).into());
+        }
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         if exchange.needs_sign_in() {
             *response.status_mut() = StatusCode::UNAUTHORIZED;

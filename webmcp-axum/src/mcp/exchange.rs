@@ -1,7 +1,6 @@
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use axum::body::Bytes;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
 use webmcp_core::Locale;
@@ -19,7 +18,10 @@ pub(super) struct Exchange {
     pub(super) routers: Arc<Routers>,
     pub(super) urls: Urls,
     pub(super) parts: Parts,
-    pub(super) message: Bytes,
+    /// As `Message` has them.
+    pub(super) arguments: Option<String>,
+    /// A `CallToolResult` as JSON, which goes around rmcp as the arguments do.
+    pub(super) result: OnceLock<String>,
     /// rmcp gives a handler no say in the HTTP status, so the wish for a 401 travels here.
     needs_sign_in: AtomicBool,
 }
@@ -31,9 +33,10 @@ impl Exchange {
         routers: Arc<Routers>,
         urls: Urls,
         parts: Parts,
-        message: Bytes,
+        arguments: Option<String>,
     ) -> Self {
-        Self { site, mcp, routers, urls, parts, message, needs_sign_in: AtomicBool::new(false) }
+        let (result, needs_sign_in) = Default::default();
+        Self { site, mcp, routers, urls, parts, arguments, result, needs_sign_in }
     }
 
     pub(super) fn authorization(&self) -> Option<&HeaderValue> {

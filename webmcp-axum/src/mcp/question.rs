@@ -17,7 +17,7 @@ use webmcp_core::generated::humanize;
 use webmcp_core::server::{Declaration, Submitted, fill, translate};
 use webmcp_core::{Locale, Status};
 
-use super::arguments::PathArguments;
+use super::arguments::{Members, PathArguments};
 use super::call::{Answer, declined, store_failed};
 use super::dispatch::Target;
 use super::exchange::Exchange;
@@ -168,8 +168,11 @@ pub(crate) fn refuse_consent(context: &Context, parts: &Parts) -> Option<Respons
     Some((StatusCode::CONFLICT, outcome).into_response())
 }
 
+/// A client may write the same arguments in another order the second time.
 fn subject(target: &Target) -> String {
-    Digest::new("question").add(target.tool.info.name).add(&target.path).add(&target.arguments).finish()
+    let sorted = Members::of(&target.arguments).map(|members| members.to_json());
+    let arguments = sorted.as_ref().unwrap_or(&target.arguments);
+    Digest::new("question").add(target.tool.info.name).add(&target.path).add(arguments).finish()
 }
 
 fn credential(exchange: &Exchange) -> String {

@@ -16,6 +16,7 @@ use super::{Mcp, call, list};
 
 pub(super) struct Server(pub(super) Arc<Mcp>);
 
+/// Our futures are boxed because they are large, and rmcp moves the largest of them several times in each request.
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
@@ -30,12 +31,12 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         // Some clients offer to sign in only if their first message is challenged.
-        list::usable(exchange(&context)?).await;
+        Box::pin(list::usable(exchange(&context)?)).await;
         self.negotiate_initialize(&request)
     }
 
     async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        list::usable(exchange(&context)?).await;
+        Box::pin(list::usable(exchange(&context)?)).await;
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
     }
 
@@ -44,7 +45,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = list::tools(exchange(&context)?).await.map_err(internal)?;
+        let tools = Box::pin(list::tools(exchange(&context)?)).await.map_err(internal)?;
         // The list is one credential's, and a loader's choices can change at any time.
         let (ttl_ms, cache_scope) = (Some(0), Some(CacheScope::Private));
         Ok(ListToolsResult { ttl_ms, cache_scope, ..ListToolsResult::with_all_items(tools) })
@@ -55,7 +56,6 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        // The future is large, and rmcp would move it several times.
         let calling = Box::pin(call::call(exchange(&context)?, &request, can_ask(&context)));
         // rmcp lets a handler outlive its client. Dropping the call hands a write that has begun to `Writes`.
         let answer = context.ct.run_until_cancelled(calling).await;

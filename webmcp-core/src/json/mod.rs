@@ -72,9 +72,9 @@ impl ExactIntegers {
 #[doc(hidden)]
 pub fn to_inert(value: &impl Serialize) -> String {
     let mut json = serde_json::to_string(value).unwrap_or_default();
-    for (markup, escape) in [('<', r"\u003c"), ('>', r"\u003e"), ('&', r"\u0026"), ('\'', r"\u0027")] {
-        if json.contains(markup) {
-            json = json.replace(markup, escape);
+    for (markup, escape) in [(b'<', r"\u003c"), (b'>', r"\u003e"), (b'&', r"\u0026"), (b'\'', r"\u0027")] {
+        if memchr::memchr(markup, json.as_bytes()).is_some() {
+            json = json.replace(char::from(markup), escape);
         }
     }
     json

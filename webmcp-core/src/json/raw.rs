@@ -95,7 +95,8 @@ fn broken(json: &str, error: serde_json::Error) -> serde_json::Error {
 }
 
 /// serde_json has no limit for the values that it steps over, and no setting for the others.
-pub(crate) fn is_deeper(json: &str, max: usize) -> bool {
+#[doc(hidden)]
+pub fn is_deeper(json: &str, max: usize) -> bool {
     if memchr::memchr2_iter(b'[', b'{', json.as_bytes()).count() <= max {
         return false;
     }

@@ -1,6 +1,5 @@
 //! The endpoint's own tool, with which a client learns what became of a hand-over.
 
-use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 use webmcp_core::server::translate;
 use webmcp_core::{FieldError, Locale, Status};
@@ -8,7 +7,7 @@ use webmcp_core::{FieldError, Locale, Status};
 use super::record::{HandOver, Progress};
 use super::{PAGE, awaiting, id_in};
 use crate::Outcome;
-use crate::mcp::call::{Answer, declined, result, store_failed};
+use crate::mcp::call::{Answer, declined, store_failed};
 use crate::mcp::dispatch::{Step, Target};
 use crate::mcp::exchange::Exchange;
 use crate::outcome::Reason;
@@ -39,10 +38,10 @@ pub(in crate::mcp) fn describe_outcome_tool(locale: Option<&Locale>) -> Value {
     })
 }
 
-pub(in crate::mcp) async fn report(exchange: &Exchange, request: &CallToolRequestParams) -> Answer {
+pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answer {
     let locale = exchange.locale();
-    let url = request.arguments.as_ref().and_then(|arguments| arguments.get("url")?.as_str());
-    let Some(id) = url.and_then(|url| id_in(url.trim())) else {
+    let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
+    let Some(id) = arguments["url"].as_str().and_then(|url| id_in(url.trim())) else {
         let message = translate(locale, "must be the link that a call gave").into_owned();
         let errors = FieldError::new("format", message).at("url").into();
         return exchange.say(&Outcome::listing(errors, locale), locale);
@@ -67,7 +66,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, request: &CallToolReques
         return exchange.say(&not_known(locale), locale);
     }
     let outcome = match hand_over.progress(&exchange.site.store).await {
-        Ok(Some(Progress::Ended(json))) => return result(&json),
+        Ok(Some(Progress::Ended(json))) => return exchange.finish(json),
         Ok(Some(Progress::Declined)) => declined(locale),
         Ok(Some(Progress::Submitted(_))) => Outcome::unknown(translate(
             locale,
