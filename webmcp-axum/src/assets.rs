@@ -5,8 +5,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::Request;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use flate2::Compression;
@@ -53,10 +52,8 @@ impl Assets {
 
     pub(crate) fn router_at<S: Clone + Send + Sync + 'static>(&self, folder: &str) -> Router<S> {
         let (assets, length) = (self.clone(), folder.len());
-        let serve = move |request: Request| {
-            std::future::ready(
-                assets.serve(request.uri().path().get(length..).unwrap_or_default(), request.headers()),
-            )
+        let serve = move |uri: Uri, headers: HeaderMap| {
+            std::future::ready(assets.serve(uri.path().get(length..).unwrap_or_default(), &headers))
         };
         Router::new().route(&format!("{folder}{{*file}}"), get(serve))
     }
@@ -88,13 +85,8 @@ impl Assets {
             return (StatusCode::NOT_MODIFIED, caching).into_response();
         }
         let encoding = gzipped.map(|_| [(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"))]);
-        (
-            caching,
-            [(header::CONTENT_TYPE, file.content_type)],
-            encoding,
-            gzipped.unwrap_or(&file.plain).clone(),
-        )
-            .into_response()
+        let body = gzipped.unwrap_or(&file.plain).clone();
+        (caching, [(header::CONTENT_TYPE, file.content_type)], encoding, body).into_response()
     }
 }
 

@@ -92,6 +92,11 @@ impl FieldError {
         Self::new("required", "is required")
     }
 
+    /// Fills `{cause}`. A parser's message can quote its whole input, so only the start is kept.
+    pub(crate) fn with_cause(self, cause: &dyn fmt::Display) -> Self {
+        self.with("cause", format_args!("{:.160}", cause.to_string()))
+    }
+
     pub(crate) fn allowing(mut self, allowed: Vec<CompactString>) -> Self {
         self.0.allowed = allowed;
         self

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use serde_json::value::RawValue;
+use webmcp_core::generated::Risk;
 use webmcp_core::server::{Scope, to_inert};
 
 use crate::request::Urls;
@@ -38,7 +39,7 @@ struct Page<'a> {
 struct Tool<'a> {
     descriptor: Option<&'a RawValue>,
     route: &'a str,
-    risk: &'static str,
+    risk: Risk,
     source: &'static str,
     form: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,13 +90,12 @@ fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
 }
 
 fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Arc<Site>) -> Tool<'a> {
-    let risk = tool.info.risk_name();
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
     let scope = Scope::new(site.mounts.clone(), Arc::new(Urls::at_root(site.clone(), params)));
     Tool {
         descriptor: serde_json::from_str(&tool.descriptor().json).ok(),
         route,
-        risk,
+        risk: tool.info.risk,
         source: tool.info.source,
         form: tool.render(&scope).0,
         example: tool.info.examples.first().map(|example| example.arguments),
@@ -115,11 +115,8 @@ fn problems(listing: &Listing, site: &Site) -> Vec<Problem> {
             problems.push(Problem { kind: "pageless", tool: tool.info.name, text: text.into() });
         }
         let advice = tool.review(site.loader(tool).is_some()).advice;
-        problems.extend(advice.into_iter().map(|text| Problem {
-            kind: "advice",
-            tool: tool.info.name,
-            text,
-        }));
+        let advise = |text| Problem { kind: "advice", tool: tool.info.name, text };
+        problems.extend(advice.into_iter().map(advise));
     }
     problems
 }

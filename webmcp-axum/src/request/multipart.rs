@@ -9,8 +9,8 @@ use axum::body::Body;
 use axum::http::{HeaderMap, header};
 use futures_util::{StreamExt, TryStreamExt};
 use multer::{Constraints, Field, Multipart, SizeLimit};
+use webmcp_core::Upload;
 use webmcp_core::server::{Reader, Refusal, RefusalKind, Submission};
-use webmcp_core::{FieldError, Upload};
 
 use super::body::announces_more_than;
 use crate::headers;
@@ -84,10 +84,7 @@ async fn next_part<'r>(
 ) -> Result<multer::Result<Option<Field<'r>>>, Refusal> {
     let too_long = || {
         let message = "a file's name, or another header of a part, is longer than the limit of {max} bytes";
-        Refusal {
-            kind: RefusalKind::TooLarge,
-            error: FieldError::new("limit", message).with("max", HEADER_BYTES),
-        }
+        Refusal::limit(RefusalKind::TooLarge, message, HEADER_BYTES)
     };
     let mut next = pin!(parts.next_field());
     let mut arrived_at_first_wait = None;

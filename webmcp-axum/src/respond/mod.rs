@@ -22,8 +22,6 @@ use axum::body::{Body, HttpBody};
 use axum::http::response::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use serde::Serialize;
-use serde_json::value::RawValue;
 use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
@@ -156,15 +154,8 @@ fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Optio
 
 /// A page's tools, with the same descriptors as its bundle.
 pub(crate) fn manifest(context: &Context, set: Tree) -> Response {
-    #[derive(Serialize)]
-    struct Manifest<'a> {
-        route: &'a str,
-        tools: Option<Box<RawValue>>,
-    }
-
-    let built_in = context.site().settings.built_in_tools();
-    let tools = RawValue::from_string(Declaration::descriptors(&set.tools(), built_in)).ok();
-    let json = to_inert(&Manifest { route: context.urls.pattern(), tools });
+    let tools = Declaration::descriptors(&set.tools(), context.site().settings.built_in_tools());
+    let json = format!(r#"{{"route":{},"tools":{tools}}}"#, to_inert(&context.urls.pattern()));
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     (headers, axum::Extension(Status::Ok), json).into_response()
 }

@@ -35,15 +35,12 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         Some(assets) => (assets.clone(), Assets::SHARED_FOLDER.to_owned(), Router::new()),
         None => {
             // Routers that are merged must not claim the same folder.
-            let routes: String = router
-                .routes
-                .iter()
-                .flat_map(|planned| {
-                    [planned.route.as_str(), planned.role.tool.map_or(" ", |tool| tool.info.name)]
-                })
-                .collect();
-            let (assets, folder) =
-                (Assets::new(), format!("/_webmcp/{}/", &server::hash(routes.as_bytes())[..6]));
+            let mut routes = String::new();
+            for PlannedRoute { route, role, .. } in &router.routes {
+                routes.extend([route.as_str(), role.tool.map_or(" ", |tool| tool.info.name)]);
+            }
+            let assets = Assets::new();
+            let folder = format!("/_webmcp/{}/", &server::hash(routes.as_bytes())[..6]);
             let app = if routes.is_empty() { Router::new() } else { assets.router_at(&folder) };
             (assets, folder, app)
         }
@@ -92,7 +89,7 @@ pub(super) fn manifest(listing: &Listing, settings: &Settings) -> Result<Manifes
     #[cfg(not(feature = "mcp"))]
     let mcp = None::<Box<_>>;
     Manifest::from_json(&listing.manifest(mcp.as_deref()))
-        .map_err(|error| BuildError::new(vec![error.to_string()]))
+        .map_err(|error| BuildError(vec![error.to_string()]))
 }
 
 fn problems(listing: &Listing, settings: &Settings) -> Vec<String> {

@@ -1,7 +1,7 @@
 //! The mistakes that only show when pages and tools are put together.
 
 use std::collections::{HashMap, HashSet};
-use std::fmt;
+use std::{fmt, ptr};
 
 use webmcp_core::server::BuiltIn;
 
@@ -12,22 +12,16 @@ const TOOLS_ON_A_PAGE: usize = 32;
 
 /// Everything that is wrong with a router, each with its fix.
 #[derive(Clone)]
-pub struct BuildError {
-    problems: Vec<String>,
-}
+pub struct BuildError(pub(super) Vec<String>);
 
 impl BuildError {
-    pub(super) fn new(problems: Vec<String>) -> Self {
-        Self { problems }
-    }
-
     pub(super) fn unless_empty(problems: Vec<String>) -> Result<(), Self> {
-        if problems.is_empty() { Ok(()) } else { Err(Self::new(problems)) }
+        if problems.is_empty() { Ok(()) } else { Err(Self(problems)) }
     }
 
     /// One sentence for each problem.
     pub fn problems(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.problems.iter().map(String::as_str)
+        self.0.iter().map(String::as_str)
     }
 }
 
@@ -73,22 +67,16 @@ impl Listing {
             problems.extend(own.into_iter().map(|problem| format!("the tool `{}`: {problem}", info.name)));
         }
 
-        let mounted: HashSet<_> = self.tools.iter().map(|listed| std::ptr::from_ref(listed.tool)).collect();
-        let on_pages = self
-            .pages
-            .iter()
-            .flat_map(|page| page.tools.iter().map(|tool| (*tool, format!("the page `{}`", page.route))));
-        let with_loaders = loaders.map(|tool| (tool, "a loader".to_owned()));
-        let with_checks = self.hooks.checks.iter().map(|check| (check.tool, "a check".to_owned()));
-        for (tool, user) in on_pages
-            .chain(with_loaders)
-            .chain(with_checks)
-            .filter(|(tool, _)| !mounted.contains(&std::ptr::from_ref(*tool)))
-        {
-            let (name, fix) = (
-                tool.info.name,
-                if tool.info.script { ".script_tool::<T>(path)" } else { ".tool(path, handler)" },
-            );
+        let mounted: HashSet<_> = self.tools.iter().map(|listed| ptr::from_ref(listed.tool)).collect();
+        let mut uses = Vec::new();
+        for page in &self.pages {
+            uses.extend(page.tools.iter().map(|tool| (*tool, format!("the page `{}`", page.route))));
+        }
+        uses.extend(loaders.map(|tool| (tool, "a loader".to_owned())));
+        uses.extend(self.hooks.checks.iter().map(|check| (check.tool, "a check".to_owned())));
+        for (tool, user) in uses.into_iter().filter(|(tool, _)| !mounted.contains(&ptr::from_ref(*tool))) {
+            let name = tool.info.name;
+            let fix = if tool.info.script { ".script_tool::<T>(path)" } else { ".tool(path, handler)" };
             problems.push(match by_name.get(name) {
                 Some(other) => clash(name, other.tool.info.source, tool.info.source),
                 None => format!("{user} has the tool `{name}`, which has no route; add it with `{fix}`"),

@@ -48,10 +48,8 @@ impl Answer {
     }
 
     pub(super) fn of_outcome(tool: &str, outcome: &Outcome) -> Self {
-        Self::of_result(
-            tool,
-            &serde_json::from_str(&outcome.call_result(RESULT_BYTES, None)).unwrap_or_default(),
-        )
+        let result = serde_json::from_str(&outcome.call_result(RESULT_BYTES, None)).unwrap_or_default();
+        Self::of_result(tool, &result)
     }
 
     /// How it ended.

@@ -58,7 +58,7 @@ impl Choice {
 
     /// Whether the label says something that the value does not.
     pub(crate) fn has_own_label(&self) -> bool {
-        fold(&self.value) != fold(&self.label)
+        fold(&self.value).ne(fold(&self.label))
     }
 }
 
@@ -107,8 +107,8 @@ impl Choices {
 
     /// The only choice whose value or label is like the text.
     pub(crate) fn guess(&self, text: &str) -> Result<&Choice, FieldError> {
-        let alike = self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&fold(spelling::trim(text)));
-        match alike.map(Vec::as_slice) {
+        let folded: String = fold(spelling::trim(text)).collect();
+        match self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&folded).map(Vec::as_slice) {
             Some(&[only]) => Ok(&self[only]),
             Some(several) => {
                 let choices = several.iter().map(|position| &self[*position]);
@@ -134,7 +134,7 @@ impl Choices {
         let mut index = HashMap::<_, Vec<_>>::default();
         for (position, choice) in self.iter().enumerate() {
             for text in [choice.value(), choice.label()] {
-                let positions = index.entry(fold(spelling::trim(text))).or_default();
+                let positions = index.entry(fold(spelling::trim(text)).collect()).or_default();
                 if positions.last() != Some(&position) {
                     positions.push(position);
                 }
@@ -163,21 +163,16 @@ pub(super) fn listing<'a>(
 }
 
 /// The text without its case, and without whatever joins its words.
-fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    for (at, c) in text.char_indices() {
-        if !matches!(c, ' ' | '_' | '-') {
-            folded.extend(c.to_lowercase());
-            continue;
-        }
-        // Elsewhere a hyphen has a meaning, as in `A-` and `1-2`.
-        let joins_words =
-            text[..at].ends_with(char::is_alphabetic) && text[at + 1..].starts_with(char::is_alphabetic);
-        if !joins_words {
-            folded.push(' ');
-        }
-    }
-    folded
+fn fold(text: &str) -> impl Iterator<Item = char> {
+    // Elsewhere a hyphen has a meaning, as in `A-` and `1-2`.
+    let joins_words = |at: usize| {
+        text[..at].ends_with(char::is_alphabetic) && text[at + 1..].starts_with(char::is_alphabetic)
+    };
+    let kept = text.char_indices().filter_map(move |(at, c)| match c {
+        ' ' | '_' | '-' => (!joins_words(at)).then_some(' '),
+        _ => Some(c),
+    });
+    kept.flat_map(char::to_lowercase)
 }
 
 impl FromIterator<Choice> for Choices {

@@ -17,12 +17,8 @@ pub(crate) struct Specs {
 
 impl Specs {
     pub(crate) fn of<T: Fields>() -> Self {
-        Self::described(T::describe_fields)
-    }
-
-    fn described(describe: fn(&mut Vec<Spec>)) -> Self {
         let mut specs = Vec::new();
-        describe(&mut specs);
+        T::describe_fields(&mut specs);
         Self::new(specs)
     }
 

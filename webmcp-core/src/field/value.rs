@@ -100,14 +100,10 @@ impl Value {
         }
     }
 
-    pub(crate) fn absent(len: usize) -> Vec<Self> {
-        (0..len).map(|_| Self::Absent).collect()
-    }
-
     /// The fields of a group, made on first use.
     pub(crate) fn group_mut(&mut self, len: usize) -> &mut [Value] {
         if !matches!(self, Self::Group(values) if values.len() == len) {
-            *self = Self::Group(Self::absent(len));
+            *self = Self::Group(vec![Self::Absent; len]);
         }
         match self {
             Self::Group(values) => values,

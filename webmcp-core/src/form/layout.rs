@@ -24,17 +24,9 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     pub(super) fn of_form(form: &'a Rendering<'a>, value: &'a Value) -> Self {
-        let specs = &form.prepared.specs;
+        let (specs, path) = (&form.prepared.specs, CompactString::default());
         let taken = RefCell::new(vec![false; specs.len()]);
-        Self {
-            form,
-            specs,
-            path: CompactString::default(),
-            value,
-            in_optional_group: false,
-            is_conditional: false,
-            taken,
-        }
+        Self { form, specs, path, value, in_optional_group: false, is_conditional: false, taken }
     }
 
     /// The fields of a nested struct or a row.
@@ -73,11 +65,8 @@ impl<'a> Layout<'a> {
     /// The submit button, after the confirmation phrase if the tool has one. For a tool with a `buttons`
     /// field, that field's help, errors and buttons, each of which gets the attributes.
     pub fn submit(&self) -> Part<'a> {
-        Part::new(
-            self.form,
-            self.buttons().map_or(Element::Submit, Element::Buttons),
-            self.form.theme().submit.clone(),
-        )
+        let element = self.buttons().map_or(Element::Submit, Element::Buttons);
+        Part::new(self.form, element, self.form.theme().submit.clone())
     }
 
     /// The list of errors, which links to the fields and takes the focus, or nothing.

@@ -41,11 +41,8 @@ impl<'a> Part<'a> {
     }
 
     pub(super) fn of_field(field: &BoundField<'a>, element: Element<'a>) -> Self {
-        Self::new(
-            field.form,
-            if field.spec.has_control() { element } else { Element::Nothing },
-            Attributes::default(),
-        )
+        let element = if field.spec.has_control() { element } else { Element::Nothing };
+        Self::new(field.form, element, Attributes::default())
     }
 
     /// Adds classes.
@@ -181,12 +178,6 @@ impl Rendering<'_> {
 
 /// The regular expression that matches only this text.
 fn literal_pattern(text: &str) -> String {
-    let mut pattern = String::new();
-    for c in text.chars() {
-        if r"^$\.*+?()[]{}|/".contains(c) {
-            pattern.push('\\');
-        }
-        pattern.push(c);
-    }
-    pattern
+    let escape = |c| r"^$\.*+?()[]{}|/".contains(c).then_some('\\');
+    text.chars().flat_map(|c| escape(c).into_iter().chain([c])).collect()
 }

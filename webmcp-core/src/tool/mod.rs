@@ -100,25 +100,17 @@ impl Info {
         self.risk == Risk::Consequential
     }
 
-    /// The risk in one word.
-    pub fn risk_name(&self) -> &'static str {
-        match self.risk {
-            Risk::ReadOnly => "read",
-            Risk::Autosubmit => "autosubmit",
-            Risk::Confirm => "confirm",
-            Risk::Consequential => "consequential",
-        }
-    }
-
     /// Whether the visitor has to agree before the tool runs.
     pub fn confirms(&self) -> bool {
         matches!(self.risk, Risk::Confirm | Risk::Consequential)
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[doc(hidden)]
 pub enum Risk {
+    #[serde(rename = "read")]
     ReadOnly,
     Confirm,
     Autosubmit,

@@ -19,7 +19,7 @@ impl Specs {
 fn arrange(fields: &Specs, value: &mut Value) {
     match value {
         Value::Named(members) => {
-            let mut values = Value::absent(fields.len());
+            let mut values = vec![Value::Absent; fields.len()];
             for (name, member) in members.drain(..) {
                 if let Some((position, spec)) = fields.find(&name) {
                     values[position] = reshaped(spec, member);

@@ -42,9 +42,7 @@ impl<T: DeserializeOwned + JsonSchema> Scalar for ViaSerde<T> {
         let is_literal = matches!(serde_json::from_str(text), Ok(Json::Number(_) | Json::Bool(_)));
         let value = T::deserialize(Json::from(text))
             .or_else(|error| if is_literal { serde_json::from_str(text) } else { Err(error) })
-            .map_err(|error| {
-                FieldError::new("invalid", "is not valid: {cause}").with("cause", brief(&error))
-            })?;
+            .map_err(|error| FieldError::new("invalid", "is not valid: {cause}").with_cause(&error))?;
         Ok(Self { value, text: text.into() })
     }
 
@@ -104,11 +102,6 @@ fn choices(schema: &Json) -> Option<Vec<Choice>> {
 
 fn plain(json: &Json) -> String {
     json.as_str().map_or_else(|| json.to_string(), Into::into)
-}
-
-/// serde's messages can quote the whole input.
-fn brief(error: &serde_json::Error) -> String {
-    error.to_string().chars().take(160).collect()
 }
 
 impl<T> std::ops::Deref for ViaSerde<T> {

@@ -40,7 +40,7 @@ struct Arguments<'r, 'a> {
 
 impl Arguments<'_, '_> {
     fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, Refusal> {
-        let mut values = Value::absent(specs.len());
+        let mut values = vec![Value::Absent; specs.len()];
         raw::each(object, |key, raw| -> Result<(), Refusal> {
             self.reader.count_key()?;
             let Some((position, spec)) = specs.find(key) else {

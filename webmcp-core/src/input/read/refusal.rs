@@ -24,7 +24,7 @@ pub enum RefusalKind {
 }
 
 impl Refusal {
-    fn limit(kind: RefusalKind, message: &'static str, max: usize) -> Self {
+    pub fn limit(kind: RefusalKind, message: &'static str, max: usize) -> Self {
         Self { kind, error: FieldError::new("limit", message).with("max", max) }
     }
 
@@ -32,13 +32,8 @@ impl Refusal {
         Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message) }
     }
 
-    /// A parser's message can quote its input, so only the start is kept.
     fn caused(message: &'static str, cause: &dyn fmt::Display) -> Self {
-        let cause: String = cause.to_string().chars().take(160).collect();
-        Self {
-            kind: RefusalKind::Malformed,
-            error: FieldError::new("malformed", message).with("cause", cause),
-        }
+        Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message).with_cause(cause) }
     }
 
     pub fn too_large(max: usize) -> Self {
@@ -58,11 +53,8 @@ impl Refusal {
     }
 
     pub(super) fn too_deep(max: usize) -> Self {
-        Self::limit(
-            RefusalKind::TooComplex,
-            "the request is nested deeper than the limit of {max} levels",
-            max,
-        )
+        let message = "the request is nested deeper than the limit of {max} levels";
+        Self::limit(RefusalKind::TooComplex, message, max)
     }
 
     pub fn not_utf8() -> Self {
