@@ -138,6 +138,30 @@ async fn a_long_number_keeps_its_digits() {
 }
 
 #[tokio::test]
+async fn a_read_takes_a_long_integer_too() {
+    /// Find an entry.
+    #[webmcp_tool(read_only)]
+    struct Find {
+        id: u64,
+    }
+
+    let handler = async |input: Input<Find>| Outcome::ok(input.id.to_string());
+    let wire = Wire::new(&serve::<Find>(ToolRouter::new().tool("/find", handler)), "/mcp");
+    let answer = wire.call_raw(r#"{"name":"find","arguments":{"id":9007199254740993}}"#).await;
+    assert_eq!(answer.members()["text"], "9007199254740993");
+}
+
+#[tokio::test]
+async fn the_outcome_of_two_links_at_once_is_refused() {
+    let shop = Shop::new();
+    let (wire, mcp) = (Wire::new(&shop.app, "/mcp"), assistant(&shop.app, "/mcp", None));
+    let one = link(&mcp, "order", json!({ "count": 1 })).await;
+    let two = link(&mcp, "order", json!({ "count": 2 })).await;
+    let params = format!(r#"{{"name":"get_call_outcome","arguments":{{"url":"{one}","url":"{two}"}}}}"#);
+    assert_eq!(wire.call_raw(&params).await.members()["errors"][0]["code"], "repeated");
+}
+
+#[tokio::test]
 async fn a_result_keeps_its_order_and_digits_whatever_the_messages_id() {
     #[derive(serde::Serialize, schemars::JsonSchema)]
     struct Rate(#[schemars(with = "serde_json::Value")] Box<RawValue>);
@@ -175,7 +199,7 @@ async fn an_argument_with_two_values_is_refused() {
         ("/level", r#"{"level":1,"level":1}"#, None),
         ("/{room}/level", r#"{"level":1,"room":"a","level":2}"#, Some("level")),
         ("/{room}/level", r#"{"room":"a","level":1,"room":"b"}"#, Some("room")),
-        ("/{room}/level", r#"{"room":"a","level":1,"room":"a"}"#, None),
+        ("/{room}/level", r#"{"room":"7","level":1,"room":7}"#, None),
     ] {
         let wire = Wire::new(&serve::<SetLevel>(ToolRouter::new().tool(route, handler)), "/mcp");
         let answer = wire.call_raw(&format!(r#"{{"name":"set_level","arguments":{arguments}}}"#)).await;

@@ -8,7 +8,7 @@ use webmcp_core::{Locale, Status};
 use super::arguments::PathArguments;
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::Exchange;
-use super::question::{self, Reply};
+use super::question::{self, Decision};
 use super::{hand_over, list};
 use crate::Outcome;
 use crate::outcome::Reason;
@@ -36,12 +36,12 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
     if !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field() {
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
-    match question::reply(exchange, &target, request).await? {
-        Reply::None => prepare(exchange, target, path_arguments, can_ask).await,
-        Reply::Yes(consent) => {
+    match question::decision(exchange, &target, request).await? {
+        Decision::None => prepare(exchange, target, path_arguments, can_ask).await,
+        Decision::Yes(consent) => {
             exchange.relay(exchange.dispatch(&target, Step::Confirmed(consent)).await).await
         }
-        Reply::Ended(outcome) => exchange.say(&outcome, exchange.locale()),
+        Decision::Ended(outcome) => exchange.say(&outcome, exchange.locale()),
     }
 }
 

@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use rmcp::model::ErrorCode;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
@@ -123,7 +124,9 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
 
         let mut response = self.protocol.handle(request).await.map(Body::new);
         if let Some(result) = exchange.result.get() {
-            response = buffer(response).await.map(|envelope| message::join(&envelope, result).into());
+            let envelope = buffer(response).await;
+            let whole = message::join(envelope.body(), result).ok_or_else(lost_result)?;
+            response = envelope.map(|_| whole.into());
         }
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         if exchange.needs_sign_in() {
@@ -138,8 +141,15 @@ fn too_large(limit: usize) -> Response {
     protocol_error(StatusCode::PAYLOAD_TOO_LARGE, &format!("The message is over the limit of {limit} bytes."))
 }
 
+/// An empty result would pass for a success.
+fn lost_result() -> Response {
+    tracing::error!("a call's result does not fit into rmcp's answer");
+    protocol_error(StatusCode::INTERNAL_SERVER_ERROR, "The result was lost. Check before repeating the call.")
+}
+
 fn protocol_error(status: StatusCode, message: &str) -> Response {
-    let error = json!({ "jsonrpc": "2.0", "error": { "code": -32600, "message": message } });
+    let code = if status.is_server_error() { ErrorCode::INTERNAL_ERROR } else { ErrorCode::INVALID_REQUEST };
+    let error = json!({ "jsonrpc": "2.0", "error": { "code": code, "message": message } });
     (status, json_response(&error)).into_response()
 }
 

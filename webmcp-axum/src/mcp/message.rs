@@ -46,8 +46,9 @@ impl Message {
 }
 
 /// Puts the members of a `CallToolResult` in rmcp's answer, which has an empty one.
-pub(super) fn join(envelope: &[u8], result: &str) -> String {
-    let members = result.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).unwrap_or_default();
+pub(super) fn join(envelope: &[u8], result: &str) -> Option<String> {
+    let members = result.strip_prefix('{')?.strip_suffix('}')?;
     // No string can hold this, since its quotes would be escaped.
-    String::from_utf8_lossy(envelope).replacen(r#""content":[]"#, members, 1)
+    let (before, after) = str::from_utf8(envelope).ok()?.split_once(r#""content":[]"#)?;
+    Some([before, members, after].concat())
 }

@@ -11,6 +11,7 @@ mod endpoint;
 mod exchange;
 pub(crate) mod hand_over;
 mod list;
+mod members;
 mod message;
 mod origin;
 mod question;

@@ -17,10 +17,11 @@ use webmcp_core::generated::humanize;
 use webmcp_core::server::{Declaration, Submitted, fill, translate};
 use webmcp_core::{Locale, Status};
 
-use super::arguments::{Members, PathArguments};
+use super::arguments::PathArguments;
 use super::call::{Answer, declined, store_failed};
 use super::dispatch::Target;
 use super::exchange::Exchange;
+use super::members::sorted;
 use super::random_id;
 use super::server::internal;
 use crate::Outcome;
@@ -54,7 +55,7 @@ pub(super) struct Consent {
     has_expired: bool,
 }
 
-pub(super) enum Reply {
+pub(super) enum Decision {
     /// The person has yet to be asked.
     None,
     Yes(Consent),
@@ -114,12 +115,12 @@ pub(super) async fn ask(
     Ok(InputRequiredResult::new(Some(requests), Some(sealed.map_err(internal)?)).into())
 }
 
-pub(super) async fn reply(
+pub(super) async fn decision(
     exchange: &Exchange,
     target: &Target,
     request: &CallToolRequestParams,
-) -> Result<Reply, ErrorData> {
-    let Some(sealed) = &request.request_state else { return Ok(Reply::None) };
+) -> Result<Decision, ErrorData> {
+    let Some(sealed) = &request.request_state else { return Ok(Decision::None) };
     let locale = exchange.locale();
     let state = match open(&exchange.site.store, sealed, &subject(target)).await {
         Ok(Some(state)) => state,
@@ -129,7 +130,7 @@ pub(super) async fn reply(
         }
         Err(error) => {
             // The client may be sending a yes for the second time.
-            return Ok(Reply::Ended(crate::once::maybe_done(store_failed(&error, locale), locale)));
+            return Ok(Decision::Ended(crate::once::maybe_done(store_failed(&error, locale), locale)));
         }
     };
     let reply = request.input_responses.as_ref().and_then(|replies| replies.get(QUESTION));
@@ -141,16 +142,16 @@ pub(super) async fn reply(
                 locale,
                 "The visitor did not type the phrase that confirms this. Nothing was done.",
             );
-            Reply::Ended(Outcome::new(Status::Cancelled, text))
+            Decision::Ended(Outcome::new(Status::Cancelled, text))
         }
-        Some("accept") => Reply::Yes(Consent {
+        Some("accept") => Decision::Yes(Consent {
             has_other_credential: state.visitor.is_none() && state.credential != credential(exchange),
             has_expired: state.expires <= SystemTime::now(),
             id: state.id,
             visitor: state.visitor,
         }),
-        Some("decline" | "cancel") => Reply::Ended(declined(locale)),
-        _ => Reply::None,
+        Some("decline" | "cancel") => Decision::Ended(declined(locale)),
+        _ => Decision::None,
     })
 }
 
@@ -170,9 +171,11 @@ pub(crate) fn refuse_consent(context: &Context, parts: &Parts) -> Option<Respons
 
 /// A client may write the same arguments in another order the second time.
 fn subject(target: &Target) -> String {
-    let sorted = Members::of(&target.arguments).map(|members| members.to_json());
-    let arguments = sorted.as_ref().unwrap_or(&target.arguments);
-    Digest::new("question").add(target.tool.info.name).add(&target.path).add(arguments).finish()
+    Digest::new("question")
+        .add(target.tool.info.name)
+        .add(&target.path)
+        .add(sorted(&target.arguments))
+        .finish()
 }
 
 fn credential(exchange: &Exchange) -> String {

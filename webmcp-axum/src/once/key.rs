@@ -31,7 +31,7 @@ pub(crate) struct Key {
 /// The id in the request's header, or else in its form.
 pub(crate) fn submission_id(call: Call, parts: &Parts, submission: &Submission) -> Option<String> {
     // An htmx form stays on the page with its id, and each click on it is meant.
-    let ignores_form = matches!(call.caller, Caller::Htmx(_)) && !is_consequential(call);
+    let ignores_form = matches!(call.caller, Caller::Htmx(_)) && !call.tool.info.is_consequential();
     idempotency_key(&parts.headers).or(submission.id.as_deref().filter(|_| !ignores_form)).map(Into::into)
 }
 
@@ -73,7 +73,7 @@ impl Key {
         Some(Self {
             name: submission.visitor().or(visitor).map_or_else(as_guest, as_visitor),
             name_as_guest: may_have_signed_in.then(as_guest),
-            lifetime: if has_header || is_consequential(call) { REMEMBERED } else { BRIEFLY },
+            lifetime: if has_header || call.tool.info.is_consequential() { REMEMBERED } else { BRIEFLY },
             is_private,
         })
     }
@@ -86,10 +86,6 @@ pub(super) fn acceptance_name(request: &Request) -> Option<String> {
     let mut digest = Digest::new("accepted");
     digest.add(idempotency_key(request.headers())?).add(path(request.uri(), request.extensions()));
     Some(name(digest.add(headers::text(request.headers(), header::AUTHORIZATION))))
-}
-
-fn is_consequential(call: Call) -> bool {
-    call.tool.info.is_consequential()
 }
 
 fn name(digest: &mut Digest) -> String {

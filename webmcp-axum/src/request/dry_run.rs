@@ -49,7 +49,8 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
                 return question.answer(&context, call.tool, &mut parts, &state).await.into_response();
             }
             let request = Request::from_parts(parts, body);
-            let received = receive(&context, call, request, &state, &mut { call.tool.check }).await;
+            let mut check = call.tool.check;
+            let received = receive(&context, call, request, &state, &mut check).await;
             let text = translate(context.locale(), "The arguments are valid. Nothing was done.");
             received.map(|_| Outcome::ok(text)).into_response()
         })

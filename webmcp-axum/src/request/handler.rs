@@ -66,11 +66,10 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     if let Some(answer) = answer_for_page(&context, &parts) {
         return Running::new(None, async { answer });
     }
-    if let Some(refusal) = refuse_old_version(&context, &parts) {
-        return Running::new(None, respond::respond(context, refusal));
-    }
+    let refusal = refuse_old_version(&context, &parts);
     #[cfg(feature = "mcp")]
-    if let Some(refusal) = crate::mcp::refuse_consent(&context, &parts) {
+    let refusal = refusal.or_else(|| crate::mcp::refuse_consent(&context, &parts));
+    if let Some(refusal) = refusal {
         return Running::new(None, respond::respond(context, refusal));
     }
     parts.extensions.insert(context.clone());

@@ -1,4 +1,4 @@
-//! A request's way in. `docs/architecture.md` follows three requests through it.
+//! A request's way in. `docs/architecture.md` follows four requests through it.
 //!
 //! [`entry`](mod@entry) runs outside the application's layers, and [`handler`] inside them. The handler's `Input`
 //! calls [`receive`](receive::receive). [`respond`](crate::respond) then takes over.

@@ -34,7 +34,7 @@ pub(crate) enum Sent {
     /// The input was never checked, so no form can show it.
     Unchecked,
     /// A person opened the route without submitting anything, or asked for a row more or less.
-    Visit,
+    Nothing,
     Form,
     Arguments,
 }
@@ -77,7 +77,8 @@ pub(crate) async fn receive(
         Err(refusal) => (None, Some(refusal)),
     };
     // Even after a refusal, since the first of two equal submissions may be why the loader refuses the second.
-    let reader = Reader::new(call.tool, setup.as_deref(), &context.site().settings.limits);
+    let mut reader = Reader::new(call.tool, setup.as_deref(), &context.site().settings.limits);
+    reader.trusts_digits = call.is_mcp();
     let submission = body::read(reader, &parts, body).await;
 
     let write = submission.as_ref().ok().filter(|_| call.is_write());
@@ -154,16 +155,16 @@ fn check(
     }
     let edits_rows = submission.edits_rows;
     let sent = if edits_rows {
-        Sent::Visit
+        Sent::Nothing
     } else if submission.has_arguments {
         Sent::Arguments
     } else if submission.is_whole || !call.caller.is_person() {
         Sent::Form
     } else {
-        Sent::Visit
+        Sent::Nothing
     };
     let mut submitted = submission.decode(call.tool, setup, call.dry_run, build);
-    if edits_rows || sent == Sent::Visit && !submitted.errors().is_empty() {
+    if edits_rows || sent == Sent::Nothing && !submitted.errors().is_empty() {
         submitted.excuse();
     }
     submitted.translate(context.locale());

@@ -34,7 +34,7 @@ pub(super) fn respond(mut handled: Handled<'_>) -> Response {
 
 fn form_again(mut handled: Handled<'_>) -> Response {
     if handled.outcome.status == Status::Invalid {
-        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Sent::Visit;
+        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Sent::Nothing;
         handled.parts.status = if has_errors { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
     }
     // The handler's own page is sent unless it would hide the errors.
@@ -64,7 +64,7 @@ fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
 /// Sends a document with this call's outcome, or, if nothing was submitted, with the redirect's that led here.
 fn with_outcome(handled: Handled<'_>) -> Response {
     let Handled { context, call, outcome, mut parts, mut content, sent, returns_form } = handled;
-    let is_visit = sent == Sent::Visit && (context.endpoint.role.page.is_some() || returns_form);
+    let is_visit = sent == Sent::Nothing && (context.endpoint.role.page.is_some() || returns_form);
     if is_visit {
         flash::show(context, &mut parts, &mut content);
     } else {

@@ -8,7 +8,8 @@ use crate::call::Htmx;
 use crate::request::Sent;
 
 pub(super) fn respond(mut handled: Handled<'_>, htmx: Htmx) -> Response {
-    let follows_link = htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.sent == Sent::Visit;
+    let follows_link =
+        htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.sent == Sent::Nothing;
     if handled.returns_form && handled.outcome.url.is_none() && !follows_link {
         // htmx 2 ignores the body of a 4xx.
         handled.parts.status = StatusCode::OK;

@@ -46,7 +46,9 @@ impl Class {
                 ),
                 "this widget needs a number field",
             ),
-            _ => unless(self.is_textual(), "this widget needs a text field"),
+            Widget::Textarea | Widget::Password | Widget::Search | Widget::Color => {
+                unless(self.is_textual(), "this widget needs a text field")
+            }
         }
     }
 }

@@ -20,7 +20,7 @@ pub struct Submitted {
     pub(crate) errors: Errors,
     pub(super) mode: Mode,
     /// The visitor is not done with the form, so it shows their values even without errors.
-    pub(super) unfinished: bool,
+    pub(super) is_excused: bool,
     /// The page's version, if the record has another by now.
     pub(super) stale_version: Option<Value>,
 }
@@ -58,16 +58,16 @@ impl Submitted {
     /// Drops the errors of a form that nobody has tried to submit yet.
     pub fn excuse(&mut self) {
         self.errors = Errors::new();
-        self.unfinished = true;
+        self.is_excused = true;
         self.restore_version();
     }
 
     pub fn is_excused(&self) -> bool {
-        self.unfinished
+        self.is_excused
     }
 
     pub fn is_unfinished(&self) -> bool {
-        self.unfinished || !self.errors.is_empty()
+        self.is_excused || !self.errors.is_empty()
     }
 
     /// After a write has succeeded its form is blank again, unless it edits a record. A setup that the page
@@ -97,7 +97,7 @@ impl Submission {
         let tailored = Tailored::narrowed(tool, tailored, &echo.offered);
         let mode = Mode { whole: is_whole, dry_run };
         let mut submitted =
-            Submitted { tool, tailored, values, echo, errors, mode, unfinished: false, stale_version: None };
+            Submitted { tool, tailored, values, echo, errors, mode, is_excused: false, stale_version: None };
         submitted.compare_version(has_arguments);
         let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
         let given = specs.has_conditions().then(|| arguments.clone());

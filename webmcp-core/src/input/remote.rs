@@ -49,7 +49,7 @@ impl Submitted {
     /// Makes the form show these values, and name the call that they came from.
     pub fn set_hand_over(&mut self, id: &str) {
         self.echo.hand_over = Some(id.into());
-        self.unfinished = true;
+        self.is_excused = true;
     }
 
     /// The schema of the fields that the submission was checked against, with their loader's changes.

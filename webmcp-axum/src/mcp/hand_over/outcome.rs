@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use webmcp_core::server::translate;
-use webmcp_core::{FieldError, Locale, Status};
+use webmcp_core::{Errors, FieldError, Locale, Status};
 
 use super::record::{HandOver, Progress};
 use super::{PAGE, awaiting, id_in};
@@ -10,6 +10,7 @@ use crate::Outcome;
 use crate::mcp::call::{Answer, declined, store_failed};
 use crate::mcp::dispatch::{Step, Target};
 use crate::mcp::exchange::Exchange;
+use crate::mcp::members::Members;
 use crate::outcome::Reason;
 
 pub(in crate::mcp) const OUTCOME_TOOL: &str = "get_call_outcome";
@@ -40,13 +41,15 @@ pub(in crate::mcp) fn describe_outcome_tool(locale: Option<&Locale>) -> Value {
 
 pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answer {
     let locale = exchange.locale();
-    let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
-    let Some(id) = arguments["url"].as_str().and_then(|url| id_in(url.trim())) else {
-        let message = translate(locale, "must be the link that a call gave").into_owned();
-        let errors = FieldError::new("format", message).at("url").into();
-        return exchange.say(&Outcome::listing(errors, locale), locale);
+    let id = match Members::of(arguments).and_then(|mut members| members.take("url", id_in_link)) {
+        Ok(id) => id,
+        Err(error) => {
+            let mut errors = Errors::from(error);
+            errors.translate(locale);
+            return exchange.say(&Outcome::listing(errors, locale), locale);
+        }
     };
-    let found = match HandOver::find(&exchange.site.store, id).await {
+    let found = match HandOver::find(&exchange.site.store, &id).await {
         Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
         Err(error) => return exchange.say(&cannot_tell(&error, locale), locale),
     };
@@ -83,6 +86,13 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
         Err(error) => cannot_tell(&error, locale),
     };
     exchange.say(&outcome, locale)
+}
+
+fn id_in_link(json: &str) -> Result<String, FieldError> {
+    let url: String = serde_json::from_str(json).unwrap_or_default();
+    id_in(url.trim())
+        .map(Into::into)
+        .ok_or_else(|| FieldError::new("format", "must be the link that a call gave"))
 }
 
 /// `failed` would be read as the outcome of the call.

@@ -72,6 +72,8 @@ pub struct Reader<'a> {
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
     kept: Vec<Kept>,
+    /// The numbers in `_args` have not been through JavaScript, which rounds long ones.
+    pub trusts_digits: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -84,6 +86,7 @@ impl<'a> Reader<'a> {
             arguments: None,
             row_edit: None,
             kept: Vec::new(),
+            trusts_digits: false,
         }
     }
 
@@ -108,7 +111,8 @@ impl<'a> Reader<'a> {
         }
         close_gaps(&mut self.submission.values);
         if let Some(text) = self.arguments.take() {
-            self.submission.arguments = self.arguments(&text, json::Numbers::Rounded)?;
+            let numbers = if self.trusts_digits { json::Numbers::Exact } else { json::Numbers::Rounded };
+            self.submission.arguments = self.arguments(&text, numbers)?;
         }
         Ok(self.submission)
     }

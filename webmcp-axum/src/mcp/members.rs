@@ -1,0 +1,98 @@
+//! The members of a JSON object, each as it was written. A map would keep only one of two with the same name.
+
+use std::fmt;
+
+use serde::de::{Deserializer as _, MapAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Deserializer, json};
+use webmcp_core::FieldError;
+use webmcp_core::server::Refusal;
+
+/// Each level is read again, so [`sorted`] leaves deeper ones as they are.
+const SORTED_LEVELS: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'a> Members<'a> {
+    pub(super) fn of(object: &'a str) -> Result<Self, FieldError> {
+        let read = Deserializer::from_str(object).deserialize_map(Self::default());
+        read.map_err(|error| Refusal::from(error).error)
+    }
+
+    /// Removes a member, and parses its JSON. One that is absent counts as `null`.
+    pub(super) fn take<T: PartialEq>(
+        &mut self,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, FieldError>,
+    ) -> Result<T, FieldError> {
+        let taken = self.0.extract_if(.., |(other, _)| other == name);
+        let mut values = taken.map(|(_, json)| parse(json.get()));
+        let first = values.next().unwrap_or_else(|| parse("null"));
+        if values.any(|other| other != first) {
+            return Err(
+                FieldError::new("repeated", "was sent more than once, with different values").at(name)
+            );
+        }
+        first.map_err(|error| error.at(name))
+    }
+
+    pub(super) fn to_json(&self) -> String {
+        self.write(str::to_owned)
+    }
+
+    fn write(&self, write_value: impl Fn(&str) -> String) -> String {
+        let member =
+            |(name, value): &(String, &RawValue)| format!("{}:{}", json!(name), write_value(value.get()));
+        format!("{{{}}}", self.0.iter().map(member).collect::<Vec<_>>().join(","))
+    }
+}
+
+impl<'a> Visitor<'a> for Members<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}
+
+/// The same text for JSON that differs only in its spacing and in the order of its members.
+pub(super) fn sorted(json: &str) -> String {
+    sort(json, SORTED_LEVELS)
+}
+
+fn sort(json: &str, levels: usize) -> String {
+    let inner = |json: &str| sort(json, levels - 1);
+    if levels > 0
+        && json.starts_with('{')
+        && let Ok(mut members) = Members::of(json)
+    {
+        members.0.sort_by(|(one, _), (other, _)| one.cmp(other));
+        return members.write(inner);
+    }
+    if levels > 0
+        && json.starts_with('[')
+        && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
+    {
+        return format!("[{}]", items.iter().map(|item| inner(item.get())).collect::<Vec<_>>().join(","));
+    }
+    json.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sorting_changes_only_spacing_and_the_order_of_members() {
+        let json = r#"{ "b": [ 2, { "y": 0.10000000000000000001, "x": " " } ], "a": 2, "a": 1 }"#;
+        assert_eq!(sorted(json), r#"{"a":2,"a":1,"b":[2,{"x":" ","y":0.10000000000000000001}]}"#);
+    }
+}
