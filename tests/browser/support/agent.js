@@ -65,6 +65,13 @@ export const outcome = ({ structuredContent, content }) => ({ ...structuredConte
 
 export const call = async (page, name, input) => outcome(await callTool(page, name, input));
 
+/** Fails for a page that is leaving, which the runtime starts to do 20 ms after a result. */
+async function assertStays(page) {
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 20)));
+  // Chromium holds this back during a navigation, and fails it once the next page is there.
+  await page.evaluate("0");
+}
+
 /**
  * Tests ask for this while a page may be leaving, when a call over the DevTools protocol can crash the tab.
  * So it uses the browser's API for agents in the page.
@@ -77,7 +84,11 @@ export function pageContext(page) {
     const tool = tools.find(({ name }) => name === "get_page_context");
     return document.modelContext.executeTool(tool, input);
   };
-  return eventually(async () => JSON.parse(await page.evaluate(ask, input)).structuredContent.data);
+  return eventually(async () => {
+    const answer = await page.evaluate(ask, input);
+    await assertStays(page);
+    return JSON.parse(answer).structuredContent.data;
+  });
 }
 
 /** Waits until the context's `last_call` has this status, and returns it. */

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { chromium } from "playwright-core";
 
@@ -65,7 +66,8 @@ export function collectErrors(page) {
  */
 export async function openPage(t, browser, url, { prepare, ...options } = {}) {
   const context = await browser.newContext(options);
-  t.after(() => context.close());
+  // Chromium forgets to close a tab whose next page commits at that moment. It then ends with the browser.
+  t.after(() => Promise.race([context.close(), sleep(5000, undefined, { ref: false })]));
   const page = await context.newPage();
   page.errors = collectErrors(page);
   await prepare?.(page);
@@ -89,7 +91,7 @@ export async function eventually(check, timeout = 15_000) {
       return await check();
     } catch (error) {
       if (Date.now() > deadline) throw error;
-      await new Promise((resolve) => setTimeout(resolve, 25));
+      await sleep(25);
     }
   }
 }
