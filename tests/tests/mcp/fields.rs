@@ -126,6 +126,20 @@ async fn the_question_has_labels_and_only_what_applies() {
 }
 
 #[tokio::test]
+async fn a_yes_holds_for_rows_in_another_spacing_but_not_in_another_order() {
+    let (app, log) = site("/tickets");
+    let wire = Wire::new(&app, "/mcp");
+    let mut yes =
+        wire.yes("file_ticket", ticket(json!({ "parts": [{ "name": "A" }, { "name": "B" }] }))).await;
+    yes["arguments"]["parts"] = "HERE".into();
+    let with = async |parts| wire.call_raw(&yes.to_string().replace(r#""HERE""#, parts)).await;
+
+    assert_eq!(with(r#"[{"name":"B"},{"name":"A"}]"#).await.json["error"]["code"], -32602);
+    assert_eq!(with(r#"[ { "name": "A" }, { "name": "B" } ]"#).await.members()["status"], "ok");
+    assert_eq!(log.lines(), [FILED.replace(r#""Fan""#, r#""A", "B""#)]);
+}
+
+#[tokio::test]
 async fn each_kind_of_field_reports_its_errors() {
     let mcp = assistant(&site("/tickets").0, "/mcp", None);
     let changes =

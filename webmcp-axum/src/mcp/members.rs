@@ -69,21 +69,20 @@ pub(super) fn sorted(json: &str) -> String {
 }
 
 fn sort(json: &str, levels: usize) -> String {
-    let inner = |json: &str| sort(json, levels - 1);
-    if levels > 0
-        && json.starts_with('{')
+    let Some(levels_left) = levels.checked_sub(1) else { return json.into() };
+    let inner = |json: &str| sort(json, levels_left);
+    if json.starts_with('{')
         && let Ok(mut members) = Members::of(json)
     {
         members.0.sort_by(|(one, _), (other, _)| one.cmp(other));
-        return members.write(inner);
-    }
-    if levels > 0
-        && json.starts_with('[')
+        members.write(inner)
+    } else if json.starts_with('[')
         && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
     {
-        return format!("[{}]", items.iter().map(|item| inner(item.get())).collect::<Vec<_>>().join(","));
+        format!("[{}]", items.iter().map(|item| inner(item.get())).collect::<Vec<_>>().join(","))
+    } else {
+        json.into()
     }
-    json.into()
 }
 
 #[cfg(test)]
@@ -94,5 +93,13 @@ mod tests {
     fn sorting_changes_only_spacing_and_the_order_of_members() {
         let json = r#"{ "b": [ 2, { "y": 0.10000000000000000001, "x": " " } ], "a": 2, "a": 1 }"#;
         assert_eq!(sorted(json), r#"{"a":2,"a":1,"b":[2,{"x":" ","y":0.10000000000000000001}]}"#);
+    }
+
+    #[test]
+    fn sorting_stops_at_its_deepest_level() {
+        let within = |levels, json: &str| "[".repeat(levels) + json + &"]".repeat(levels);
+        let (written, in_order) = (r#"{"b":1,"a":2}"#, r#"{"a":2,"b":1}"#);
+        assert_eq!(sorted(&within(SORTED_LEVELS - 1, written)), within(SORTED_LEVELS - 1, in_order));
+        assert_eq!(sorted(&within(SORTED_LEVELS, written)), within(SORTED_LEVELS, written));
     }
 }

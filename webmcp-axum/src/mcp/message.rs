@@ -52,3 +52,24 @@ pub(super) fn join(envelope: &[u8], result: &str) -> Option<String> {
     let (before, after) = str::from_utf8(envelope).ok()?.split_once(r#""content":[]"#)?;
     Some([before, members, after].concat())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RESULT: &str = r#"{"content":[1],"isError":false}"#;
+
+    #[test]
+    fn an_id_cannot_take_the_place_of_the_result() {
+        let envelope = br#"{"id":"\"content\":[]","result":{"content":[]}}"#;
+        assert_eq!(
+            join(envelope, RESULT).unwrap(),
+            format!(r#"{{"id":"\"content\":[]","result":{RESULT}}}"#)
+        );
+    }
+
+    #[test]
+    fn an_answer_without_a_place_for_the_result_is_not_passed_on() {
+        assert_eq!(join(br#"{"id":1,"result":{}}"#, RESULT), None);
+    }
+}
