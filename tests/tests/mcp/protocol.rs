@@ -153,10 +153,23 @@ async fn a_malformed_message_gets_a_protocol_error() {
         let code = answer.json["error"]["code"].as_i64().unwrap_or_default();
         assert!((-32700..=-32600).contains(&code) && answer.status < 500, "{start}: {}", answer.text);
     }
-    assert_eq!(wire.get().await.status, 405);
     let form = wire.with("accept", "application/json, text/event-stream").with("content-type", "text/plain");
     assert_eq!(form.send("POST", call(r#"{"name":"like"}"#)).await.status, 415);
     assert!(shop.log.lines().is_empty());
+}
+
+#[tokio::test]
+async fn a_person_who_opens_the_endpoint_is_told_what_it_is_for() {
+    let wire = Wire::new(&Shop::new().app, "/mcp");
+    for method in ["GET", "DELETE"] {
+        let answer = wire.send(method, "").await;
+        assert_eq!((answer.status, answer.header("allow")), (405, "POST"));
+        assert!(
+            answer.text.contains("<p>This address has no page. Add it to your assistant"),
+            "{}",
+            answer.text
+        );
+    }
 }
 
 #[tokio::test]

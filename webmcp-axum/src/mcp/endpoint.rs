@@ -6,7 +6,7 @@ use std::sync::Arc;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Router};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
@@ -16,6 +16,7 @@ use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, Stream
 use serde_json::{Value, json};
 use tower::Layer;
 use tower::layer::layer_fn;
+use webmcp_core::server::translate;
 
 use super::dispatch::{RouterCache, ToolRouters};
 use super::exchange::Exchange;
@@ -23,7 +24,9 @@ use super::message::{self, Message};
 use super::origin::Origin;
 use super::server::Server;
 use super::{Mcp, hand_over};
+use crate::Visit;
 use crate::request::{Urls, announces_more_than, buffer};
+use crate::respond::message_page;
 use crate::router::{Endpoint, Role, Site};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -79,7 +82,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         };
         // axum applies a layer anew for each state that the router is given, so no two states share a cache.
         let with_cache = layer_fn(|route| Extension(RouterCache::default()).layer(route));
-        router.route(&route, post(handler).layer(with_cache))
+        router.route(&route, post(handler).layer(with_cache).fallback(explain))
     }
 }
 
@@ -135,6 +138,13 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
         }
         Ok(response)
     }
+}
+
+/// People open the address that they were told to give to their assistant. MCP requires this status for a GET.
+async fn explain(visit: Option<Extension<Visit>>) -> impl IntoResponse {
+    let locale = visit.as_ref().and_then(|visit| visit.locale.as_ref());
+    let text = translate(locale, "This address has no page. Add it to your assistant as an MCP server.");
+    (StatusCode::METHOD_NOT_ALLOWED, Html(message_page(&text, locale)))
 }
 
 fn too_large(limit: usize) -> Response {

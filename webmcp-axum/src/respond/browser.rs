@@ -88,5 +88,5 @@ pub(super) fn explanation(outcome: &Outcome, status: StatusCode, locale: Option<
     } else {
         outcome.text.as_str().into()
     };
-    Some(document::plain_page(&text, html! {}, html! { p { (text) } }, locale))
+    Some(document::message_page(&text, locale))
 }

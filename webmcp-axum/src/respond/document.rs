@@ -145,7 +145,12 @@ pub(crate) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> Str
     plain_page(title, head, html! { h1 { (title) } (content) }, context.locale())
 }
 
-pub(super) fn plain_page(title: &str, head: Markup, content: Markup, locale: Option<&Locale>) -> String {
+/// A page of one message, for where the site's shell cannot be rendered.
+pub(crate) fn message_page(text: &str, locale: Option<&Locale>) -> String {
+    plain_page(text, html! {}, html! { p { (text) } }, locale)
+}
+
+fn plain_page(title: &str, head: Markup, content: Markup, locale: Option<&Locale>) -> String {
     let document = html! {
         (DOCTYPE)
         html lang=(locale.map_or("en", Locale::language)) {

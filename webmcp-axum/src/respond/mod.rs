@@ -26,7 +26,7 @@ use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
 #[cfg(feature = "mcp")]
-pub(crate) use document::shell;
+pub(crate) use document::{message_page, shell};
 pub(crate) use guess::{Source, guess};
 pub(crate) use pages::look_up;
 pub(crate) use result::RESULT_BYTES;
