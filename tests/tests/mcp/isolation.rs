@@ -67,6 +67,7 @@ async fn path_parameters_are_required_arguments_and_no_record_is_in_the_list() {
     assert_eq!([&edit["required"], &invite["required"]], [&json!(["id"]), &json!(["team", "email"])]);
     assert_eq!(edit["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), ["body", "id", "title"]);
     assert_eq!(edit["properties"]["id"]["type"], "string");
+    assert!(edit["description"].as_str().unwrap().ends_with("null clears one that may be empty."));
 }
 
 #[tokio::test]

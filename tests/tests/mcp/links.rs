@@ -73,6 +73,18 @@ async fn a_link_opens_only_for_its_visitor() {
 }
 
 #[tokio::test]
+async fn a_link_may_be_copied_with_the_punctuation_around_it() {
+    let shop = Shop::new();
+    let mcp = assistant(&shop.app, "/mcp", None);
+    let link = link(&mcp, "order", json!({ "count": 2 })).await;
+    for copied in [format!("{link}."), format!("<{link}>"), format!("[here]({link})"), format!(" {link}\n")] {
+        assert_eq!(outcome(&mcp, &copied).await.json()["url"], link, "{copied}");
+    }
+    assert_eq!(browser(&shop.app, None).open(&format!("{link}).")).await, 200);
+    assert_eq!(outcome(&mcp, &format!("{link}x")).await.status(), Status::Unknown);
+}
+
+#[tokio::test]
 async fn a_link_fits_no_other_tool_or_record() {
     let (app, _) = desk(desk::mcp());
     let (mcp, mut client) = (assistant(&app, "/t/acme/mcp", Some("ada")), browser(&app, Some("ada")));

@@ -1,11 +1,13 @@
 //! A person's yes, asked for through their client.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::Router;
+use axum::extract::State;
 use serde_json::{Value, json};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{MemoryStore, Status};
+use webmcp_axum::{Mcp, MemoryStore, Status};
 
 use crate::desk::{self, desk};
 use crate::shop::{Log, Shop, assistant, mcp};
@@ -149,6 +151,50 @@ async fn nothing_can_be_altered_after_the_yes() {
     let mut for_other_tool = wire.yes("close", json!({})).await;
     for_other_tool["name"] = "pay".into();
     assert_eq!(wire.call(&for_other_tool).await.json["error"]["code"], -32602);
+}
+
+#[tokio::test]
+async fn a_yes_does_not_undo_what_was_saved_after_the_question() {
+    let (app, log) = desk(desk::mcp());
+    let wire = Wire::new(&app, "/t/acme/mcp").token("ada");
+    let edit = async |title| wire.yes("edit_note", json!({ "id": "1", "title": title })).await;
+    let (earlier, later) = (edit("Earlier").await, edit("Later").await);
+    assert_eq!(wire.call(&later).await.members()["status"], "ok");
+
+    let refused = wire.call(&earlier).await;
+    assert_eq!([&refused.members()["status"], &refused.members()["reason"]], ["failed", "stale"]);
+    assert_eq!(wire.call(&later).await.members()["text"], "Saved.", "its own write is no change to a repeat");
+    assert_eq!(log.lines().len(), 1);
+    assert_eq!(wire.call(&edit("Earlier").await).await.members()["status"], "ok");
+}
+
+#[tokio::test]
+async fn a_yes_holds_only_for_the_stored_values_that_were_shown() {
+    /// Send the draft.
+    #[webmcp_tool]
+    struct SendDraft {
+        text: String,
+        copy_to: Option<String>,
+    }
+    let draft =
+        |text: &str, copy_to: Option<&str>| SendDraft { text: text.into(), copy_to: copy_to.map(Into::into) };
+    let stored = Arc::new(Mutex::new(draft("Hello", None)));
+    let app = ToolRouter::new()
+        .tool("/send", async |input: Input<SendDraft>| Outcome::ok(&input.text))
+        .loader(async |State(stored): State<Arc<Mutex<SendDraft>>>| {
+            Setup::new().stored(&*stored.lock().unwrap())
+        })
+        .build_with(Settings::new().mcp("/mcp", Mcp::new("http://localhost").tools::<SendDraft>()));
+    let wire = Wire::new(&app.unwrap().with_state(stored.clone()), "/mcp");
+
+    let yes = wire.yes("send_draft", json!({ "copy_to": null })).await;
+    // The first would be sent unseen, and the second would be cleared unseen.
+    for changed in [draft("Private", None), draft("Hello", Some("Bo"))] {
+        *stored.lock().unwrap() = changed;
+        assert_eq!(wire.call(&yes).await.members()["reason"], "stale");
+    }
+    *stored.lock().unwrap() = draft("Hello", None);
+    assert_eq!(wire.call(&yes).await.members()["text"], "Hello");
 }
 
 #[tokio::test]

@@ -76,7 +76,9 @@ async fn without_an_authorisation_server_a_missing_or_bad_token_is_still_challen
         (401, r#"Bearer realm="http://localhost""#)
     );
     let bad = Wire::new(&Shop::new().app, "/mcp").token("revoked");
-    assert_eq!(bad.request("tools/list", json!({})).await.status, 401);
+    let refused = bad.request("tools/list", json!({})).await;
+    assert_eq!((refused.status, refused.json.get("result")), (401, None));
+    assert_eq!(refused.json["error"]["message"], "Sign in, or send a token that is still valid.");
 }
 
 #[tokio::test]

@@ -62,8 +62,7 @@ async fn prepare(
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
     if can_ask && !needs_form {
-        let message = question::message(target.tool, &path_arguments, &submitted, locale);
-        return question::ask(exchange, &target, visitor, message, locale).await;
+        return question::ask(exchange, &target, &path_arguments, &submitted, visitor, locale).await;
     }
     exchange.say(&hand_over::begin(exchange, target, visitor, locale).await, locale)
 }

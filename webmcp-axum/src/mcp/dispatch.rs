@@ -16,8 +16,8 @@ use tower::ServiceExt;
 use webmcp_core::Locale;
 use webmcp_core::server::{Declaration, Loaded, Submitted};
 
+use super::consent::Consent;
 use super::exchange::Exchange;
-use super::question::Consent;
 use crate::Outcome;
 use crate::call::Caller;
 use crate::outcome::Reason;

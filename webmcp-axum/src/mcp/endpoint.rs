@@ -130,6 +130,10 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
             let envelope = buffer(response).await;
             let whole = message::join(envelope.body(), result).ok_or_else(lost_result)?;
             response = envelope.map(|_| whole.into());
+        } else if exchange.needs_sign_in() {
+            // Clients show this body as the error, so it must not be a list or a greeting.
+            response =
+                protocol_error(StatusCode::UNAUTHORIZED, "Sign in, or send a token that is still valid.");
         }
         response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
         if exchange.needs_sign_in() {

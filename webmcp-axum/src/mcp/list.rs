@@ -84,7 +84,8 @@ fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) ->
     let mut required: Vec<Value> = names.iter().copied().map(Into::into).collect();
     if exchange.site.loader(tool).is_some() {
         // Only the record that the path names can tell which fields have a value already.
-        let words = "An omitted argument keeps its current value, if it has one.";
+        let words =
+            "An omitted argument keeps its current value, if it has one. null clears one that may be empty.";
         let description = [schema["description"].as_str().unwrap_or_default(), &translate(locale, words)];
         schema["description"] = description.join(" ").trim().into();
     } else {

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod call;
+mod consent;
 mod contract;
 mod dispatch;
 mod endpoint;
@@ -18,10 +19,29 @@ mod question;
 mod server;
 mod settings;
 
+use axum::BoxError;
+use axum::response::Response;
+use webmcp_core::server::Submitted;
+
+pub(crate) use consent::{Consent, refuse_consent};
 pub(crate) use contract::{manifest, problems};
 pub(crate) use endpoint::Mount;
-pub(crate) use question::refuse_consent;
 pub use settings::Mcp;
+
+use crate::once::Key;
+use crate::request::Context;
+
+/// Gives a refusal for a write that is about to run, if its yes or its form's link is no longer good.
+pub(crate) async fn admit(
+    context: &Context,
+    key: Option<&Key>,
+    submitted: &Submitted,
+) -> Result<Option<Response>, BoxError> {
+    match consent::refuse_changed(context, submitted) {
+        None => hand_over::take(context, key, submitted).await,
+        refusal => Ok(refusal),
+    }
+}
 
 /// 128 bits, in hexadecimal.
 fn random_id() -> String {

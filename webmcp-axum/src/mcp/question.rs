@@ -6,9 +6,6 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use axum::BoxError;
 use axum::body::Bytes;
-use axum::http::StatusCode;
-use axum::http::request::Parts;
-use axum::response::{IntoResponse, Response};
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec, SealOptions};
 use serde::{Deserialize, Serialize};
@@ -19,6 +16,7 @@ use webmcp_core::{Locale, Status};
 
 use super::arguments::PathArguments;
 use super::call::{Answer, declined, store_failed};
+use super::consent::{Consent, shown};
 use super::dispatch::Target;
 use super::exchange::Exchange;
 use super::members::sorted;
@@ -27,8 +25,6 @@ use super::server::internal;
 use crate::Outcome;
 use crate::digest::Digest;
 use crate::once::{REMEMBERED, SharedStore};
-use crate::outcome::Reason;
-use crate::request::Context;
 
 const QUESTION: &str = "confirm";
 const DAY: Duration = Duration::from_secs(24 * 3600);
@@ -43,16 +39,7 @@ struct State {
     credential: String,
     /// As the question spelt it.
     phrase: String,
-}
-
-/// A yes on its way to the tool. Only inside the tool's layers is it known who the visitor is.
-#[derive(Clone)]
-pub(super) struct Consent {
-    /// The submission id, so that a call which is sent again is given the first answer.
-    pub(super) id: String,
-    visitor: Option<String>,
-    has_other_credential: bool,
-    has_expired: bool,
+    shown: String,
 }
 
 pub(super) enum Decision {
@@ -63,7 +50,7 @@ pub(super) enum Decision {
 }
 
 /// All that the person agrees to, with a line for each value.
-pub(super) fn message(
+fn message(
     tool: &Declaration,
     path_arguments: &PathArguments,
     submitted: &Submitted,
@@ -83,8 +70,9 @@ pub(super) fn message(
 pub(super) async fn ask(
     exchange: &Exchange,
     target: &Target,
+    path_arguments: &PathArguments,
+    submitted: &Submitted,
     visitor: Option<&str>,
-    message: String,
     locale: Option<&Locale>,
 ) -> Answer {
     let key = match todays_key(&exchange.site.store).await {
@@ -98,6 +86,7 @@ pub(super) async fn ask(
         visitor: visitor.map(Into::into),
         credential: credential(exchange),
         phrase: translate(locale, target.tool.info.phrase).into(),
+        shown: shown(submitted),
     };
     let subject = subject(target);
     let sealed = key.seal_json_with(&state, &SealOptions::new().associated_data(subject.as_bytes()));
@@ -109,6 +98,7 @@ pub(super) async fn ask(
             json!({ "type": "string", "title": title, "description": state.phrase });
         schema["required"] = json!(["phrase"]);
     }
+    let message = message(target.tool, path_arguments, submitted, locale);
     let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
     let requests = json!({ QUESTION: { "method": "elicitation/create", "params": params } });
     let requests = serde_json::from_value(requests).map_err(internal)?;
@@ -149,24 +139,11 @@ pub(super) async fn decision(
             has_expired: state.expires <= SystemTime::now(),
             id: state.id,
             visitor: state.visitor,
+            shown: state.shown,
         }),
         Some("decline" | "cancel") => Decision::Ended(declined(locale)),
         _ => Decision::None,
     })
-}
-
-/// Refuses a yes that is too old, or that was asked of someone else.
-pub(crate) fn refuse_consent(context: &Context, parts: &Parts) -> Option<Response> {
-    let consent = parts.extensions.get::<Consent>()?;
-    let text = if consent.has_other_credential || consent.visitor != context.visit.visitor {
-        "Not done. Someone else was asked to confirm this. Call again to ask anew."
-    } else if consent.has_expired {
-        "Not done. The confirmation has expired. Call again to ask anew."
-    } else {
-        return None;
-    };
-    let outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
-    Some((StatusCode::CONFLICT, outcome).into_response())
 }
 
 /// A client may write the same arguments in another order the second time.

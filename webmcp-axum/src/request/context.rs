@@ -22,6 +22,9 @@ pub(crate) struct Context {
     pub(crate) call: Option<Call>,
     /// `None` unless the call is a write.
     pub(crate) attempt: Option<Arc<Attempt>>,
+    /// The yes that a person gave in an MCP client.
+    #[cfg(feature = "mcp")]
+    pub(crate) consent: Option<crate::mcp::Consent>,
     pub(crate) visit: Visit,
     pub(crate) urls: Arc<Urls>,
     /// What forms are rendered from.
@@ -65,6 +68,8 @@ impl Context {
         Ok(Self {
             call: endpoint.role.tool.and_then(|_| Call::of(&parts.extensions)),
             attempt: parts.extensions.remove(),
+            #[cfg(feature = "mcp")]
+            consent: parts.extensions.remove(),
             flash: flash::read(parts, &urls),
             turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
             received: OnceLock::new(),

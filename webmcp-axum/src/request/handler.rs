@@ -68,7 +68,7 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     }
     let refusal = refuse_old_version(&context, &parts);
     #[cfg(feature = "mcp")]
-    let refusal = refusal.or_else(|| crate::mcp::refuse_consent(&context, &parts));
+    let refusal = refusal.or_else(|| crate::mcp::refuse_consent(&context));
     if let Some(refusal) = refusal {
         return Running::new(None, respond::respond(context, refusal));
     }

@@ -207,7 +207,7 @@ async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Sub
         return Received { sent, verdict: Err(Rejection::BadInput(errors)) };
     }
     #[cfg(feature = "mcp")]
-    match crate::mcp::hand_over::take(context, key, &submitted).await {
+    match crate::mcp::admit(context, key, &submitted).await {
         Ok(None) => {}
         Ok(Some(refusal)) => {
             return Received { sent: Sent::Unchecked, verdict: Err(turn_away(context, key, refusal).await) };

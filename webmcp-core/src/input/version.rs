@@ -34,6 +34,11 @@ impl Submitted {
         }
     }
 
+    /// The version that the loader gave.
+    pub fn current_version(&self) -> Option<&str> {
+        self.specs().version()?.1.stored.as_ref()?.text()
+    }
+
     /// Gives the form the version that the handler has written.
     pub fn set_version(&mut self, version: &impl Field) {
         self.replace_version(version.encode());

@@ -16,7 +16,8 @@ use webmcp_core::{Locale, Status};
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
 pub(crate) use page::HandOverPage;
 pub(super) use page::for_people;
-pub(crate) use submission::{Taken, conclude, take};
+pub(super) use submission::take;
+pub(crate) use submission::{Taken, conclude};
 
 use self::record::{HandOver, Prepared};
 use super::call::store_failed;
@@ -74,8 +75,9 @@ fn awaiting(url: String, locale: Option<&Locale>) -> Outcome {
     Outcome { url: Some(url), ..Outcome::new(Status::AwaitingUser, text) }
 }
 
-/// The id in the address of a page.
+/// The id in the address of a page. A link that was copied from a sentence may have punctuation after it.
 fn id_in(address: &str) -> Option<&str> {
     let (_, query) = address.split('#').next()?.split_once('?')?;
-    query.split('&').find_map(|pair| pair.strip_prefix("call="))
+    let value = query.split('&').find_map(|pair| pair.strip_prefix("call="))?;
+    value.split(|c: char| !c.is_ascii_alphanumeric()).next()
 }

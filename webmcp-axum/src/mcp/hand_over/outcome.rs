@@ -90,9 +90,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
 
 fn id_in_link(json: &str) -> Result<String, FieldError> {
     let url: String = serde_json::from_str(json).unwrap_or_default();
-    id_in(url.trim())
-        .map(Into::into)
-        .ok_or_else(|| FieldError::new("format", "must be the link that a call gave"))
+    id_in(&url).map(Into::into).ok_or_else(|| FieldError::new("format", "must be the link that a call gave"))
 }
 
 /// `failed` would be read as the outcome of the call.

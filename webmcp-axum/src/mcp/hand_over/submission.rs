@@ -82,7 +82,7 @@ pub(super) async fn find(context: &Context, id: &str) -> Result<(HandOver, Optio
 }
 
 /// Gives a refusal for a write that is about to run, if its form's link is no longer good.
-pub(crate) async fn take(
+pub(in crate::mcp) async fn take(
     context: &Context,
     key: Option<&Key>,
     submitted: &Submitted,
