@@ -70,6 +70,17 @@ for (const javaScriptEnabled of [true, false]) {
     assert.equal((await page.goto(url)).status(), 410);
   });
 
+  test(`${mode}: the person can still decline after a field error`, async (t) => {
+    const { url, outcome, seats } = await prepareReservation(t);
+    const page = await open(t, url);
+    await page.getByLabel("Name", { exact: true }).fill(" A ");
+    await reserve(page);
+    await page.locator("[name=name][aria-invalid=true]").waitFor();
+    await button(page, "Decline").click();
+    await page.getByText("This was declined").waitFor();
+    assert.deepEqual([(await outcome()).status, await seats()], ["cancelled", 40]);
+  });
+
   test(`${mode}: declining closes the link, also for a tab that is still open`, async (t) => {
     const { url, outcome, seats } = await prepareReservation(t);
     const [page, other] = [await open(t, url), await open(t, url)];

@@ -44,6 +44,8 @@ fn form_again(mut handled: Handled<'_>) -> Response {
         Content::HtmlStream(_) => with_outcome(handled),
         _ => {
             let form = PreEscaped(handled.take_form());
+            #[cfg(feature = "mcp")]
+            let form = crate::mcp::hand_over::with_decline(handled.context, handled.call, form);
             in_shell(handled, form)
         }
     }

@@ -10,12 +10,13 @@ mod submission;
 
 use std::time::SystemTime;
 
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use webmcp_core::server::{fill, translate};
 use webmcp_core::{Locale, Status};
 
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
-pub(crate) use page::HandOverPage;
 pub(super) use page::for_people;
+pub(crate) use page::{HandOverPage, with_decline};
 pub(super) use submission::take;
 pub(crate) use submission::{Taken, conclude};
 
@@ -45,7 +46,7 @@ pub(super) async fn begin(
             "Not done. The arguments are too long to hand over. The visitor can use the site's own form.";
         return Outcome::failed(translate(locale, text)).because(Reason::TooLarge);
     }
-    let page = [mcp.origin.as_str(), path.trim_end_matches('/'), PAGE].concat();
+    let tool_url = [mcp.origin.as_str(), &path].concat();
     let prepared = Prepared {
         tool: tool.info.name.into(),
         endpoint: exchange.urls.path(),
@@ -55,7 +56,7 @@ pub(super) async fn begin(
         arguments,
     };
     match HandOver::keep(&exchange.site.store, prepared, mcp.guest_hand_overs).await {
-        Ok(Some(id)) => awaiting(format!("{page}?call={id}"), locale),
+        Ok(Some(id)) => awaiting(address(&tool_url, &id), locale),
         Ok(None) => {
             tracing::warn!(
                 tool = tool.info.name,
@@ -73,6 +74,11 @@ fn awaiting(url: String, locale: Option<&Locale>) -> Outcome {
                 Then get_call_outcome has the outcome.";
     let text = fill(&translate(locale, text), &[("url", &url)]);
     Outcome { url: Some(url), ..Outcome::new(Status::AwaitingUser, text) }
+}
+
+/// The address of a page, from its tool's path or URL.
+fn address(tool: &str, id: &str) -> String {
+    format!("{}{PAGE}?call={}", tool.trim_end_matches('/'), utf8_percent_encode(id, NON_ALPHANUMERIC))
 }
 
 /// The id in the address of a page. A link that was copied from a sentence may have punctuation after it.

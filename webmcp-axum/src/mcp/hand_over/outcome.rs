@@ -5,7 +5,7 @@ use webmcp_core::server::translate;
 use webmcp_core::{Errors, FieldError, Locale, Status};
 
 use super::record::{HandOver, Progress};
-use super::{PAGE, awaiting, id_in};
+use super::{address, awaiting, id_in};
 use crate::Outcome;
 use crate::mcp::call::{Answer, declined, store_failed};
 use crate::mcp::dispatch::{Step, Target};
@@ -79,10 +79,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
             Status::Cancelled,
             translate(locale, "The link has expired unused. Nothing was done."),
         ),
-        Ok(None) => {
-            let (origin, path) = (exchange.mcp.origin.as_str(), target.path.trim_end_matches('/'));
-            awaiting(format!("{origin}{path}{PAGE}?call={id}"), locale)
-        }
+        Ok(None) => awaiting(address(&[exchange.mcp.origin.as_str(), &target.path].concat(), &id), locale),
         Err(error) => cannot_tell(&error, locale),
     };
     exchange.say(&outcome, locale)

@@ -13,11 +13,11 @@ use futures_util::future::BoxFuture;
 use maud::{Markup, html};
 use webmcp_core::Status;
 use webmcp_core::generated::humanize;
-use webmcp_core::server::{Urls as _, fill, translate};
+use webmcp_core::server::{Submitted, Urls as _, fill, translate};
 
 use super::record::{HandOver, Progress};
 use super::submission::{Closed, find};
-use super::{PAGE, id_in};
+use super::{address, id_in};
 use crate::call::Caller;
 use crate::request::{Context, DryRun, Rejection, receive};
 use crate::{Call, respond};
@@ -66,8 +66,8 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
         mut parts: Parts,
         state: &S,
     ) -> Result<Response, Closed> {
-        let address = parts.uri.to_string();
-        let found = find(context, id_in(&address).unwrap_or_default()).await;
+        let requested = parts.uri.to_string();
+        let found = find(context, id_in(&requested).unwrap_or_default()).await;
         // A guard that sends a guest to sign in is more use to them than hearing that the link is another's.
         if matches!(found, Ok((_, None)) | Err(Closed::OtherVisitor))
             && let Err(refusal) = (self.0.admit)(&mut parts, state).await
@@ -114,24 +114,33 @@ async fn show<S: Send + Sync + 'static>(
     context.scope.set_submitted(submitted);
 
     let say = |text| translate(context.locale(), text);
-    let address = format!("{}{PAGE}?call={}", hand_over.call.path.trim_end_matches('/'), hand_over.id);
     let content = html! {
-        div.webmcp-hand-over {
-            p.webmcp-notice {
-                (say("An assistant prepared this form. Nothing has been done yet. Check it, then submit it."))
-                @for (name, value) in path_arguments(context, call) { br; (name) ": " (value) }
-                @if let Some(button) = button {
-                    br; (fill(&say("The assistant chose “{choice}”."), &[("choice", &button.text)]))
-                }
-            }
-            (call.tool.render(&context.scope))
-            form.webmcp-decline method="post" action=(address) {
-                @for (name, value) in &context.scope.hidden { input type="hidden" name=(name) value=(value); }
-                button type="submit" { (say("Decline")) }
+        p.webmcp-notice {
+            (say("An assistant prepared this form. Nothing has been done yet. Check it, then submit it."))
+            @for (name, value) in path_arguments(context, call) { br; (name) ": " (value) }
+            @if let Some(button) = button {
+                br; (fill(&say("The assistant chose “{choice}”."), &[("choice", &button.text)]))
             }
         }
+        (call.tool.render(&context.scope))
     };
-    page(context, call, Status::AwaitingUser, content)
+    page(context, call, Status::AwaitingUser, with_decline(context, call, content))
+}
+
+/// Adds the Decline button if the form is a hand-over's, as it still is when it comes back with errors.
+pub(crate) fn with_decline(context: &Context, call: Call, content: Markup) -> Markup {
+    let submitted = context.scope.submitted();
+    let id = submitted.as_deref().and_then(Submitted::hand_over);
+    let Some((id, path)) = id.zip(context.urls.action(call.tool, &[]).ok()) else { return content };
+    html! {
+        div.webmcp-hand-over {
+            (content)
+            form.webmcp-decline method="post" action=(address(&path, id)) {
+                @for (name, value) in &context.scope.hidden { input type="hidden" name=(name) value=(value); }
+                button type="submit" { (translate(context.locale(), "Decline")) }
+            }
+        }
+    }
 }
 
 /// They say which record the form is about, and the form does not show them.
