@@ -4,12 +4,10 @@ use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use axum::body::Body;
-use axum::extract::{MatchedPath, NestedPath, OriginalUri, Request};
-use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
+use axum::Router;
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 use axum::response::Response;
-use axum::routing::get;
-use axum::{Extension, Router};
 use futures_util::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
@@ -21,19 +19,14 @@ use super::exchange::Exchange;
 use crate::Outcome;
 use crate::call::Caller;
 use crate::outcome::Reason;
-use crate::request::Context;
+use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
 
 /// Each tool's route and dry run, by its name. A router holds no other route, so no path argument can reach one.
 pub(super) type ToolRouters<S> = HashMap<&'static str, Router<S>>;
 
 /// The tools' routers with their state, as a request from outside would meet them.
-pub(super) struct Routers {
-    tools: ToolRouters<()>,
-    /// Those of a request without path parameters. axum keeps the parameters in a private type and only
-    /// adds to them, so the endpoint's own can be overwritten but not removed.
-    blank_extensions: Extensions,
-}
+pub(super) type Routers = ToolRouters<()>;
 
 /// By the pattern beneath which the site is nested.
 #[derive(Clone, Default)]
@@ -48,22 +41,12 @@ impl RouterCache {
         if let Some(routers) = cache.get(outer) {
             return routers.clone();
         }
-        let tools = tools.iter().map(|(name, router)| {
-            let router =
-                if outer.is_empty() { router.clone() } else { Router::new().nest(outer, router.clone()) };
-            (*name, router.with_state(state.clone()))
-        });
-        let routers = Arc::new(Routers { tools: tools.collect(), blank_extensions: blank_extensions() });
+        let ready = |router: &Router<S>| beneath(outer, router.clone()).with_state(state.clone());
+        let routers: Arc<Routers> =
+            Arc::new(tools.iter().map(|(name, router)| (*name, ready(router))).collect());
         cache.insert(outer.into(), routers.clone());
         routers
     }
-}
-
-fn blank_extensions() -> Extensions {
-    let router = Router::new().route("/", get(async |extensions: Extensions| Extension(extensions)));
-    // Nothing in this router waits.
-    let response = router.oneshot(Request::new(Body::empty())).now_or_never().and_then(Result::ok);
-    response.and_then(|mut response| response.extensions_mut().remove()).unwrap_or_default()
 }
 
 /// A tool at one address, with the arguments for its fields.
@@ -118,7 +101,7 @@ impl Exchange {
             outcome: guess(status, &HeaderMap::new(), Source::Layer { is_write }, self.locale()),
             context: None,
         };
-        let router = self.routers.tools.get(target.tool.info.name).cloned().unwrap_or_default();
+        let router = self.routers.get(target.tool.info.name).cloned().unwrap_or_default();
         let Some(request) = self.request(target, step) else {
             return unanswered(StatusCode::PAYLOAD_TOO_LARGE);
         };
@@ -139,19 +122,19 @@ impl Exchange {
         } else if uri.is_empty() {
             uri.push('/');
         }
-        let mut request = Request::new(Body::empty());
-        *request.headers_mut() = self.forwarded_headers();
         if tool.info.is_get() {
             uri += "?_args=";
             uri.extend(utf8_percent_encode(arguments, NON_ALPHANUMERIC));
-        } else {
+        }
+        let mut request = forwarded(&self.parts, uri.try_into().ok()?);
+        request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static("application/json"));
+        request.extensions_mut().insert(Caller::Mcp);
+        if !tool.info.is_get() {
             *request.method_mut() = Method::POST;
             *request.body_mut() = arguments.clone().into();
             request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
             request.headers_mut().insert(header::CONTENT_LENGTH, arguments.len().into());
         }
-        *request.uri_mut() = uri.try_into().ok()?;
-        *request.extensions_mut() = self.forwarded_extensions();
         if let Step::Confirmed(consent) = step {
             request.headers_mut().insert("idempotency-key", consent.id.as_str().try_into().ok()?);
             request.headers_mut().insert("webmcp-confirmed", HeaderValue::from_static("1"));
@@ -159,32 +142,4 @@ impl Exchange {
         }
         Some(request)
     }
-
-    fn forwarded_headers(&self) -> HeaderMap {
-        let kept = self.parts.headers.iter().filter(|(name, _)| !is_about_the_message(name));
-        let mut headers: HeaderMap = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
-        headers.insert(header::ACCEPT, HeaderValue::from_static("application/json"));
-        // HTTP/2 has the host in the URI.
-        if let Some(host) = self.parts.uri.authority().and_then(|host| host.as_str().try_into().ok()) {
-            headers.entry(header::HOST).or_insert(host);
-        }
-        headers
-    }
-
-    fn forwarded_extensions(&self) -> Extensions {
-        let mut extensions = self.parts.extensions.clone();
-        extensions.extend(self.routers.blank_extensions.clone());
-        extensions.remove::<MatchedPath>();
-        extensions.remove::<NestedPath>();
-        extensions.remove::<OriginalUri>();
-        extensions.insert(Caller::Mcp);
-        extensions
-    }
-}
-
-/// Whether a header would be untrue of the request to the tool. The endpoint has judged the origin already.
-fn is_about_the_message(name: &HeaderName) -> bool {
-    const STARTS: [&str; 6] = ["content-", "hx-", "if-", "sec-fetch-", "turbo-", "webmcp-"];
-    STARTS.iter().any(|start| name.as_str().starts_with(start))
-        || matches!(name.as_str(), "accept-encoding" | "origin" | "transfer-encoding")
 }

@@ -68,14 +68,13 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         let mut router = Router::new();
         if mcp.authorization_server.is_some() {
             let (route, mcp) = (metadata_route(&mcp), mcp.clone());
-            let endpoint =
-                Arc::new(Endpoint { site: site.clone(), route: route.clone(), role: Role::default() });
+            let endpoint = Arc::new(Endpoint::new(&site, &route, Role::default()));
             router =
                 router.route(&route, get(move |request: Request| ready(metadata(&mcp, &endpoint, request))));
         }
 
         let (route, protocol) = (mcp.route.clone(), protocol(&site, &mcp));
-        let endpoint = Endpoint { site, route: route.clone(), role: Role::default() };
+        let endpoint = Endpoint::new(&site, &route, Role::default());
         let mounted = Arc::new(Mounted { endpoint, mcp, tools, protocol });
         let handler = move |State(state): State<S>, request: Request| async move {
             mounted.serve(state, request).await.unwrap_or_else(|refusal| refusal)
@@ -114,7 +113,7 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
         };
 
         let urls = Urls::new(&self.endpoint, &mut parts).map_err(|refusal| *refusal)?;
-        let outer = urls.pattern().strip_suffix(&mcp.route).unwrap_or(urls.pattern());
+        let outer = urls.outer_pattern(&mcp.route);
         let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
         let routers = cache.beneath(outer, &self.tools, state);
 

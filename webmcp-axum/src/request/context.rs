@@ -8,6 +8,7 @@ use webmcp_core::{Errors, Locale};
 
 use super::lookup::Lookups;
 use super::{Received, Urls};
+use crate::call::Caller;
 use crate::extract::{AnyState, BoxedLoader};
 use crate::once::{Attempt, Claim};
 use crate::respond::RESULT_BYTES;
@@ -25,6 +26,9 @@ pub(crate) struct Context {
     /// The yes that a person gave in an MCP client.
     #[cfg(feature = "mcp")]
     pub(crate) consent: Option<crate::mcp::Consent>,
+    /// Whether the library made this request itself, on behalf of another.
+    #[allow(dead_code)]
+    pub(crate) is_in_process: bool,
     pub(crate) visit: Visit,
     pub(crate) urls: Arc<Urls>,
     /// What forms are rendered from.
@@ -65,8 +69,15 @@ impl Context {
         scope.provided = std::mem::take(&mut visit.provided);
         scope.visitor.clone_from(&visit.visitor);
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
+        let is_in_process = endpoint.in_process.is_some();
+        let mut call = endpoint.role.tool.and_then(|_| Call::of(&parts.extensions));
+        // The layers were told who is asking. The page itself is the one that a browser would get.
+        if is_in_process && let Some(call) = call.as_mut().filter(|call| !call.dry_run) {
+            call.caller = Caller::Browser;
+        }
         Ok(Self {
-            call: endpoint.role.tool.and_then(|_| Call::of(&parts.extensions)),
+            call,
+            is_in_process,
             attempt: parts.extensions.remove(),
             #[cfg(feature = "mcp")]
             consent: parts.extensions.remove(),

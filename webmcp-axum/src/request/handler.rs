@@ -63,7 +63,9 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
         Ok(context) => Arc::new(context),
         Err(response) => return Running::new(None, async { *response }),
     };
-    if let Some(answer) = answer_for_page(&context, &parts) {
+    if let Some(in_process) = &context.endpoint.in_process {
+        in_process.report(&context);
+    } else if let Some(answer) = answer_for_page(&context, &parts) {
         return Running::new(None, async { answer });
     }
     let refusal = refuse_old_version(&context, &parts);

@@ -8,6 +8,7 @@ mod context;
 mod dry_run;
 mod entry;
 mod handler;
+mod in_process;
 mod json_form;
 mod lookup;
 #[cfg(feature = "multipart")]
@@ -22,6 +23,9 @@ pub(crate) use context::Context;
 pub(crate) use dry_run::DryRun;
 pub(crate) use entry::entry;
 pub(crate) use handler::{Fallback, Served, serve_route};
+pub(crate) use in_process::InProcess;
+#[cfg(feature = "mcp")]
+pub(crate) use in_process::{beneath, forwarded};
 pub(crate) use origin::refuse_cross_origin;
 pub(crate) use receive::{Received, Rejection, Sent, buffer, receive};
 pub(crate) use urls::Urls;

@@ -79,6 +79,17 @@ impl Urls {
         Some(on_this_origin(head + tail))
     }
 
+    /// The path of one of the router's patterns, if this request has a value for each of its parameters.
+    pub(crate) fn with_own_parameters(&self, pattern: &str) -> Option<String> {
+        Route::new(pattern).fill(&self.prefix, |name| find(&self.params, name)).ok().map(on_this_origin)
+    }
+
+    /// The pattern beneath which the router is nested, given this route's own pattern within it.
+    pub(crate) fn outer_pattern(&self, own_pattern: &str) -> &str {
+        let whole = self.matched.as_ref().map_or("", MatchedPath::as_str);
+        outer_prefix(whole, whole, own_pattern)
+    }
+
     /// The part of an address bar's path that this router would be given.
     pub(crate) fn within_router<'a>(&self, path: &'a str) -> Option<&'a str> {
         match path.strip_prefix(&self.prefix)? {

@@ -15,7 +15,7 @@ use webmcp_core::server::{self, Asset, Mounts};
 
 use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
-use super::site::{Endpoint, Role, ServedTool, Site};
+use super::site::{Endpoint, OwnRoute, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
 use crate::request::{entry, refuse_cross_origin};
 use crate::{Assets, MemoryStore, Settings};
@@ -51,16 +51,15 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         app = app.route("/.well-known/webmcp", get(move || std::future::ready((headers, manifest))));
     }
 
-    let directory = Directory::new(&listing, router.routes.iter().map(|planned| planned.route.as_str()));
     let publish = |asset| folder.clone() + &assets.add(asset);
-    let site = Arc::new(site(&listing, directory, settings, &publish));
+    let site = Arc::new(site(&listing, &router.routes, settings, &publish));
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
     #[cfg(feature = "mcp")]
     let mut mcp = crate::mcp::Mount::new(&site);
-    for PlannedRoute { route, role, router } in router.routes {
-        let mut router = router(Arc::new(Endpoint { site: site.clone(), route, role }));
+    for PlannedRoute { route, role, factory } in router.routes {
+        let mut router = factory.make(Arc::new(Endpoint::new(&site, &route, role)));
         if let Some(tool) = role.tool {
             let (site, csrf) = (site.clone(), option_layer((!tool.info.is_get()).then(|| csrf.clone())));
             let entry = layer_fn(move |layers| entry(layers, site.clone(), tool, role.dry_run));
@@ -73,8 +72,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     #[cfg(feature = "mcp")]
     let app = app.merge(mcp.into_router());
     let for_fallback = map_request(move |mut request: Request| {
-        let endpoint =
-            Endpoint { site: site.clone(), route: request.uri().path().into(), role: Role::default() };
+        let endpoint = Endpoint::new(&site, request.uri().path(), Role::default());
         request.extensions_mut().insert(Arc::new(endpoint));
         std::future::ready(request)
     });
@@ -132,9 +130,9 @@ fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer 
     })
 }
 
-fn site(
+fn site<S: Clone + Send + Sync + 'static>(
     listing: &Listing,
-    directory: Directory,
+    routes: &[PlannedRoute<S>],
     settings: Settings,
     publish: &dyn Fn(Asset) -> String,
 ) -> Site {
@@ -156,13 +154,15 @@ fn site(
     for page in &listing.pages {
         bundles.entry(page.set).or_insert_with(|| publish(bundle(&page.tools)));
     }
+    let own = |PlannedRoute { route, role, factory }| OwnRoute { route, role, factory: Box::new(factory) };
     Site {
         mounts: Arc::new(mounts),
         tools,
         bundles,
         bare_bundle: publish(bundle(&[])),
         stylesheet: publish(Asset::stylesheet()),
-        directory,
+        directory: Directory::new(listing, routes.iter().map(|planned| planned.route.as_str())),
+        routes: routes.iter().cloned().map(own).collect(),
         store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
         writes: settings.writes.clone().unwrap_or_default(),
         settings,

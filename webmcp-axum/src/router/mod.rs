@@ -3,6 +3,7 @@
 mod arguments;
 mod build;
 mod directory;
+mod factory;
 mod hooks;
 mod listing;
 mod problems;
@@ -30,8 +31,9 @@ pub(crate) use hooks::Hooks;
 pub(crate) use listing::{ListedPage, ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};
-pub(crate) use site::{Endpoint, Role, Site};
+pub(crate) use site::{Endpoint, OwnRoute, Role, Site};
 
+use self::factory::Factory;
 use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
 use crate::request::{DryRun, Fallback, Served, serve_route};
 use crate::{Check, Input, Loader, Lookup, Settings};
@@ -86,7 +88,7 @@ pub struct ToolRouter<S = ()> {
 struct PlannedRoute<S> {
     route: String,
     role: Role,
-    router: Arc<dyn Fn(Arc<Endpoint>) -> Router<S> + Send + Sync>,
+    factory: Factory<S>,
 }
 
 impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
@@ -171,12 +173,11 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     #[track_caller]
     pub fn nest(mut self, path: &str, router: impl Into<Self>) -> Self {
         let ToolRouter { routes, hooks, foreign } = router.into();
-        for PlannedRoute { route, role, router } in routes {
+        for PlannedRoute { route, role, factory } in routes {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
-            let path = path.to_owned();
-            let router = Arc::new(move |endpoint| Router::new().nest(&path, router(endpoint)));
-            self.routes.push(PlannedRoute { route, role, router });
+            let factory = factory.map(nesting(path), nesting(path));
+            self.routes.push(PlannedRoute { route, role, factory });
         }
         self.hooks.extend(hooks);
         Self { foreign: self.foreign.nest(path, foreign), ..self }
@@ -205,7 +206,8 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
         <L::Service as Service<Request>>::Future: Send + 'static,
     {
-        self.map(move |router| router.layer(layer.clone()))
+        let copy = layer.clone();
+        self.map(move |router| router.layer(layer.clone()), move |router| router.layer(copy.clone()))
     }
 
     /// Wraps the routes added so far, with their dry runs, but not the fallback.
@@ -217,13 +219,22 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         <L::Service as Service<Request>>::Error: Into<Infallible> + 'static,
         <L::Service as Service<Request>>::Future: Send + 'static,
     {
-        self.map(move |router| if router.has_routes() { router.route_layer(layer.clone()) } else { router })
+        let copy = layer.clone();
+        self.map(
+            move |router| if router.has_routes() { router.route_layer(layer.clone()) } else { router },
+            move |router| router.route_layer(copy.clone()),
+        )
     }
 
     /// Gives the routes, loaders, checks and lookups added so far their state.
     pub fn with_state<S2: Clone + Send + Sync + 'static>(mut self, state: S) -> ToolRouter<S2> {
         self.hooks.set_state(&(Arc::new(state.clone()) as Arc<AnyState>));
-        self.map(move |router| router.with_state(state.clone()))
+        let routes = self.routes.into_iter().map(|PlannedRoute { route, role, factory }| PlannedRoute {
+            route,
+            role,
+            factory: factory.with_state(state.clone()),
+        });
+        ToolRouter { routes: routes.collect(), hooks: self.hooks, foreign: self.foreign.with_state(state) }
     }
 
     /// Checks the pages and tools, and gives the axum router, with the default [`Settings`].
@@ -305,19 +316,27 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         // If axum is going to panic at the path, it should be at the caller's line.
         _ = Router::<S>::new().route(path, MethodRouter::new());
         let route = path.to_owned();
-        let router = Arc::new(move |endpoint| Router::new().route(&route, methods(endpoint)));
-        self.routes.push(PlannedRoute { route: path.into(), role, router });
+        let make = Arc::new(move |endpoint| Router::new().route(&route, methods(endpoint)));
+        self.routes.push(PlannedRoute { route: path.into(), role, factory: Factory::NeedsState(make) });
         self
     }
 
-    fn map<S2>(self, change: impl Fn(Router<S>) -> Router<S2> + Send + Sync + 'static) -> ToolRouter<S2> {
-        let (foreign, change) = (change(self.foreign), Arc::new(change));
-        let routes = self.routes.into_iter().map(|PlannedRoute { route, role, router }| {
-            let change = change.clone();
-            PlannedRoute { route, role, router: Arc::new(move |endpoint| change(router(endpoint))) }
+    fn map(
+        self,
+        change: impl Fn(Router<S>) -> Router<S> + Clone + Send + Sync + 'static,
+        change_with_state: impl Fn(Router) -> Router + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let routes = self.routes.into_iter().map(|planned| PlannedRoute {
+            factory: planned.factory.map(change.clone(), change_with_state.clone()),
+            ..planned
         });
-        ToolRouter { routes: routes.collect(), hooks: self.hooks, foreign }
+        Self { routes: routes.collect(), hooks: self.hooks, foreign: change(self.foreign) }
     }
+}
+
+fn nesting<S: Clone + Send + Sync + 'static>(path: &str) -> impl Fn(Router<S>) -> Router<S> + use<S> {
+    let path = path.to_owned();
+    move |router| Router::new().nest(&path, router)
 }
 
 fn set<Set: ToolSet>() -> (TypeId, webmcp_core::server::Tree) {

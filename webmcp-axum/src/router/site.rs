@@ -7,9 +7,11 @@ use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Mounts, Tree};
 
 use super::directory::Directory;
+use super::factory::AnyFactory;
 use super::{Hooks, Route};
 use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::once::SharedStore;
+use crate::request::InProcess;
 use crate::{Settings, Writes};
 
 pub(crate) struct Site {
@@ -23,6 +25,7 @@ pub(crate) struct Site {
     pub(super) bare_bundle: String,
     pub(crate) stylesheet: String,
     pub(crate) directory: Directory,
+    pub(super) routes: Vec<OwnRoute>,
     pub(crate) store: SharedStore,
     pub(crate) writes: Writes,
 }
@@ -34,7 +37,18 @@ pub(crate) struct ServedTool {
     pub(crate) hooks: Hooks,
 }
 
+/// A route that can be requested in this process. Its router would hold the site, so the site keeps a factory.
+pub(crate) struct OwnRoute {
+    pub(crate) route: String,
+    pub(crate) role: Role,
+    pub(crate) factory: Box<dyn AnyFactory>,
+}
+
 impl Site {
+    pub(crate) fn page_route(&self, route: &str) -> Option<&OwnRoute> {
+        self.routes.iter().find(|own| own.role.page.is_some() && own.route == route)
+    }
+
     pub(crate) fn tool(&self, tool: &Declaration) -> Option<&ServedTool> {
         self.tools.get(tool.info.name)
     }
@@ -58,6 +72,13 @@ pub(crate) struct Endpoint {
     /// The pattern within the router that was built. For the fallback, it is the request's path there.
     pub(crate) route: String,
     pub(crate) role: Role,
+    pub(crate) in_process: Option<InProcess>,
+}
+
+impl Endpoint {
+    pub(crate) fn new(site: &Arc<Site>, route: &str, role: Role) -> Self {
+        Self { site: site.clone(), route: route.into(), role, in_process: None }
+    }
 }
 
 /// A route can be a page, a tool, both or neither.

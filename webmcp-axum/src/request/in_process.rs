@@ -1,0 +1,258 @@
+//! Requests to the site's own routes that are made in this process, as the caller of another request.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::{Arc, LazyLock, OnceLock, Weak};
+use std::time::Duration;
+
+use axum::body::Body;
+use axum::extract::{MatchedPath, NestedPath, OriginalUri, Request};
+use axum::http::request::Parts;
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Uri, header};
+use axum::middleware::map_request;
+use axum::routing::get;
+use axum::{Extension, Router};
+use futures_util::FutureExt;
+use http_body_util::BodyExt;
+use tower::ServiceExt;
+use tower::layer::layer_fn;
+use webmcp_core::server::Declaration;
+
+use super::{Context, entry};
+use crate::Call;
+use crate::call::Caller;
+use crate::extract::AnyState;
+use crate::once::Attempt;
+use crate::router::{Endpoint, OwnRoute};
+
+const TIME_LIMIT: Duration = Duration::from_secs(10);
+
+/// Marks the endpoint of a router that was made for one request in this process.
+pub(crate) struct InProcess {
+    /// Where that request leaves its context. It is weak because the context holds the endpoint.
+    context: Weak<OnceLock<Arc<Context>>>,
+}
+
+impl InProcess {
+    pub(super) fn report(&self, context: &Arc<Context>) {
+        if let Some(slot) = self.context.upgrade() {
+            slot.get_or_init(|| context.clone());
+        }
+    }
+}
+
+/// Requests a page of this router as the caller of `parts`, and gives that request's context if the page
+/// answered with success.
+///
+/// `url` is a path with an optional query, as the address bar has it. It may come from a client.
+#[allow(dead_code)]
+pub(crate) async fn request_page(
+    context: &Context,
+    parts: &Parts,
+    state: &AnyState,
+    url: &str,
+) -> Option<Arc<Context>> {
+    let path = url.split(['?', '#']).next()?;
+    let page = context.site().directory.page_at(context.urls.within_router(path)?)?;
+    let route = context.site().page_route(&page.route)?;
+    send(context, route, state, page_request(context, parts, url)?).await
+}
+
+/// The addresses of the pages whose set has the tool, and whose parameters this request's path can fill.
+#[allow(dead_code)]
+pub(crate) fn pages_of(context: &Context, tool: &Declaration) -> Vec<String> {
+    let pages = context.site().directory.pages().filter(|page| page.tools.iter().any(|own| own.is(tool)));
+    pages.filter_map(|page| context.urls.with_own_parameters(&page.route)).collect()
+}
+
+fn page_request(context: &Context, parts: &Parts, url: &str) -> Option<Request> {
+    let uri = url.strip_prefix(&context.site().settings.prefix)?;
+    let uri = if uri.starts_with('/') { uri.into() } else { ["/", uri].concat() };
+    let mut request = forwarded(parts, uri.try_into().ok()?);
+    let headers = request.headers_mut();
+    headers.remove("idempotency-key");
+    headers.insert(header::ACCEPT, HeaderValue::from_static("text/html"));
+    // A prefetch spends no flash.
+    headers.insert("sec-purpose", HeaderValue::from_static("prefetch"));
+    Some(request)
+}
+
+/// Gives the request's context, if the route answers with success and in time.
+async fn send(
+    context: &Context,
+    route: &OwnRoute,
+    state: &AnyState,
+    request: Request,
+) -> Option<Arc<Context>> {
+    let slot = Arc::new(OnceLock::new());
+    let answering = async {
+        let router = router(context, route, state, InProcess { context: Arc::downgrade(&slot) })?;
+        let Ok(response) = router.oneshot(request).await;
+        let mut body = response.status().is_success().then(|| response.into_body())?;
+        // A page that is streamed renders its forms late.
+        while let Some(frame) = body.frame().await {
+            frame.ok()?;
+        }
+        Some(())
+    };
+    tokio::time::timeout(TIME_LIMIT, AssertUnwindSafe(answering).catch_unwind()).await.ok()?.ok()??;
+    slot.get().cloned()
+}
+
+/// A router with only this route, so that no path can reach another.
+fn router(context: &Context, own: &OwnRoute, state: &AnyState, in_process: InProcess) -> Option<Router> {
+    let (site, role) = (context.endpoint.site.clone(), own.role);
+    let endpoint = Endpoint { in_process: Some(in_process), ..Endpoint::new(&site, &own.route, role) };
+    let Some(router) = own.factory.ready(Arc::new(endpoint), state) else {
+        let fix = "give both routers the same state, or call `with_state` on both";
+        tracing::error!("`{}` needs a state that `{}` lacks; {fix}", own.route, context.endpoint.route);
+        return None;
+    };
+    let mut router = router.route_layer(map_request(as_inquiry));
+    if let Some(tool) = role.tool {
+        router = router.route_layer(layer_fn(move |layers| entry(layers, site.clone(), tool, role.dry_run)));
+    }
+    Some(beneath(context.urls.outer_pattern(&context.endpoint.route), router))
+}
+
+/// The library is asking, so a limit on agents' calls must not count the request.
+async fn as_inquiry(mut request: Request) -> Request {
+    if let Some(call) = request.extensions_mut().get_mut::<Call>() {
+        call.inquiry = true;
+    }
+    request
+}
+
+/// Nests a router as the site is nested, so that its requests have the same prefix and parameters.
+pub(crate) fn beneath<S: Clone + Send + Sync + 'static>(outer_pattern: &str, router: Router<S>) -> Router<S> {
+    if outer_pattern.is_empty() { router } else { Router::new().nest(outer_pattern, router) }
+}
+
+/// A GET without a body from the same caller, which has not been routed yet.
+pub(crate) fn forwarded(parts: &Parts, uri: Uri) -> Request {
+    let mut request = Request::new(Body::empty());
+    *request.uri_mut() = uri;
+    *request.headers_mut() = forwarded_headers(parts);
+    *request.extensions_mut() = forwarded_extensions(parts);
+    request
+}
+
+fn forwarded_headers(parts: &Parts) -> HeaderMap {
+    let kept = parts.headers.iter().filter(|(name, _)| !is_about_the_message(name));
+    let mut headers: HeaderMap = kept.map(|(name, value)| (name.clone(), value.clone())).collect();
+    // HTTP/2 has the host in the URI.
+    if let Some(host) = parts.uri.authority().and_then(|host| host.as_str().try_into().ok()) {
+        headers.entry(header::HOST).or_insert(host);
+    }
+    headers
+}
+
+/// Whether a header would be untrue of the new request. The origin of the first has been judged already.
+fn is_about_the_message(name: &HeaderName) -> bool {
+    const STARTS: [&str; 7] = ["content-", "hx-", "if-", "sec-fetch-", "turbo-", "webmcp-", "x-turbo-"];
+    STARTS.iter().any(|start| name.as_str().starts_with(start))
+        || matches!(name.as_str(), "accept-encoding" | "origin" | "transfer-encoding")
+}
+
+fn forwarded_extensions(parts: &Parts) -> Extensions {
+    // axum keeps path parameters in a private type and only adds to them, so they can be overwritten but not removed.
+    static WITHOUT_PARAMETERS: LazyLock<Extensions> = LazyLock::new(blank_extensions);
+
+    let mut extensions = parts.extensions.clone();
+    extensions.extend(WITHOUT_PARAMETERS.clone());
+    extensions.remove::<MatchedPath>();
+    extensions.remove::<NestedPath>();
+    extensions.remove::<OriginalUri>();
+    extensions.remove::<Arc<Context>>();
+    extensions.remove::<Arc<Attempt>>();
+    #[cfg(feature = "mcp")]
+    extensions.remove::<crate::mcp::Consent>();
+    if extensions.get() != Some(&Caller::Mcp) {
+        extensions.remove::<Caller>();
+    }
+    extensions
+}
+
+fn blank_extensions() -> Extensions {
+    let router = Router::new().route("/", get(async |extensions: Extensions| Extension(extensions)));
+    // Nothing in this router waits.
+    let response = router.oneshot(Request::new(Body::empty())).now_or_never().and_then(Result::ok);
+    response.and_then(|mut response| response.extensions_mut().remove()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::extract::{Path, State};
+    use axum::http::StatusCode;
+    use axum::middleware::{Next, from_fn};
+    use axum::response::IntoResponse;
+
+    use super::*;
+    use crate::{Page, Settings, ToolRouter};
+
+    async fn record(
+        page: Page,
+        State(state): State<u8>,
+        Path((team, id)): Path<(String, u32)>,
+    ) -> StatusCode {
+        page.describe(format!("{state} {team} {id}"));
+        assert_ne!(id, 13);
+        if id == 7 { StatusCode::OK } else { StatusCode::NOT_FOUND }
+    }
+
+    /// Answers with the description of the page whose address is in the body.
+    async fn ask(State(state): State<u8>, parts: Parts, url: String) -> String {
+        let context: &Arc<Context> = parts.extensions.get().unwrap();
+        let Some(page) = request_page(context, &parts, &state, &url).await else { return "none".into() };
+        assert!(page.is_in_process && !context.is_in_process);
+        page.notes().description.clone().unwrap()
+    }
+
+    fn described(url: &str, cookie: &str) -> String {
+        let guard = from_fn(async |request: Request, next: Next| {
+            let is_known = request.headers()[header::COOKIE] == "ann";
+            if is_known { next.run(request).await } else { StatusCode::FORBIDDEN.into_response() }
+        });
+        let with_state = ToolRouter::new().page("/{id}", record).with_state(2);
+        let site = ToolRouter::new()
+            .page("/records/{id}", record)
+            .route("/records/plain", get(async |page: Page| _ = page.describe("plain")))
+            .nest("/own", with_state)
+            .route_layer(guard)
+            .route("/ask/{extra}", get(ask));
+        let site = site.build_with(Settings::new().prefix("/app")).unwrap();
+        let app = Router::new().nest("/t/{team}", site).with_state(1);
+        let request =
+            Request::get("/t/red/ask/x").header(header::COOKIE, cookie).body(url.to_owned()).unwrap();
+        tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap().block_on(async {
+            let body = app.oneshot(request).await.unwrap().collect().await.unwrap();
+            String::from_utf8(body.to_bytes().into()).unwrap()
+        })
+    }
+
+    #[test]
+    fn a_page_is_requested_with_its_own_state_and_parameters() {
+        assert_eq!(described("/app/t/red/records/7?tab=1", "ann"), "1 red 7");
+        assert_eq!(described("/app/t/red/own/7", "ann"), "2 red 7");
+    }
+
+    #[test]
+    fn a_page_that_refuses_or_panics_gives_nothing() {
+        assert_eq!(described("/app/t/red/records/7", "bob"), "none");
+        assert_eq!(described("/app/t/red/own/7", "bob"), "none");
+        assert_eq!(described("/app/t/red/records/8", "ann"), "none");
+        assert_eq!(described("/app/t/red/records/13", "ann"), "none");
+    }
+
+    #[test]
+    fn only_pages_beneath_the_same_prefix_are_requested() {
+        for url in [
+            "/app/t/blue/records/7",
+            "/t/red/records/7",
+            "/app/t/red/records/plain",
+            "",
+            "/app/t/red/records/ ",
+        ] {
+            assert_eq!(described(url, "ann"), "none", "{url}");
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Makes one route's router, inside the application's layers.
+
+use std::sync::Arc;
+
+use axum::Router;
+
+use super::Endpoint;
+use crate::extract::AnyState;
+
+type Make<S> = Arc<dyn Fn(Arc<Endpoint>) -> Router<S> + Send + Sync>;
+
+#[derive(Clone)]
+pub(super) enum Factory<S> {
+    NeedsState(Make<S>),
+    /// `with_state` has been called, so it works without the state of the routers around it.
+    HasState(Make<()>),
+}
+
+impl<S: Clone + Send + Sync + 'static> Factory<S> {
+    /// A closure cannot be generic, so the same change is given once for each kind of router.
+    pub(super) fn map(
+        self,
+        change: impl Fn(Router<S>) -> Router<S> + Send + Sync + 'static,
+        change_with_state: impl Fn(Router) -> Router + Send + Sync + 'static,
+    ) -> Self {
+        match self {
+            Self::NeedsState(make) => Self::NeedsState(Arc::new(move |endpoint| change(make(endpoint)))),
+            Self::HasState(make) => {
+                Self::HasState(Arc::new(move |endpoint| change_with_state(make(endpoint))))
+            }
+        }
+    }
+
+    pub(super) fn with_state<S2>(self, state: S) -> Factory<S2> {
+        Factory::HasState(match self {
+            Self::NeedsState(make) => Arc::new(move |endpoint| make(endpoint).with_state(state.clone())),
+            Self::HasState(make) => make,
+        })
+    }
+
+    pub(super) fn make(&self, endpoint: Arc<Endpoint>) -> Router<S> {
+        match self {
+            Self::NeedsState(make) => make(endpoint),
+            Self::HasState(make) => make(endpoint).with_state(()),
+        }
+    }
+}
+
+/// A [`Factory`] without the type of its state.
+pub(crate) trait AnyFactory: Send + Sync {
+    /// A router that is ready to serve, or `None` if it needs a state of another type.
+    fn ready(&self, endpoint: Arc<Endpoint>, state: &AnyState) -> Option<Router>;
+}
+
+impl<S: Clone + Send + Sync + 'static> AnyFactory for Factory<S> {
+    fn ready(&self, endpoint: Arc<Endpoint>, state: &AnyState) -> Option<Router> {
+        match self {
+            Self::NeedsState(make) => {
+                let state: &S = state.downcast_ref().or_else(|| <AnyState>::downcast_ref(&()))?;
+                Some(make(endpoint).with_state(state.clone()))
+            }
+            Self::HasState(make) => Some(make(endpoint)),
+        }
+    }
+}
