@@ -5,8 +5,8 @@ const RUNTIME = "webmcp-core/runtime/src";
 
 /** The runtime's modules. Each may import only those before it, so there is no cycle. */
 const CORE = `
-  state dom page storage modules results turns controls assign ids outcomes marks visibility covered work request show
-  receipts waiting restore registry observe submit call host runtime
+  state dom page storage modules results turns controls assign ids outcomes marks visibility covered receipts work
+  request show waiting restore registry observe submit call host runtime
 `;
 
 /** The parts of lazy modules, by folder, under the same rule. */
@@ -14,6 +14,7 @@ const PARTS = {
   browse: "refuse sight markdown read open",
   call: "fit fill writes run awaiting ask context",
   htmx: "versions watchers",
+  submission: "typing failure queue",
 };
 
 function onlyImports(files, allowed) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
 import { axeViolations, call, eventually, goInHistory, holdAnswers, launch } from "./support/index.js";
-import { launchFirefox, openPage, startProxy, startServer, without } from "./support/index.js";
+import { findTool, launchFirefox, openPage, startProxy, startServer, without } from "./support/index.js";
 import { press } from "./support/shop.js";
 
 let server, chromium;
@@ -108,6 +108,24 @@ describe("a lookup", () => {
     assert.deepEqual([await matches(page).count(), await field(page, "person").inputValue()], [0, "eve"]);
   });
 
+  for (const earlier of ["sam", ""]) {
+    test(`takes Down and Enter for the matches on their way, after ${earlier || "nothing"}`, async (t) => {
+      const { page, proxy } = await visit(t);
+      await fillRest(page);
+      await field(page, "person").fill(earlier);
+      if (earlier) await expectMatches(page, ["Sam Lee (2)", "Sam Lee (3)"]);
+      const held = holdAnswers(proxy);
+      await field(page, "person").fill("ada");
+      for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
+      assert.equal(await field(page, "person").inputValue(), "ada");
+      await eventually(async () => {
+        held.splice(0).forEach((deliver) => deliver());
+        assert.equal(await field(page, "person").inputValue(), "Ada Lovelace");
+      });
+      assert.equal(await page.locator("#notice").count(), 0);
+    });
+  }
+
   test("says that a search has failed, and still takes the name", async (t) => {
     const { page, proxy } = await visit(t);
     proxy.onCall = (_call, response) => response.writeHead(502).end();
@@ -206,6 +224,35 @@ describe("a live check", () => {
     await expectErrors(page, ["Last day is too early"]);
     await type(page, "first_day", "2");
     await expectErrors(page, []);
+  });
+
+  async function submitDays(t, code, first, last) {
+    const { page, proxy } = await visit(t);
+    await fillRest(page);
+    for (const [name, text] of Object.entries({ code, person: "1", first_day: first, last_day: last }))
+      await type(page, name, text);
+    await press(page, "Order");
+    await page.locator(".webmcp-summary").waitFor();
+    await findTool(page, "order");
+    return { page, proxy };
+  }
+
+  for (const [place, last] of Object.entries({ "a field": "5", "the form": "50" })) {
+    test(`takes back a submission's error on ${place}, in the summary too`, async (t) => {
+      const { page } = await submitDays(t, "abc", "9", last);
+      await type(page, "first_day", `${last - 1}`);
+      await page.locator(".webmcp-summary").waitFor({ state: "detached" });
+      assert.deepEqual([await errors(page), await page.locator("[aria-invalid]").count()], [[], 0]);
+    });
+  }
+
+  test("leaves an error that only the handler can find, until its own field changes", async (t) => {
+    const { page } = await submitDays(t, "gone", "1", "5");
+    await type(page, "last_day", "0");
+    await expectErrors(page, ["has just been withdrawn", "Last day is too early"]);
+    assert.match(await page.textContent(".webmcp-summary"), /Code: has just been withdrawn/);
+    await type(page, "code", "new");
+    await page.locator(".webmcp-summary").waitFor({ state: "detached" });
   });
 
   test("never shows a late answer for an older value", async (t) => {

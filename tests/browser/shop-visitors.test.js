@@ -82,7 +82,7 @@ test("an error page is not swapped into a product's card", async (t) => {
   await page.route("**/add", (route) => route.fulfill({ status: 500, contentType: "text/html", body }));
   const add = page.locator("[data-sku=MUG-008] button");
   await add.click();
-  await page.locator("#toast").getByText("Something went wrong").waitFor();
+  await page.locator("[data-sku=MUG-008]").getByText("This may have been done").waitFor();
   assert.equal((await call(page, "add_to_cart", { sku: "MUG-008" })).reason, "server_error");
   assert.equal(await page.getByText("Broken").count(), 0);
 

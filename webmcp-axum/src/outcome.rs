@@ -141,6 +141,10 @@ impl Outcome {
         self.payload.as_ref()?.state.as_deref()
     }
 
+    pub(crate) fn has_fragment(&self) -> bool {
+        self.payload.as_ref().is_some_and(|payload| payload.fragment.is_some())
+    }
+
     pub(crate) fn take_fragment(&mut self) -> Option<String> {
         self.payload.as_mut()?.fragment.take()
     }

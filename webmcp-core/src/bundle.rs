@@ -56,6 +56,7 @@ static MODULES: &[Built] = &[
     built!("reveal.js"),
     built!("rows.js"),
     built!("script.js"),
+    built!("submission.js"),
     built!("turbo.js"),
     built!("when.js"),
     built!("widgets.js"),

@@ -1,12 +1,3 @@
-// htmx would swap an error page, ours or a proxy's, into a product's card or over a filled form.
-document.addEventListener("htmx:after:request", (event) => {
-  if (/** @type {CustomEvent} */ (event).detail.ctx.response.status < 500) return;
-  event.preventDefault();
-  const message = document.createElement("p");
-  message.textContent = "Something went wrong on our side. Check whether it was done before you try again.";
-  document.querySelector("#toast")?.replaceChildren(message);
-});
-
 // The tool that runs in the page. `tools.d.ts`, generated from the Rust declaration, gives its types.
 
 const highlighted = () => document.querySelector(".product.highlighted");

@@ -42,6 +42,7 @@ struct Extra {
 fn is_in_order(order: &Order) -> Result<(), FieldError> {
     match order.first_day.zip(order.last_day) {
         Some((first, last)) if last < first => Err(FieldError::from("is too early").at("last_day")),
+        Some((first, last)) if last - first > 30 => Err("An order is for at most 30 days.".into()),
         _ => Ok(()),
     }
 }
@@ -71,6 +72,9 @@ async fn is_free(order: Candidate<Order>) -> Errors {
 
 async fn order(input: Input<Order>) -> Reply<Order> {
     let Order { code, person, vendor, product, extras, pin, .. } = input.into_inner();
+    if code == "gone" {
+        return Reply::invalid(FieldError::from("has just been withdrawn").at("code"));
+    }
     Reply::new(format!("{code} {person} {vendor} {product} {extras:?} {pin:?}")).redirect("/")
 }
 

@@ -4,6 +4,7 @@
 mod browser;
 mod content;
 mod document;
+mod failure;
 pub(crate) mod flash;
 mod guess;
 mod handled;
@@ -42,10 +43,14 @@ const HTML: &str = "text/html; charset=utf-8";
 const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
 
 pub(crate) async fn respond(context: Arc<Context>, response: Response) -> Response {
-    match context.call.filter(|_| !context.endpoint.role.hand_over) {
+    let mut response = match context.call.filter(|_| !context.endpoint.role.hand_over) {
         Some(call) => for_call(&context, call, response).await,
         None => for_page(&context, response).await,
+    };
+    if context.call.map_or(context.endpoint.role.page.is_some(), |call| call.caller == Caller::Browser) {
+        receipt::note_staying(&mut response);
     }
+    response
 }
 
 async fn for_page(context: &Arc<Context>, response: Response) -> Response {
@@ -80,6 +85,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
     if let Some(name) = context.receipt.get() {
         receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers);
     }
+    failure::mark(&mut handled);
     let mut status = handled.outcome.status;
     let mut response = match call.caller {
         Caller::Browser => browser::respond(handled),
@@ -137,7 +143,10 @@ pub(crate) async fn for_layer(
 
 /// Sends an outcome without the site's shell or forms, which need a request that has passed its layers.
 fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Option<&Locale>) -> Response {
-    let (parts, body) = response.into_parts();
+    let (mut parts, body) = response.into_parts();
+    if matches!(call.caller, Caller::Turbo | Caller::Htmx(_)) && parts.status.as_u16() >= 400 {
+        failure::set(outcome, locale, &mut parts.headers);
+    }
     let result = || outcome.call_result(RESULT_BYTES, locale);
     match call.caller {
         Caller::Mcp => mcp::with_outcome(outcome.clone(), parts),

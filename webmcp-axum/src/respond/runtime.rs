@@ -109,7 +109,12 @@ async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(
         return None;
     }
     let html = std::mem::take(&mut handled.content).into_html().await?;
-    Some((if document::is_document(&html) { Show::Page } else { Show::Fragment }, html))
+    if !document::is_document(&html) {
+        return Some((Show::Fragment, html));
+    }
+    // A page about a failure must not take the place of a part of this one.
+    let has_failed = !handled.outcome.is_guessed && handled.outcome.status != Status::Ok;
+    (!has_failed || htmx != Some(Htmx::Swap)).then_some((Show::Page, html))
 }
 
 pub(super) fn address(path: String, query: &str) -> String {

@@ -14,7 +14,7 @@ const cookies = new Map();
  * @param {string} name
  * @param {number} seconds
  */
-function setCookie(name, seconds) {
+export function setCookie(name, seconds) {
   try {
     document.cookie = `${name}=${ASKING}; path=/; max-age=${seconds}; samesite=lax`;
   } catch {
@@ -23,7 +23,7 @@ function setCookie(name, seconds) {
 }
 
 /** @param {string} name */
-function readCookie(name) {
+export function readCookie(name) {
   try {
     const pair = document.cookie.split("; ").find((pair) => pair.startsWith(`${name}=`));
     return decodeURIComponent(pair?.slice(name.length + 1) ?? "");

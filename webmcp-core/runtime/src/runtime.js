@@ -18,6 +18,7 @@ export {
   baselineOf,
   callFields,
   controls,
+  defaultsOf,
   elements,
   fieldOf,
   fieldsOf,
@@ -34,7 +35,7 @@ export { clearErrors, mark, stateOf, unmark } from "./marks.js";
 export { load, loadAgain } from "./modules.js";
 export { endedCalls, lastCall, report, reportWaited } from "./outcomes.js";
 export { emit, labelOf, page, t, timeout } from "./page.js";
-export { askForReceipt } from "./receipts.js";
+export { askForReceipt, readCookie, setCookie } from "./receipts.js";
 export { current, onScan, scan, settle } from "./registry.js";
 export {
   callHeaders,
@@ -69,12 +70,14 @@ export { isRendered, scrollInto, showNotice } from "./visibility.js";
 export { awaitVisitor, conclude, end, filledTool, startSubmission, withdraw } from "./waiting.js";
 export {
   formInUse,
+  hasUnsentTyping,
   holdsWork,
   isLeaving,
   isRunning,
   noteDone,
   noteSent,
   running,
+  snapshot,
   startRunning,
   stopLeaving,
 } from "./work.js";

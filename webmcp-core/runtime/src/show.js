@@ -113,16 +113,15 @@ export const leavesPage = (answer) => !!answer.redirect || answer.show === "page
 
 /**
  * Whether showing an answer would cost the visitor their work.
- * @param {Tool} tool
  * @param {Answer} answer
  * @param {Element} [target] where htmx would put it
  */
-export function costsWork(tool, answer, target) {
-  if (answer.redirect) return holdsWork(document.body, tool);
-  if (answer.show === "page") return holdsWork(target ?? document.body, tool);
+export function costsWork(answer, target) {
+  if (answer.redirect) return holdsWork(document.body);
+  if (answer.show === "page") return holdsWork(target ?? document.body);
   if (answer.show !== "fragment") return false;
   const named = [...parseFragment(answer.markup ?? "").children].map(({ id }) => document.getElementById(id));
-  return [target, ...named].some((region) => region && holdsWork(region, tool));
+  return [target, ...named].some((region) => region && holdsWork(region));
 }
 
 /**

@@ -19,6 +19,9 @@ import { isRunning, noteSent, startLeaving } from "./work.js";
 /** The latest submission, and whether anything has read the form's data since. */
 let latest = { form: /** @type {unknown} */ (null), startedAt: 0, wasRead: false, leftToPage: false };
 
+/** Whether the first click of the current series was on a button that posts a form. */
+let hasPosted = false;
+
 /**
  * @param {FormTool} tool
  * @param {HTMLElement | null} submitter
@@ -26,12 +29,15 @@ let latest = { form: /** @type {unknown} */ (null), startedAt: 0, wasRead: false
 async function sendForm(tool, submitter) {
   const fields = new FormData(tool.form, submitter);
   const finish = startSubmission(tool);
+  const flight = lazy.submission?.follow(document.body, tool);
   const answer = await send({ tool, confirmed: true, id: idOf(tool.form) }, fields);
   // What the visitor did is shown, whatever an agent has asked for since.
   const turn = takeTurn();
   showState(answer, turn);
+  flight?.willShow();
   show(tool, answer, turn);
   finish(answer);
+  flight?.end({ succeeded: !answer.result.isError, leaves: !!answer.redirect });
 }
 
 /**
@@ -44,15 +50,17 @@ function targetOf(form, submitter) {
   return target === "_self" ? "" : target;
 }
 
+/** @param {Event} event */
+function cancel(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
 /** @param {SubmitEvent} event */
 function beforePageScript(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const isBusy = stateOf(form) === "sending" || (registry.forms.get(form)?.confirm && isRunning(form));
-  if (isBusy || isSetOffByFilling(event)) {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    return;
-  }
+  if (isSetOffByFilling(event) || lazy.submission?.hold(event) || isBusy) return cancel(event);
   latest = { form, startedAt: performance.now(), wasRead: false, leftToPage: false };
   const call = waitingOn(form);
   if (call) call.submit = event;
@@ -73,7 +81,7 @@ function afterPageScript(event) {
   if (targetOf(form, submitter)) return leaveToPage(form);
 
   const tool = filledTool(form);
-  if (!tool || submitter?.matches("[formaction],[formmethod]")) return startLeaving();
+  if (!tool || submitter?.matches("[formaction],[formmethod]")) return startLeaving(form);
   event.preventDefault();
   sendForm(tool, submitter);
 }
@@ -112,13 +120,16 @@ export function collectReceipts() {
   }
 }
 
-/** @param {MouseEvent} event */
-function dropSecondClick(event) {
-  const button =
-    event.target instanceof Element ? event.target.closest("button:not([type=button],[name^=_])") : null;
-  const form = /** @type {HTMLButtonElement | null} */ (button)?.form;
-  // A quick server answers between the two halves of a double click.
-  if (event.detail > 1 && form === latest.form && registry.forms.get(form)?.confirm) event.preventDefault();
+/**
+ * A quick server answers between the two halves of a double click, so the second may land on anything, even on
+ * another page. It never posts a form, and does nothing at all if the first did.
+ * @param {MouseEvent & {target: Element}} event
+ */
+function dropRepeatedClick(event) {
+  const button = event.target.closest?.(":is(button,[type=submit]):not([type=button],[name^=_])");
+  const posts = registry.forms.get(/** @type {HTMLButtonElement | null} */ (button)?.form)?.method === "POST";
+  if (event.detail === 1) hasPosted = posts;
+  else if (event.detail && (posts || hasPosted)) cancel(event);
 }
 
 /** @param {Event} event */
@@ -132,7 +143,7 @@ function onReset({ target, defaultPrevented }) {
 export function watchVisitor() {
   on("submit", beforePageScript, { capture: true });
   on("formdata", onFormData, { capture: true });
-  on("click", dropSecondClick, { capture: true });
+  on("click", dropRepeatedClick, { capture: true });
   on("input", (event) => event.isTrusted && event.target.removeAttribute("data-webmcp-filled"));
   on("reset", onReset);
 }

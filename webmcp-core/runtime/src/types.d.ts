@@ -119,6 +119,8 @@ interface Reply {
   text: string;
   /** In place of the text, if the handler answered with a file. */
   blob?: Blob;
+  /** Where it came from, if a library has followed a redirect. */
+  redirectedTo?: string;
 }
 
 interface Download {
@@ -153,6 +155,14 @@ interface Checked extends Answer {
 
 /** Hears an answer before it is shown, and says whether to show it. htmx names its target. */
 type Accept = (answer: Answer, target?: Element) => boolean;
+
+/** A request on its way, whose answer may replace forms. */
+interface Flight {
+  /** To call just before the answer is shown. */
+  willShow(): void;
+  /** To call once it has been shown, or never will be. `leaves`: the browser is loading another page. */
+  end(ending: { succeeded: boolean; leaves?: boolean }): Promise<void>;
+}
 
 interface Turn {
   /** Claims a part of the page for this turn's answer, unless a later turn has. */
@@ -234,6 +244,7 @@ interface Lazy {
   reveal: typeof import("./lazy/reveal.js");
   rows: typeof import("./lazy/rows.js");
   script: typeof import("./lazy/script.js");
+  submission: typeof import("./lazy/submission.js");
   turbo: typeof import("./lazy/turbo.js");
   widgets: typeof import("./lazy/widgets.js");
 }

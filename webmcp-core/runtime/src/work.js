@@ -3,6 +3,7 @@
 import { elements, isChanged, isCheckable, valuesByName } from "./controls.js";
 import { renewId } from "./ids.js";
 import { timeout } from "./page.js";
+import { readCookie, setCookie } from "./receipts.js";
 import { isWrite, registry, waiting, waitingOn } from "./state.js";
 
 const POSTS = "[method=post i],[hx-post],[hx-put],[hx-patch],[data-hx-post],[data-hx-put],[data-hx-patch]";
@@ -13,7 +14,13 @@ export const running = new Set();
 /** Each form's values when they were last sent. @type {WeakMap<Element, string>} */
 const sent = new WeakMap();
 
+/** The server sets this cookie when it answers a navigation with a download, of which no event tells. */
+const STAYED = "webmcp_stayed";
+
 let leavingUntil = 0;
+
+/** The form that the browser is submitting, and its values. @type {[Element, string] | undefined} */
+let leavingWith;
 
 /**
  * @param {Element} element the form or dialog that is being sent
@@ -32,35 +39,48 @@ export function startRunning(element) {
 /** @param {Element} form */
 export const isRunning = (form) => [...running].some(({ element }) => element === form);
 
-/** Notes that a navigation has begun. No event tells if it ends as a download, so the note expires. */
-export function startLeaving() {
+/**
+ * Notes that a navigation has begun. The visitor may stop it without a sign, so the note expires.
+ * @param {HTMLFormElement} [form] the one that it submits
+ */
+export function startLeaving(form) {
   leavingUntil = Date.now() + 3 * timeout();
+  leavingWith = form && [form, snapshot(form)];
+  setCookie(STAYED, 0);
 }
 
 export function stopLeaving() {
   leavingUntil = 0;
 }
 
-export const isLeaving = () => Date.now() < leavingUntil;
+export function isLeaving() {
+  if (leavingUntil && readCookie(STAYED)) {
+    stopLeaving();
+    if (leavingWith) sent.set(...leavingWith);
+  }
+  return Date.now() < leavingUntil;
+}
 
 /** @param {HTMLFormElement} form */
-const snapshot = (form) =>
+export const snapshot = (form) =>
   JSON.stringify([...valuesByName(elements(form).filter(({ name }) => name !== "_id"))]);
 
 /**
  * Notes that the form's values are nobody's unsent work.
  * @param {HTMLFormElement} form
+ * @param {string} [values] its snapshot when it was sent, since the visitor may have gone on typing
  */
-export function noteSent(form) {
-  sent.set(form, snapshot(form));
+export function noteSent(form, values = snapshot(form)) {
+  sent.set(form, values);
 }
 
 /**
  * Notes that a submission has succeeded, and that its form stays on the page.
  * @param {HTMLFormElement} form
+ * @param {string} [values] as for `noteSent`
  */
-export function noteDone(form) {
-  noteSent(form);
+export function noteDone(form, values) {
+  noteSent(form, values);
   renewId(form);
   if (registry.forms.get(form)?.method === "GET") keepAsDefaults(form);
 }
@@ -78,7 +98,7 @@ function keepAsDefaults(form) {
 }
 
 /** @param {HTMLFormElement} form */
-function hasUnsentTyping(form) {
+export function hasUnsentTyping(form) {
   const tool = registry.forms.get(form);
   if (!(tool ? isWrite(tool) : form.matches(POSTS))) return false;
   // A form that the server has refused has the visitor's typing for its defaults.
@@ -86,24 +106,18 @@ function hasUnsentTyping(form) {
   return elements(form).some(isChanged) && sent.get(form) !== snapshot(form);
 }
 
-/**
- * The form that the visitor is working on, other than the tool's own.
- * @param {Tool} tool
- */
-export const formInUse = (tool) =>
-  [...document.forms].find((form) => form !== tool.form && (waitingOn(form) || hasUnsentTyping(form)));
+/** The form that the visitor is working on. */
+export const formInUse = () => [...document.forms].find((form) => waitingOn(form) || hasUnsentTyping(form));
 
 /**
  * Whether replacing a part of the page would cost the visitor typing, a waiting call or a submission's answer.
  * @param {Element} region
- * @param {Tool} tool the one that is called, whose own form is the agent's to fill
  */
-export function holdsWork(region, tool) {
-  if (region.contains(document.body) && isLeaving()) return true;
+export function holdsWork(region) {
+  if (isLeaving() && region.contains(document.body)) return true;
   if ([...running].some(({ element }) => region.contains(element))) return true;
   if ([...waiting.values()].some((call) => region.contains(call.tool.marker))) return true;
-  const forms = [...document.forms].filter((form) =>
-    elements(form).some((control) => region.contains(control)),
+  return [...document.forms].some(
+    (form) => elements(form).some((control) => region.contains(control)) && hasUnsentTyping(form),
   );
-  return forms.some((form) => form !== tool.form && hasUnsentTyping(form));
 }

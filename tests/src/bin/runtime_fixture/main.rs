@@ -18,6 +18,7 @@ mod browsing;
 mod desk;
 mod layers;
 mod pages;
+mod thread;
 mod tools;
 
 use std::sync::{Arc, Mutex};
@@ -70,7 +71,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let library = setting("LIBRARY").map(std::fs::read_to_string).transpose()?.unwrap_or_default();
     let routes = match setting("REDEPLOYED") {
         Some(_) => tools::redeployed(),
-        None => pages::routes().merge(tools::routes()).merge(desk::routes()),
+        None => pages::routes().merge(tools::routes()).merge(desk::routes()).merge(thread::routes()),
     };
     let routes = if setting("BROWSING").is_some() { browsing::add_to(routes) } else { routes };
     let app = routes

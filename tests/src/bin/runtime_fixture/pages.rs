@@ -42,7 +42,7 @@ pub(crate) fn layout<Set: ToolSet>(page: &Page<Set>, title: &str, content: Marku
 }
 
 /// With `HTMX`, has htmx post the form and put the answer in `target`.
-fn posted<'a, T: Tool>(form: Form<'a, T>, target: &str) -> Form<'a, T> {
+pub(crate) fn posted<'a, T: Tool>(form: Form<'a, T>, target: &str) -> Form<'a, T> {
     let action = form.action();
     match setting("HTMX") {
         Some(_) => form.attr("hx-post", action).attr("hx-target", target),

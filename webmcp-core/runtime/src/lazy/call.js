@@ -36,6 +36,7 @@ async function perform(tool, args, signal) {
   if (tool.script && tool.confirm) return loaded.dialog.ask(tool, args, { signal, run, awaiting });
   if (tool.script) return loaded.script.checkAndExecute(tool, args, signal);
   if (!tool.confirm) return (await run({ tool, signal }, args)).result;
+  if (tool.form) load("submission");
   if (tool.form) return askInForm(/** @type {FormTool} */ (tool), args, signal);
   return loaded.dialog.ask(tool, args, { signal, run, awaiting });
 }

@@ -1,7 +1,7 @@
 // Has htmx send a form's calls, so that its attributes and the app's listeners work as for a click.
 
 import { callHeaders, cancelled, current, dryRunUrl, failed, filledTool, fillEvents } from "../runtime.js";
-import { idOf, on, pathOf, pause, refusal, registry, stateOf, timeout } from "../runtime.js";
+import { idOf, load, on, pathOf, pause, refusal, registry, stateOf, timeout } from "../runtime.js";
 import { listen } from "./htmx/versions.js";
 import { watchCall, watchConfirmation, watchPerson } from "./htmx/watchers.js";
 
@@ -193,7 +193,7 @@ function confirmation(request) {
       Object.assign(headers, callHeaders({ tool, confirmed: true, id: idOf(tool.form) }));
       return !isSending();
     },
-    start: () => (isSending() ? undefined : watchConfirmation(tool)),
+    start: () => (isSending() ? undefined : watchConfirmation(request, tool)),
   };
 }
 
@@ -233,8 +233,8 @@ function start(request, abort) {
   }
   return {
     ...watcher,
-    end() {
-      watcher.end();
+    end(ending) {
+      watcher.end(ending);
       reactions.delete(ended);
       release();
     },
@@ -256,5 +256,6 @@ function onQuestion(event) {
   }
 }
 
+load("submission");
 on("htmx:confirm", onQuestion, { capture: true });
 listen({ configure, start });

@@ -14,15 +14,16 @@ const shareable = (form) =>
  * @param {HTMLFormElement} form
  * @param {AbortSignal} signal
  * @param {Pairs} [query] asks something else than whether the form is valid, so only hidden controls are sent
+ * @param {(control: Control) => string[]} [read] asks about other values
  * @returns {Promise<Result["structuredContent"] | undefined>} nothing if the signal has withdrawn the question
  */
-export async function inquire(form, signal, query) {
+export async function inquire(form, signal, query, read = valuesOf) {
   const tool = registry.forms.get(form);
   if (!tool) return undefined;
   /** @type {Pairs} */
   const fields = [];
   for (const control of shareable(form).filter(({ type }) => !query || type === "hidden")) {
-    for (const value of valuesOf(control)) fields.push([control.name, value]);
+    for (const value of read(control)) fields.push([control.name, value]);
   }
   const url = new URL(tool.url, location.href);
   for (const [name, value] of query ?? []) url.searchParams.append(name, value);

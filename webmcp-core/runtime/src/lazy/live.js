@@ -1,6 +1,6 @@
 // Has the server check a field when the visitor leaves it, and shows its errors there.
 
-import { all, create, elements, fillEvents, loadAgain, on, pause, valuesOf } from "../runtime.js";
+import { all, create, defaultsOf, elements, fillEvents, loadAgain, on, pause, registry, valuesOf } from "../runtime.js";
 
 /** The controls that the visitor has changed and not left yet. @type {WeakSet<Control>} */
 const editing = new WeakSet();
@@ -10,6 +10,11 @@ const left = new WeakSet();
 
 /** Each form's latest check. @type {WeakMap<HTMLFormElement, AbortController>} */
 const checks = new WeakMap();
+
+/** @typedef {{field: string, message: string}} FieldError */
+
+/** By marker, which a refused submission replaces. @type {WeakMap<Element, FieldError[]>} */
+const refusals = new WeakMap();
 
 /** An error that appears now would move the button from under the pointer. */
 let isPressing = false;
@@ -55,10 +60,39 @@ function labelOf(control) {
 }
 
 /**
+ * Takes a field's errors out of the summary, and that out of the form once it is empty.
+ * @param {HTMLFormElement} form
+ * @param {string} field empty for the form's own errors
+ * @param {(line: string) => boolean} isOver
+ */
+function shortenSummary(form, field, isOver) {
+  const link = field ? `#${form.getAttribute("id")}-${field}` : undefined;
+  for (const item of all(".webmcp-summary > ul > li", form)) {
+    if (item.querySelector("a")?.getAttribute("href") === link && isOver(item.textContent)) item.remove();
+  }
+  for (const summary of all(".webmcp-summary:not(:has(li))", form)) summary.remove();
+}
+
+/**
+ * @param {Element} element
+ * @param {string} id of its error
+ * @param {boolean} isShown
+ */
+function describe(element, id, isShown) {
+  const others = (element.getAttribute("aria-describedby")?.split(" ") ?? []).filter((other) => other !== id);
+  const ids = (isShown ? [...others, id] : others).join(" ");
+  if (ids) element.setAttribute("aria-describedby", ids);
+  else element.removeAttribute("aria-describedby");
+  element.ariaInvalid = isShown ? "true" : null;
+}
+
+/**
  * @param {Control} control
  * @param {string[]} messages in place of those that the field shows
  */
 function showErrors(control, messages) {
+  const isOver = (/** @type {string} */ line) => !messages.some((message) => line.endsWith(message));
+  if (control.form) shortenSummary(control.form, control.name, isOver);
   const [place, error] = errorFor(control);
   const shown = document.getElementById(error.id);
   // A screen reader is at the next field by now, so it needs this one's name.
@@ -69,14 +103,44 @@ function showErrors(control, messages) {
   shown?.remove();
   error.setAttribute("role", "alert");
   if (messages.length) place.after(error);
-  for (const member of groupOf(control)) {
-    const others = (member.getAttribute("aria-describedby")?.split(" ") ?? []).filter((id) => id !== error.id);
-    const ids = (messages.length ? [...others, error.id] : others).join(" ");
-    if (ids) member.setAttribute("aria-describedby", ids);
-    else member.removeAttribute("aria-describedby");
-    member.ariaInvalid = messages.length ? "true" : null;
-  }
+  for (const member of groupOf(control)) describe(member, error.id, messages.length > 0);
 }
+
+/**
+ * Removes an error that a submission left, wherever it stands: at a control, at a group or in the summary alone.
+ * @param {HTMLFormElement} form
+ * @param {FieldError} error
+ */
+function takeBack(form, { field, message }) {
+  shortenSummary(form, field, (line) => line.endsWith(message));
+  const shown = document.getElementById(`${form.getAttribute("id")}-${field}-error`);
+  if (!shown?.textContent.includes(message)) return;
+  shown.remove();
+  for (const element of all(`[aria-describedby~="${CSS.escape(shown.id)}"]`, form)) describe(element, shown.id, false);
+}
+
+/**
+ * The errors of a refused submission that a check finds too. Only a submission can take back the handler's own.
+ * @param {HTMLFormElement} form
+ * @param {AbortSignal} signal
+ * @returns {Promise<FieldError[]>}
+ */
+async function checkableErrors(form, signal) {
+  const marker = registry.forms.get(form)?.marker;
+  if (!marker || !form.querySelector(".webmcp-summary,.webmcp-error:not([role])")) return [];
+  if (!refusals.has(marker)) {
+    // The form's defaults are the values that were refused.
+    const answer = await (await loadAgain("inquire"))?.inquire(form, signal, undefined, defaultsOf);
+    if (isVerdict(answer)) refusals.set(marker, errorsIn(answer));
+  }
+  return refusals.get(marker) ?? [];
+}
+
+/** @param {Result["structuredContent"] | undefined} answer */
+const isVerdict = (answer) => answer?.status === "ok" || answer?.status === "invalid";
+
+/** @param {Result["structuredContent"] | undefined} answer */
+const errorsIn = (answer) => /** @type {FieldError[]} */ (answer?.errors ?? []);
 
 /** @param {HTMLFormElement} form */
 async function check(form) {
@@ -86,12 +150,18 @@ async function check(form) {
   const asker = await loadAgain("inquire");
   const controls = elements(form).filter((control) => left.has(control));
   const snapshots = new Map(controls.map((control) => [control, snapshotOf(control)]));
-  const answer = await asker?.inquire(form, latest.signal);
+  const [answer, refused] = await Promise.all([
+    asker?.inquire(form, latest.signal),
+    checkableErrors(form, latest.signal),
+  ]);
   // If the check has failed, the submission will show the errors.
-  if (answer?.status !== "ok" && answer?.status !== "invalid") return;
+  if (!answer || !isVerdict(answer)) return;
 
   while (isPressing) await pause(50);
-  const errors = /** @type {{field: string, message: string}[]} */ (answer.errors ?? []);
+  const errors = errorsIn(answer);
+  for (const old of answer.omitted || latest.signal.aborted ? [] : refused) {
+    if (!errors.some(({ field, message }) => field === old.field && message === old.message)) takeBack(form, old);
+  }
   for (const [control, snapshot] of snapshots) {
     const isCurrent = control.isConnected && left.has(control) && snapshotOf(control) === snapshot;
     if (!isCurrent || latest.signal.aborted) continue;

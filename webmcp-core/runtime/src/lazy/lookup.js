@@ -21,6 +21,9 @@ let matches = [];
 let active = -1;
 let latest = new AbortController();
 
+/** While the matches for the field's text are on their way, the keys that wait for them. @type {string[] | undefined} */
+let typedAhead;
+
 /**
  * @param {EventTarget | null} target
  * @returns {target is HTMLInputElement}
@@ -80,6 +83,7 @@ function show(input, found, words) {
 /** @param {HTMLInputElement} input */
 function close(input) {
   latest.abort();
+  typedAhead = undefined;
   show(input, [], "");
 }
 
@@ -108,10 +112,14 @@ async function search(input, text, delay) {
 async function open(input, delay) {
   // A library that morphs the form may have taken it out.
   if (input.nextSibling !== popup) input.after(popup);
+  /** @type {string[]} */
+  const keys = (typedAhead = []);
   const answer = await search(input, input.value, delay);
   if (!answer) return;
+  typedAhead = undefined;
   show(input, answer.found ?? [], answer.words);
   popup.firstElementChild?.scrollIntoView({ block: "nearest" });
+  for (const key of keys) if (matches.length) press(input, key);
 }
 
 /**
@@ -136,10 +144,13 @@ async function pick(input, { value, label, text }) {
  */
 function press(input, key) {
   const count = matches.length;
-  if (key === "ArrowDown" && !count) open(input);
+  if (key === "ArrowDown" && !count && !typedAhead) open(input);
+  // Enter after an arrow means a match, and never the form.
+  const isForList = key === "ArrowDown" || key === "ArrowUp" || (key === "Enter" && typedAhead?.length);
+  if (typedAhead && isForList) typedAhead.push(key);
   else if (key === "ArrowDown") activate(input, (active + 1) % count);
   else if (key === "ArrowUp" && count) activate(input, (active > 0 ? active : count) - 1);
-  else if (key === "Escape" && status.textContent) close(input);
+  else if (key === "Escape" && (status.textContent || typedAhead)) close(input);
   else if ((key === "Enter" || key === "Tab") && active >= 0) pick(input, matches[active]);
   else return false;
   return key !== "Tab";

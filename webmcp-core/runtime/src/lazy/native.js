@@ -2,7 +2,7 @@
 
 import { cancelled, clearErrors, costsWork, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
 import { noteDone, on, registry, report, scan, send, show, showState, startRunning } from "../runtime.js";
-import { load, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
+import { load, noteSent, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
@@ -87,13 +87,14 @@ async function answer(tool, fields) {
   // A form that submits itself does so before the browser announces it.
   if (!filledByBrowser.delete(name)) emit("activated", tool);
   sending.add(name);
+  noteSent(form);
   clearErrors(form);
   mark(form, "sending");
   const stopRunning = confirmed ? startRunning(form) : undefined;
   const reply = await send({ tool, confirmed, id: idOf(form) }, fields);
   stopRunning?.();
 
-  const keepsPage = !confirmed && costsWork(tool, reply);
+  const keepsPage = !confirmed && costsWork(reply);
   const whole = keepsPage ? withPageKept(reply.result) : reply.result;
   const result = (keepsPage && (await load("call"))?.fit(whole)) || whole;
   // Changing the form before the result is delivered makes the browser report it as cancelled.

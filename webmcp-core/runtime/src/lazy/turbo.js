@@ -2,11 +2,18 @@
 
 import { callHeaders, filledTool, idOf, noteDone, on, pathOf, show, showState } from "../runtime.js";
 import { startRunning, startSubmission, stopLeaving, takeTurn, resetSearches, transmit } from "../runtime.js";
+import { lazy, load, pause, registry, snapshot, timeout } from "../runtime.js";
 
 /** @typedef {{url: URL, fetchOptions: RequestInit & {headers: Record<string, string>}}} Outgoing */
 
-/** What to do when a form's submission by hand has ended. @type {WeakMap<EventTarget, (response: any) => void>} */
-const endings = new WeakMap();
+/**
+ * @typedef {object} Watcher Follows a form's submission.
+ * @property {(response: Response) => boolean} hear false keeps Turbo from showing it
+ * @property {(response: any) => void} end
+ */
+
+/** By the request's options, and for its latest request by the form too. @type {WeakMap<object, Watcher>} */
+const watchers = new WeakMap();
 
 /** @param {URL} url */
 export function visit(url) {
@@ -46,6 +53,7 @@ async function follow(url, { headers, signal }) {
  */
 async function sendConfirmed(tool, { url, fetchOptions }) {
   const finish = startSubmission(tool);
+  const flight = lazy.submission?.follow(document.body, tool);
   const sending = { tool, confirmed: true, id: idOf(tool.form), signal: fetchOptions.signal ?? undefined };
   const headers = { ...fetchOptions.headers, ...callHeaders(sending) };
   const answer = await transmit(sending, (options) =>
@@ -57,8 +65,11 @@ async function sendConfirmed(tool, { url, fetchOptions }) {
   const turn = takeTurn();
   turn.claim("page");
   showState(answer, turn);
+  flight?.willShow();
   if (!isForTurbo) show(tool, answer, turn);
   finish(answer);
+  const ending = { succeeded: !answer.result.isError, leaves: !!destination && !isForTurbo };
+  watchers.set(fetchOptions, { hear: () => true, end: (shown) => rendering(shown).then(() => flight?.end(ending)) });
   sending.signal?.throwIfAborted();
 
   if (answer.file?.blob.type.includes("turbo-stream")) return new Response(answer.file.blob);
@@ -71,25 +82,69 @@ async function sendConfirmed(tool, { url, fetchOptions }) {
   return Object.defineProperty(page, "url", { value: url.href });
 }
 
+/** @param {any} response */
+const isPage = (response) => response?.isHTML && !/turbo-stream/.test(response.contentType);
+
+/**
+ * Turbo ends a submission before it shows the answer.
+ * @param {any} response
+ */
+async function rendering(response) {
+  if (!isPage(response)) {
+    await response?.responseHTML;
+    return new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  }
+  const waiting = new AbortController();
+  const rendered = new Promise((done) => {
+    for (const type of ["turbo:render", "turbo:frame-render"]) on(type, done, { signal: waiting.signal });
+  });
+  await Promise.race([rendered, pause(timeout())]);
+  return waiting.abort();
+}
+
 /**
  * @param {HTMLFormElement} form
  * @param {Outgoing} request
+ * @param {FormTool} [tool] if it goes to that one's route
+ * @returns {Watcher}
  */
-function watchPerson(form, { fetchOptions }) {
-  const stopRunning = startRunning(form);
-  endings.set(form, (response) => {
-    stopRunning();
-    // After a stream or in a frame the form may stay, and its next submission is a new one.
-    const stays =
-      "Turbo-Frame" in fetchOptions.headers || !response?.isHTML || /turbo-stream/.test(response.contentType);
-    if (response?.succeeded && stays) noteDone(form);
-  });
+function watchPerson(form, { fetchOptions }, tool) {
+  const isPost = fetchOptions.method !== "GET";
+  const stopRunning = isPost ? startRunning(form) : undefined;
+  const values = snapshot(form);
+  const flight = tool && lazy.submission?.follow(document.body, tool);
+  const outcome = tool && lazy.submission?.watchOutcome(tool, idOf(form));
+  let isShown = true;
+  return {
+    hear({ status, headers, redirected, url }) {
+      const reply = { status, header: headers.get.bind(headers), text: "" };
+      isShown = outcome?.hear({ ...reply, redirectedTo: redirected ? url : undefined }) ?? true;
+      if (isShown) flight?.willShow();
+      return isShown;
+    },
+    async end(response) {
+      stopRunning?.();
+      outcome?.end({ isWithdrawn: fetchOptions.signal?.aborted });
+      const succeeded = isShown && !!response?.succeeded;
+      // After a stream or in a frame the form may stay, and its next submission is a new one.
+      if (succeeded && isPost && ("Turbo-Frame" in fetchOptions.headers || !isPage(response))) noteDone(form, values);
+      if (isShown && response) await rendering(response);
+      flight?.end({ succeeded });
+    },
+  };
 }
 
 on("turbo:before-fetch-request", ({ target, detail }) => {
-  if (!(target instanceof HTMLFormElement) || detail.fetchOptions.method === "GET") return;
-  const tool = filledTool(target);
-  if (!tool || pathOf(detail.url) !== pathOf(tool.url) || !Turbo.fetch) return watchPerson(target, detail);
+  if (!(target instanceof HTMLFormElement)) return;
+  const own = registry.forms.get(target);
+  const tool = own && pathOf(detail.url) === pathOf(own.url) ? own : undefined;
+  const isConfirmed = tool && filledTool(target) && detail.fetchOptions.method !== "GET" && Turbo.fetch;
+  watchers.delete(target);
+  if (!isConfirmed) {
+    const watcher = watchPerson(target, detail, tool);
+    watchers.set(target, watcher).set(detail.fetchOptions, watcher);
+    return;
+  }
   // Turbo takes the response from here, once the app's listeners have let the request go on.
   detail.fetchRequest = {
     get response() {
@@ -98,11 +153,13 @@ on("turbo:before-fetch-request", ({ target, detail }) => {
   };
 });
 
-on("turbo:submit-end", ({ target, detail }) => {
-  const form = detail.formSubmission?.formElement ?? target;
-  endings.get(form)?.(detail.fetchResponse);
-  endings.delete(form);
+on("turbo:before-fetch-response", (event) => {
+  if (watchers.get(event.target)?.hear(event.detail.fetchResponse.response) === false) event.preventDefault();
 });
+
+on("turbo:submit-end", ({ detail: { formSubmission, fetchResponse } }) =>
+  watchers.get(formSubmission.fetchRequest.fetchOptions)?.end(fetchResponse),
+);
 
 /**
  * Takes over, in the text, the forms that have a marker.
@@ -126,3 +183,4 @@ on("turbo:before-fetch-response", ({ detail: { fetchResponse } }) => {
 // Turbo's copy of a page keeps the controls' values.
 on("turbo:before-cache", resetSearches);
 on("turbo:load", stopLeaving);
+load("submission");

@@ -85,7 +85,7 @@ function obstacle({ discard }) {
   if (discard) return undefined;
 
   const pending = [...waiting.keys(), ...(lazy.native?.filledByBrowser ?? [])];
-  if (!pending.length && !holdsWork(document.body, /** @type {Tool} */ ({}))) return undefined;
+  if (!pending.length && !holdsWork(document.body)) return undefined;
   const work = pending.length
     ? t("Leaving would cancel what waits for the visitor: {tools}.", { tools: pending.join(", ") })
     : t("Leaving would lose what the visitor has typed and not sent.");

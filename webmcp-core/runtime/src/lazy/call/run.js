@@ -3,7 +3,8 @@
 import { callFields, cancelled, clearErrors, costsWork, current, failed } from "../../runtime.js";
 import { isWrite, lazy, leavesPage, mark, noteDone, noteSent } from "../../runtime.js";
 import { registry, send, show, showState, statusOf, takeTurn } from "../../runtime.js";
-import { create, formInUse, t, withPageKept } from "../../runtime.js";
+import { controls, create, defaultsOf, elements, formInUse, hasUnsentTyping, t } from "../../runtime.js";
+import { valuesByName, valuesOf, withPageKept } from "../../runtime.js";
 import { echo } from "./fill.js";
 import { inTurn } from "./writes.js";
 
@@ -22,11 +23,23 @@ function showValues(tool, answer, args) {
 }
 
 /**
- * The visitor must not go on trusting a page that a write has made out of date.
- * @param {Tool} tool
+ * Whether the form holds just the values that the call ran with, so that nothing in it is unsent.
+ * @param {FormTool} tool
+ * @param {Answer} answer
  */
-function warnOfUnshownWrite(tool) {
-  const form = formInUse(tool);
+function holdsOnly(tool, { values }) {
+  const ran = new URLSearchParams(values);
+  const given = (/** @type {string[]} */ list) => JSON.stringify(list.filter((value) => value && value !== "false"));
+  const hasSecrets = elements(tool.form).some(
+    (control) => control.matches("[data-webmcp-human]") && `${valuesOf(control)}` !== `${defaultsOf(control)}`,
+  );
+  const held = [...valuesByName(controls(tool))];
+  return !!values && !hasSecrets && held.every(([name, list]) => given(list) === given(ran.getAll(name)));
+}
+
+/** The visitor must not go on trusting a page that a write has made out of date. */
+function warnOfUnshownWrite() {
+  const form = formInUse();
   if (!form) return;
   const text = t("An assistant has made a change that this page does not show yet.");
   const notice =
@@ -45,15 +58,21 @@ async function exchange(sending, args) {
   const turn = takeTurn();
   let keptPage = false;
   let shown = false;
+  let isTyped = false;
 
   /** @type {Accept} */
   const accept = (answer, target) => {
     if (statusOf(answer.result) === "invalid" || !registry.live.has(tool.name)) return false;
-    keptPage = !sending.confirmed && costsWork(tool, answer, target);
+    if (tool.form && !answer.result.isError && holdsOnly(/** @type {FormTool} */ (tool), answer)) {
+      clearErrors(tool.form);
+      noteSent(tool.form);
+    }
+    isTyped = !!tool.form && hasUnsentTyping(tool.form);
+    keptPage = !sending.confirmed && costsWork(answer, target);
     if (keptPage) return false;
     showState(answer, turn);
     shown = turn.claim(`${tool.name} ${tool.row?.key}`);
-    if (shown) showValues(tool, answer, args);
+    if (shown && !isTyped) showValues(tool, answer, args);
     return shown;
   };
 
@@ -61,8 +80,9 @@ async function exchange(sending, args) {
   const byHtmx = lazy.htmx?.drives(tool.form) ? lazy.htmx.send(sending, fields, accept) : undefined;
   const answer = await (byHtmx ?? send(sending, fields));
   if (!byHtmx && accept(answer)) show(tool, answer, turn);
-  if (shown && tool.form?.isConnected && !answer.result.isError && !leavesPage(answer)) noteDone(tool.form);
-  if (keptPage && isWrite(tool)) warnOfUnshownWrite(tool);
+  const stays = shown && !answer.result.isError && !leavesPage(answer);
+  if (stays && !isTyped && tool.form?.isConnected) noteDone(tool.form);
+  if (isWrite(tool) && (keptPage || (stays && isTyped && !answer.show))) warnOfUnshownWrite();
   return keptPage ? { ...answer, result: withPageKept(answer.result) } : answer;
 }
 

@@ -1,6 +1,6 @@
 // Gives the requests of htmx 2 and htmx 4 one shape. Listeners on the window run after the app's.
 
-import { on, readReply } from "../../runtime.js";
+import { on, pause, readReply, timeout } from "../../runtime.js";
 
 /**
  * @typedef {object} Outgoing A request that htmx is preparing.
@@ -18,7 +18,14 @@ import { on, readReply } from "../../runtime.js";
  * @typedef {object} Watcher Follows one request from when it is sent.
  * @property {boolean} readsAll whether it needs the body of a response that is not the router's
  * @property {(reply: Reply) => string | undefined} hear gives the markup to swap in, or nothing for no swap
- * @property {() => void} end
+ * @property {(isRetargeted: boolean) => boolean} [willSwap] false prevents the swap, but not htmx's events
+ * @property {(ending: Ending) => void} end
+ */
+
+/**
+ * @typedef {object} Ending
+ * @property {boolean} isAborted by the page, and not by a time-out
+ * @property {Promise<unknown>} swapped settles once the answer is in the page
  */
 
 /**
@@ -29,6 +36,9 @@ import { on, readReply } from "../../runtime.js";
 
 /** By htmx's own object for the request. @type {WeakMap<object, Outgoing>} */
 const requests = new WeakMap();
+
+/** By the same. @type {WeakMap<object, Watcher>} */
+const watchers = new WeakMap();
 
 /**
  * Chromium logs an error for a header that a response from another origin does not expose.
@@ -54,7 +64,18 @@ function replyOf(xhr, path) {
     header,
     text: xhr.responseType ? "" : xhr.responseText,
     blob,
+    redirectedTo: wasRedirected ? xhr.responseURL : undefined,
   };
+}
+
+/**
+ * htmx 2 ends a request before a swap that has a delay or a transition.
+ * @param {Element} target
+ */
+async function swapOf(target) {
+  const deadline = Date.now() + timeout();
+  const isDue = () => target.isConnected && target.classList.contains(htmx.config.swappingClass);
+  while (isDue() && Date.now() < deadline) await pause(20);
 }
 
 /**
@@ -95,6 +116,9 @@ function listenToVersion2({ configure, start }) {
     if (!request || event.defaultPrevented) return;
     const watcher = start(request, () => xhr.abort());
     if (!watcher) return event.preventDefault();
+    watchers.set(requestConfig, watcher);
+    let isAborted = false;
+    xhr.addEventListener("abort", () => (isAborted = true));
 
     /** @param {any} loaded */
     const onLoad = (loaded) => {
@@ -113,8 +137,14 @@ function listenToVersion2({ configure, start }) {
     request.element.addEventListener("htmx:beforeOnLoad", onLoad);
     xhr.addEventListener("loadend", () => {
       request.element.removeEventListener("htmx:beforeOnLoad", onLoad);
-      watcher.end();
+      watcher.end({ isAborted, swapped: swapOf(request.target) });
     });
+  });
+
+  on("htmx:beforeSwap", ({ detail }) => {
+    const isRetargeted = detail.target !== requests.get(detail.requestConfig)?.target;
+    if (watchers.get(detail.requestConfig)?.willSwap?.(isRetargeted) === false)
+      Object.assign(detail, { shouldSwap: false, isError: true });
   });
 }
 
@@ -127,7 +157,7 @@ async function intercept(response, watcher) {
   const isRead = watcher.readsAll || response.headers.has("Webmcp-Answer");
   const header = (/** @type {string} */ name) => response.headers.get(name);
   const reply = isRead ? await readReply(response.clone()) : { status: response.status, header, text: "" };
-  const markup = watcher.hear(reply);
+  const markup = watcher.hear({ ...reply, redirectedTo: response.redirected ? response.url : undefined });
   // The one error that htmx takes in silence.
   if (markup === undefined) throw new DOMException("Not shown", "AbortError");
   if (markup === reply.text) return response;
@@ -136,9 +166,6 @@ async function intercept(response, watcher) {
 
 /** @param {Handlers} handlers */
 function listenToVersion4({ configure, start }) {
-  /** @type {WeakMap<object, Watcher>} */
-  const watchers = new WeakMap();
-
   on("htmx:config:request", (event) => {
     const { ctx } = event.detail;
     if (!ctx) return;
@@ -160,7 +187,17 @@ function listenToVersion4({ configure, start }) {
     ctx.fetch = async (/** @type {unknown[]} */ ...args) => intercept(await original(...args), watcher);
   });
 
-  on("htmx:finally:request", ({ detail }) => watchers.get(detail.ctx)?.end(), { capture: true });
+  on("htmx:before:swap", (event) => {
+    const { ctx } = event.detail;
+    if (watchers.get(ctx)?.willSwap?.(ctx.target !== requests.get(ctx)?.target) === false) event.preventDefault();
+  });
+
+  /** @param {any} event */
+  const onEnd = ({ detail: { ctx } }) => {
+    const { aborted, reason } = ctx?.request.signal ?? {};
+    watchers.get(ctx)?.end({ isAborted: aborted && reason !== "timeout", swapped: Promise.resolve() });
+  };
+  on("htmx:finally:request", onEnd, { capture: true });
 }
 
 /** @param {Handlers} handlers */

@@ -1,7 +1,7 @@
 // Follows a request of htmx's to its end, for each of those who may have set it off.
 
 import { judge, noteDone, readAnswer, registry, save, scan, showState, startRunning } from "../../runtime.js";
-import { startSubmission, takeTurn, timeout, unanswered } from "../../runtime.js";
+import { lazy, snapshot, startSubmission, takeTurn, timeout, unanswered } from "../../runtime.js";
 
 /** @import { Outgoing, Watcher } from "./versions.js" */
 
@@ -60,12 +60,15 @@ export function watchCall({ target }, { sending, accept, abort, done }) {
 
 /**
  * The visitor's submission of a form that an agent filled.
+ * @param {Outgoing} request
  * @param {FormTool} tool
  * @returns {Watcher}
  */
-export function watchConfirmation(tool) {
+export function watchConfirmation({ target }, tool) {
   const sending = { tool, confirmed: true };
   const finish = startSubmission(tool);
+  const flight = lazy.submission?.follow(target, tool);
+  const silence = lazy.submission?.explainSilence(tool);
   /** @type {Answer | undefined} */
   let answer;
   return {
@@ -77,9 +80,16 @@ export function watchConfirmation(tool) {
       const isDirected = [...NAVIGATES, "HX-Retarget"].some((name) => reply.header(name));
       return isForShowing(answer) || isDirected ? (answer.markup ?? reply.text) : undefined;
     },
-    end() {
+    willSwap() {
+      flight?.willShow();
+      return true;
+    },
+    async end({ swapped }) {
+      answer ??= { result: (await silence?.()) ?? unanswered("network", sending) };
       scan();
-      finish(answer ?? { result: unanswered("network", sending) });
+      finish(answer);
+      await swapped;
+      flight?.end({ succeeded: !answer.result.isError, leaves: !!answer.redirect });
     },
   };
 }
@@ -90,24 +100,39 @@ export function watchConfirmation(tool) {
  * @param {HTMLFormElement | undefined} form the one that it submits
  * @returns {Watcher}
  */
-export function watchPerson({ method, target }, form) {
+export function watchPerson({ method, target, body }, form) {
   const turn = takeTurn();
   const stopRunning = form && method !== "GET" ? startRunning(form) : undefined;
-  const marker = registry.forms.get(form)?.marker;
+  const tool = registry.forms.get(form);
+  const values = form && snapshot(form);
+  const flight = lazy.submission?.follow(target, tool);
+  const outcome = tool && lazy.submission?.watchOutcome(tool, body.get("_id"));
+  let isShown = true;
   let succeeded = false;
+  let leaves = false;
   return {
     readsAll: false,
     hear(reply) {
       const answer = readAnswer(reply);
       showState(answer, turn);
-      const leavesPage = target === document.body || NAVIGATES.some((name) => reply.header(name));
-      succeeded = reply.status < 400 && !leavesPage;
+      isShown = outcome?.hear(reply) ?? true;
+      leaves = NAVIGATES.some((name) => reply.header(name));
+      succeeded = isShown && reply.status < 400 && !reply.header("Webmcp-Failure");
       return answer?.markup ?? reply.text;
     },
-    end() {
+    willSwap(isRetargeted) {
+      // The page may have a place of its own for errors.
+      if (!isShown && !isRetargeted) return false;
+      flight?.willShow();
+      return true;
+    },
+    async end({ isAborted, swapped }) {
       stopRunning?.();
-      // Field errors replace the form's content, marker and all.
-      if (succeeded && form && (marker ?? form).isConnected) noteDone(form);
+      outcome?.end({ isWithdrawn: isAborted });
+      const stays = !leaves && target !== document.body && form?.isConnected;
+      if (succeeded && form && stays) noteDone(form, values);
+      await swapped;
+      flight?.end({ succeeded, leaves });
     },
   };
 }
