@@ -50,8 +50,9 @@ for (const javaScriptEnabled of [true, false]) {
     await reserve(page);
     await booked(page);
     const ended = await outcome();
-    assert.deepEqual([ended.status, ended.url, await seats()], ["ok", page.url(), 35]);
-    assert.deepEqual([ended.data.guests, ended.data.notes], [5, notes]);
+    assert.deepEqual([ended.status, await seats()], ["ok", 35]);
+    // The client is a guest, so it cannot be known to be the person who booked.
+    assert.deepEqual([ended.url, ended.data], [undefined, undefined]);
     assert.deepEqual(page.errors, []);
   });
 
@@ -66,7 +67,7 @@ for (const javaScriptEnabled of [true, false]) {
     await page.getByLabel("Name", { exact: true }).fill("Ada");
     await reserve(page);
     await booked(page);
-    assert.deepEqual([(await outcome()).data.name, await seats()], ["Ada", 36]);
+    assert.deepEqual([(await outcome()).status, await seats()], ["ok", 36]);
     assert.equal((await page.goto(url)).status(), 410);
   });
 
@@ -97,14 +98,13 @@ for (const javaScriptEnabled of [true, false]) {
     const [page, second, third] = [await open(t, url), await open(t, url), await open(t, url)];
     await reserve(page);
     await booked(page);
-    const address = page.url();
 
     await second.getByLabel("Guests").fill("2");
     await reserve(second);
     await button(third, "Decline").click();
     await goInHistory(page, -1);
     for (const tab of [page, second, third]) await tab.getByText("submitted already").waitFor();
-    assert.deepEqual([(await outcome()).url, await seats()], [address, 36]);
+    assert.deepEqual([(await outcome()).status, await seats()], ["ok", 36]);
   });
 
   test(`${mode}: a double click on a slow line books once and shows the booking`, async (t) => {
@@ -123,7 +123,7 @@ for (const javaScriptEnabled of [true, false]) {
     await eventually(async () => assert.equal((await outcome()).status, "ok"));
     await page.mouse.click(x + 5, y + 5);
     await page.getByText(/Your table is booked|submitted already/).waitFor();
-    assert.deepEqual([page.url(), await seats()], [(await outcome()).url, 36]);
+    assert.equal(await seats(), 36);
   });
 
   test(`${mode}: an expired link does nothing, even if its form was open`, async (t) => {

@@ -68,7 +68,8 @@ async fn an_mcp_client_reserves_with_a_yes_or_hands_the_form_over() {
     client.form("reserve_table").fill(json!({ "guests": 5 })).submit().await;
     assert_eq!(client.text("h1"), "Your table is booked");
     let outcome = mcp.call("get_call_outcome", json!({ "url": link })).await;
-    assert_eq!(outcome.json()["data"]["guests"], 5);
+    let text = "The form was submitted. Only the person who submitted it can see the details.";
+    assert_eq!(*outcome.json(), json!({ "status": "ok", "text": text }));
 
     let left = mcp.call("check_availability", json!({ "date": in_days(30), "time": "19:30" })).await;
     assert_eq!(left.output::<CheckAvailability>().seats_left, 29);

@@ -19,7 +19,7 @@ const CARD: &str = "4242424242424242";
 #[tokio::test]
 async fn the_form_is_filled_in_and_the_client_learns_what_was_submitted() {
     let shop = Shop::new();
-    let (mcp, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
+    let (mcp, mut client) = (assistant(&shop.app, "/mcp", Some("ada")), browser(&shop.app, Some("ada")));
     let link = link(&mcp, "order", json!({ "count": 2, "size": "l", "note": "</textarea><b>x" })).await;
     let id = link.strip_prefix("http://localhost/order/_confirm?call=").unwrap();
     assert!(id.len() == 48 && id.bytes().all(|byte| byte.is_ascii_hexdigit()), "{id}");
@@ -58,7 +58,7 @@ async fn the_page_cannot_be_framed_or_cached() {
 #[tokio::test]
 async fn a_human_only_value_never_passes_through_the_client() {
     let shop = Shop::new();
-    let (mcp, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
+    let (mcp, mut client) = (assistant(&shop.app, "/mcp", Some("ada")), browser(&shop.app, Some("ada")));
     assert!(!mcp.schema("pay").await.to_string().contains("card"));
     let given = mcp.call_and_accept("pay", json!({ "amount": 5, "card": CARD })).await;
     assert_eq!(given.error("card").code(), "human_only");
@@ -80,7 +80,7 @@ async fn a_human_only_value_never_passes_through_the_client() {
 #[tokio::test]
 async fn a_link_works_once_from_any_tab() {
     let shop = Shop::new();
-    let (mcp, mut first) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
+    let (mcp, mut first) = (assistant(&shop.app, "/mcp", Some("ada")), browser(&shop.app, Some("ada")));
     let link = link(&mcp, "order", json!({ "count": 2, "note": "slow" })).await;
     let [mut second, mut third] = [first.new_tab(), first.new_tab()];
     for tab in [&mut first, &mut second, &mut third] {
@@ -144,7 +144,7 @@ async fn a_refused_submission_leaves_the_link_open_and_a_broken_one_does_not() {
 #[tokio::test]
 async fn the_page_shows_what_has_become_invalid() {
     let shop = Shop::new();
-    let (mcp, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
+    let (mcp, mut client) = (assistant(&shop.app, "/mcp", Some("ada")), browser(&shop.app, Some("ada")));
     let link = link(&mcp, "order", json!({ "count": 9 })).await;
     mcp.call_and_accept("order", json!({ "count": 9 })).await;
     client.open(&link).await;

@@ -104,14 +104,16 @@ async fn a_link_fits_no_other_tool_or_record() {
 }
 
 #[tokio::test]
-async fn a_guest_who_sends_a_link_to_a_customer_gets_none_of_their_data() {
+async fn a_guest_who_sends_a_link_to_someone_gets_none_of_their_data() {
     let shop = Shop::new();
-    let (guest, mut customer) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, Some("ada")));
-    let link = link(&guest, "order", json!({ "count": 2 })).await;
-    customer.open(&link).await;
-    customer.form("order").submit().await;
-    let text = "The form was submitted by someone who was signed in, so only they can see the details.";
-    assert_eq!(*outcome(&guest, &link).await.json(), json!({ "status": "ok", "text": text }));
+    for user in [Some("ada"), None] {
+        let (guest, mut customer) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, user));
+        let link = link(&guest, "order", json!({ "count": 2 })).await;
+        customer.open(&link).await;
+        customer.form("order").submit().await;
+        let text = "The form was submitted. Only the person who submitted it can see the details.";
+        assert_eq!(*outcome(&guest, &link).await.json(), json!({ "status": "ok", "text": text }));
+    }
 }
 
 #[tokio::test]
@@ -190,8 +192,8 @@ impl Store for Breakable {
 async fn while_the_store_is_down_nothing_is_written_and_reads_go_on() {
     let store = Breakable::default();
     let shop = Shop::with(Settings::new().store(store.clone()), mcp());
-    let (wire, mcp) = (Wire::new(&shop.app, "/mcp"), assistant(&shop.app, "/mcp", None));
-    let (arguments, mut client) = (json!({ "count": 2 }), browser(&shop.app, None));
+    let (wire, mcp) = (Wire::new(&shop.app, "/mcp"), assistant(&shop.app, "/mcp", Some("ada")));
+    let (arguments, mut client) = (json!({ "count": 2 }), browser(&shop.app, Some("ada")));
     let (yes, link) =
         (wire.yes("order", arguments.clone()).await, link(&mcp, "order", arguments.clone()).await);
     client.open(&link).await;

@@ -121,16 +121,20 @@ pub(crate) async fn conclude(context: &Context, outcome: &Outcome) {
     }
     let (store, locale) = (&context.site().store, context.locale());
     let saved = if matches!(outcome.status, Status::Ok | Status::Unknown) {
-        let outcome = if hand_over.call.visitor == context.visit.visitor {
+        let outcome = if hand_over.call.visitor.is_some() && hand_over.call.visitor == context.visit.visitor {
             let url = outcome.url.as_ref().map(|url| mcp.origin.resolve(&hand_over.call.path, url));
             Outcome { url, ..outcome.clone() }
         } else {
             // Anyone can make a guest's link and send it to someone, whose data they must not get.
-            let text =
-                "The form was submitted by someone who was signed in, so only they can see the details.";
+            let text = "The form was submitted. Only the person who submitted it can see the details.";
             Outcome::new(outcome.status, translate(locale, text))
         };
-        hand_over.end(store, outcome.remote_result(RESULT_BYTES.min(mcp.result_bytes), locale)).await
+        let end = |limit| hand_over.end(store, outcome.remote_result(limit, locale));
+        match end(mcp.result_bytes).await {
+            // The store may still have room for a result that is cut.
+            Err(_) => end(RESULT_BYTES.min(mcp.result_bytes)).await,
+            saved => saved,
+        }
     } else {
         hand_over.reopen(store).await
     };
