@@ -52,6 +52,9 @@ pub(crate) struct Payload {
     pub(crate) fragment: Option<String>,
     /// The page's new state, for `get_page_context`.
     pub(crate) state: Option<Box<RawValue>>,
+    /// The store could keep only part of the reply for this repeat.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_cut: bool,
 }
 
 /// Why a call is `failed` or `unknown`.

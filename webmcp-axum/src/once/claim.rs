@@ -32,7 +32,9 @@ impl Claim {
         {
             return;
         }
-        log(self.put(&Record::brief(outcome)).await);
+        if self.put(&Record::without_page(outcome)).await.is_err() {
+            log(self.put(&Record::brief(outcome)).await);
+        }
     }
 
     /// For a handler that panicked.

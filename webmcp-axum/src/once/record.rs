@@ -78,18 +78,33 @@ impl Record {
         }))
     }
 
-    /// For a response that cannot be kept. Its repeat still learns that the write was done, and where it led.
+    /// For a response whose page or headers cannot be kept. Its repeat still gets the whole result.
+    pub(super) fn without_page(outcome: &Outcome) -> Self {
+        if outcome.status != Status::Ok {
+            return Self::Uncertain;
+        }
+        let payload = Payload { data: outcome.data().map(ToOwned::to_owned), ..Payload::default() };
+        Self::done(outcome.text.clone(), outcome.url.clone(), payload)
+    }
+
+    /// For a result that cannot be kept either. Its repeat still learns that the write was done.
     pub(super) fn brief(outcome: &Outcome) -> Self {
         if outcome.status != Status::Ok {
             return Self::Uncertain;
         }
-        let note = if outcome.data().is_some() { " [cut: the data was not kept]" } else { "" };
         let location = outcome.url.clone().filter(|url| url.len() <= BRIEF_TEXT);
+        let text: String = outcome.text.chars().take(BRIEF_TEXT).collect();
+        let is_cut = outcome.data().is_some() || text != outcome.text || location != outcome.url;
+        let note = if is_cut { " [cut: the rest of the result was not kept]" } else { "" };
+        Self::done(text + note, location, Payload { is_cut, ..Payload::default() })
+    }
+
+    fn done(text: String, location: Option<String>, payload: Payload) -> Self {
         Self::Answered(Box::new(SavedResponse {
             status: if location.is_some() { StatusCode::SEE_OTHER } else { StatusCode::OK }.as_u16(),
             headers: location.map(|url| ("location".into(), url)).into_iter().collect(),
-            text: Some(outcome.text.chars().take(BRIEF_TEXT).chain(note.chars()).collect()),
-            payload: None,
+            text: Some(text),
+            payload: Some(Box::new(payload)),
             body: Bytes::new(),
         }))
     }

@@ -108,7 +108,7 @@ impl Outcome {
             errors: self.errors.iter().map(ErrorJson::from).collect(),
             omitted_errors: self.errors.omitted(),
             omitted: BTreeMap::new(),
-            truncated: false,
+            truncated: self.payload.as_ref().is_some_and(|payload| payload.is_cut),
         }
     }
 }
