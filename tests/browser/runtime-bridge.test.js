@@ -83,7 +83,7 @@ describe("the bridge", () => {
     ]);
     const { echo, add_note, send_message } = Object.fromEntries(hints);
     assert.deepEqual(echo, [true, false, false]);
-    assert.deepEqual(add_note, [false, false, false]);
+    assert.deepEqual(add_note, [false, true, false]);
     assert.deepEqual(send_message, [false, true, false]);
     await assert.rejects(mcp.callTool("ship"), /Unknown tool: ship\. It is on \/dialogs\. The visitor/);
   });

@@ -52,6 +52,14 @@ describe("open_page", () => {
     await page.waitForURL("**/app/help/39");
   });
 
+  test("fails if the server cannot be asked, while the context still answers", async (t) => {
+    const { page } = await visit(t, "/notes/1", { env });
+    await page.route(/\/_webmcp\/pages-/, (route) => route.abort());
+    const { path, pages, more_pages } = await pageContext(page);
+    assert.deepEqual([path, pages, more_pages], ["/notes/1", [], true]);
+    assert.equal((await open(page, "/search")).reason, "network");
+  });
+
   test("refuses all that is not a page which the visitor may know, and runs none of it", async (t) => {
     const { page, runs, proxy } = await visit(t, "/", { env });
     const other = proxy.url.replace("127.0.0.1", "localhost");

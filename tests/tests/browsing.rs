@@ -208,9 +208,8 @@ async fn a_pages_manifest_has_the_browsing_tools_and_a_tools_own_time_out() {
 }
 
 #[tokio::test]
-async fn without_the_setting_no_page_answers_for_others() {
-    let client = visit(routes().build().unwrap(), "/?_webmcp=open&path=/long").await;
-    assert_eq!(client.text("h1"), "Care and returns");
+async fn without_the_setting_only_pages_with_tools_are_mentioned() {
+    let client = visit(routes().build().unwrap(), "/").await;
     assert_eq!(
         client.context()["pages"],
         json!([{ "route": "/t/{tenant}/tickets/{id}", "tools": ["edit_ticket"] }])

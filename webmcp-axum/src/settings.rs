@@ -55,7 +55,7 @@ impl Settings {
 
     /// Gives each page the tools `open_page` and `read_page`, for agents that can neither click nor see.
     ///
-    /// `open_page` goes to the pages that [`Visit::mention`](crate::Visit::mention) allows, and to links
+    /// `open_page` goes to the pages whose layers and extractors admit the visitor, and to links
     /// marked `data-webmcp-open`. `read_page` gives the visible text, except for what is in controls or
     /// marked `data-webmcp-private`. Both count towards a page's 32 tools.
     pub fn browsing(self, browsing: bool) -> Self {
@@ -95,8 +95,8 @@ impl Settings {
         Self { wait, ..self }
     }
 
-    /// The size of a result, past which its lists are cut. The default is 8 KB, which is what the strictest
-    /// known host accepts. Less than 1 KB counts as 1 KB.
+    /// The size of a result in a browser, past which its lists are cut. The default is 8 KB, which is what the strictest
+    /// known host accepts. Less than 1 KB counts as 1 KB. A program that asks for JSON gets the whole result.
     pub fn result_bytes(self, bytes: usize) -> Self {
         Self { result_bytes: Some(bytes.max(1024)), ..self }
     }

@@ -28,8 +28,8 @@ pub struct Visit {
     pub(crate) hidden: Vec<(String, String)>,
     pub(crate) headers: Vec<(String, String)>,
     pub(crate) locale: Option<Locale>,
-    pub(crate) mention: Option<Arc<Mention>>,
-    pub(crate) mention_tools: Option<Arc<Mention>>,
+    mention: Option<Arc<Mention>>,
+    mention_tools: Option<Arc<Mention>>,
     /// A digest of the visitor's id.
     pub(crate) visitor: Option<String>,
     pub(crate) provided: Provided,
@@ -85,17 +85,26 @@ impl Visit {
     }
 
     /// Decides, from their routes, which other pages `get_page_context` may mention to this visitor,
-    /// and `open_page` may open. The default is all of them.
+    /// and `open_page` may open. The default is those whose layers and extractors admit the visitor, so this is
+    /// for a page that is guarded in its handler's body, or that is merely of no use to them.
     pub fn mention(&mut self, may_know: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
         self.mention = Some(Arc::new(may_know));
         self
     }
 
     /// Decides, from their names, which of other pages' tools may be mentioned to this visitor.
-    /// The default is all of them. This does not guard a tool, as a layer does.
+    /// The default is those that admit the visitor. This does not guard a tool, as a layer does.
     pub fn mention_tools(&mut self, may_know: impl Fn(&str) -> bool + Send + Sync + 'static) -> &mut Self {
         self.mention_tools = Some(Arc::new(may_know));
         self
+    }
+
+    pub(crate) fn may_mention(&self, route: &str) -> bool {
+        self.mention.as_ref().is_none_or(|may_know| may_know(route))
+    }
+
+    pub(crate) fn may_mention_tool(&self, name: &str) -> bool {
+        self.mention_tools.as_ref().is_none_or(|may_know| may_know(name))
     }
 }
 

@@ -66,7 +66,7 @@ async fn home(State(site): State<Arc<Site>>) -> impl IntoResponse {
                     h1 { "Reserve a table" }
                     (form(&Typed::default(), &Faults::default(), &site.marker, site.today))
                 }
-                (PreEscaped(r#"<template data-webmcp-page='{"path":"/","route":"/","pages":[]}'></template>"#))
+                (PreEscaped(r#"<template data-webmcp-page='{"path":"/","route":"/","ask":"/_webmcp/pages-000000"}'></template>"#))
             }
         }
     };

@@ -31,8 +31,6 @@ pub(crate) async fn identify(
     } else {
         None
     };
-    let is_admin = member.as_ref().is_some_and(Member::is_admin);
-    Visit::of(&mut request).mention(move |route| is_admin || !route.contains("/people/"));
     if let Some(member) = member {
         Visit::of(&mut request).visitor(member.id).provide(member.clone());
         request.extensions_mut().insert(member);

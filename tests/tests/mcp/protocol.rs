@@ -68,7 +68,7 @@ async fn risks_become_the_standard_hints() {
     let wire = Wire::new(&Shop::new().app, "/mcp");
     for (tool, title, read_only, destructive) in [
         ("search", "Search", true, false),
-        ("like", "Like", false, false),
+        ("like", "Like", false, true),
         ("order", "Place an order", false, true),
     ] {
         let hints = json!({
@@ -182,4 +182,17 @@ async fn an_oversized_message_is_refused_without_being_read_to_its_end() {
         assert_eq!((answer.status, &answer.json["error"]["code"]), (413, &json!(-32600)));
         assert!(answer.text.contains("2000 bytes"));
     }
+}
+
+#[tokio::test]
+async fn a_write_can_say_that_it_only_adds() {
+    /// Sign the guest book.
+    #[webmcp_axum::webmcp_tool(annotations("destructiveHint" = false))]
+    struct Sign;
+
+    let settings =
+        webmcp_axum::Settings::new().mcp("/mcp", webmcp_axum::Mcp::new("http://localhost").tools::<Sign>());
+    let routes = webmcp_axum::ToolRouter::new().tool("/sign", async |_: webmcp_axum::Input<Sign>| "");
+    let wire = Wire::new(&routes.build_with(settings).unwrap(), "/mcp");
+    assert_eq!(wire.tool("sign").await["annotations"]["destructiveHint"], false);
 }

@@ -86,23 +86,6 @@ async fn a_token_goes_in_posted_forms_only() {
 }
 
 #[tokio::test]
-async fn the_context_mentions_the_pages_that_this_visitor_may_know() {
-    let known = map_request(async |mut request: Request| {
-        let is_admin = request.headers().contains_key("admin");
-        Visit::of(&mut request).mention(move |route| is_admin || !route.starts_with("/admin"));
-        request
-    });
-    let router =
-        shop().page("/admin", crate::fixture::home).page("/about", async |page: Page| document(&page, ""));
-    let (app, _) = serve(router.layer(known));
-    assert_eq!(
-        get(&app, "/about").send().await.page()["pages"],
-        json!([{ "route": "/", "tools": ["order"] }])
-    );
-    assert_eq!(get(&app, "/about").header("admin", "1").send().await.page()["pages"][1]["route"], "/admin");
-}
-
-#[tokio::test]
 async fn origin_trial_tokens_come_with_an_origin_keyed_agent_cluster() {
     let (app, _) = serve_with(shop(), Settings::new().origin_trial("dG9rZW4="));
     for page in [get(&app, "/").send().await, form(&app, "/order", "").send().await] {

@@ -134,7 +134,7 @@ async fn error_output_is_bounded_whatever_the_input() {
     for body in [Value::Object(unknown), empty_rows, json!({ "tags": ["9".repeat(900_000)] })] {
         let response = json(&app, "/", body).send().await;
         assert_eq!(response.status, 422);
-        assert!(response.text.len() <= 8192, "{} bytes", response.text.len());
+        assert!(response.text.len() <= 128 << 10, "{} bytes", response.text.len());
     }
     let rows: String = (0..1000).map(|row| format!("rows[{row}]=&")).collect();
     assert_eq!(form(&app, "/", &rows).send().await.text.matches("<li>").count(), 100);

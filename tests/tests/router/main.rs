@@ -15,6 +15,8 @@ mod limits;
 mod loaders;
 mod nesting;
 mod once;
+mod other_pages;
+mod queries;
 mod replies;
 mod results;
 mod safety;

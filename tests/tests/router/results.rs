@@ -1,13 +1,33 @@
 //! What is left of a result that is too large.
 
+use std::collections::HashMap;
+
+use axum::extract::Request;
+use axum::middleware::map_request;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use webmcp_axum::Outcome;
 use webmcp_axum::prelude::*;
 
-use crate::http::get;
+use crate::fixture::KEY;
+use crate::http::{self, get};
 
 /// List things.
 #[webmcp_tool(read_only, output = Value)]
 struct List;
+
+/// The result as the runtime gets it, and its size.
+async fn call(app: &axum::Router) -> (Value, usize) {
+    let router =
+        ToolRouter::new().page("/", async |_: Page<List>| "").tool("/list", async |_: Input<List>| "");
+    let manifest = get(&router.build().unwrap(), "/?_webmcp=manifest").send().await.json();
+    let version = manifest["tools"][0]["version"].as_str().unwrap();
+    let response = get(app, "/").header("webmcp-call", version).send().await;
+    let answer: HashMap<&str, &RawValue> =
+        serde_json::from_str(response.between("data-webmcp-answer>", "</script>")).unwrap();
+    let written = answer["result"].get();
+    (serde_json::from_str(written).unwrap(), written.len())
+}
 
 async fn result_with(settings: Settings, text: String, data: Option<Value>) -> (Value, String, usize) {
     let list = move |_: Input<List>| async move {
@@ -15,8 +35,8 @@ async fn result_with(settings: Settings, text: String, data: Option<Value>) -> (
         if let Some(data) = &data { reply.data(data) } else { reply }
     };
     let app = ToolRouter::new().tool("/", list).build_with(settings).unwrap();
-    let response = get(&app, "/").header("accept", "application/json").send().await;
-    (response.result(), response.json()["content"][0]["text"].as_str().unwrap().into(), response.text.len())
+    let (result, size) = call(&app).await;
+    (http::members(&result), result["content"][0]["text"].as_str().unwrap().into(), size)
 }
 
 async fn result(data: Value) -> (Value, String) {
@@ -101,8 +121,46 @@ async fn errors_that_do_not_fit_are_counted() {
         Reply::<List>::invalid(errors.collect::<webmcp_axum::Errors>())
     };
     let app = ToolRouter::new().tool("/", refuse).build().unwrap();
-    let response = get(&app, "/").header("accept", "application/json").send().await;
-    let members = response.result();
-    assert!(response.text.len() <= 8192 && length(&members["errors"]) > 20);
+    let (result, size) = call(&app).await;
+    let members = http::members(&result);
+    assert!(size <= 8192 && length(&members["errors"]) > 20);
     assert_eq!(length(&members["errors"]) as u64 + members["omitted_errors"].as_u64().unwrap(), 500);
+}
+
+#[tokio::test]
+async fn a_program_gets_the_whole_result_of_a_handler_or_a_layer() {
+    let list = async |_: Input<List>| Reply::<List>::new("Found.").data(&json!(rows(5000)));
+    let routes = ToolRouter::new().tool("/", list);
+    let read = async |routes: ToolRouter| {
+        get(&routes.build().unwrap(), "/").header("accept", "application/json").send().await
+    };
+    assert_eq!(read(routes.clone()).await.result(), json!({ "status": "ok", "data": rows(5000) }));
+
+    let refuse = async |_: Request| Err::<Request, _>(Outcome::failed("No. ".repeat(5000)));
+    let refused = read(routes.layer(map_request(refuse))).await.json();
+    assert_eq!(refused["structuredContent"]["text"], "No. ".repeat(5000));
+}
+
+#[tokio::test]
+async fn a_repeat_gets_the_data_without_a_large_page_and_is_told_if_that_is_lost_too() {
+    /// Make things.
+    #[webmcp_tool(output = Value)]
+    struct Make {
+        count: usize,
+    }
+
+    let make = async |input: Input<Make>| {
+        Reply::<Make>::new("Made.")
+            .data(&json!(rows(input.count)))
+            .page(maud::html! { ("x".repeat(2 << 20)) })
+    };
+    let app = ToolRouter::new().tool("/", make).build().unwrap();
+    for (count, repeated) in [
+        (60, json!({ "status": "ok", "data": rows(60) })),
+        (10_000, json!({ "status": "ok", "truncated": true })),
+    ] {
+        let send = || http::json(&app, "/", json!({ "count": count })).header("idempotency-key", KEY).send();
+        assert_eq!(length(&send().await.result()["data"]), count);
+        assert_eq!(send().await.result(), repeated);
+    }
 }

@@ -83,7 +83,7 @@ async fn an_empty_parameter_cannot_turn_a_path_into_a_host() {
     let page = get(&app, "http://shop.example//evil.example").send().await;
     let (marker, facts) = (page.marker(), page.page());
     let base = url::Url::parse("https://shop.example/").unwrap();
-    let others = [&marker["url"], &marker["src"], &facts["path"], &facts["pages"][0]["route"]];
+    let others = [&marker["url"], &marker["src"], &facts["path"], &facts["ask"]];
     for url in others
         .map(|url| url.as_str().unwrap())
         .into_iter()

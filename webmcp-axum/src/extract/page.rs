@@ -15,7 +15,7 @@ use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
 use super::{AnyState, Refused};
 use crate::outcome::raw_json;
-use crate::request::{Context, buffer};
+use crate::request::{Asking, Context, answer_probe, buffer};
 
 /// Renders a set of tools: one tool, or a tuple of tools and other sets.
 ///
@@ -164,6 +164,12 @@ impl<Set: ToolSet, S: Send + Sync + 'static> FromRequestParts<S> for Page<Set> {
             );
             return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
         };
+        if parts.extensions.get::<Asking>().is_some() {
+            return Ok(Self::new(context));
+        }
+        if let Some(answer) = answer_probe(&context, parts, state).await {
+            return Err(answer);
+        }
         run_loaders(&context, Set::TREE, parts, state).await?;
         Ok(Self::new(context))
     }

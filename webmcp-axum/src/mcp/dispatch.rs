@@ -21,6 +21,7 @@ use crate::call::Caller;
 use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
+use crate::router::DRY_RUN;
 
 /// Each tool's route and dry run, by its name. A router holds no other route, so no path argument can reach one.
 pub(super) type ToolRouters<S> = HashMap<&'static str, Router<S>>;
@@ -118,7 +119,7 @@ impl Exchange {
     fn request(&self, Target { tool, path, arguments }: &Target, step: Step) -> Option<Request> {
         let mut uri = path.strip_prefix(&self.site.settings.prefix).unwrap_or(path).to_owned();
         if matches!(step, Step::DryRun) {
-            uri = [uri.trim_end_matches('/'), "/_check"].concat();
+            uri = [uri.trim_end_matches('/'), DRY_RUN].concat();
         } else if uri.is_empty() {
             uri.push('/');
         }

@@ -194,7 +194,7 @@ fn metadata(mcp: &Mcp, endpoint: &Endpoint, request: Request) -> Response {
 
 /// The URL of one of the endpoint's routes, which all have the same parameters.
 fn address(mcp: &Mcp, urls: &Urls, route: &str) -> String {
-    let path = urls.with_shared_parameters(route, route).unwrap_or_else(|| urls.route(route));
+    let path = urls.with_own_parameters(route).unwrap_or_else(|| urls.route(route));
     [mcp.origin.as_str(), &path].concat()
 }
 

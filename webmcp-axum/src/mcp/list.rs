@@ -10,9 +10,7 @@ use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::Exchange;
 use super::hand_over;
 use crate::outcome::Reason;
-
-/// Stands in for a path argument. It fits a number and a text, and is seldom a record's.
-const PLACEHOLDER: &str = "0";
+use crate::request::PLACEHOLDER;
 
 /// With the answers to their dry runs. If signing in is what the client needs, this asks it to.
 pub(super) async fn usable(exchange: &Exchange) -> Vec<(&'static Declaration, Dispatched)> {
@@ -56,7 +54,8 @@ fn describe(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> ser
     let title = translate(locale, &title);
     let mut annotations = json!({
         "title": title,
-        "destructiveHint": info.is_consequential(),
+        // `false` would promise that a write only adds, which only the tool itself can know.
+        "destructiveHint": info.is_write(),
         "openWorldHint": info.untrusted_output,
     });
     // The tool's own annotations outrank those. rmcp leaves out any that MCP does not define.

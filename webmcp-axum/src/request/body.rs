@@ -23,7 +23,7 @@ pub(super) async fn read(reader: Reader<'_>, parts: &Parts, body: Body) -> Resul
             submission.is_whole = !submission.has_arguments;
             submission
         }),
-        _ => read_pairs(reader, parts.uri.query().unwrap_or_default().as_bytes()),
+        _ => read_pairs(reader, super::query::as_sent(parts).as_bytes()),
     };
     submission.map_err(|Refusal { kind, error }| {
         let status = match kind {

@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use webmcp_core::server::translate;
 
 use super::lookup::Question;
-use super::{Context, receive};
+use super::{Context, answer_probe, receive};
 use crate::{Outcome, ToolArguments};
 
 /// Checks a tool's arguments. It is made from the handler's argument types, so it cannot call the handler.
@@ -42,6 +42,9 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
             let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
                 return StatusCode::INTERNAL_SERVER_ERROR.into_response();
             };
+            if let Some(answer) = answer_probe(&context, &mut parts, &state).await {
+                return answer;
+            }
             if let Err(refusal) = (self.admit)(&mut parts, &state).await {
                 return refusal;
             }

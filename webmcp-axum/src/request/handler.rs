@@ -14,7 +14,7 @@ use futures_util::future::Either;
 use tower::Service;
 use webmcp_core::server::translate;
 
-use super::Context;
+use super::{Context, query};
 use crate::call::WEBMCP_CALL;
 use crate::once::Running;
 use crate::outcome::Reason;
@@ -25,11 +25,19 @@ use crate::{Call, Outcome, respond};
 #[derive(Clone)]
 pub(crate) struct Served<H>(pub(crate) H, pub(crate) Arc<Endpoint>);
 
-impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Served<H> {
+impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<H> {
     type Future = Running<Response>;
 
     fn call(self, request: Request, state: S) -> Self::Future {
-        serve(self.1, request, |request| self.0.call(request, state))
+        let Self(handler, endpoint) = self;
+        let has_arguments = query::has_arguments(&endpoint, request.uri());
+        serve(endpoint, request, |request| {
+            if !has_arguments {
+                return Either::Left(handler.call(request, state));
+            }
+            let handling = async { handler.call(query::with_fields(request, &state).await, state).await };
+            Either::Right(handling.boxed())
+        })
     }
 }
 
@@ -42,7 +50,7 @@ pub(crate) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: R
 #[derive(Clone)]
 pub(crate) struct Fallback<H>(pub(crate) H);
 
-impl<H: Handler<T, S>, T, S> Handler<(T,), S> for Fallback<H> {
+impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Fallback<H> {
     type Future = Either<Running<Response>, H::Future>;
 
     fn call(self, mut request: Request, state: S) -> Self::Future {
@@ -64,8 +72,13 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
         Err(response) => return Running::new(None, async { *response }),
     };
     if let Some(in_process) = &context.endpoint.in_process {
+        if in_process.probe.is_some() {
+            // `Page` or the dry run answers it, since a handler can have layers of its own.
+            parts.extensions.insert(context);
+            return Running::new(None, handler(Request::from_parts(parts, body)));
+        }
         in_process.report(&context);
-    } else if let Some(answer) = answer_for_page(&context, &parts) {
+    } else if let Some(answer) = manifest(&context, &parts) {
         return Running::new(None, async { answer });
     }
     let refusal = refuse_old_version(&context, &parts);
@@ -91,15 +104,10 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     })
 }
 
-/// Answers the questions that a page's route takes besides its handler, behind the same layers.
-fn answer_for_page(context: &Context, parts: &Parts) -> Option<Response> {
+/// A page's route lists its tools when asked, behind the same layers as its handler.
+fn manifest(context: &Context, parts: &Parts) -> Option<Response> {
     let (_, set) = context.endpoint.role.page?;
-    let question = parts.uri.query()?.strip_prefix("_webmcp=")?;
-    if question == "manifest" {
-        return Some(respond::manifest(context, set));
-    }
-    let path = question.strip_prefix("open&path=")?;
-    context.site().settings.browsing.then(|| respond::look_up(context, path))
+    (parts.uri.query()? == "_webmcp=manifest").then(|| respond::manifest(context, set))
 }
 
 /// Refuses a call from a tab that was rendered before a deploy changed the tool.

@@ -7,22 +7,29 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::{MatchedPath, NestedPath, OriginalUri, Request};
 use axum::http::request::Parts;
-use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Uri, header};
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri, header};
 use axum::middleware::map_request;
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
 use futures_util::FutureExt;
 use http_body_util::BodyExt;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
 use tower::layer::layer_fn;
+use webmcp_core::Status;
 use webmcp_core::server::Declaration;
 
-use super::{Context, entry};
+use super::guards::Verdict;
+use super::{Asking, Context, entry};
 use crate::Call;
 use crate::call::Caller;
 use crate::extract::AnyState;
 use crate::once::Attempt;
-use crate::router::{Endpoint, OwnRoute};
+use crate::router::{DRY_RUN, Endpoint, ListedPage, OwnRoute};
+
+/// Stands in for a path parameter. It fits a number and a text, and is seldom a record's.
+pub(crate) const PLACEHOLDER: &str = "0";
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
@@ -30,6 +37,8 @@ const TIME_LIMIT: Duration = Duration::from_secs(10);
 pub(crate) struct InProcess {
     /// Where that request leaves its context. It is weak because the context holds the endpoint.
     context: Weak<OnceLock<Arc<Context>>>,
+    /// The request is a probe: it only asks whether the caller would get through, and no handler runs.
+    pub(crate) probe: Option<Asking>,
 }
 
 impl InProcess {
@@ -54,7 +63,7 @@ pub(crate) async fn request_page(
     let path = url.split(['?', '#']).next()?;
     let page = context.site().directory.page_at(context.urls.within_router(path)?)?;
     let route = context.site().page_route(&page.route)?;
-    send(context, route, state, page_request(context, parts, url)?).await
+    send(context, route, state, page_request(context, parts, url)?, None).await.ok()
 }
 
 /// The addresses of the pages whose set has the tool, and whose parameters this request's path can fill.
@@ -62,6 +71,80 @@ pub(crate) async fn request_page(
 pub(crate) fn pages_of(context: &Context, tool: &Declaration) -> Vec<String> {
     let pages = context.site().directory.pages().filter(|page| page.tools.iter().any(|own| own.is(tool)));
     pages.filter_map(|page| context.urls.with_own_parameters(&page.route)).collect()
+}
+
+/// Asks a page's layers and its handler's extractors whether they admit the caller at `url`.
+pub(crate) async fn probe_page(
+    context: &Context,
+    parts: &Parts,
+    state: &AnyState,
+    page: &ListedPage,
+    url: &str,
+    asking: Asking,
+) -> Result<Arc<Context>, StatusCode> {
+    let route = context.site().page_route(&page.route).ok_or(StatusCode::NOT_FOUND)?;
+    let request = page_request(context, parts, url).ok_or(StatusCode::NOT_FOUND)?;
+    send(context, route, state, request, Some(asking)).await
+}
+
+/// The same for a tool, through its dry run. `page` is the probe of a page that offers it.
+pub(crate) async fn probe_tool(
+    context: &Context,
+    parts: &Parts,
+    state: &AnyState,
+    page: &Context,
+    tool: &Declaration,
+    path: &str,
+    asking: Asking,
+) -> Verdict {
+    let route = context.site().dry_run_route(tool).ok_or(StatusCode::NOT_FOUND)?;
+    let url = [path.trim_end_matches('/'), DRY_RUN].concat();
+    let mut request = page_request(context, parts, &url).ok_or(StatusCode::NOT_FOUND)?;
+    // A layer may demand the token that the page would have given to its calls.
+    let own = page.visit.headers.iter();
+    let own = own.filter_map(|(name, value)| Some((name.parse::<HeaderName>().ok()?, value.parse().ok()?)));
+    let headers = request.headers_mut();
+    headers.extend(own.collect::<HeaderMap>());
+    headers.insert("sec-fetch-site", HeaderValue::from_static("same-origin"));
+    if !tool.info.is_get() {
+        let encode = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+        let pairs =
+            page.scope.hidden.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value)));
+        let body = pairs.collect::<Vec<_>>().join("&");
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
+        headers.insert(header::CONTENT_LENGTH, body.len().into());
+        *request.method_mut() = Method::POST;
+        *request.body_mut() = body.into();
+    }
+    send(context, route, state, request, Some(asking)).await.map(drop)
+}
+
+/// If the request is a probe, gives the response that takes the handler's place.
+pub(crate) async fn answer_probe(
+    context: &Arc<Context>,
+    parts: &mut Parts,
+    state: &AnyState,
+) -> Option<Response> {
+    let in_process = context.endpoint.in_process.as_ref()?;
+    let asking = in_process.probe?;
+    // It is boxed so that other requests' futures do not grow.
+    let verdict = Box::pin(admit(context, parts, state, asking)).await;
+    if verdict.is_ok() {
+        in_process.report(context);
+    }
+    // The status tells the entry layer that no other layer has answered.
+    Some((Extension(Status::Ok), verdict.err().unwrap_or(StatusCode::NO_CONTENT)).into_response())
+}
+
+async fn admit(context: &Context, parts: &mut Parts, state: &AnyState, asking: Asking) -> Verdict {
+    let role = context.endpoint.role;
+    role.guards.ok_or(StatusCode::NOT_FOUND)?(parts, state, asking).await?;
+    let Some(loader) = role.tool.and_then(|tool| context.site().loader(tool)) else { return Ok(()) };
+    match loader.run(parts, state, ()).await.map_err(|refusal| refusal.status()) {
+        Err(status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) => Err(status),
+        // Any other refusal may end when the visitor has taken an earlier step.
+        _ => Ok(()),
+    }
 }
 
 fn page_request(context: &Context, parts: &Parts, url: &str) -> Option<Request> {
@@ -76,26 +159,31 @@ fn page_request(context: &Context, parts: &Parts, url: &str) -> Option<Request> 
     Some(request)
 }
 
-/// Gives the request's context, if the route answers with success and in time.
+/// Gives the request's context if the route answers with success and in time, and otherwise a status.
 async fn send(
     context: &Context,
     route: &OwnRoute,
     state: &AnyState,
     request: Request,
-) -> Option<Arc<Context>> {
+    probe: Option<Asking>,
+) -> Result<Arc<Context>, StatusCode> {
+    const BROKEN: StatusCode = StatusCode::INTERNAL_SERVER_ERROR;
+
     let slot = Arc::new(OnceLock::new());
     let answering = async {
-        let router = router(context, route, state, InProcess { context: Arc::downgrade(&slot) })?;
-        let Ok(response) = router.oneshot(request).await;
-        let mut body = response.status().is_success().then(|| response.into_body())?;
+        let in_process = InProcess { context: Arc::downgrade(&slot), probe };
+        let Ok(response) = router(context, route, state, in_process).ok_or(BROKEN)?.oneshot(request).await;
+        let status = response.status();
+        let mut body = status.is_success().then(|| response.into_body()).ok_or(status)?;
         // A page that is streamed renders its forms late.
         while let Some(frame) = body.frame().await {
-            frame.ok()?;
+            frame.map_err(|_| BROKEN)?;
         }
-        Some(())
+        // A layer may have answered with a page of its own.
+        slot.get().cloned().ok_or(StatusCode::FORBIDDEN)
     };
-    tokio::time::timeout(TIME_LIMIT, AssertUnwindSafe(answering).catch_unwind()).await.ok()?.ok()??;
-    slot.get().cloned()
+    let answer = tokio::time::timeout(TIME_LIMIT, AssertUnwindSafe(answering).catch_unwind()).await;
+    answer.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?.unwrap_or(Err(BROKEN))
 }
 
 /// A router with only this route, so that no path can reach another.
@@ -182,9 +270,7 @@ fn blank_extensions() -> Extensions {
 #[cfg(test)]
 mod tests {
     use axum::extract::{Path, State};
-    use axum::http::StatusCode;
     use axum::middleware::{Next, from_fn};
-    use axum::response::IntoResponse;
 
     use super::*;
     use crate::{Page, Settings, ToolRouter};

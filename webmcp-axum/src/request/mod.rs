@@ -7,6 +7,7 @@ mod body;
 mod context;
 mod dry_run;
 mod entry;
+mod guards;
 mod handler;
 mod in_process;
 mod json_form;
@@ -14,6 +15,7 @@ mod lookup;
 #[cfg(feature = "multipart")]
 mod multipart;
 mod origin;
+mod query;
 mod receive;
 mod urls;
 
@@ -22,8 +24,9 @@ pub(crate) use body::announces_more_than;
 pub(crate) use context::Context;
 pub(crate) use dry_run::DryRun;
 pub(crate) use entry::entry;
+pub(crate) use guards::{Asking, Extractors, Guards, ThenLast, guards};
 pub(crate) use handler::{Fallback, Served, serve_route};
-pub(crate) use in_process::InProcess;
+pub(crate) use in_process::{InProcess, PLACEHOLDER, answer_probe, probe_page, probe_tool};
 #[cfg(feature = "mcp")]
 pub(crate) use in_process::{beneath, forwarded};
 pub(crate) use origin::refuse_cross_origin;

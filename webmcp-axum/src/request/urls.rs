@@ -66,19 +66,6 @@ impl Urls {
         on_this_origin([&self.prefix, pattern].concat())
     }
 
-    /// Like [`route`](Self::route), with values for the parameters in the part that it shares with this
-    /// request's pattern, if there are any. The `{id}` of `/people/{id}` is not that of `/tickets/{id}`.
-    pub(crate) fn with_shared_parameters(&self, pattern: &str, own_pattern: &str) -> Option<String> {
-        let shared = pattern.split('/').zip(own_pattern.split('/')).take_while(|(other, own)| other == own);
-        let length: usize = shared.map(|(segment, _)| segment.len() + 1).sum();
-        let (head, tail) = pattern.split_at_checked(length.checked_sub(1)?)?;
-        if !head.contains('{') {
-            return None;
-        }
-        let head = Route::new(head).fill(&self.prefix, |name| find(&self.params, name)).ok()?;
-        Some(on_this_origin(head + tail))
-    }
-
     /// The path of one of the router's patterns, if this request has a value for each of its parameters.
     pub(crate) fn with_own_parameters(&self, pattern: &str) -> Option<String> {
         Route::new(pattern).fill(&self.prefix, |name| find(&self.params, name)).ok().map(on_this_origin)
@@ -93,7 +80,7 @@ impl Urls {
     /// The part of an address bar's path that this router would be given.
     pub(crate) fn within_router<'a>(&self, path: &'a str) -> Option<&'a str> {
         match path.strip_prefix(&self.prefix)? {
-            "" => Some("/"),
+            "" if !path.is_empty() => Some("/"),
             rest => Some(rest).filter(|rest| rest.starts_with('/')),
         }
     }

@@ -14,7 +14,6 @@ use serde_json::value::RawValue;
 use webmcp_core::Locale;
 use webmcp_core::server::{Asset, Privacy, to_inert};
 
-use super::pages::{Surroundings, surroundings};
 use crate::request::Context;
 use crate::{Page, headers};
 
@@ -29,8 +28,10 @@ struct PageFacts<'a> {
     untrusted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<&'a RawValue>,
-    #[serde(flatten)]
-    surroundings: Surroundings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ask: Option<String>,
+    #[serde(skip_serializing_if = "Not::not")]
+    browsing: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     visitor: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +60,8 @@ pub(super) fn page_element(context: &Context) -> String {
         description: notes.description.as_deref(),
         untrusted: notes.untrusted,
         state: notes.state.as_deref(),
-        surroundings: surroundings(context),
+        ask: context.site().directory.own_route.as_deref().map(|route| context.urls.route(route)),
+        browsing: settings.browsing,
         visitor: visit.visitor.as_deref(),
         timeout: settings.timeout.map(|timeout| timeout.as_millis()),
         limit: settings.result_bytes,
@@ -120,7 +122,7 @@ fn privacy(context: &Context) -> Privacy {
         Privacy::Shared
     } else if !visit.headers.is_empty() {
         Privacy::Secret
-    } else if visit.mention.is_some() || visit.mention_tools.is_some() || visit.visitor.is_some() {
+    } else if visit.visitor.is_some() {
         Privacy::Personal
     } else {
         Privacy::Shared

@@ -3,15 +3,16 @@
 use axum::http::response::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
-use webmcp_core::Status;
+use webmcp_core::{Locale, Status};
 
 use super::with_body;
 use crate::Outcome;
 use crate::outcome::Reason;
 
-pub(super) fn respond(outcome: &Outcome, result: String, mut parts: Parts) -> Response {
+/// The result is never cut, since the limits on its size are those of agents' hosts.
+pub(super) fn respond(outcome: &Outcome, mut parts: Parts, locale: Option<&Locale>) -> Response {
     prepare(outcome, &mut parts);
-    with_body(parts, "application/json", result)
+    with_body(parts, "application/json", outcome.call_result(usize::MAX, locale))
 }
 
 /// Gives a response that carries a result a status that agrees with it. It never redirects.

@@ -24,8 +24,9 @@ pub(super) fn respond(Handled { context, call, mut outcome, parts, content, .. }
     response
 }
 
-pub(super) fn with_outcome(outcome: Outcome, parts: Parts) -> Response {
-    let mut response = json::respond(&outcome, String::new(), parts);
+pub(super) fn with_outcome(outcome: Outcome, mut parts: Parts) -> Response {
+    json::prepare(&outcome, &mut parts);
+    let mut response = super::with_body(parts, "application/json", String::new());
     response.extensions_mut().insert(outcome);
     response
 }

@@ -29,7 +29,7 @@ use webmcp_core::{Locale, Status};
 #[cfg(feature = "mcp")]
 pub(crate) use document::{message_page, shell};
 pub(crate) use guess::{Source, guess};
-pub(crate) use pages::look_up;
+pub(crate) use pages::list_pages;
 pub(crate) use result::RESULT_BYTES;
 
 use self::content::Content;
@@ -93,10 +93,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         Caller::Htmx(htmx) => htmx::respond(handled, htmx),
         Caller::Runtime(htmx) => runtime::respond(handled, htmx).await,
         Caller::Mcp => mcp::respond(handled),
-        Caller::Json => {
-            let result = handled.outcome.call_result(context.result_bytes(), context.locale());
-            json::respond(&handled.outcome, result, handled.parts)
-        }
+        Caller::Json => json::respond(&handled.outcome, handled.parts, context.locale()),
     };
     // The responder may have rendered the shell and the tool's view.
     if document::log_mistakes(context) {
@@ -147,11 +144,12 @@ fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Optio
     if matches!(call.caller, Caller::Turbo | Caller::Htmx(_)) && parts.status.as_u16() >= 400 {
         failure::set(outcome, locale, &mut parts.headers);
     }
-    let result = || outcome.call_result(RESULT_BYTES, locale);
     match call.caller {
         Caller::Mcp => mcp::with_outcome(outcome.clone(), parts),
-        Caller::Json => json::respond(outcome, result(), parts),
-        Caller::Runtime(htmx) => runtime::Answer::new(result()).send(outcome, parts, htmx),
+        Caller::Json => json::respond(outcome, parts, locale),
+        Caller::Runtime(htmx) => {
+            runtime::Answer::new(outcome.call_result(RESULT_BYTES, locale)).send(outcome, parts, htmx)
+        }
         Caller::Browser | Caller::Turbo | Caller::Htmx(_) => {
             match browser::explanation(outcome, parts.status, locale) {
                 Some(page) if body.size_hint().exact() == Some(0) => with_html(parts, page),

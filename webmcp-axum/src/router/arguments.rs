@@ -1,9 +1,10 @@
 //! Reads a page's tools from a handler's first argument, and a tool from its last.
 
-use axum::extract::FromRequestParts;
+use axum::extract::{FromRequest, FromRequestParts};
 use axum::handler::Handler;
 use webmcp_core::{Tool, ToolSet};
 
+use crate::request::{Extractors, ThenLast};
 use crate::{Input, Invalid, Page};
 
 /// The arguments of a handler whose first one is a [`Page`].
@@ -13,9 +14,13 @@ use crate::{Input, Invalid, Page};
     note = "if it takes one, move that to the front",
     note = "for a route that offers no tools, use `.route(path, get(handler))`"
 )]
-pub trait PageArguments: 'static {
+pub trait PageArguments<S = ()>: 'static {
     #[doc(hidden)]
     type Set: ToolSet;
+
+    /// The extractors after the page, which may be all that keeps a visitor out.
+    #[doc(hidden)]
+    type Rest: Extractors<S>;
 }
 
 /// The arguments of a handler whose last one is an [`Input`], or `Result<Input<T>, Invalid<T>>`.
@@ -30,7 +35,7 @@ pub trait ToolArguments<S>: 'static {
 
     /// The extractors before the input, which may be all that keeps a visitor out.
     #[doc(hidden)]
-    type Others: FromRequestParts<S>;
+    type Others: FromRequestParts<S> + Extractors<S>;
 }
 
 /// An axum [`Handler`]. This trait only gives a better error when a tool's handler is not one.
@@ -51,6 +56,12 @@ mod never {
     pub enum NoPage {}
 }
 
+#[diagnostic::do_not_recommend]
+impl<Via: 'static, Set: ToolSet, S: Sync> PageArguments<S> for (Via, Page<Set>) {
+    type Set = Set;
+    type Rest = ();
+}
+
 macro_rules! arguments {
     ($($first:ident $($rest:ident)*)?) => {
         arguments!(@one $($first $($rest)*)?);
@@ -58,14 +69,20 @@ macro_rules! arguments {
     };
     (@one $($other:ident)*) => {
         #[diagnostic::do_not_recommend]
-        impl<Via: 'static, Set: ToolSet, $($other: 'static),*> PageArguments for (Via, Page<Set>, $($other),*) {
+        impl<Via: 'static, Set: ToolSet, S: Sync, $($other,)* Last> PageArguments<S> for (Via, Page<Set>, $($other,)* Last)
+        where
+            $($other: FromRequestParts<S> + 'static,)*
+            Last: FromRequest<S, Via> + 'static,
+        {
             type Set = Set;
+            type Rest = ThenLast<($($other,)*), Last, Via>;
         }
 
         #[doc(hidden)]
         #[diagnostic::do_not_recommend]
-        impl<Via: 'static, $($other: 'static),*> PageArguments for (Via, never::NoPage, $($other),*) {
+        impl<Via: 'static, S: Sync, $($other: 'static),*> PageArguments<S> for (Via, never::NoPage, $($other),*) {
             type Set = ();
+            type Rest = ();
         }
 
         arguments!(@tool Input<T>; $($other)*);

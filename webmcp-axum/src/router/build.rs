@@ -17,7 +17,8 @@ use super::directory::Directory;
 use super::listing::{ListedTool, Listing};
 use super::site::{Endpoint, OwnRoute, Role, ServedTool, Site};
 use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
-use crate::request::{entry, refuse_cross_origin};
+use crate::request::{Served, entry, refuse_cross_origin};
+use crate::respond::list_pages;
 use crate::{Assets, MemoryStore, Settings};
 
 pub(super) fn build<S: Clone + Send + Sync + 'static>(
@@ -53,6 +54,10 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 
     let publish = |asset| folder.clone() + &assets.add(asset);
     let site = Arc::new(site(&listing, &router.routes, settings, &publish));
+    if let Some(route) = &site.directory.own_route {
+        let endpoint = Arc::new(Endpoint::new(&site, route, Role::default()));
+        app = app.route(route, get(Served(list_pages::<S>, endpoint)));
+    }
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }

@@ -38,6 +38,10 @@ impl Hooks {
         }
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.loaders.is_empty() && self.checks.is_empty() && self.lookups.is_empty()
+    }
+
     pub(crate) fn lookup(&self, tool: &Declaration, field: &str) -> Option<&BoxedLookup> {
         let found = self.lookups.iter().find(|(own, lookup)| own == field && lookup.tool.is(tool));
         found.map(|(_, lookup)| lookup)

@@ -10,7 +10,7 @@ use webmcp_core::server::{Declaration, to_inert};
 use super::Hooks;
 use super::site::Role;
 
-pub(super) const DRY_RUN: &str = "/_check";
+pub(crate) const DRY_RUN: &str = "/_check";
 
 pub(crate) struct Listing {
     pub(crate) pages: Vec<ListedPage>,

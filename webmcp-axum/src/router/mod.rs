@@ -28,14 +28,14 @@ use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments, ToolHandler};
 pub(crate) use hooks::Hooks;
-pub(crate) use listing::{ListedPage, ListedTool, Listing};
+pub(crate) use listing::{DRY_RUN, ListedPage, ListedTool, Listing};
 pub use problems::BuildError;
 pub(crate) use route::{Route, encode_path};
 pub(crate) use site::{Endpoint, OwnRoute, Role, Site};
 
 use self::factory::Factory;
 use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
-use crate::request::{DryRun, Fallback, Served, serve_route};
+use crate::request::{DryRun, Fallback, Served, guards, serve_route};
 use crate::{Check, Input, Loader, Lookup, Settings};
 
 /// An axum router that also knows its pages and tools.
@@ -99,9 +99,10 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     /// Adds a GET route that offers the tools in its handler's first argument, a [`Page`](crate::Page).
     #[track_caller]
-    pub fn page<H: Handler<T, S>, T: PageArguments>(self, path: &str, handler: H) -> Self {
+    pub fn page<H: Handler<T, S>, T: PageArguments<S>>(self, path: &str, handler: H) -> Self {
         let () = <T::Set as ToolSet>::VALID;
-        self.handle(path, Role { page: Some(set::<T::Set>()), ..Role::default() }, handler)
+        let guards = Some(guards::<T::Rest, S>());
+        self.handle(path, Role { page: Some(set::<T::Set>()), guards, ..Role::default() }, handler)
     }
 
     /// Adds the route of the tool in the handler's last argument, an [`Input`].
@@ -109,18 +110,18 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
     #[track_caller]
     pub fn tool<H: ToolHandler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
-        self.handle(path, role::<H, T::Tool>(), handler).dry_run::<T>(path, false)
+        self.handle(path, role::<H, T, S>(), handler).dry_run::<T>(path, false)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
     #[track_caller]
-    pub fn tool_page<H: ToolHandler<T, S>, T: PageArguments + ToolArguments<S>>(
+    pub fn tool_page<H: ToolHandler<T, S>, T: PageArguments<S> + ToolArguments<S>>(
         self,
         path: &str,
         handler: H,
     ) -> Self {
         let () = <T::Set as ToolSet>::VALID;
-        let role = Role { page: Some(set::<T::Set>()), ..role::<H, T::Tool>() };
+        let role = Role { page: Some(set::<T::Set>()), ..role::<H, T, S>() };
         self.handle(path, role, handler).dry_run::<T>(path, false)
     }
 
@@ -275,10 +276,9 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         if path.contains("{*") {
             return self;
         }
-        let role =
-            Role { tool: Some(T::Tool::declaration()), dry_run: true, lacks_handler, ..Role::default() };
+        let role = Role { dry_run: true, lacks_handler, ..role::<(), T, S>() };
         let path = path.trim_end_matches('/');
-        let router = self.handle(&[path, listing::DRY_RUN].concat(), role, DryRun::of::<T>());
+        let router = self.handle(&[path, DRY_RUN].concat(), role, DryRun::of::<T>());
         #[cfg(feature = "mcp")]
         if !lacks_handler && T::Tool::declaration().info.confirms() {
             return router.hand_over(path, Role { hand_over: true, ..role }, DryRun::of::<T>());
@@ -343,10 +343,11 @@ fn set<Set: ToolSet>() -> (TypeId, webmcp_core::server::Tree) {
     (TypeId::of::<Set>(), Set::TREE)
 }
 
-fn role<H, T: Tool>() -> Role {
+fn role<H, T: ToolArguments<S>, S: Send + Sync + 'static>() -> Role {
     // No trait tells such a handler from a function.
     let has_own_layer = std::any::type_name::<H>().starts_with("axum::handler::Layered<");
-    Role { tool: Some(T::declaration()), has_own_layer, ..Role::default() }
+    let guards = Some(guards::<T::Others, S>());
+    Role { tool: Some(T::Tool::declaration()), guards, has_own_layer, ..Role::default() }
 }
 
 impl<S> From<Router<S>> for ToolRouter<S> {

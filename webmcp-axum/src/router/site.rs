@@ -11,7 +11,7 @@ use super::factory::AnyFactory;
 use super::{Hooks, Route};
 use crate::extract::{BoxedCheck, BoxedLoader};
 use crate::once::SharedStore;
-use crate::request::InProcess;
+use crate::request::{Guards, InProcess};
 use crate::{Settings, Writes};
 
 pub(crate) struct Site {
@@ -47,6 +47,11 @@ pub(crate) struct OwnRoute {
 impl Site {
     pub(crate) fn page_route(&self, route: &str) -> Option<&OwnRoute> {
         self.routes.iter().find(|own| own.role.page.is_some() && own.route == route)
+    }
+
+    pub(crate) fn dry_run_route(&self, tool: &Declaration) -> Option<&OwnRoute> {
+        let mut dry_runs = self.routes.iter().filter(|own| own.role.dry_run && !own.role.hand_over);
+        dry_runs.find(|own| own.role.tool.is_some_and(|own| own.is(tool)))
     }
 
     pub(crate) fn tool(&self, tool: &Declaration) -> Option<&ServedTool> {
@@ -86,6 +91,8 @@ impl Endpoint {
 pub(crate) struct Role {
     pub(crate) page: Option<(TypeId, Tree)>,
     pub(crate) tool: Option<&'static Declaration>,
+    /// The handler's extractors, apart from the one that makes it a page or a tool.
+    pub(crate) guards: Option<Guards>,
     pub(crate) dry_run: bool,
     /// It is the page on which a person finishes an MCP client's call. That is a dry run too.
     pub(crate) hand_over: bool,

@@ -27,10 +27,10 @@ struct ReadPage {
 impl Client {
     /// Nothing unless this is a browsing tool of the page.
     pub(super) async fn browse(&mut self, tool: &str, arguments: &Value) -> Option<Answer> {
-        let facts = self.tab.facts.clone().filter(|facts| facts["browsing"].is_object())?;
+        let facts = self.tab.facts.clone().filter(|facts| facts["browsing"] == true)?;
         let answer = match tool {
             "open_page" => match OpenPage::deserialize(arguments) {
-                Ok(arguments) => Ok(self.open_page(&facts, arguments).await),
+                Ok(arguments) => Ok(self.open_page(arguments).await),
                 Err(error) => Err(error),
             },
             "read_page" => {
@@ -41,25 +41,20 @@ impl Client {
         Some(answer.unwrap_or_else(|error| invalid(tool, FieldError::new("type", error.to_string()), None)))
     }
 
-    async fn open_page(&mut self, facts: &Value, OpenPage { url, discard }: OpenPage) -> Answer {
+    async fn open_page(&mut self, OpenPage { url, discard }: OpenPage) -> Answer {
         if url.trim().is_empty() {
             return invalid("open_page", FieldError::new("required", "is required").at("url"), None);
         }
-        let mut pages: Vec<_> = facts["browsing"].get("here").into_iter().cloned().collect();
-        pages.extend(facts["pages"].as_array().into_iter().flatten().cloned());
-        let Some(url) = self.on_this_site(&url).filter(|_| could_be_page(&url)) else {
-            return self.refuse_url(&pages);
-        };
-        let mut said = match pages.iter().find(|page| address_of(page) == url.path()) {
-            Some(found) => json!({ "found": found }),
-            None => self.look_up(facts, &url).await,
-        };
+        let url = self.on_this_site(&url).filter(|_| could_be_page(&url));
+        let open = url.as_ref().map_or("", |url| &url[Position::BeforePath..Position::AfterQuery]);
+        let mut said = self.ask_for_pages(Some(open)).await;
+        let Some(url) = url else { return self.refuse_url(&said) };
         let is_same = |other: &Url| other[..Position::AfterQuery] == url[..Position::AfterQuery];
         let found = said["found"].take();
         if found.is_null() && !self.marked_links().iter().any(is_same) {
             return match said.get("failure") {
                 Some(failure) => Answer::of_result("open_page", failure),
-                None => self.refuse_url(said["pages"].as_array().unwrap_or(&pages)),
+                None => self.refuse_url(&said),
             };
         }
         if url.fragment().is_some() && is_same(&self.tab.url) {
@@ -95,10 +90,21 @@ impl Client {
         links.nodes().iter().filter_map(|link| self.on_this_site(&link.attr("href")?)).collect()
     }
 
-    async fn look_up(&mut self, facts: &Value, url: &Url) -> Value {
-        let Some(ask) = facts["browsing"]["ask"].as_str() else { return Value::Null };
-        let path = utf8_percent_encode(url.path(), NON_ALPHANUMERIC);
-        let request = Request::get(self.tab.resolve(&format!("{ask}?_webmcp=open&path={path}")));
+    /// The members `pages` and `more_pages` of the context.
+    pub(super) async fn other_pages(&mut self) -> Value {
+        let said = self.ask_for_pages(None).await;
+        if said["pages"].is_array() { said } else { json!({ "pages": [], "more_pages": true }) }
+    }
+
+    async fn ask_for_pages(&mut self, open: Option<&str>) -> Value {
+        let facts = self.tab.facts.as_ref();
+        let Some((ask, from)) = facts.and_then(|facts| facts["ask"].as_str().zip(facts["path"].as_str()))
+        else {
+            return json!({ "pages": [] });
+        };
+        let encode = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+        let open = open.map(|url| format!("&open={}", encode(url))).unwrap_or_default();
+        let request = Request::get(self.tab.resolve(&format!("{ask}?from={}{open}", encode(from))));
         let response = self.transport.send(request).await;
         serde_json::from_str(&response.body).ok().filter(|_| response.parts.status.is_success()).unwrap_or_else(|| {
             let source = Source::Layer { is_write: false };
@@ -107,9 +113,9 @@ impl Client {
         })
     }
 
-    fn refuse_url(&self, pages: &[Value]) -> Answer {
-        let routes =
-            pages.iter().flat_map(|page| [address_of(page), page["route"].as_str().unwrap_or_default()]);
+    fn refuse_url(&self, said: &Value) -> Answer {
+        let pages = said["pages"].as_array().into_iter().flatten();
+        let routes = pages.flat_map(|page| [address_of(page), page["route"].as_str().unwrap_or_default()]);
         let links = self.marked_links();
         let mut allowed: Vec<_> =
             routes.chain(links.iter().map(|url| &url[Position::BeforePath..])).collect();

@@ -26,6 +26,8 @@ pub struct Client {
     pub(super) outcomes: Vec<Value>,
     /// The digest of the visitor whom those belong to.
     visitor: Value,
+    /// Asked for with each new page, because `context` cannot wait.
+    pages: Value,
 }
 
 impl Client {
@@ -48,6 +50,7 @@ impl Client {
             last_call: Value::Null,
             outcomes: Vec::new(),
             visitor: Value::Null,
+            pages: Value::Null,
         }
     }
 
@@ -123,11 +126,10 @@ impl Client {
         let mut context = json!({
             "path": self.tab.url.path(), "title": title.trim(), "tools": self.tools(), "pending": pending,
         });
-        let given = ["route", "description", "untrusted", "state", "pages", "more_pages"]
-            .map(|key| (key, &facts[key]));
+        let given = ["route", "description", "untrusted", "state"].map(|key| (key, &facts[key]));
+        let given = given.into_iter().chain(["pages", "more_pages"].map(|key| (key, &self.pages[key])));
         let outcomes = Some(self.standings()).filter(|outcomes| !outcomes.is_empty()).into();
-        for (key, value) in given.into_iter().chain([("last_call", &self.last_call), ("outcomes", &outcomes)])
-        {
+        for (key, value) in given.chain([("last_call", &self.last_call), ("outcomes", &outcomes)]) {
             if !value.is_null() {
                 context[key] = value.clone();
             }
@@ -166,6 +168,9 @@ impl Client {
             self.visitor = facts["visitor"].clone();
             self.outcomes.clear();
             self.last_call = Value::Null;
+        }
+        if is_new_page {
+            self.pages = self.other_pages().await;
         }
         for src in markers.into_iter().filter_map(|marker| marker.src) {
             if !self.bundles.get(&src).is_some_and(Result::is_ok) {

@@ -67,6 +67,14 @@ interface OtherPage {
   tools: string[];
 }
 
+/** What the server says of the site's pages, or why it did not. */
+interface OtherPages {
+  found?: OtherPage;
+  pages?: OtherPage[];
+  more_pages?: boolean;
+  failure?: Result;
+}
+
 interface PageData {
   path?: string;
   route?: string;
@@ -74,9 +82,8 @@ interface PageData {
   state?: unknown;
   untrusted?: boolean;
   visitor?: string;
-  pages?: OtherPage[];
-  more_pages?: boolean;
-  browsing?: { here?: OtherPage; ask?: string };
+  ask?: string;
+  browsing?: boolean;
   limit?: number;
   timeout?: number;
   wait?: boolean;

@@ -96,3 +96,21 @@ async fn a_token_is_shown_once_and_never_to_an_agent() {
     tab.open("/t/acme/tokens").await;
     assert!(tab.html().contains("Laptop") && !tab.html().contains(&secret));
 }
+
+#[tokio::test]
+async fn an_agent_hears_only_of_pages_that_its_visitor_can_open() {
+    let app = app();
+    let mut guest = Client::new(app.clone());
+    guest.open("/sign-in").await;
+    assert_eq!(
+        guest.context()["pages"],
+        json!([{ "route": "/join/{code}", "tools": ["sign_out", "accept_invitation"] }])
+    );
+    assert!(!guest.html().contains("create_token") && !guest.html().contains("/tickets"));
+
+    for (email, is_admin) in [(MEMBER, false), (ADMIN, true)] {
+        let pages = visitor(&app, email).await.context()["pages"].to_string();
+        assert!(pages.contains("create_token") && pages.contains("edit_ticket"), "{pages}");
+        assert_eq!(pages.contains("start_invitation"), is_admin, "{pages}");
+    }
+}

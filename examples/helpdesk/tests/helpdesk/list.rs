@@ -57,3 +57,22 @@ async fn the_export_follows_the_filters_and_keeps_text_as_text() {
     }
     assert!(!file.contains("printer"));
 }
+
+#[tokio::test]
+async fn the_links_beneath_an_agents_search_lead_on_from_it() {
+    let mut tab = visitor(&app(), MEMBER).await;
+    for number in 0..31 {
+        create_ticket(&mut tab, &format!("Spare {number}")).await;
+    }
+    tab.open("/t/acme/tickets").await;
+    ok(tab.call("search_tickets", json!({ "query": "Spare", "page": 2 })).await);
+    let html = tab.html();
+    assert!(!html.contains("_args"), "{html}");
+    let link =
+        |before: &str| html.split(before).nth(1).unwrap().split('"').next().unwrap().replace("&amp;", "&");
+
+    tab.open(&link(r#"rel="next" href=""#)).await;
+    assert_eq!(tab.text(".pages span"), "Tickets found: 31 · Page 3 of 3");
+    tab.open(&link(r#"download="" href=""#)).await;
+    assert_eq!(tab.text("body").matches("Spare").count(), 31);
+}

@@ -79,6 +79,15 @@ function runCard(name, route) {
   return card(name, form, output);
 }
 
+/** @param {{ask: string, path: string}} facts */
+async function otherPages({ ask, path }) {
+  try {
+    return await (await fetch(`${ask}?from=${encodeURIComponent(path)}`, { mode: "same-origin" })).json();
+  } catch {
+    return { pages: [], more_pages: true };
+  }
+}
+
 /** @param {string} route */
 async function servedContext(route) {
   const address = addressOf(route);
@@ -88,7 +97,8 @@ async function servedContext(route) {
   const note = `\`${address}\` ${trouble || (facts ? "gives agents this in your session" : "lacks `page.script()`")}.`;
   if (!facts) return [h("p", {}, prose(note))];
 
-  const { path, description, untrusted, state, pages, more_pages } = facts;
+  const { path, description, untrusted, state } = facts;
+  const { pages, more_pages } = await otherPages(facts);
   const tools = [...new Set(markers.filter(({ covered }) => !covered).map(({ name }) => name))];
   const context = { path, route: facts.route, description, tools, untrusted, state, pages, more_pages };
   const rest = "Run `get_page_context` for what only a running page has, such as `forms` and `live`.";

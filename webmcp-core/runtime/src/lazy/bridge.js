@@ -1,6 +1,7 @@
 // An MCP server for clients in the same tab, over `postMessage`.
 
-import { call, isLeaving, leaving, modelContext, on, onScan, page, registry, settle } from "../runtime.js";
+import { call, isLeaving, leaving, loadAgain, modelContext, on, onScan, page } from "../runtime.js";
+import { registry, settle } from "../runtime.js";
 
 const CHANNEL = "mcp-default";
 
@@ -52,13 +53,14 @@ onScan(() => {
 });
 
 /**
- * MCP clients drop WebMCP's own hints, and take a tool without the standard ones for destructive.
+ * MCP clients drop WebMCP's own hints. `destructiveHint: false` would promise that a write only adds, which
+ * only the tool itself can know.
  * @param {Definition} tool
  */
 function withStandardHints(tool) {
-  const { readOnlyHint, consequentialHint } = tool.annotations;
+  const { readOnlyHint } = tool.annotations;
   const hints = {
-    destructiveHint: !!consequentialHint,
+    destructiveHint: !readOnlyHint,
     idempotentHint: !!readOnlyHint,
     openWorldHint: false,
   };
@@ -66,10 +68,10 @@ function withStandardHints(tool) {
 }
 
 /** @param {string} name */
-function unknownTool(name) {
-  const { pages = [], browsing } = page();
+async function unknownTool(name) {
+  const { pages = [] } = (await (await loadAgain("call"))?.askForPages()) ?? {};
   const addresses = pages.filter(({ tools }) => tools.includes(name)).map(({ url, route }) => url ?? route);
-  const way = browsing ? "Go there with open_page" : "The visitor has to go there";
+  const way = page().browsing ? "Go there with open_page" : "The visitor has to go there";
   const advice = addresses.length ? `. It is on ${addresses.join(" and ")}. ${way}, then call it.` : "";
   const data = addresses.length ? { pages: addresses } : undefined;
   return { error: { code: -32602, message: `Unknown tool: ${name}${advice}`, data } };

@@ -16,10 +16,11 @@ import { askInForm } from "./call/ask.js";
 import { awaiting } from "./call/awaiting.js";
 import { pageContext } from "./call/context.js";
 import { fit, fits, largestFitting } from "./call/fit.js";
+import { askForPages } from "./call/pages.js";
 import { run } from "./call/run.js";
 import { writesEnded } from "./call/writes.js";
 
-export { fit };
+export { askForPages, fit };
 
 const BROWSING_TOOLS = ["open_page", "read_page"];
 
@@ -52,7 +53,7 @@ async function browse(name, args, signal) {
   if (!module) return failed("network");
   if (name === "read_page") return module.readPage(args, { fits, largestFitting });
   await writesEnded();
-  return module.openPage(args, signal);
+  return module.openPage(args, { askForPages, signal });
 }
 
 /** A widget may have been set up at any time, so each call looks for one. */

@@ -1,8 +1,8 @@
 // `open_page`.
 
-import { all, create, holdsWork, lazy, navigate, page, parse, reasonFor } from "../../runtime.js";
-import { failed, result, running, leaveAfterResult, stopLeaving, t, takeTurn, timeout } from "../../runtime.js";
-import { cancelled, isLeaving, leaving, waiting, withdraw } from "../../runtime.js";
+import { all, cancelled, create, failed, holdsWork, isLeaving, lazy, leaving } from "../../runtime.js";
+import { leaveAfterResult, navigate, result, running, stopLeaving, t, takeTurn } from "../../runtime.js";
+import { waiting, withdraw } from "../../runtime.js";
 import { invalid, refuseArguments } from "./refuse.js";
 
 /** @param {OtherPage} other */
@@ -36,43 +36,12 @@ function linksWithin(selector) {
 
 const markedLinks = () => linksWithin("[data-webmcp-open]:not([data-webmcp-private] *)");
 
-function mentionedPages() {
-  const { pages = [], browsing } = page();
-  return browsing?.here ? [browsing.here, ...pages] : pages;
-}
-
-/** @param {OtherPage[]} pages */
-function refuseUrl(pages) {
+/** @param {OtherPage[]} [pages] */
+function refuseUrl(pages = []) {
   const addresses = pages.flatMap((other) => [addressOf(other), other.route]);
   const allowed = [...new Set([...addresses, ...markedLinks().map(relative)])];
   const message = t("must be one of these pages, with a value in place of each parameter in braces");
   return invalid("url", "choice", message, { data: { allowed } });
-}
-
-/**
- * Only the router knows which route a path with parameters leads to. It is asked at a page, because a request
- * for the path itself could run a plain route.
- * @param {URL} url
- * @param {AbortSignal} [agent]
- * @returns {Promise<{found?: OtherPage, pages?: OtherPage[], failure?: Result}>}
- */
-async function lookUp(url, agent) {
-  const found = mentionedPages().find((other) => addressOf(other) === url.pathname);
-  const ask = page().browsing?.ask;
-  if (found || !ask) return { found };
-
-  const limit = AbortSignal.timeout(timeout());
-  try {
-    const response = await fetch(`${ask}?_webmcp=open&path=${encodeURIComponent(url.pathname)}`, {
-      mode: "same-origin",
-      redirect: "manual",
-      signal: AbortSignal.any(agent ? [agent, limit] : [limit]),
-    });
-    if (response.ok) return parse(await response.text()) ?? { failure: failed("server_error") };
-    return { failure: failed(reasonFor(response.status)) };
-  } catch {
-    return { failure: agent?.aborted ? cancelled() : failed(limit.aborted ? "timeout" : "network") };
-  }
 }
 
 /**
@@ -143,22 +112,23 @@ function opened(url, destination) {
 
 /**
  * @param {Args} args
- * @param {AbortSignal} [signal]
+ * @param {{askForPages: Lazy["call"]["askForPages"], signal?: AbortSignal}} means
  * @returns {Promise<Result>}
  */
-export async function openPage(args, signal) {
+export async function openPage(args, { askForPages, signal }) {
   const refusal = refuseArguments(args, { url: "string", discard: "boolean" });
   if (refusal) return refusal;
   if (!args.url?.trim()) return invalid("url", "required", t("is required"));
   const url = parseUrl(args.url);
   // Braces are a parameter that was left in, and `_webmcp` names the library's own addresses.
   if (!url || !isOnThisSite(url) || /^[^?#]*[{}]|[/?]_webmcp/.test(args.url))
-    return refuseUrl(mentionedPages());
+    return refuseUrl((await askForPages({ open: "", signal })).pages);
 
   const isMarked = markedLinks().some((link) => withoutFragment(link) === withoutFragment(url));
-  const { found, pages, failure } = await lookUp(url, signal);
-  if (!found && !isMarked) return failure ?? refuseUrl(pages ?? mentionedPages());
+  // The address itself is not requested to find out, since that could run a plain route.
+  const { found, pages, failure } = await askForPages({ open: url.pathname + url.search, signal });
   if (signal?.aborted) return cancelled();
+  if (!found && !isMarked) return failure ?? refuseUrl(pages);
 
   if (url.hash && withoutFragment(url) === withoutFragment(location)) {
     location.assign(url);

@@ -3,6 +3,7 @@
 import { controls, endedCalls, lastCall, lazy, page, registry, result, size, t } from "../../runtime.js";
 import { valuesOf, waiting } from "../../runtime.js";
 import { fits, withFewerItems } from "./fit.js";
+import { askForPages } from "./pages.js";
 
 /** @param {FormTool} tool */
 function progress(tool) {
@@ -36,8 +37,9 @@ function currentLastCall() {
 
 /** @returns {Promise<Record<string, unknown>>} */
 async function gather() {
+  const { pages = [], more_pages, failure } = await askForPages();
   const live = await lazy.script?.liveValues();
-  const { route, description, state, untrusted, pages, more_pages } = page();
+  const { route, description, state, untrusted } = page();
   // Of a list's repeated forms, only one that waits is of interest.
   const tools = [...registry.live.values()].map((tool) => waiting.get(tool.name)?.tool ?? tool);
   const outcomes = [...endedCalls(), ...[...waiting.values()].map(standing)];
@@ -55,7 +57,7 @@ async function gather() {
     state,
     live,
     pages,
-    more_pages,
+    more_pages: failure ? true : more_pages,
   };
   return JSON.parse(JSON.stringify(context));
 }
