@@ -12,7 +12,7 @@ const CORE = `
 /** The parts of lazy modules, by folder, under the same rule. */
 const PARTS = {
   browse: "refuse sight markdown read open",
-  call: "fit fill writes run awaiting ask pages context",
+  call: "fit fields fill writes run awaiting ask pages context",
   htmx: "versions watchers",
   submission: "typing failure queue",
 };

@@ -13,6 +13,7 @@ manual! {
     checks: "docs/checks.md",
     conditional: "docs/conditional.md",
     deployment: "docs/deployment.md",
+    edits: "docs/edits.md",
     existing_app: "docs/existing-app.md",
     fields: "docs/fields.md",
     first_tool: "docs/first-tool.md",

@@ -42,7 +42,8 @@ impl FieldError {
 
     /// The error for a record that has changed since its form was shown. It has the code `conflict`.
     ///
-    /// The library reports it for a `version` field. A handler returns it if its own update finds another version.
+    /// The library reports it if saving would undo that change. A handler returns it if its own update finds
+    /// another version.
     pub fn conflict() -> Self {
         Self::new(
             "conflict",
@@ -80,6 +81,13 @@ impl FieldError {
     /// The message, with its placeholders filled.
     pub fn message(&self) -> &str {
         if self.0.values.is_empty() { &self.0.template } else { &self.0.filled }
+    }
+
+    /// Gives a placeholder another value.
+    pub(crate) fn replace(&mut self, name: &'static str, value: impl fmt::Display) {
+        self.0.values.retain(|(other, _)| *other != name);
+        self.0.values.push((name, format_compact!("{value}")));
+        self.fill();
     }
 
     fn fill(&mut self) {
@@ -237,6 +245,10 @@ impl Errors {
             *error = FieldError::new(error.0.code.clone(), message).at(error.field());
         }
         self
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut FieldError> {
+        self.list.iter_mut()
     }
 
     pub(crate) fn is_full(&self) -> bool {

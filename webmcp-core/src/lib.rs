@@ -42,7 +42,7 @@ pub mod server {
     pub use crate::error::ErrorJson;
     pub use crate::field::{Decoder, Records};
     pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
-    pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Submission, Submitted};
+    pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Shown, Submission, Submitted};
     pub use crate::json::raw::is_deeper;
     pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};

@@ -3,7 +3,7 @@
 use crate::field::{Placement, Spec};
 use crate::input::Reader;
 use crate::schema::MAX_BYTES;
-use crate::tool::{Declaration, Example, Info};
+use crate::tool::{Declaration, Example};
 use crate::{FieldError, Limits};
 
 /// Sentences that read on from the tool's name.
@@ -21,7 +21,7 @@ impl Declaration {
         let mut review = Review::default();
         review.advise_length("its name", self.info.name, 30);
         review.advise_length("its description", self.info.description, 500);
-        self.specs().walk(&mut |path, spec| review.field(&self.info, path, spec));
+        self.specs().walk(&mut |path, spec| review.field(self, path, spec));
         if self.specs().iter().filter(|spec| spec.is_version()).count() > 1 {
             review.problems.push("it has more than one `version` field; keep one".into());
         }
@@ -43,9 +43,9 @@ impl Declaration {
 }
 
 impl Review {
-    fn field(&mut self, info: &Info, path: &str, spec: &Spec) {
+    fn field(&mut self, tool: &Declaration, path: &str, spec: &Spec) {
         let problems = spec.mistakes.iter().cloned().chain(spec.rule_mistakes().map(Into::into));
-        let problems = problems.chain(misplacement(info, path, spec).map(Into::into));
+        let problems = problems.chain(misplacement(tool, path, spec).map(Into::into));
         self.problems.extend(problems.map(|problem| format!("the field `{path}`: {problem}")));
         if spec.is_argument() && spec.help.is_empty() {
             self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
@@ -89,7 +89,10 @@ impl Review {
 }
 
 /// Why a field cannot do without an ordinary control.
-fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
+fn misplacement(tool: &Declaration, path: &str, spec: &Spec) -> Option<&'static str> {
+    let info = &tool.info;
+    let parent = path.rsplit_once('.').and_then(|(parent, _)| tool.specs().at(parent));
+    let is_row_id = spec.placement == Placement::Hidden && parent.is_some_and(|parent| parent.list.is_some());
     let is_single = spec.kind().is_some() && spec.list.is_none();
     Some(match spec.placement {
         Placement::Control if spec.is_buttons() && path != spec.name => {
@@ -109,8 +112,11 @@ fn misplacement(info: &Info, path: &str, spec: &Spec) -> Option<&'static str> {
             "a `lookup` field cannot be in a human-only group; move it out"
         }
         Placement::Control => return None,
-        _ if path != spec.name => {
-            "`hidden`, `version` and `agent_only` cannot be in a group or a row; move the field to the tool"
+        _ if is_row_id && spec.is_required() => {
+            "a new row has no value for this `hidden` field; make it an `Option`"
+        }
+        _ if path != spec.name && !is_row_id => {
+            "`version` and `agent_only` cannot be in a group or a row, nor `hidden` in a group; move the field to the tool"
         }
         Placement::Hidden | Placement::Version if !is_single => {
             "a `hidden` or `version` field holds one value; give it a type such as `String` or `u32`"

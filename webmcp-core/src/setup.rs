@@ -4,9 +4,9 @@ use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use crate::field::{Source, Spec, Specs, Value, steps};
+use crate::field::{MOVE_TO, REMOVE_ROW, ROW_NUMBER, Source, Spec, Specs, Value, steps};
 use crate::tool::Declaration;
 use crate::{Choice, DynamicField, Field, FieldValue, Locale, Tool};
 
@@ -46,9 +46,9 @@ impl<T: Tool> Setup<T> {
         Self { tailored: Tailored::new(T::declaration()), tool: PhantomData }
     }
 
-    /// Starts the form from a record. A field that an agent omits keeps the record's value, and
-    /// the record's choices stay valid even if they are not offered any more. The value of a `buttons`
-    /// field is ignored.
+    /// Starts the form from a record. A field that an agent omits or a layout leaves out keeps the record's
+    /// value, and a save that would undo a newer one is a conflict. The record's choices stay valid even if
+    /// they are not offered any more. The value of a `buttons` field is ignored.
     ///
     /// [`value`](Self::value) and [`fixed`](Self::fixed) outrank it, in either order.
     pub fn stored(mut self, record: &T) -> Self {
@@ -68,7 +68,7 @@ impl<T: Tool> Setup<T> {
         self
     }
 
-    /// Gives one field a stored value.
+    /// Gives one field the value that it starts with. Unlike a record's, it can change without a conflict.
     pub fn value(self, field: &str, value: impl FieldValue) -> Self {
         self.edit(field, |spec| (spec.stored, spec.is_recorded) = (Some(value.into_value()), false))
     }
@@ -184,6 +184,7 @@ impl Tailored {
         let mut tailored = setup.tailored;
         tailored.specs.arrange_stored();
         tailored.specs.settle_conditions();
+        tailored.specs.settle_dependence();
         tailored.specs.admit_stored();
         tailored
     }
@@ -212,6 +213,13 @@ impl Tailored {
                 } else if submitting && spec.lacks_fixed_value() {
                     mistakes.push(format!("`{path}` has no value; give it with `Setup::fixed`"));
                 }
+            });
+        }
+        if self.specs.has_stored() && self.specs.any(|spec| spec.hides_row_argument().is_some()) {
+            self.specs.walk(&mut |path, spec| {
+                mistakes.extend(spec.hides_row_argument().map(|name| {
+                    format!("agents change stored rows with `{name}`, so `{path}.{name}` needs another name; rename it")
+                }));
             });
         }
         mistakes
@@ -255,27 +263,6 @@ impl Tailored {
 }
 
 impl Specs {
-    /// The values that each field has in a form before anything is submitted, by its path without row numbers.
-    /// A field in a list has one for each row, and then that of a new row.
-    pub(crate) fn initial_values(&self) -> HashMap<String, Vec<Value>> {
-        let mut values = HashMap::default();
-        self.collect_values("", &self.initial(&Value::Absent), &mut values);
-        values
-    }
-
-    fn collect_values(&self, prefix: &str, group: &Value, values: &mut HashMap<String, Vec<Value>>) {
-        for (position, spec) in self.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
-            let (path, value) = (format!("{prefix}{}", spec.name), group.child(position));
-            if let Some(fields) = spec.fields() {
-                let new_row = spec.list.map(|_| spec.new_row());
-                for item in value.items().iter().chain(&new_row) {
-                    fields.collect_values(&format!("{path}."), item, values);
-                }
-            }
-            values.entry(path).or_default().push(value.clone());
-        }
-    }
-
     /// The number of items in all of the stored lists.
     pub(crate) fn stored_rows(&self) -> usize {
         fn count(value: &Value) -> usize {
@@ -295,16 +282,20 @@ pub(crate) fn without_rows(path: &str) -> String {
 }
 
 impl Spec {
-    /// Compares all that the methods of `Setup` can change in a form. A fixed value is not in it,
-    /// and hidden fields are written afresh each time.
+    /// Compares all that the methods of `Setup` can change in a form that has no stored or fixed value.
     pub(crate) fn is_same(&self, other: &Self) -> bool {
         self.rules == other.rules
             && (self.fixed, self.list) == (other.fixed, other.list)
-            && (self.fixed || self.is_carried() || self.stored == other.stored)
             && (self.loaded_choices, &self.dependence) == (other.loaded_choices, &other.dependence)
             && self.conditions == other.conditions
             && (matches!(self.source, Source::Declared) || self.has_same_definition(other))
             && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
+    }
+
+    /// The argument about a row whose name one of the row's own fields has.
+    fn hides_row_argument(&self) -> Option<&'static str> {
+        let fields = self.fields().filter(|_| self.list.is_some())?;
+        [ROW_NUMBER, REMOVE_ROW, MOVE_TO].into_iter().find(|name| fields.find(name).is_some())
     }
 
     fn lacks_choices(&self) -> bool {

@@ -189,7 +189,7 @@ async fn a_stored_record_stays_although_it_cannot_be_found_any_more() {
     assert_eq!((answer.status(), desk.assignee()), (Status::Ok, Some(900)));
     let mut client = open(&desk.app(), "/acme").await;
     assert_eq!(client.call("assign", json!({ "assignee": 901 })).await.error("assignee").code(), "choice");
-    client.call("assign", json!({ "assignee": null })).await;
+    client.call("assign", json!({ "clear_fields": ["assignee"] })).await;
     assert_eq!(desk.assignee(), None);
 }
 

@@ -55,16 +55,16 @@ async fn an_older_tab_is_told_once_and_keeps_what_was_typed() {
 }
 
 #[tokio::test]
-async fn a_conflict_shows_the_saved_values_that_the_form_would_replace() {
+async fn a_conflict_names_the_visitors_changes_and_the_newer_values() {
     let (app, note) = notes();
     let mut old = open(&app, "/").await;
     *note.lock().unwrap() = EditNote { revision: 2, text: "<b>Newer</b>".into(), tags: Vec::new() };
     old.form("edit_note").fill(json!({ "tags": ["mine"] })).submit().await;
-    assert_eq!(old.text(".webmcp-saved li"), "Text: <b>Newer</b>");
-    assert_eq!(old.text(".webmcp-saved li + li"), "Tags: (empty)");
+    assert_eq!(old.text(".webmcp-newer li"), "Text: <b>Newer</b>");
+    assert_eq!(old.text(".webmcp-own li"), "Tags");
 
     write(&mut old, "x").await.error("text");
-    assert!(!old.html().contains("webmcp-saved"), "the visitor has been told");
+    assert!(!old.html().contains("webmcp-newer"), "the visitor has been told");
     note.lock().unwrap().revision = 3;
     old.form("edit_note").fill(json!({ "text": "<b>Newer</b>", "tags": [] })).submit().await.error("");
     assert!(!old.html().contains("webmcp-saved"), "nothing differs");
@@ -103,10 +103,6 @@ async fn an_agent_hears_of_a_conflict_before_or_after_the_visitor_is_asked() {
         let (app, note) = notes();
         let mut client = open(&app, address).await;
         assert_eq!(client.schema("edit_note")["properties"].get("revision"), None);
-        assert_eq!(
-            client.call("edit_note", json!({ "revision": 2 })).await.error("revision").code(),
-            "fixed"
-        );
         assert_eq!(client.call("edit_note", json!({ "text": "Mine" })).await.status(), Status::AwaitingUser);
 
         note.lock().unwrap().revision = 2;
@@ -234,7 +230,7 @@ fn a_field_that_needs_its_control_fails_the_build() {
         .tool("/b", async |_: Input<MisplacedRead>| ());
     let problems = routes.build().unwrap_err().to_string();
     for expected in [
-        "`lines.id`: `hidden`, `version` and `agent_only` cannot be in a group",
+        "`lines.id`: a new row has no value for this `hidden` field",
         "`tags`: a `hidden` or `version` field holds one value",
         "`unseen`: the visitor would confirm",
         "more than one `version`",

@@ -154,7 +154,9 @@ fn a_record_fills_the_form_even_if_its_fields_have_changed() {
     let after = site_with(move || Setup::new().fields("custom", fields()).value("custom", record().custom));
     let page = before.page();
     page.shows("custom.seats", &["7"]);
-    let kept = dynamic(json!({ "seats": 8, "tier": 9, "sites": ["York"], "notes": "a, b", "leased": false }));
+    let kept = dynamic(
+        json!({ "seats": 8, "tier": 9, "sites": ["York"], "notes": "a, b", "leased": false, "gone": 1 }),
+    );
     before.form(&page.body(&[("custom.seats", "8")])).gave("custom", &kept);
     before.json(json!({ "custom": { "seats": 8 } })).gave("custom", &kept);
     // Only a record may keep a choice that is not offered.
@@ -190,7 +192,7 @@ fn each_row_has_the_fields() {
         async || Setup::new().stored(&order()).fields("lines.custom", [DynamicField::new::<u8>("size")]);
     let site = Site::new(routes::<Order>().loader(load));
     site.form(&site.page().body(&[])).is(&order());
-    site.json(json!({ "lines": [{}, {}, {}] })).refused("lines[2].custom.size", "required", "");
+    site.json(json!({ "lines": [{ "row_number": 0 }] })).refused("lines[2].custom.size", "required", "");
 }
 
 #[test]

@@ -112,6 +112,23 @@ fn site(round: &Arc<AtomicU64>, stored: fn(u64) -> Option<Drawing>) -> Site {
     }))
 }
 
+/// The arguments that turn one drawing into another: each `None` is cleared, and each row replaced.
+fn replacing(old: &Drawing, new: &Drawing) -> Json {
+    fn clear(value: &mut Json) {
+        match value {
+            Json::Null => *value = json!(""),
+            Json::Object(members) => members.values_mut().for_each(clear),
+            _ => {}
+        }
+    }
+    let mut arguments = json!(new);
+    clear(&mut arguments);
+    let rows = arguments["others"].as_array_mut().unwrap();
+    rows.iter_mut().for_each(|row| row["row_number"] = json!(0));
+    rows.extend((1..=old.others.len()).map(|number| json!({ "row_number": number, "remove_row": true })));
+    arguments
+}
+
 #[test]
 fn any_value_survives_a_form_with_leftovers_and_replaces_any_stored_one() {
     let round = Arc::default();
@@ -123,7 +140,7 @@ fn any_value_survives_a_form_with_leftovers_and_replaces_any_stored_one() {
         let (expected, page) = (drawing(seed, seed), editor.page());
         editor.json("{}").is(&expected);
         blank.json(json!(expected)).is(&expected);
-        other.json(json!(expected)).is(&expected);
+        other.json(replacing(&drawing(seed, !seed), &expected)).is(&expected);
 
         let leftovers: &[_] = match expected.main {
             Shape::Dot => &[("radius", "wide"), ("label", "left"), ("filled", "true"), ("points[0]", "x")],

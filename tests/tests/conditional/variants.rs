@@ -193,7 +193,7 @@ fn a_row_that_moves_keeps_its_own_omitted_values() {
     }
     let load = async || Setup::new().stored(&Devices { rows: vec![row("SN-1"), row("SN-2")] });
     let site = Site::new(routes::<Devices>().loader(load));
-    site.json(json!({ "rows": [{ "category": "hardware", "serial": "SN-2" }] })).gave("rows", [row("SN-2")]);
+    site.json(json!({ "rows": [{ "row_number": 1, "remove_row": true }] })).gave("rows", [row("SN-2")]);
 }
 
 #[test]

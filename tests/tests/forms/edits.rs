@@ -87,65 +87,19 @@ fn nulls() -> Json {
 }
 
 #[test]
-fn null_clears_only_what_the_schema_says_it_clears() {
+fn null_leaves_what_is_stored_and_what_the_visitor_typed() {
     let site = editor(booking);
-    let email = "new@example.com".parse().unwrap();
-    site.json(nulls()).is(&Booking { email, phone: None, requests: None, lounge: None, ..booking() });
-    let schema = site.schema();
-    let says_so = |name: &&str| schema["properties"][name].to_string().contains("null clears it");
-    let fields = ["email", "cabin", "insured", "phone", "requests", "lounge"];
-    assert_eq!(fields.into_iter().filter(says_so).collect::<Vec<_>>(), ["phone", "requests", "lounge"]);
-    assert!(schema["description"].as_str().unwrap().contains("null clears"));
-}
-
-#[test]
-fn null_leaves_what_the_visitor_typed() {
-    let site = editor(booking);
+    site.json(nulls()).is(&Booking { email: "new@example.com".parse().unwrap(), ..booking() });
     call(&site, "phone=555-0199&cabin=economy&insured=", nulls())
         .gave("phone", "555-0199".parse::<Phone>().ok())
         .gave("cabin", Cabin::Economy)
         .gave("insured", false)
-        .gave("requests", None::<()>);
+        .gave("requests", Some("Aisle"));
     call(&site, "phone=555-0199", json!({ "phone": "" })).gave("phone", None::<()>);
 }
 
 #[test]
-fn a_row_keeps_the_fields_that_a_call_omits() {
-    let site = editor(booking);
-    let vegan_bo = Passenger { meal: Some("vegan".into()), ..bo() };
-    let cy = passenger("Cy", None, false);
-    let cases = [
-        (json!([{}, { "meal": "vegan" }]), vec![ann(), vegan_bo.clone()]),
-        (json!([null, { "name": null, "meal": "vegan", "child": null }]), vec![ann(), vegan_bo.clone()]),
-        (json!([{ "name": "Ann" }, { "name": "Bo", "meal": "vegan" }]), vec![ann(), vegan_bo]),
-        (json!([{}, { "name": "Bob" }]), vec![ann(), Passenger { name: "Bob".into(), ..bo() }]),
-        (json!([{ "meal": null }, {}]), vec![Passenger { meal: None, ..ann() }, bo()]),
-        (json!([{ "name": "Bo" }, { "name": "Ann" }]), vec![bo(), ann()]),
-        (json!([{ "name": "Bo" }]), vec![bo()]),
-        (json!([{}, {}, { "name": "Cy" }]), vec![ann(), bo(), cy.clone()]),
-        (json!([{ "name": "Cy" }, { "name": "Ann" }, { "name": "Bo" }]), vec![cy.clone(), ann(), bo()]),
-        (json!([{ "name": "Cy" }]), vec![cy]),
-    ];
-    for (rows, passengers) in cases {
-        site.json(json!({ "passengers": rows })).is(&Booking { passengers, ..booking() });
-    }
-    // Nothing says which of the two rows this is, and guessing would drop the other.
-    site.json(json!({ "passengers": [{ "meal": "vegan" }] })).refused("passengers[0].name", "required", "");
-
-    let rows = &site.schema()["properties"]["passengers"];
-    assert!(rows["description"].as_str().unwrap().starts_with("Rows now: 2."));
-    assert_eq!(rows["items"]["required"], json!(null));
-}
-
-#[test]
-fn rows_that_the_visitor_changed_outrank_the_stored_ones() {
-    let typed = "passengers[0].name=Bo&passengers[0].meal=fish";
-    call(&editor(booking), typed, json!({ "passengers": [{ "meal": null }, { "name": "Cy" }] }))
-        .gave("passengers", [passenger("Bo", Some("fish"), false), passenger("Cy", None, false)]);
-}
-
-#[test]
-fn a_row_inherits_no_secret() {
+fn a_rows_secret_stays_with_that_row() {
     #[derive(Fields, Debug)]
     struct Card {
         name: String,
@@ -160,7 +114,12 @@ fn a_row_inherits_no_secret() {
     }
     let card = |code: Option<&str>| Card { name: "Visa".into(), code: code.map(Into::into) };
     let load = move || async move { Setup::new().stored(&Cards { cards: vec![card(Some("123"))] }) };
-    Site::new(routes::<Cards>().loader(load)).json(json!({ "cards": [{}] })).gave("cards", [card(None)]);
+    let site = Site::new(routes::<Cards>().loader(load));
+    site.json(json!({ "cards": [{ "row_number": 0, "name": "Visa", "move_to": 1 }] }))
+        .gave("cards", [card(None), card(Some("123"))]);
+    site.page().assert_connected();
+    site.form(&site.page().body(&[])).gave("cards", [card(Some("123"))]);
+    site.form(&site.page().body(&[("_clear.cards[0].code", "true")])).gave("cards", [card(None)]);
 }
 
 #[test]

@@ -152,7 +152,7 @@ fn an_optional_field_that_is_left_out_keeps_its_value_off_the_page() {
         || Setup::new().stored(&stored()),
     );
     let html = site.get("/").body;
-    for value in ["Private", "Tea", "gold", "true"] {
+    for value in ["Private", "Tea", "gold", "\"true\""] {
         assert!(!html.contains(value), "{value} in {html}");
     }
     site.form(&site.page().body(&[("name", "Bo")])).is(&Parcel { name: "Bo".into(), ..stored() });
@@ -199,9 +199,11 @@ fn a_value_that_was_sent_for_a_field_that_is_left_out_is_not_lost() {
 }
 
 #[test]
-fn keeping_reaches_no_secret_and_makes_no_row() {
-    let keep = "_sent=&_keep.code=0&_keep.lines[5].note=0&_keep.=x&_keep.lines.note=0";
-    order_site().form(keep).is(&Order { lines: Vec::new(), code: None, remark: None });
+fn keeping_shows_no_secret_and_survives_any_path() {
+    let keep =
+        "_sent=&_keep.code=0&_keep.lines[5].note=0&_keep.=x&_keep.lines.note=0&_clear.=&_clear.lines[9]=";
+    let answer = order_site().form(keep);
+    assert!(answer.status == 422 && !answer.body.contains("Private"), "{}", answer.body);
 }
 
 #[test]

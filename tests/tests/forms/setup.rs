@@ -4,6 +4,7 @@ use axum::http::StatusCode;
 use serde_json::json;
 use webmcp_axum::prelude::*;
 
+use crate::document::encode;
 use crate::site::{Site, routes};
 
 #[derive(Fields, Debug, Clone)]
@@ -49,7 +50,7 @@ fn editor() -> Site {
 fn an_edit_form_starts_from_the_record() {
     let site = editor();
     site.form(&site.page().body(&[])).is(&profile());
-    assert!(!site.schema_text().replace(r#""required":["city"]"#, "").contains("required"));
+    assert!(!site.schema_text().replace(r#""required":["row_number"]"#, "").contains("required"));
     assert_eq!(site.property("home")["required"], json!(null));
 }
 
@@ -63,7 +64,7 @@ fn an_agent_changes_only_what_it_names() {
         work: Some(place("Moss", Some(3))),
         ..profile()
     });
-    site.json(json!({ "trips": [{ "city": "Pisa" }] }))
+    site.json(json!({ "trips": [{ "row_number": 1, "city": "Pisa" }] }))
         .is(&Profile { trips: vec![place("Pisa", Some(4))], ..profile() });
 }
 
@@ -71,10 +72,11 @@ fn an_agent_changes_only_what_it_names() {
 fn a_stored_value_can_be_cleared() {
     let site = editor();
     let cleared = Profile { bio: None, public: false, tags: vec![], work: None, trips: vec![], ..profile() };
-    site.json(json!({ "bio": null, "public": false, "tags": null, "work": null, "trips": null }))
-        .is(&cleared);
+    site.json(json!({ "public": false, "clear_fields": ["bio", "tags", "work", "trips"] })).is(&cleared);
     site.json(json!({ "bio": "", "public": "", "tags": [], "work": "", "trips": [] })).is(&cleared);
-    site.form("name=Ann&bio=&tags[0]=&home.city=Oslo&home.floor=2&work.city=&work.floor=").is(&cleared);
+    let shown = site.page().pairs().into_iter().find(|(name, _)| name == "_shown").unwrap().1;
+    let emptied = "name=Ann&bio=&tags[0]=&home.city=Oslo&home.floor=2&work.city=&work.floor=";
+    site.form(&format!("{emptied}&{}", encode([("_shown", shown.as_str())]))).is(&cleared);
     site.json(json!({ "name": "" })).refused("name", "required", "");
 }
 
@@ -90,8 +92,8 @@ fn the_loader_can_limit_a_list() {
     let site =
         Site::new(routes::<Profile>().loader(async || Setup::new().stored(&profile()).max_items("trips", 1)));
     site.page().has("[name=_add][value=trips][hidden]");
-    assert_eq!(site.property("trips")["maxItems"], 1);
-    site.json(json!({ "trips": [{ "city": "A" }, { "city": "B" }] })).refused(
+    assert_eq!(site.schema()["properties"]["trips"]["description"], "The most rows that it can have: 1.");
+    site.json(json!({ "trips": [{ "row_number": 0, "city": "B" }] })).refused(
         "trips",
         "items",
         "only 1 item",

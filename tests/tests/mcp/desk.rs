@@ -98,6 +98,7 @@ pub(crate) fn router() -> ToolRouter<Log> {
     let tenant = ToolRouter::new()
         .tool("/teams/{team}/invite", invite)
         .route_layer(from_fn(admins))
+        .page("/notes/{id}", async |page: Page<EditNote>| maud::html! { (page.form::<EditNote>()) })
         .tool("/notes/{id}", edit)
         .loader(load)
         .tool("/files/{name}", file::<ReadFile>)

@@ -65,9 +65,12 @@ async fn path_parameters_are_required_arguments_and_no_record_is_in_the_list() {
     let mcp = assistant(&desk(desk::mcp()).0, "/t/acme/mcp", Some("ada"));
     let (edit, invite) = (mcp.schema("edit_note").await, mcp.schema("invite").await);
     assert_eq!([&edit["required"], &invite["required"]], [&json!(["id"]), &json!(["team", "email"])]);
-    assert_eq!(edit["properties"].as_object().unwrap().keys().collect::<Vec<_>>(), ["body", "id", "title"]);
+    assert_eq!(
+        edit["properties"].as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["body", "clear_fields", "id", "title"]
+    );
     assert_eq!(edit["properties"]["id"]["type"], "string");
-    assert!(edit["description"].as_str().unwrap().ends_with("null clears one that may be empty."));
+    assert!(edit["description"].as_str().unwrap().ends_with("null keeps its current value, if it has one."));
 }
 
 #[tokio::test]

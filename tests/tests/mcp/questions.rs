@@ -42,7 +42,9 @@ async fn the_question_shows_every_value_and_only_a_yes_runs_the_tool() {
 #[tokio::test]
 async fn the_question_names_the_record_and_what_would_be_cleared() {
     let wire = Wire::new(&desk(desk::mcp()).0, "/t/acme/mcp").token("bob");
-    let asked = wire.call(&json!({ "name": "edit_note", "arguments": { "id": "1", "body": null } })).await;
+    let asked = wire
+        .call(&json!({ "name": "edit_note", "arguments": { "id": "1", "clear_fields": ["body"] } }))
+        .await;
     assert_eq!(question(&asked)["message"], "Edit a note.\n\nId: 1\nTitle: Plans of acme\nBody: (empty)");
 }
 
@@ -187,7 +189,7 @@ async fn a_yes_holds_only_for_the_stored_values_that_were_shown() {
         .build_with(Settings::new().mcp("/mcp", Mcp::new("http://localhost").tools::<SendDraft>()));
     let wire = Wire::new(&app.unwrap().with_state(stored.clone()), "/mcp");
 
-    let yes = wire.yes("send_draft", json!({ "copy_to": null })).await;
+    let yes = wire.yes("send_draft", json!({ "copy_to": "" })).await;
     // The first would be sent unseen, and the second would be cleared unseen.
     for changed in [draft("Private", None), draft("Hello", Some("Bo"))] {
         *stored.lock().unwrap() = changed;

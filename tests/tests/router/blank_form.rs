@@ -107,7 +107,9 @@ fn app(settings: Settings) -> Router {
 
 async fn without_id(request: Sending, case: usize) -> String {
     let page = request.header("case", &case.to_string()).send().await;
-    page.text.replace(page.between(r#"name="_id" value=""#, "\""), "")
+    let random = ["_id", "_instance"].map(|name| format!(r#"name="{name}" value=""#));
+    let present = random.iter().filter(|start| page.text.contains(*start));
+    present.fold(page.text.clone(), |text, start| text.replace(page.between(start, "\""), ""))
 }
 
 fn under(case: usize, path: &str) -> String {

@@ -131,7 +131,7 @@ for_extractors!(check);
 pub(crate) type BoxedCheck = Hook<(Arc<Context>, Arc<Submitted>), Errors>;
 
 impl BoxedCheck {
-    pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Sync + 'static>(check: C) -> Self {
+    pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(check: C) -> Self {
         let check = Arc::new(check);
         Self::new(C::Tool::declaration(), "check", move |parts, state, (context, submitted)| {
             let (check, candidate) = (check.clone(), Candidate { submitted, context, tool: PhantomData });

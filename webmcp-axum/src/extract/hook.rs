@@ -22,10 +22,12 @@ pub(crate) struct Hook<In, Out> {
     /// Gives `None` for a state of the wrong type.
     run: Arc<Run<In, Out>>,
     state: Option<Arc<AnyState>>,
+    /// Gives `None` for a state of the wrong type.
+    copy_state: fn(&AnyState) -> Option<Arc<AnyState>>,
 }
 
 impl<In, Out> Hook<In, Out> {
-    pub(super) fn new<S: 'static>(
+    pub(super) fn new<S: Clone + Send + Sync + 'static>(
         tool: &'static Declaration,
         noun: &'static str,
         run: impl for<'a> Fn(&'a mut Parts, &'a S, In) -> Running<'a, Out> + Send + Sync + 'static,
@@ -34,11 +36,22 @@ impl<In, Out> Hook<In, Out> {
             // A function that needs no state fits any route.
             Some(run(parts, state.downcast_ref().or_else(|| <AnyState>::downcast_ref(&()))?, input))
         });
-        Self { tool, noun, run, state: None }
+        Self {
+            tool,
+            noun,
+            run,
+            state: None,
+            copy_state: |state| Some(Arc::new(state.downcast_ref::<S>()?.clone())),
+        }
     }
 
     pub(crate) fn set_state(&mut self, state: &Arc<AnyState>) {
         self.state.get_or_insert_with(|| state.clone());
+    }
+
+    /// The same function with a state of its own, to run once the route's has gone.
+    pub(crate) fn with_state(&self, state: &AnyState) -> Self {
+        Self { state: self.state.clone().or_else(|| (self.copy_state)(state)), ..self.clone() }
     }
 
     pub(crate) async fn run(&self, parts: &mut Parts, state: &AnyState, input: In) -> Result<Out, Response> {

@@ -72,8 +72,8 @@ impl<T: Tool> Input<T> {
 
     /// Says which version the handler has written, for a tool with a `version` field.
     ///
-    /// The loader ran before the write. Without this, a form in the reply's page or fragment would carry the
-    /// old version, and its next submission would be a conflict. A reply that redirects has no need of it.
+    /// The loader ran before the write, so a form in the reply's page or fragment has the old version. Without
+    /// this, it needs a cookie to be sent again without a conflict. A reply that redirects has no need of it.
     pub fn set_version(&self, version: impl Field) {
         self.context.scope.set_version(&version);
     }

@@ -101,7 +101,7 @@ for_extractors!(loader);
 pub(crate) type BoxedLoader = Hook<(), Tailored>;
 
 impl BoxedLoader {
-    pub(crate) fn of<L: Loader<Args, S>, Args: 'static, S: Sync + 'static>(loader: L) -> Self {
+    pub(crate) fn of<L: Loader<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(loader: L) -> Self {
         let loader = Arc::new(loader);
         Self::new(L::Tool::declaration(), "loader", move |parts, state, ()| {
             let loader = loader.clone();

@@ -98,7 +98,7 @@ for_extractors!(lookup);
 pub(crate) type BoxedLookup = Hook<Search, Vec<Choice>>;
 
 impl BoxedLookup {
-    pub(crate) fn of<L: Lookup<Args, S>, Args: 'static, S: Sync + 'static>(
+    pub(crate) fn of<L: Lookup<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(
         tool: &'static Declaration,
         lookup: Arc<L>,
     ) -> Self {

@@ -1,6 +1,7 @@
 //! A yes on its way to the tool. Only inside the tool's layers is it known who the visitor is, and only
 //! after its loader what the handler would be given.
 
+use axum::body::Bytes;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use webmcp_core::server::{Submitted, translate};
@@ -17,14 +18,17 @@ pub(crate) struct Consent {
     pub(super) visitor: Option<String>,
     /// What [`shown`] gave for the question.
     pub(super) shown: String,
+    pub(super) secret: Bytes,
     pub(super) has_other_credential: bool,
     pub(super) has_expired: bool,
 }
 
-/// A digest of the values that a question shows, of which some may be stored ones, and of their record's version.
-pub(super) fn shown(submitted: &Submitted) -> String {
+/// A digest of the values that a question is about, of which some may be stored ones, and of their record's version.
+/// The client can read it, so without the secret it could try out values that it was not shown.
+pub(super) fn shown(submitted: &Submitted, secret: &[u8]) -> String {
     let mut digest = Digest::new("shown");
-    for line in submitted.summary(None) {
+    digest.add(secret);
+    for line in submitted.private_summary() {
         digest.add(line.label).add(line.text);
     }
     digest.add(submitted.current_version().unwrap_or_default()).finish()
@@ -47,7 +51,8 @@ pub(crate) fn refuse_consent(context: &Context) -> Option<Response> {
 pub(super) fn refuse_changed(context: &Context, submitted: &Submitted) -> Option<Response> {
     let text =
         "Not done. This has changed since the visitor was asked. Check it, then call again to ask anew.";
-    (context.consent.as_ref()?.shown != shown(submitted)).then(|| stale(context, text))
+    let consent = context.consent.as_ref()?;
+    (consent.shown != shown(submitted, &consent.secret)).then(|| stale(context, text))
 }
 
 fn stale(context: &Context, text: &str) -> Response {

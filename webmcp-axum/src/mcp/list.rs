@@ -76,20 +76,14 @@ fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) ->
     let (names, locale) = (exchange.path_arguments(tool), probed.locale(exchange));
     if names.is_empty() {
         let loaded = probed.submitted().map(|submitted| submitted.input_schema(locale));
-        return serde_json::from_str(&loaded.unwrap_or_else(|| tool.declared_schema(locale)));
+        return serde_json::from_str(&loaded.unwrap_or_else(|| tool.declared_schema(locale, false)));
     }
 
-    let mut schema: Value = serde_json::from_str(&tool.declared_schema(locale))?;
+    // Only the record that the path names can tell which fields have a value already.
+    let may_edit = exchange.site.loader(tool).is_some();
+    let mut schema: Value = serde_json::from_str(&tool.declared_schema(locale, may_edit))?;
     let mut required: Vec<Value> = names.iter().copied().map(Into::into).collect();
-    if exchange.site.loader(tool).is_some() {
-        // Only the record that the path names can tell which fields have a value already.
-        let words =
-            "An omitted argument keeps its current value, if it has one. null clears one that may be empty.";
-        let description = [schema["description"].as_str().unwrap_or_default(), &translate(locale, words)];
-        schema["description"] = description.join(" ").trim().into();
-    } else {
-        required.extend(schema["required"].as_array().into_iter().flatten().cloned());
-    }
+    required.extend(schema["required"].as_array().into_iter().flatten().cloned());
     schema["required"] = required.into();
     let route = exchange.site.tool(tool).map_or("", |served| served.route.pattern());
     for name in names {

@@ -75,7 +75,7 @@ pub(super) async fn ask(
     visitor: Option<&str>,
     locale: Option<&Locale>,
 ) -> Answer {
-    let key = match todays_key(&exchange.site.store).await {
+    let (key, secret) = match todays_key(&exchange.site.store).await {
         Ok(key) => key,
         Err(error) => return exchange.say(&store_failed(&error, locale), locale),
     };
@@ -86,7 +86,7 @@ pub(super) async fn ask(
         visitor: visitor.map(Into::into),
         credential: credential(exchange),
         phrase: translate(locale, target.tool.info.phrase).into(),
-        shown: shown(submitted),
+        shown: shown(submitted, &secret),
     };
     let subject = subject(target);
     let sealed = key.seal_json_with(&state, &SealOptions::new().associated_data(subject.as_bytes()));
@@ -112,7 +112,7 @@ pub(super) async fn decision(
 ) -> Result<Decision, ErrorData> {
     let Some(sealed) = &request.request_state else { return Ok(Decision::None) };
     let locale = exchange.locale();
-    let state = match open(&exchange.site.store, sealed, &subject(target)).await {
+    let (state, secret) = match open(&exchange.site.store, sealed, &subject(target)).await {
         Ok(Some(state)) => state,
         Ok(None) => {
             let message = "The requestState is not from this call. Call again without it.";
@@ -140,6 +140,7 @@ pub(super) async fn decision(
             id: state.id,
             visitor: state.visitor,
             shown: state.shown,
+            secret,
         }),
         Some("decline" | "cancel") => Decision::Ended(declined(locale)),
         _ => Decision::None,
@@ -165,11 +166,13 @@ fn key_name(days_ago: u64) -> String {
     format!("webmcp:signing:{}", today.saturating_sub(days_ago))
 }
 
-async fn key(store: &SharedStore, name: &str) -> Result<Option<RequestStateCodec>, BoxError> {
-    Ok(store.get(name).await?.map(RequestStateCodec::try_new).transpose()?)
+/// With the secret that it is made of.
+async fn key(store: &SharedStore, name: &str) -> Result<Option<(RequestStateCodec, Bytes)>, BoxError> {
+    let Some(secret) = store.get(name).await? else { return Ok(None) };
+    Ok(Some((RequestStateCodec::try_new(secret.clone())?, secret)))
 }
 
-async fn todays_key(store: &SharedStore) -> Result<RequestStateCodec, BoxError> {
+async fn todays_key(store: &SharedStore) -> Result<(RequestStateCodec, Bytes), BoxError> {
     let name = key_name(0);
     if let Some(key) = key(store, &name).await? {
         return Ok(key);
@@ -179,10 +182,12 @@ async fn todays_key(store: &SharedStore) -> Result<RequestStateCodec, BoxError> 
     Ok(key(store, &name).await?.ok_or("the store did not keep the signing key")?)
 }
 
-async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option<State>, BoxError> {
+async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option<(State, Bytes)>, BoxError> {
     for days_ago in [0, 1] {
         let key = key(store, &key_name(days_ago)).await?;
-        if let Some(state) = key.and_then(|key| key.open_json_with(sealed, subject.as_bytes()).ok()) {
+        if let Some(state) =
+            key.and_then(|(key, secret)| Some((key.open_json_with(sealed, subject.as_bytes()).ok()?, secret)))
+        {
             return Ok(Some(state));
         }
     }

@@ -3,10 +3,11 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use axum::http::request::Parts;
 use axum::response::Response;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Loaded, Scope, Tailored};
+use webmcp_core::server::{Loaded, Scope, Tailored, Urls as _};
 use webmcp_core::{Errors, Locale};
 
 use super::lookup::Lookups;
+use super::record::Reload;
 use super::{Received, Urls};
 use crate::call::Caller;
 use crate::extract::{AnyState, BoxedLoader};
@@ -27,7 +28,6 @@ pub(crate) struct Context {
     #[cfg(feature = "mcp")]
     pub(crate) consent: Option<crate::mcp::Consent>,
     /// Whether the library made this request itself, on behalf of another.
-    #[allow(dead_code)]
     pub(crate) is_in_process: bool,
     pub(crate) visit: Visit,
     pub(crate) urls: Arc<Urls>,
@@ -44,6 +44,8 @@ pub(crate) struct Context {
     /// Set by `Input`, if the form was handed over by an MCP client.
     #[cfg(feature = "mcp")]
     pub(crate) hand_over: OnceLock<crate::mcp::hand_over::Taken>,
+    /// Set by `Input`, if the write edits a record.
+    reload: Mutex<Option<Box<Reload>>>,
     notes: Mutex<PageNotes>,
 }
 
@@ -70,6 +72,7 @@ impl Context {
         scope.visitor.clone_from(&visit.visitor);
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
         let is_in_process = endpoint.in_process.is_some();
+        scope.notes_shown = is_in_process;
         let mut call = endpoint.role.tool.and_then(|_| Call::of(&parts.extensions));
         // The layers were told who is asking. The page itself is the one that a browser would get.
         if is_in_process && let Some(call) = call.as_mut().filter(|call| !call.dry_run) {
@@ -87,6 +90,7 @@ impl Context {
             receipt: OnceLock::new(),
             #[cfg(feature = "mcp")]
             hand_over: OnceLock::new(),
+            reload: Mutex::default(),
             notes: Mutex::default(),
             endpoint,
             visit,
@@ -106,6 +110,19 @@ impl Context {
     /// The right to run this request's write, once it has been accepted with a submission id.
     pub(crate) fn claim(&self) -> Option<&Claim> {
         self.received.get()?.verdict.as_ref().ok()?.as_ref()
+    }
+
+    /// The path of the tool that is called.
+    pub(crate) fn action(&self) -> Option<String> {
+        self.urls.action(self.call?.tool, &[]).ok()
+    }
+
+    pub(super) fn set_reload(&self, reload: Reload) {
+        *self.reload.lock().unwrap_or_else(PoisonError::into_inner) = Some(reload.into());
+    }
+
+    pub(super) fn take_reload(&self) -> Option<Box<Reload>> {
+        self.reload.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     pub(crate) fn result_bytes(&self) -> usize {

@@ -53,7 +53,6 @@ impl InProcess {
 /// answered with success.
 ///
 /// `url` is a path with an optional query, as the address bar has it. It may come from a client.
-#[allow(dead_code)]
 pub(crate) async fn request_page(
     context: &Context,
     parts: &Parts,
@@ -67,7 +66,6 @@ pub(crate) async fn request_page(
 }
 
 /// The addresses of the pages whose set has the tool, and whose parameters this request's path can fill.
-#[allow(dead_code)]
 pub(crate) fn pages_of(context: &Context, tool: &Declaration) -> Vec<String> {
     let pages = context.site().directory.pages().filter(|page| page.tools.iter().any(|own| own.is(tool)));
     pages.filter_map(|page| context.urls.with_own_parameters(&page.route)).collect()

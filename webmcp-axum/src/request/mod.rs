@@ -17,6 +17,7 @@ mod multipart;
 mod origin;
 mod query;
 mod receive;
+pub(crate) mod record;
 mod urls;
 
 #[cfg(feature = "mcp")]

@@ -11,6 +11,7 @@ use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, tran
 use webmcp_core::{Errors, FieldError};
 
 use super::lookup::Lookups;
+use super::record::{self, Reload};
 use super::{Context, body};
 use crate::call::{Caller, Htmx};
 use crate::extract::AnyState;
@@ -102,11 +103,28 @@ pub(crate) async fn receive(
                 if let Some(mut lookups) = Lookups::of(context, call.tool, &mut parts, state) {
                     Box::pin(submission.look_up(call.tool, setup.as_deref(), &mut lookups)).await?;
                 }
+                if submission.may_have_saved() {
+                    record::recall(&parts.headers, &mut submission);
+                }
                 let (sent, submitted) = check(context, call, setup, submission, build);
-                Ok((sent, run_checks(context, call, &mut parts, state, submitted).await?))
+                let mut submitted = run_checks(context, call, &mut parts, state, submitted).await?;
+                if submitted.is_edit() {
+                    Box::pin(record::conceal(context, call, &parts, state, &mut submitted)).await;
+                }
+                Ok((sent, submitted))
             };
             match checking.await {
-                Ok((sent, submitted)) => decide(context, key.as_ref(), sent, submitted).await,
+                Ok((sent, submitted)) => {
+                    let saves = call.is_write() && submitted.may_conflict();
+                    let received = decide(context, key.as_ref(), sent, submitted).await;
+                    if saves
+                        && received.verdict.is_ok()
+                        && let Some(loader) = context.site().loader(call.tool)
+                    {
+                        context.set_reload(Reload::new(loader, parts, state));
+                    }
+                    received
+                }
                 Err(refusal) => unchecked(turn_away(context, key.as_ref(), refusal).await),
             }
         }

@@ -20,6 +20,7 @@ pub(crate) struct Urls {
     /// The encoded path at which the router is served.
     prefix: String,
     params: Vec<(String, String)>,
+    is_page: bool,
 }
 
 impl Urls {
@@ -37,12 +38,19 @@ impl Urls {
             Err(_) if matched.is_none() => Vec::new(),
             Err(response) => return Err(response),
         };
-        Ok(Self { site: endpoint.site.clone(), requested, matched, prefix, params })
+        Ok(Self {
+            site: endpoint.site.clone(),
+            requested,
+            matched,
+            prefix,
+            params,
+            is_page: endpoint.role.page.is_some(),
+        })
     }
 
     /// For markup that is rendered outside any request.
     pub(crate) fn at_root(site: Arc<Site>, params: Vec<(String, String)>) -> Self {
-        Self { site, requested: Uri::default(), matched: None, prefix: String::new(), params }
+        Self { site, requested: Uri::default(), matched: None, prefix: String::new(), params, is_page: false }
     }
 
     /// The route's pattern, with those of the routers around it.
@@ -106,6 +114,11 @@ impl webmcp_core::server::Urls for Urls {
     fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
         let route = &self.site.tool(tool).ok_or("it has no route in this router")?.route;
         route.fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name))).map(on_this_origin)
+    }
+
+    fn page(&self) -> Option<String> {
+        self.is_page
+            .then(|| self.query().map_or_else(|| self.path(), |query| format!("{}?{query}", self.path())))
     }
 
     fn script(&self, tool: &Declaration) -> String {

@@ -36,7 +36,7 @@ use self::content::Content;
 use self::handled::Handled;
 use crate::call::Caller;
 use crate::once::Attempt;
-use crate::request::Context;
+use crate::request::{Context, record};
 use crate::{Call, Outcome};
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -79,6 +79,7 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
     let mut handled = Handled::new(context, call, response).await;
     #[cfg(feature = "mcp")]
     crate::mcp::hand_over::conclude(context, &handled.outcome).await;
+    record::remember(context, call, &handled.outcome, &mut handled.parts.headers).await;
     if let Some(claim) = context.claim() {
         claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
     }

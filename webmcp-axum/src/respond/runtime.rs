@@ -49,6 +49,10 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
     let (show, markup) = what_to_show(&mut handled, htmx).await.unzip();
     let Handled { context, call, mut outcome, mut parts, sent, returns_form, .. } = handled;
     let valid = context.scope.submitted().filter(|submitted| submitted.errors().is_empty() && !returns_form);
+    // A read's stored values are only for a caller whom its handler has served.
+    let is_served =
+        parts.status.is_success() || parts.status.is_redirection() && outcome.status == Status::Ok;
+    let valid = valid.filter(|valid| is_served || !valid.is_edit());
 
     // A guard's redirect leads to a page such as the sign-in, which the visitor did not ask for.
     let is_handlers = !outcome.is_guessed || outcome.reason == Some(Reason::NoOutcome);

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webmcp_core::{Errors, Status};
 
-use super::controls::{Controls, FILLED, assign, field_of, name_of, text_of, values};
+use super::controls::{Controls, FILLED, assign, name_of, text_of, values};
 use super::pick::pick;
 use super::tab::{Marker, Tab};
 use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
-use super::waiting::{Effects, Held};
+use super::waiting::{Effects, Held, Named, argument_for, is_among, list_of};
 use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
 use crate::respond::{RESULT_BYTES, Source, guess};
@@ -18,6 +18,7 @@ use crate::respond::{RESULT_BYTES, Source, guess};
 pub(super) struct Pending {
     pub(super) marker: Marker,
     arguments: Value,
+    named: Named,
 }
 
 impl Pending {
@@ -41,7 +42,10 @@ struct Envelope {
     redirect: Option<String>,
     state: Option<Value>,
     values: Option<Vec<(String, String)>>,
-    rows: Vec<(String, usize)>,
+    rows: Vec<(String, Vec<Option<u64>>)>,
+    given: Vec<String>,
+    cleared: Vec<String>,
+    withheld: Vec<String>,
     awaiting: String,
     #[serde(skip)]
     html: String,
@@ -112,7 +116,7 @@ impl Client {
         if self.pending[index].marker.form.is_some() {
             return self.form(tool).submit().await;
         }
-        let Pending { marker, arguments } = self.pending.remove(index);
+        let Pending { marker, arguments, .. } = self.pending.remove(index);
         let answer = self.run(&marker, &arguments).await;
         self.record_waited(tool, answer)
     }
@@ -124,19 +128,20 @@ impl Client {
             return answer;
         }
         let earlier = self.pending.iter().find(|call| call.is_for(&marker));
-        let earlier = earlier.map_or(&Value::Null, |call| &call.arguments);
+        let earlier = earlier.map(|call| call.named.clone()).unwrap_or_default();
+        let named = Named { given: envelope.given.clone(), arguments: arguments.clone() };
         let effects = match marker.form.map(|form| Controls(self.tab.node(form))) {
             Some(form) => {
                 let descriptor = marker.descriptor(&self.bundles);
                 let before = Held::of(&form, &descriptor);
-                self.fill(&marker, &envelope, &arguments);
-                Effects::on_form(&form, &before, &Held::of(&form, &descriptor), earlier, &arguments)
+                let lists = self.fill(&marker, &envelope);
+                Effects::on_form(&form, &before, &Held::of(&form, &descriptor), lists, &earlier, &named)
             }
-            None => Effects::in_dialog(earlier, &arguments),
+            None => Effects::in_dialog(&earlier, &named, envelope.cleared),
         };
         let answer = effects.answer(&marker.name, envelope.awaiting);
         self.pending.retain(|call| call.marker.name != marker.name);
-        self.pending.push(Pending { marker, arguments });
+        self.pending.push(Pending { marker, arguments, named });
         answer
     }
 
@@ -148,7 +153,7 @@ impl Client {
         if leaves_page && !is_confirmed && !self.pending.is_empty() {
             return with_page_kept(&marker.name, envelope.result);
         }
-        self.fill(marker, &envelope, arguments);
+        self.fill(marker, &envelope);
         self.apply(marker, envelope).await
     }
 
@@ -163,7 +168,7 @@ impl Client {
         let answer = self.apply(marker, envelope).await;
         let again = self.tab.markers().into_iter().find(|other| other.form == marker.form);
         if let Some(marker) = again.filter(|_| answer.status() == Status::Invalid) {
-            self.pending.push(Pending { marker, arguments: Value::Null });
+            self.pending.push(Pending { marker, arguments: Value::Null, named: Named::default() });
         }
         answer
     }
@@ -172,13 +177,25 @@ impl Client {
         let mut pairs = marker.hidden.clone();
         if let Some(form) = marker.form.map(|form| Controls(self.tab.node(form))) {
             let descriptor = marker.descriptor(&self.bundles);
+            let is_sent = |name: &str| {
+                let mut items = argument_for(arguments, name).and_then(Value::as_array).into_iter().flatten();
+                descriptor["confirm"] == true
+                    && (marker.edit || items.any(|item| item.get("row_number").is_some()))
+            };
+            let mut fields = form.arguments(&descriptor);
+            let typed = form.typed_fields(&fields, marker.kept && descriptor["confirm"] == true);
+            let is_sent = |name: &str| is_sent(name) || typed.iter().any(|field| field == list_of(name));
+            fields.retain(|control| is_sent(&name_of(control)));
             let mut sent = form.all();
             sent.retain(|control| {
-                control.is("[type=hidden]:not([name=_id],[name=_sent],[data-webmcp-row] *)")
+                let is_carried = !control.is("[data-webmcp-row] *")
+                    || is_sent(name_of(control).trim_start_matches("_keep."));
+                control.is("[type=hidden]:not([name=_id],[name=_sent])") && is_carried
             });
-            if marker.kept && descriptor["confirm"] == true {
-                sent.extend(form.arguments(&descriptor).into_iter().filter(|c| !c.has_attr(FILLED)));
-            }
+            sent.extend(fields);
+            pairs.extend(
+                form.empty_lists().into_iter().filter(|list| is_sent(list)).map(|list| (list, String::new())),
+            );
             for control in sent {
                 let held = Some(values(&control)).filter(|values| !values.is_empty());
                 let held = held.unwrap_or_else(|| vec![String::new()]);
@@ -222,21 +239,26 @@ impl Client {
         Envelope::read(&self.transport.send(request).await, is_write)
     }
 
-    fn fill(&self, marker: &Marker, envelope: &Envelope, arguments: &Value) {
-        let (Some(form), Some(pairs)) = (marker.form, &envelope.values) else { return };
+    /// Gives the lists whose rows have changed.
+    fn fill(&self, marker: &Marker, envelope: &Envelope) -> Vec<String> {
+        let (Some(form), Some(pairs)) = (marker.form, &envelope.values) else { return Vec::new() };
         let form = Controls(self.tab.node(form));
-        envelope.rows.iter().for_each(|(path, count)| _ = form.resize(path, *count));
+        let changed = envelope.rows.iter().filter(|(path, labels)| form.arrange(path, labels) == Some(true));
+        let lists = changed.map(|(path, _)| path.clone()).collect();
         for control in form.arguments(&marker.descriptor(&self.bundles)) {
             let name = name_of(&control);
             let own = pairs.iter().filter(|(key, _)| *key == name).map(|(_, value)| value.clone());
-            assign(&control, &own.collect::<Vec<_>>());
-            if arguments.get(field_of(&name)).is_some() {
+            if !is_among(&name, &envelope.withheld) {
+                assign(&control, &own.collect::<Vec<_>>());
+            }
+            if is_among(&name, &envelope.given) {
                 control.set_attr(FILLED, "");
             }
         }
-        for (name, value) in pairs.iter().filter(|(name, _)| arguments.get(name).is_some()) {
+        for (name, value) in pairs.iter().filter(|(name, _)| envelope.given.contains(name)) {
             form.pick_button(name, value);
         }
+        lists
     }
 
     async fn apply(&mut self, marker: &Marker, envelope: Envelope) -> Answer {

@@ -8,6 +8,7 @@ use webmcp_core::Upload;
 
 use super::listed;
 use super::transport::{Encoding, Entries, Entry, random_id};
+use super::waiting::list_of;
 
 const BUTTONS: &str = "[type=submit],[type=button],[type=reset],[type=image]";
 pub(super) const FILLED: &str = "data-webmcp-filled";
@@ -35,7 +36,8 @@ impl<'a> Controls<'a> {
     pub(super) fn arguments(&self, descriptor: &Value) -> Vec<NodeRef<'a>> {
         let properties = &descriptor["inputSchema"]["properties"];
         let is_argument = |control: &NodeRef<'_>| {
-            !control.has_attr("data-webmcp-human") && properties.get(field_of(&name_of(control))).is_some()
+            !control.is("[data-webmcp-human],[data-webmcp-id]")
+                && properties.get(field_of(&name_of(control))).is_some()
         };
         self.all().into_iter().filter(is_argument).collect()
     }
@@ -93,13 +95,27 @@ impl<'a> Controls<'a> {
         self.elements("input[name=_id]").iter().for_each(|input| input.set_attr("value", &random_id()));
     }
 
+    /// The fields among these controls that hold the visitor's values, if the form came back with those.
+    pub(super) fn typed_fields(&self, controls: &[NodeRef<'_>], came_back: bool) -> Vec<String> {
+        let typed = controls.iter().filter(|control| came_back && !control.has_attr(FILLED));
+        typed.map(|control| list_of(&name_of(control)).to_owned()).collect()
+    }
+
+    pub(super) fn empty_lists(&self) -> Vec<String> {
+        let lists = self.elements("[data-webmcp-rows]:not(:has([data-webmcp-row]))");
+        lists.iter().map(|list| list.attr_or("data-webmcp-rows", "").into()).collect()
+    }
+
     /// Adds or removes rows, and says whether the form has such a list.
-    pub(super) fn resize(&self, path: &str, count: usize) -> bool {
+    fn resize(&self, path: &str, count: usize) -> bool {
+        self.arrange(path, &vec![None; count]).is_some()
+    }
+
+    /// Gives a list the rows with these labels, and says whether that changed them. Where there is no label,
+    /// the row in that place stays.
+    pub(super) fn arrange(&self, path: &str, labels: &[Option<u64>]) -> Option<bool> {
         let lists = self.elements("[data-webmcp-rows]");
-        let Some(list) = lists.iter().find(|list| list.attr("data-webmcp-rows").as_deref() == Some(path))
-        else {
-            return false;
-        };
+        let list = lists.iter().find(|list| list.attr("data-webmcp-rows").as_deref() == Some(path))?;
         let own = |selector| {
             let mut found = Selection::from(*list).select(selector).nodes().to_vec();
             let nearest =
@@ -108,15 +124,37 @@ impl<'a> Controls<'a> {
             found
         };
         let rows = own("[data-webmcp-row]");
-        rows.iter().skip(count).for_each(NodeRef::remove_from_parent);
-        if let Some(template) = own("template").last() {
-            let pattern: String =
-                template_children(template).iter().map(|row| row.html().to_string()).collect();
-            for index in rows.len()..count {
-                template.before_html(numbered(&pattern, path, index));
+        let label_of = |row: &NodeRef<'a>| {
+            row.element_children().into_iter().find(|child| child.has_attr("data-webmcp-id"))
+        };
+        let place_of = |(index, label): (usize, &Option<u64>)| match label {
+            Some(label) => rows
+                .iter()
+                .position(|row| label_of(row).is_some_and(|input| value_of(&input) == label.to_string())),
+            None => (index < rows.len()).then_some(index),
+        };
+        let places: Vec<_> = labels.iter().enumerate().map(place_of).collect();
+        if places.iter().copied().eq((0..rows.len()).map(Some)) {
+            return Some(false);
+        }
+        let template = own("template").pop()?;
+        let blank: String = template_children(&template).iter().map(|row| row.html().to_string()).collect();
+        for (index, place) in places.iter().enumerate() {
+            template.before_html(match place {
+                Some(place) => renumbered(&rows[*place].html(), path, &place.to_string(), index),
+                None => renumbered(&blank, path, "_", index),
+            });
+        }
+        rows.iter().for_each(NodeRef::remove_from_parent);
+        for (row, label) in own("[data-webmcp-row]").iter().zip(labels) {
+            if let Some(input) = label_of(row).filter(|input| value_of(input).is_empty()) {
+                input.set_attr(
+                    "value",
+                    &label.unwrap_or_else(|| (rand::random::<u32>() | 1 << 31).into()).to_string(),
+                );
             }
         }
-        true
+        Some(true)
     }
 
     /// The controls of this name that a person can change.
@@ -172,12 +210,12 @@ impl<'a> Controls<'a> {
     }
 }
 
-/// A list's template as its row at `index`.
-fn numbered(template: &str, list: &str, index: usize) -> String {
-    let (from, to) = (format!("{list}[_]"), format!("{list}[{index}]"));
+/// The markup of a list's row or template, as the row at `index`.
+fn renumbered(row: &str, list: &str, from: &str, index: usize) -> String {
+    let (from, to) = (format!("{list}[{from}]"), format!("{list}[{index}]"));
     let ends_path = |c: char| !c.is_ascii_alphanumeric() && !"_.[]".contains(c);
     // Only the first match in a path is this row: `subtasks[_]` also ends in `tasks[_]`.
-    template.split_inclusive(ends_path).map(|path| path.replacen(&from, &to, 1)).collect()
+    row.split_inclusive(ends_path).map(|path| path.replacen(&from, &to, 1)).collect()
 }
 
 pub(super) fn text_of(value: &Value) -> String {

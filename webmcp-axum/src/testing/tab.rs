@@ -31,6 +31,7 @@ pub(super) struct Marker {
     pub(super) hidden: Vec<(String, String)>,
     pub(super) row: Option<Row>,
     pub(super) kept: bool,
+    pub(super) edit: bool,
     tool: serde_json::Map<String, Value>,
     formless: bool,
     #[serde(skip)]

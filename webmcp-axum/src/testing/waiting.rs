@@ -24,6 +24,21 @@ impl Held {
     }
 }
 
+/// What a call's arguments are about.
+#[derive(Clone, Default)]
+pub(super) struct Named {
+    /// The fields that they set, as the server lists them.
+    pub(super) given: Vec<String>,
+    pub(super) arguments: Value,
+}
+
+impl Named {
+    /// Whether they set a control, or change the list that it is in.
+    fn contains(&self, name: &str) -> bool {
+        is_among(name, &self.given) || argument_for(&self.arguments, name).is_some_and(Value::is_array)
+    }
+}
+
 /// What a call did, by the fields' names, and the labels of the fields that are left to the visitor.
 #[derive(Default)]
 pub(super) struct Effects {
@@ -38,13 +53,18 @@ impl Effects {
         form: &Controls<'_>,
         before: &Held,
         after: &Held,
-        earlier: &Value,
-        given: &Value,
+        mut lists: Vec<String>,
+        earlier: &Named,
+        named: &Named,
     ) -> Self {
         let mut effects = Self { visitor_fields: human_only_labels(form), ..Self::default() };
+        // A list whose rows have changed is named in place of their fields.
+        lists.retain(|list| !is_among(list, &named.given) && named.contains(list));
         let names = unique(after.0.iter().chain(&before.0).map(|(name, _)| name.clone()));
-        for name in names.into_iter().filter(|name| before.get(name) != after.get(name)) {
-            if is_given(earlier, &name) && !is_given(given, &name) {
+        for name in
+            names.into_iter().filter(|name| before.get(name) != after.get(name) && !is_among(name, &lists))
+        {
+            if earlier.contains(&name) && !named.contains(&name) {
                 effects.dropped.push(name);
             } else if after.get(&name).is_empty() {
                 effects.cleared.push(name);
@@ -52,19 +72,13 @@ impl Effects {
                 effects.changed.push(name);
             }
         }
+        effects.changed.extend(lists);
         effects
     }
 
-    pub(super) fn in_dialog(earlier: &Value, given: &Value) -> Self {
-        let names = |arguments: &Value, test: &dyn Fn(&str, &Value) -> bool| {
-            let members = arguments.as_object().into_iter().flatten();
-            members.filter(|(name, value)| test(name, value)).map(|(name, _)| name.clone()).collect()
-        };
-        Self {
-            cleared: names(given, &|_, value| value.is_null()),
-            dropped: names(earlier, &|name, value| !value.is_null() && given.get(name).is_none()),
-            ..Self::default()
-        }
+    pub(super) fn in_dialog(earlier: &Named, named: &Named, cleared: Vec<String>) -> Self {
+        let dropped = earlier.given.iter().filter(|name| !named.given.contains(name)).cloned().collect();
+        Self { cleared, dropped, ..Self::default() }
     }
 
     pub(super) fn answer(self, tool: &str, mut text: String) -> Answer {
@@ -84,29 +98,23 @@ impl Effects {
     }
 }
 
-fn field_of(name: &str) -> &str {
+/// The outermost list that a control is in, or else the control's own name.
+pub(super) fn list_of(name: &str) -> &str {
     name.split('[').next().unwrap_or(name)
 }
 
-/// Whether the arguments have a value for a control, or `null` for something around it.
-fn is_given(arguments: &Value, name: &str) -> bool {
-    let mut value = arguments;
-    for key in field_of(name).split('.') {
-        match value.get(key) {
-            Some(Value::Null) => return true,
-            Some(inner) => value = inner,
-            None => return false,
-        }
-    }
-    true
+pub(super) fn argument_for<'a>(arguments: &'a Value, name: &str) -> Option<&'a Value> {
+    list_of(name).split('.').try_fold(arguments, |value, key| value.get(key))
+}
+
+/// Whether a control is one of these fields, or inside one.
+pub(super) fn is_among(name: &str, paths: &[String]) -> bool {
+    let mut rests = paths.iter().filter_map(|path| name.strip_prefix(path));
+    rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
 fn briefly(names: Vec<String>) -> Vec<String> {
-    if names.len() > NAMED_FIELDS {
-        unique(names.iter().map(|name| field_of(name).to_owned()))
-    } else {
-        names
-    }
+    if names.len() > NAMED_FIELDS { unique(names.iter().map(|name| list_of(name).to_owned())) } else { names }
 }
 
 pub(super) fn unique(names: impl Iterator<Item = String>) -> Vec<String> {

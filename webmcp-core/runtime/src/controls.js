@@ -18,7 +18,7 @@ export function elements(form) {
 export const argumentOf = (name) => name.split(/[.[]/)[0];
 
 /**
- * A list counts as one field, because rows have no identity to merge by.
+ * The field that a control belongs to. A list counts as one.
  * @param {string} name
  */
 export const fieldOf = (name) => name.split("[")[0];
@@ -30,7 +30,7 @@ export const fieldOf = (name) => name.split("[")[0];
 export const controls = (tool) =>
   elements(tool.form).filter(
     (control) =>
-      !control.matches(":disabled,[data-webmcp-human]") &&
+      !control.matches(":disabled,[data-webmcp-human],[data-webmcp-id]") &&
       tool.inputSchema.properties?.[argumentOf(control.name)],
   );
 
@@ -77,21 +77,6 @@ export function valuesByName(list, read = valuesOf) {
   return values;
 }
 
-/**
- * Each field's values as a query string. An emptied or unticked control is `name=`.
- * @param {FormTool} tool
- * @param {(control: Control) => string[]} [read]
- */
-export function fieldsOf(tool, read) {
-  /** @type {Map<string, string>} */
-  const fields = new Map();
-  for (const [name, values] of valuesByName(controls(tool), read)) {
-    const query = new URLSearchParams((values.length ? values : [""]).map((value) => [name, value]));
-    fields.set(fieldOf(name), `${fields.get(fieldOf(name)) ?? ""}&${query}`);
-  }
-  return fields;
-}
-
 /** By marker, which is replaced whenever the form's controls are. @type {WeakMap<Element, Map<string, string>>} */
 const baselines = new WeakMap();
 
@@ -112,59 +97,4 @@ export function baselineOf(marker) {
  */
 export function noteEdited(form, name) {
   for (const marker of all("template[data-webmcp]", form)) baselineOf(marker).set(fieldOf(name), "");
-}
-
-/**
- * The fields that the visitor changed. Comparing values, unlike listening, also finds what was typed before
- * this script ran.
- * @param {FormTool} tool
- */
-export function typed(tool) {
-  const baseline = baselineOf(tool.marker);
-  // A form that came back from the server has the visitor's own values for defaults.
-  const defaults = tool.kept ? new Map() : fieldsOf(tool, defaultsOf);
-  const isTyped = (/** @type {[string, string]} */ [field, values]) =>
-    values !== (baseline.get(field) ?? defaults.get(field));
-  return new Map([...fieldsOf(tool)].filter(isTyped));
-}
-
-/**
- * The typed fields that a call leaves alone. A call that runs at once must not send what it was not given.
- * @param {FormTool} tool
- * @returns {Map<string, string>}
- */
-export const visitorsFields = (tool) => (tool.confirm ? typed(tool) : new Map());
-
-/**
- * The fields of an agent's call.
- * @param {Tool} tool
- * @param {Args} args
- * @returns {Pairs}
- */
-export function callFields(tool, args) {
-  const fields = tool.form ? formFields(/** @type {FormTool} */ (tool)) : (tool.hidden ?? []);
-  return [...fields, ["_args", JSON.stringify(args)]];
-}
-
-/**
- * @param {FormTool} tool
- * @returns {Pairs}
- */
-function formFields(tool) {
-  const visitors = visitorsFields(tool);
-  const own = new Set(controls(tool));
-  /** @param {Control} control */
-  const isCarried = (control) => {
-    if (own.has(control) || !control.matches("[type=hidden]:not(:disabled,[name=_id],[name=_sent])"))
-      return false;
-    if (control.matches("[data-webmcp-human]")) return false;
-    // A row's hidden fields mean nothing without their row.
-    const row = control.closest("[data-webmcp-row]")?.getAttribute("data-webmcp-row");
-    return !row || visitors.has(fieldOf(row));
-  };
-  const hidden = elements(tool.form).filter(isCarried);
-  return [
-    .../** @type {Pairs} */ (hidden.map(({ name, value }) => [name, value])),
-    ...new URLSearchParams([...visitors.values()].join("")),
-  ];
 }

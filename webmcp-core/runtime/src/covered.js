@@ -17,7 +17,6 @@ function takesRoom(element) {
  * @param {Control} control
  */
 export function isUnseen(control) {
-  if (control.name === control.parentElement?.dataset.webmcpRow && control.type === "hidden") return false;
   return !takesRoom(control) && !(isCheckable(control) && [...(control.labels ?? [])].some(takesRoom));
 }
 

@@ -1,11 +1,10 @@
 // One request to the server, and what its response means.
 
-import { callFields } from "./controls.js";
 import { parse } from "./dom.js";
 import { randomId } from "./ids.js";
 import { page, timeout } from "./page.js";
 import { cancelled, failed, unknown } from "./results.js";
-import { isWrite, lazy } from "./state.js";
+import { isWrite } from "./state.js";
 
 /** @type {Record<number, string>} */
 const REASONS = {
@@ -166,18 +165,4 @@ export function send(sending, fields, headers) {
       body: isPost ? body : null,
     }),
   );
-}
-
-/**
- * Has the server check a call without running it.
- * @param {Tool} tool
- * @param {Args} args
- * @param {AbortSignal} [signal]
- */
-export async function check(tool, args, signal) {
-  const added = lazy.htmx?.drives(tool.form)
-    ? await lazy.htmx.additions(/** @type {FormTool} */ (tool))
-    : undefined;
-  const fields = [...(added?.fields ?? []), ...callFields(tool, args)];
-  return /** @type {Checked} */ (await send({ tool, dryRun: true, signal }, fields, added?.headers));
 }

@@ -16,16 +16,13 @@ export { call };
 export {
   argumentOf,
   baselineOf,
-  callFields,
   controls,
   defaultsOf,
   elements,
   fieldOf,
-  fieldsOf,
   noteEdited,
   valuesByName,
   valuesOf,
-  visitorsFields,
 } from "./controls.js";
 export { isControlled, isCovered, isUnseen } from "./covered.js";
 export { all, create, on, parse, pathOf, pause } from "./dom.js";
@@ -39,7 +36,6 @@ export { askForReceipt, readCookie, setCookie } from "./receipts.js";
 export { current, onScan, scan, settle } from "./registry.js";
 export {
   callHeaders,
-  check,
   dryRunUrl,
   judge,
   readAnswer,

@@ -42,6 +42,7 @@ interface Tool extends Descriptor {
   hidden?: Pairs;
   row?: { argument: string; key: string; label: string };
   kept?: boolean;
+  edit?: boolean;
   /** On the one tool that stands for a list's repeated forms. */
   rows?: RowTool[];
 }
@@ -148,13 +149,19 @@ interface Answer {
   redirect?: string;
   state?: unknown;
   values?: Pairs;
-  rows?: [path: string, count: number][];
+  rows?: [path: string, labels: (number | null)[]][];
+  /** The fields that the arguments set. */
+  given?: string[];
+  /** The fields whose stored values are not among `values`. */
+  withheld?: string[];
   notice?: string;
 }
 
 /** The answer to a dry run. It has these members unless its result is an error. */
 interface Checked extends Answer {
   args: Args;
+  given: string[];
+  cleared: string[];
   changed: string;
   awaiting: string;
   unfit: string;
@@ -194,6 +201,7 @@ type Effects = Partial<Record<"changed" | "cleared" | "dropped" | "visitor_field
 /** What the call module lends to the dialog. */
 interface Asking {
   signal?: AbortSignal;
+  check(tool: Tool, args: Args, signal?: AbortSignal): Promise<Checked>;
   run(sending: Sending, args: Args): Promise<Answer>;
   awaiting(opening: string, effects: Effects): Result;
 }
@@ -202,12 +210,20 @@ interface Asking {
 interface Plan {
   tool: FormTool;
   wanted: URLSearchParams;
-  rows: [path: string, count: number][];
+  rows: NonNullable<Answer["rows"]>;
+  /** Whether the agent gave this value, or changes the list that it is in. */
+  named(name: string): boolean;
   /** Whether the agent gave this value. */
   given(name: string): boolean;
-  /** Whether the call may set it: the agent gave it, or the visitor has not typed it. */
+  /** Whether the call may set it: the agent gave it, or the form does not hold it for the visitor. */
   ours(name: string): boolean;
   before: Map<Control, string[]>;
+}
+
+/** What filling has changed: the values of these controls, and the rows of these lists. */
+interface Filled {
+  changed: Control[];
+  lists: string[];
 }
 
 type CallRecord = { tool: string; text: string; [member: string]: unknown };

@@ -23,12 +23,14 @@ pub struct Choice {
     pub(crate) value: CompactString,
     pub(crate) label: Cow<'static, str>,
     pub(crate) help: Cow<'static, str>,
+    /// It is only there because a record has it.
+    pub(crate) is_withdrawn: bool,
 }
 
 impl Choice {
     /// A value as it is submitted, and the label that people see.
     pub fn new(value: impl Display, label: impl Into<Cow<'static, str>>) -> Self {
-        Self { value: format_compact!("{value}"), label: label.into(), help: "".into() }
+        Self { value: format_compact!("{value}"), label: label.into(), help: "".into(), is_withdrawn: false }
     }
 
     /// Explains the choice, beside its control and in the schema's description.
@@ -111,16 +113,24 @@ impl Choices {
         match self.0.by_folded_text.get_or_init(|| self.fold_all()).get(&folded).map(Vec::as_slice) {
             Some(&[only]) => Ok(&self[only]),
             Some(several) => {
-                let choices = several.iter().map(|position| &self[*position]);
+                let choices =
+                    several.iter().map(|position| &self[*position]).filter(|choice| !choice.is_withdrawn);
                 Err(listing("ambiguous", "could mean any of {allowed}", choices, Choice::caption))
             }
-            None if self.is_empty() => Err(FieldError::new("choice", "has nothing to choose from")),
+            None if self.offered().next().is_none() => {
+                Err(FieldError::new("choice", "has nothing to choose from"))
+            }
             None if self.len() > LISTED => {
                 let message = "must be one of the offered values, such as {allowed}";
-                Err(listing("choice", message, self.iter(), Choice::caption))
+                Err(listing("choice", message, self.offered(), Choice::caption))
             }
-            None => Err(listing("choice", "must be one of {allowed}", self.iter(), Choice::caption)),
+            None => Err(listing("choice", "must be one of {allowed}", self.offered(), Choice::caption)),
         }
+    }
+
+    /// An error lists only these, since whoever reads it may not be allowed to see a stored value.
+    pub(crate) fn offered(&self) -> impl Iterator<Item = &Choice> {
+        self.iter().filter(|choice| !choice.is_withdrawn)
     }
 
     /// Whether each label, given as a value, picks its own choice.

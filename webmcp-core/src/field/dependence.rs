@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
-use super::{Choice, Choices, Spec, Specs, Value, Widget};
+use super::{Choice, Choices, Item, Spec, Specs, Value, Widget};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Dependence {
@@ -73,6 +73,28 @@ impl Spec {
 }
 
 impl Specs {
+    /// Leaves a field whose choices depend on a fixed one with only the choices that go with that value.
+    pub(crate) fn settle_dependence(&mut self) {
+        if !self.any(|spec| spec.dependence.is_some()) || !self.any(|spec| spec.fixed) {
+            return;
+        }
+        let before = self.clone();
+        self.edit_each(|spec| {
+            if let Item::Group(fields) = &mut spec.item {
+                return fields.settle_dependence();
+            }
+            let Some(dependence) = spec.dependence.as_mut().filter(|_| spec.rules.choices.is_some()) else {
+                return;
+            };
+            let leader = before.find(dependence.on).map(|(_, leader)| leader).filter(|leader| leader.fixed);
+            if let Some(value) = leader.and_then(|leader| leader.stored.as_ref()) {
+                dependence.groups.retain(|(own, _)| own == value.text().unwrap_or_default());
+                spec.rules.choices =
+                    Some(dependence.groups.first().map_or_else(Choices::none, |(_, own)| own.clone()));
+            }
+        });
+    }
+
     /// What is wrong with the field that a dependent one names.
     pub(super) fn dependence_mistake(&self, position: usize) -> Option<String> {
         let spec = self.get(position)?;

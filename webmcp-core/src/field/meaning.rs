@@ -108,9 +108,21 @@ impl Spec {
         !self.untrimmed && self.widget != Some(Widget::Password)
     }
 
-    /// Whether `null` empties the field. For any other it means the same as leaving the field out.
+    /// Whether the field may be empty.
     pub(crate) fn can_be_cleared(&self) -> bool {
         self.optional || self.list.is_some_and(|list| list.min.unwrap_or(0) == 0)
+    }
+
+    /// Whether a human-only field that is left blank keeps this stored value. A box that must be ticked is a
+    /// consent, which is asked for each time.
+    pub(crate) fn keeps(&self, stored: &Value) -> bool {
+        let is_unticked = self.is_checkbox() && stored.text() == Some("false");
+        self.rules.ticked.is_none() && !stored.is_empty() && !is_unticked
+    }
+
+    /// Whether a form with this value has no control for the field.
+    pub(crate) fn is_withheld(&self, value: &Value) -> bool {
+        *value == Value::Kept && !self.human_only
     }
 
     /// How the form shows a canonical value, if the visitor would misread that.
@@ -163,6 +175,9 @@ impl Spec {
 
     /// What a form shows before anything is submitted.
     pub(crate) fn initial(&self, inherited: &Value) -> Value {
+        if self.human_only && !self.fixed && self.keeps(self.stored.as_ref().unwrap_or(inherited)) {
+            return Value::Kept;
+        }
         let value = self.fallback(inherited);
         match self.list {
             Some(_) => Value::List(value.items().iter().map(|item| self.initial_item(item)).collect()),

@@ -42,7 +42,7 @@ pub use spec::{Spec, humanize};
 pub(crate) use specs::Specs;
 pub use types::{Email, Phone, Upload, ViaSerde, WebUrl};
 pub use value::Value;
-pub(crate) use value::{Path, steps};
+pub(crate) use value::{CLEAR_FIELDS, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, RowId, steps};
 pub use widget::Widget;
 
 use crate::error::FieldError;

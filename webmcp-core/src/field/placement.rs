@@ -38,7 +38,10 @@ impl Spec {
 impl Specs {
     /// The name and text of each field that the page carries.
     pub(crate) fn carried<'a>(&'a self, values: &'a Value) -> impl Iterator<Item = (&'a str, &'a str)> {
-        let carried = self.iter().enumerate().filter(|(_, spec)| spec.is_carried());
+        let carried = self
+            .iter()
+            .enumerate()
+            .filter(|(at, spec)| spec.is_carried() && *values.child(*at) != Value::Kept);
         carried.map(|(position, spec)| (&*spec.name, values.child(position).text().unwrap_or_default()))
     }
 

@@ -79,6 +79,24 @@ impl Specs {
         names.try_fold(first, |spec, name| Some(spec.fields()?.find(name)?.1))
     }
 
+    /// The field at a path, with its value among those of these fields.
+    pub(crate) fn value_at<'v>(&self, values: &'v Value, path: &str) -> Option<(&Spec, &'v Value)> {
+        let (mut fields, mut found) = (Some(self), None);
+        let mut value = values;
+        for step in steps(path) {
+            let position = match step.parse() {
+                Ok(row) => row,
+                Err(_) => {
+                    let (position, spec) = fields?.find(step)?;
+                    (fields, found) = (spec.fields(), Some(spec));
+                    position
+                }
+            };
+            value = value.child(position);
+        }
+        Some((found?, value))
+    }
+
     /// The field at a path without row numbers, such as `passengers.meal`, for changing.
     pub(crate) fn edit(&mut self, path: &str) -> Option<&mut Spec> {
         let (name, rest) = path.split_once('.').unwrap_or((path, ""));

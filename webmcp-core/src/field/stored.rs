@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
-use super::{Choice, Item, Path, Spec, Specs, Value};
+use super::{Choice, Item, Path, RowId, Spec, Specs, Value};
 
 /// What one field needs in order to accept its stored values, of which a field in a list has many.
 #[derive(Default)]
@@ -18,6 +18,39 @@ struct Exceptions {
 type Found = HashMap<String, Exceptions>;
 
 impl Specs {
+    pub(crate) fn has_stored(&self) -> bool {
+        self.any(|spec| spec.stored.is_some() && !spec.fixed)
+    }
+
+    /// All of the stored values as one tree, in which each row knows its index.
+    pub(crate) fn stored(&self) -> Value {
+        self.stored_group(&Value::Absent)
+    }
+
+    fn stored_group(&self, inherited: &Value) -> Value {
+        let field = |(position, spec): (usize, &Spec)| {
+            let stored = spec.stored.as_ref().unwrap_or(inherited.child(position));
+            match (spec.fields(), stored) {
+                (Some(fields), Value::List(rows)) => {
+                    let row = |(index, row)| {
+                        let mut row = fields.stored_group(row);
+                        row.set_row_id(fields.len(), RowId { label: index, stored: Some(index) });
+                        row
+                    };
+                    Value::List(rows.iter().enumerate().map(row).collect())
+                }
+                (Some(fields), _)
+                    if spec.list.is_none() && (matches!(stored, Value::Group(_)) || fields.has_stored()) =>
+                {
+                    fields.stored_group(stored)
+                }
+                _ => stored.clone(),
+            }
+        };
+        let attached = inherited.children().iter().skip(self.len()).cloned();
+        Value::Group(self.iter().enumerate().map(field).chain(attached).collect())
+    }
+
     pub(crate) fn admit_stored(&mut self) {
         let mut found = Found::default();
         find_in_group(self, Stored { value: &Value::Absent, is_recorded: false }, &Path::Root, &mut found);
@@ -94,7 +127,19 @@ impl Spec {
         let mut seen = HashSet::default();
         values.retain(|value| seen.insert(value.clone()));
         let help = "Not offered any more, but it can be kept.";
-        let withdrawn = values.iter().map(|value| Choice::from(value.as_str()).help(help));
-        *choices = choices.iter().cloned().chain(withdrawn).collect();
+        let withdrawn =
+            |value: &CompactString| Choice { is_withdrawn: true, ..Choice::from(value.as_str()).help(help) };
+        *choices = choices.iter().cloned().chain(values.iter().map(withdrawn)).collect();
+    }
+
+    pub(crate) fn has_withdrawn_choices(&self) -> bool {
+        self.rules.choices.as_ref().and_then(|choices| choices.last()).is_some_and(|last| last.is_withdrawn)
+    }
+
+    pub(crate) fn drop_withdrawn_choices(&mut self) {
+        let groups = self.dependence.iter_mut().flat_map(|dependence| &mut dependence.groups);
+        for choices in self.rules.choices.iter_mut().chain(groups.map(|(_, choices)| choices)) {
+            *choices = choices.offered().cloned().collect();
+        }
     }
 }

@@ -1,11 +1,12 @@
 //! What was sent for a field, before and after it is checked.
 
 use std::fmt;
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use super::{Fields, LookedUp, Upload};
+use super::{Dynamic, Fields, LookedUp, Upload};
 
 /// A tree in the shape of the declaration. Checking makes its text canonical in place, so the same
 /// tree refills the form afterwards.
@@ -17,8 +18,12 @@ pub enum Value {
     Absent,
     /// Mentioned without a value, which clears it.
     Blank,
-    /// JSON's `null` among an agent's arguments. It becomes `Absent` or `Blank` before it is checked.
+    /// JSON's `null` among an agent's arguments, which changes nothing.
     Null,
+    /// The field keeps its stored or default value, which the form does not show.
+    Kept,
+    /// The visitor has ticked the box that removes a stored human-only value.
+    Cleared,
     /// Sent in a shape that the field cannot take. The reader has reported it.
     Misshapen,
     /// Text as a client sent it.
@@ -31,10 +36,53 @@ pub enum Value {
     LookedUp(Arc<LookedUp>),
     File(Arc<Upload>),
     List(Vec<Value>),
-    /// One value for each field, in declaration order.
+    /// One value for each field, in declaration order. Any of the next three may be attached after those.
     Group(Vec<Value>),
-    /// The stored values of a `Dynamic`. They become a `Group` once its fields are known.
-    Named(Vec<(CompactString, Value)>),
+    /// The stored values of a `Dynamic`. Once its fields are known they become a `Group`, to which those
+    /// without a field are attached.
+    Dynamic(Arc<Dynamic>),
+    Row(RowId),
+    RowChange(Box<RowChange>),
+}
+
+/// Tells a row from the others, however they move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub struct RowId {
+    /// The value of the row's hidden input. A stored row starts with its index.
+    pub(crate) label: usize,
+    /// The index of the stored row that it stands for.
+    pub(crate) stored: Option<usize>,
+}
+
+impl RowId {
+    /// For a row that the form did not have.
+    pub(crate) fn new(stored: Option<usize>) -> Self {
+        Self { label: Self::new_label(rand::random()), stored }
+    }
+
+    /// It is above any index.
+    pub(crate) fn new_label(random: u32) -> usize {
+        (random | 1 << 31) as usize
+    }
+}
+
+/// The argument that names the fields of its object which are to be emptied.
+pub(crate) const CLEAR_FIELDS: &str = "clear_fields";
+
+// The arguments of a `RowChange`.
+pub(crate) const ROW_NUMBER: &str = "row_number";
+pub(crate) const REMOVE_ROW: &str = "remove_row";
+pub(crate) const MOVE_TO: &str = "move_to";
+
+/// What an agent's item says about its row, besides the fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(hidden)]
+pub struct RowChange {
+    /// Counted from 1. A new row has 0.
+    pub(crate) number: Option<usize>,
+    pub(crate) removes: bool,
+    pub(crate) move_to: Option<usize>,
 }
 
 impl Value {
@@ -82,32 +130,91 @@ impl Value {
     pub(crate) fn items(&self) -> &[Value] {
         match self {
             Self::List(values) => values,
-            Self::Absent | Self::Blank | Self::Misshapen => &[],
+            Self::Absent | Self::Blank | Self::Kept | Self::Cleared | Self::Misshapen => &[],
             other => std::slice::from_ref(other),
         }
     }
 
     pub(crate) fn is_missing(&self) -> bool {
-        matches!(self, Self::Absent | Self::Blank)
+        matches!(self, Self::Absent | Self::Blank | Self::Kept | Self::Cleared)
+    }
+
+    /// Whether the request says nothing of the field, however deep.
+    pub(crate) fn is_unsaid(&self) -> bool {
+        match self {
+            Self::Group(values) => values.iter().all(Self::is_unsaid),
+            other => matches!(other, Self::Absent | Self::Kept),
+        }
     }
 
     /// Whether nothing at all was entered, however deep.
     pub(crate) fn is_empty(&self) -> bool {
         match self {
             Self::List(values) | Self::Group(values) => values.iter().all(Self::is_empty),
-            Self::Named(members) => members.iter().all(|(_, value)| value.is_empty()),
+            Self::Dynamic(values) => values.is_empty(),
+            Self::Row(_) | Self::RowChange(_) => true,
             other => other.is_missing(),
         }
     }
 
     /// The fields of a group, made on first use.
     pub(crate) fn group_mut(&mut self, len: usize) -> &mut [Value] {
-        if !matches!(self, Self::Group(values) if values.len() == len) {
+        if !matches!(self, Self::Group(values) if values.len() >= len) {
             *self = Self::Group(vec![Self::Absent; len]);
         }
         match self {
-            Self::Group(values) => values,
+            Self::Group(values) => &mut values[..len],
             _ => unreachable!("made a group above"),
+        }
+    }
+
+    /// Puts a value after the `len` fields of a group, in place of any other of its kind.
+    pub(crate) fn attach(&mut self, len: usize, extra: Self) {
+        self.group_mut(len);
+        let Self::Group(values) = self else { return };
+        match values[len..].iter_mut().find(|other| discriminant(*other) == discriminant(&extra)) {
+            Some(other) => *other = extra,
+            None => values.push(extra),
+        }
+    }
+
+    /// A row with `len` fields that says nothing about any of them.
+    pub(crate) fn row(len: usize, id: RowId) -> Self {
+        let mut row = Self::Absent;
+        row.set_row_id(len, id);
+        row
+    }
+
+    /// Such a row for each of this stored list's.
+    pub(crate) fn unsaid_rows(&self, len: usize) -> Self {
+        Self::List(self.items().iter().filter_map(Self::row_id).map(|id| Self::row(len, id)).collect())
+    }
+
+    pub(crate) fn set_row_id(&mut self, len: usize, id: RowId) {
+        self.attach(len, Self::Row(id));
+    }
+
+    pub(crate) fn row_id(&self) -> Option<RowId> {
+        self.children()
+            .iter()
+            .rev()
+            .find_map(|extra| if let Self::Row(id) = extra { Some(*id) } else { None })
+    }
+
+    pub(crate) fn label_or(&self, index: usize) -> usize {
+        self.row_id().map_or(index, |id| id.label)
+    }
+
+    /// The row of this stored list that another row stands for.
+    pub(crate) fn row_of(&self, row: &Self) -> &Self {
+        row.row_id().and_then(|id| id.stored).map_or(&Self::Absent, |place| self.child(place))
+    }
+
+    pub(crate) fn row_change(&self) -> RowChange {
+        if let Some(Self::RowChange(change)) = self.children().last() {
+            **change
+        } else {
+            RowChange::default()
         }
     }
 

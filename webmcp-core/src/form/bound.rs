@@ -70,7 +70,7 @@ impl<'a> BoundField<'a> {
 
     /// Whether the field must be filled in. For a conditional field, that is while it applies.
     pub fn is_required(&self) -> bool {
-        self.spec.is_required() && !self.in_optional_group && self.row.is_none()
+        self.spec.is_required() && !self.in_optional_group && self.row.is_none() && !self.has_stored_secret()
     }
 
     /// Whether the field has errors.
@@ -101,12 +101,24 @@ impl<'a> BoundField<'a> {
     /// Renders a nested struct, or each row of a list of them, with your own markup inside the fieldset.
     pub fn layout(&self, layout: impl Fn(&Layout<'_>) -> Markup) -> Markup {
         let mut out = String::new();
-        if self.spec.fields().is_some() {
+        if self.is_withheld() {
+            self.write_left_out(&mut out);
+        } else if self.spec.fields().is_some() {
             self.write_section(&mut out, |out| self.write_fieldset(out, Some(&layout)));
         } else {
             self.form.mistake(format_args!("`{}` has no fields to lay out", self.path));
         }
         PreEscaped(out)
+    }
+
+    /// Whether the form comes back without this field, because it would show a stored value that was not sent.
+    pub(super) fn is_withheld(&self) -> bool {
+        self.spec.is_withheld(self.value)
+    }
+
+    /// Whether the field is human-only, and keeps a stored value if it is left blank.
+    pub(super) fn has_stored_secret(&self) -> bool {
+        self.spec.human_only && matches!(self.value, Value::Kept | Value::Cleared)
     }
 
     pub(super) fn is_rows(&self) -> bool {
@@ -162,6 +174,9 @@ impl Render for BoundField<'_> {
     fn render_to(&self, out: &mut String) {
         if !self.spec.has_control() || self.spec.is_buttons() {
             return;
+        }
+        if self.is_withheld() {
+            return self.write_left_out(out);
         }
         let Some(cached) = self.cached_markup() else { return self.write(out) };
         cached.write(out, self.form.escaped_id, |escaped_id| {

@@ -94,8 +94,8 @@ impl Cache {
         setup: Option<&Tailored>,
         locale: Option<&Locale>,
     ) -> Arc<Prepared> {
-        // A stored record is one visitor's, so the next request would have no use for it.
-        if let Some(setup) = setup.filter(|setup| setup.has_record()) {
+        // A value is one request's own, and markup may follow from it even where it is not shown.
+        if let Some(setup) = setup.filter(|setup| setup.specs.any(|spec| spec.stored.is_some())) {
             return Arc::new(Prepared::translated(&setup.specs, locale));
         }
         let setup = setup.map(|setup| &setup.specs);

@@ -5,6 +5,8 @@ use maud::{Markup, Render, html};
 use super::BoundField;
 use super::html::{Attributes, Tag, id_list};
 use crate::field::{Item, Kind, Spec, Value, Widget};
+use crate::input::CLEAR;
+use crate::locale::fill;
 use crate::schema::describe_for_form;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -47,6 +49,7 @@ impl BoundField<'_> {
                 Tag::open(out, "legend").around(self.caption());
                 self.write_help(out, none);
                 self.write_options(out, none);
+                self.write_stored_secret(out);
                 self.write_errors(out, none);
                 *out += "</fieldset>";
             }
@@ -55,6 +58,7 @@ impl BoundField<'_> {
                 self.write_control(out, none);
                 self.write_label(out, none);
                 self.write_help(out, none);
+                self.write_stored_secret(out);
                 self.write_errors(out, none);
                 *out += "</div>";
             }
@@ -63,6 +67,7 @@ impl BoundField<'_> {
                 self.write_label(out, none);
                 self.write_help(out, none);
                 self.write_control(out, none);
+                self.write_stored_secret(out);
                 self.write_errors(out, none);
                 *out += "</div>";
             }
@@ -173,6 +178,31 @@ impl BoundField<'_> {
         }
     }
 
+    /// Says that a human-only field has a stored value, and offers to remove it if the field may be empty.
+    pub(super) fn write_stored_secret(&self, out: &mut String) {
+        if !self.has_stored_secret() {
+            return;
+        }
+        let (id, form) = (self.id_of("-clear"), self.form);
+        let label =
+            fill(&form.translate("Remove the saved value of {field}"), &[("field", &self.spec.label)]);
+        let markup = html! {
+            div.webmcp-stored {
+                p.webmcp-help id=(self.id_of("-stored")) {
+                    (form.translate("A value is saved. Leave this empty to keep it."))
+                }
+                @if self.spec.can_be_cleared() || self.spec.is_checkbox() {
+                    div.webmcp-choice {
+                        input type="checkbox" id=(id) name={ (CLEAR) (self.name()) } value="true"
+                            data-webmcp-human checked[*self.value == Value::Cleared];
+                        label for=(id) { (label) }
+                    }
+                }
+            }
+        };
+        markup.render_to(out);
+    }
+
     /// Script makes a combobox of it. Without, the browser suggests the matches for an ambiguous text.
     fn write_lookup(&self, out: &mut String, extra: &Attributes) {
         let offers = if let Value::LookedUp(found) = self.value { found.offers.as_slice() } else { &[] };
@@ -242,15 +272,17 @@ impl BoundField<'_> {
     /// Ties a control to the field's help and errors, and to a note that is only about this control.
     pub(super) fn link_notes<'t, 'o>(&self, tag: &'t mut Tag<'o>, note: Option<Markup>) -> &'t mut Tag<'o> {
         let help = self.has_help().then(|| self.id_of("-help"));
+        let stored = self.has_stored_secret().then(|| self.id_of("-stored"));
         let error = self.is_invalid().then(|| self.id_of("-error"));
         tag.some("aria-invalid", self.is_invalid().then_some("true"));
-        tag.some("aria-describedby", id_list([note, help, error].into_iter().flatten()))
+        tag.some("aria-describedby", id_list([note, help, stored, error].into_iter().flatten()))
     }
 
     pub(super) fn input_type(&self) -> &'static str {
         let spec = self.spec;
         // A slider or a colour picker always sends a value, so a field that may be empty gets neither.
-        let has_value = !self.in_optional_group && !spec.optional && spec.list.is_none();
+        let has_value =
+            !self.in_optional_group && !spec.optional && spec.list.is_none() && !self.has_stored_secret();
         match spec.widget {
             Some(Widget::Range) if has_value => return "range",
             Some(Widget::Color) if has_value => return "color",

@@ -22,6 +22,8 @@ pub(crate) struct Draft<'a> {
     pub(super) echo: Echo,
     pub(super) attributes: Attributes,
     pub(super) in_view: bool,
+    /// The application's handler asked for the form, so it has decided that this visitor may see it.
+    pub(super) is_applications: bool,
     identity: OnceLock<Identity>,
 }
 
@@ -65,13 +67,14 @@ impl<'a> Draft<'a> {
             echo: Echo::default(),
             attributes: Attributes::default(),
             in_view: false,
+            is_applications: true,
             identity: OnceLock::new(),
         }
     }
 
     fn of_submission(tool: &'static Declaration, scope: &'a Scope) -> Self {
         let echo = scope.submitted().map(|submitted| submitted.echo.clone());
-        Self { echo: echo.unwrap_or_default(), ..Self::new(tool, scope) }
+        Self { echo: echo.unwrap_or_default(), is_applications: false, ..Self::new(tool, scope) }
     }
 
     /// The same form, to hand to the tool's view.

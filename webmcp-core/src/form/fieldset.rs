@@ -3,9 +3,9 @@
 use compact_str::{CompactString, format_compact};
 use maud::{Markup, Render, html};
 
-use super::html::{Attributes, Tag, hidden_input, id_list};
+use super::html::{Attributes, Tag, id_list};
 use super::{BoundField, Layout};
-use crate::field::Value;
+use crate::field::{RowId, Value};
 use crate::locale::fill;
 
 /// How many rows a submission can add to a form's lists that have no maximum, all together.
@@ -58,6 +58,7 @@ impl BoundField<'_> {
     fn write_heading(&self, out: &mut String) {
         Tag::open(out, "legend").around(self.caption());
         self.write_help(out, Attributes::NONE);
+        self.write_stored_secret(out);
         self.write_errors(out, Attributes::NONE);
     }
 
@@ -73,7 +74,11 @@ impl BoundField<'_> {
         let spec = self.spec;
         let list = spec.list.unwrap_or_default();
         let rows = self.rows_to_show();
-        let least = if self.in_optional_group || spec.optional { 0 } else { list.min.unwrap_or(0) };
+        let least = if self.in_optional_group || spec.optional || self.has_stored_secret() {
+            0
+        } else {
+            list.min.unwrap_or(0)
+        };
         // An empty control is skipped when it is submitted, so offering one costs nothing.
         let offered = if spec.fields().is_none() { 1 } else { 0 };
         let count = rows.len().max(least).max(offered);
@@ -131,11 +136,26 @@ impl BoundField<'_> {
         let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
         tag.class("webmcp-row").set("id", row.id_of("")).set("data-webmcp-row", row.name()).end();
         row.write_heading(out);
-        // Keeps a row whose controls send nothing.
-        hidden_input(out, row.name(), "");
+        // This also keeps a row whose controls send nothing.
+        id_input(out, row.name(), &row.label_of_row());
+        for (name, value) in self.spec.fields().iter().flat_map(|fields| fields.carried(row.value)) {
+            id_input(out, &format!("{}.{name}", row.name()), value);
+        }
         row.write_fields(out, layout);
         self.write_remove_button(out, row, is_removable);
         *out += "</fieldset>";
+    }
+
+    /// What tells the row from the others when the form is sent. Script labels the rows that it adds.
+    fn label_of_row(&self) -> String {
+        match (self.row, self.value.row_id()) {
+            (_, Some(id)) => id.label.to_string(),
+            (Some(RowIndex::At(index)), None) if self.form.submitted.is_none() => index.to_string(),
+            (Some(RowIndex::At(index)), None) => {
+                RowId::new_label(self.form.random.wrapping_add(index as u32)).to_string()
+            }
+            _ => String::new(),
+        }
     }
 
     /// The button's accessible name is its text, then its row, then the rows around that one.
@@ -167,4 +187,10 @@ impl BoundField<'_> {
         let item = &self.spec.item_label;
         fill(&self.form.translate(if item.is_empty() { bare } else { with_item }), &[("item", item)])
     }
+}
+
+/// A hidden input that belongs to its row, and that no agent knows of.
+fn id_input(out: &mut String, name: &str, value: &str) {
+    let mut tag = Tag::open(out, "input");
+    tag.set("type", "hidden").set("name", name).set("value", value).flag("data-webmcp-id", true).end();
 }

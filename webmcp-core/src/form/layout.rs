@@ -18,6 +18,8 @@ pub struct Layout<'a> {
     value: &'a Value,
     in_optional_group: bool,
     is_conditional: bool,
+    /// The group is withheld as a whole, and so is each of its fields.
+    is_withheld: bool,
     /// Which fields have been asked for, by position.
     taken: RefCell<Vec<bool>>,
 }
@@ -26,7 +28,16 @@ impl<'a> Layout<'a> {
     pub(super) fn of_form(form: &'a Rendering<'a>, value: &'a Value) -> Self {
         let (specs, path) = (&form.prepared.specs, CompactString::default());
         let taken = RefCell::new(vec![false; specs.len()]);
-        Self { form, specs, path, value, in_optional_group: false, is_conditional: false, taken }
+        Self {
+            form,
+            specs,
+            path,
+            value,
+            in_optional_group: false,
+            is_conditional: false,
+            is_withheld: false,
+            taken,
+        }
     }
 
     /// The fields of a nested struct or a row.
@@ -38,8 +49,10 @@ impl<'a> Layout<'a> {
             path: group.path.clone(),
             value: group.value,
             // A row that is there must be filled in, even if its list is optional.
-            in_optional_group: group.row.is_none() && (group.in_optional_group || group.spec.optional),
+            in_optional_group: group.row.is_none()
+                && (group.in_optional_group || group.spec.optional || group.has_stored_secret()),
             is_conditional: group.is_conditional,
+            is_withheld: group.is_withheld(),
             taken: RefCell::new(vec![false; specs.len()]),
         })
     }
@@ -137,7 +150,7 @@ impl<'a> Layout<'a> {
             form: self.form,
             spec,
             path,
-            value: self.value.child(position),
+            value: if self.is_withheld { self.value } else { self.value.child(position) },
             siblings: self.specs,
             in_optional_group: self.in_optional_group,
             is_conditional: self.is_conditional || spec.is_conditional(),

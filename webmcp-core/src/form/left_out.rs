@@ -2,47 +2,48 @@
 
 use std::borrow::Cow;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use html5gum::{DefaultEmitter, Token, Tokenizer};
 use memchr::memmem;
 
 use super::html::hidden_input;
 use super::{BoundField, Layout};
-use crate::field::{Item, Path, Spec, Specs, Value};
-use crate::input::{Controls, Kept};
+use crate::field::{Path, Specs, Value, steps};
+use crate::input::{Controls, KEEP, Shown};
 use crate::setup::without_rows;
 
-/// The optional fields that a form's layouts left out.
+/// The paths of the fields that a form has no control for.
 #[derive(Default)]
-pub(super) struct LeftOut {
-    /// Without row numbers.
-    paths: HashSet<String>,
-    initial_values: Option<HashMap<String, Vec<Value>>>,
-}
+pub(super) struct LeftOut(HashSet<String>);
 
 impl LeftOut {
     /// The fields without those that were left out, if any were.
     pub(super) fn remove_from(&self, specs: &Specs) -> Option<Specs> {
-        if self.paths.is_empty() {
+        if self.0.is_empty() {
             return None;
         }
         let mut specs = specs.clone();
-        for path in &self.paths {
-            if let Some(spec) = specs.edit(path) {
+        for path in &self.0 {
+            if let Some(spec) = specs.edit(&without_rows(path)) {
                 spec.fixed = true;
             }
         }
         Some(specs)
     }
 
-    /// Notes the field as left out, and gives the token of the stored value that it has, if it has one.
-    fn add(&mut self, field: &BoundField<'_>) -> Option<String> {
-        let path = without_rows(&field.path);
-        self.paths.insert(path.clone());
-        let initial = self.initial_values.get_or_insert_with(|| field.form.prepared.specs.initial_values());
-        let stored =
-            initial.get(&path)?.iter().find(|known| is_same_value(field.spec, field.value, known))?;
-        Some(Kept::token(&field.path, stored))
+    /// A digest would give away a short value that the page does not show.
+    pub(super) fn forget_in(&self, shown: &mut Shown, specs: &Specs, values: &Value) {
+        for path in &self.0 {
+            let (mut key, mut walked) = (String::new(), String::new());
+            for step in steps(path) {
+                walked.extend([".", step]);
+                match (step.parse(), specs.value_at(values, &walked)) {
+                    (Ok(index), Some((_, row))) => key += &format!("[{}]", row.label_or(index)),
+                    _ => key.extend([if key.is_empty() { "" } else { "." }, step]),
+                }
+            }
+            shown.remove(&key);
+        }
     }
 }
 
@@ -87,19 +88,20 @@ fn collect_missing<'a>(field: BoundField<'a>, names: &Names<'_>, missing: &mut V
 
 impl BoundField<'_> {
     /// A whole form that did not mention the field would untick a box or empty a list.
-    fn write_left_out(&self, out: &mut String) {
+    pub(super) fn write_left_out(&self, out: &mut String) {
         let (spec, path) = (self.spec, self.name());
-        if spec.is_required() && (spec.stored.is_none() || spec.human_only) {
+        let is_kept = *self.value == Value::Kept;
+        if spec.is_required() && !is_kept && (spec.stored.is_none() || spec.human_only) {
             self.form.mistake(format_args!(
                 "its layout leaves out the required field `{path}`; place it, or add `rest()`"
             ));
         }
-        let token = self.form.progress.left_out.borrow_mut().add(self);
-        if self.shown().is_empty() {
+        self.form.progress.left_out.borrow_mut().0.insert(path.into());
+        if self.shown().is_empty() && !self.is_withheld() {
             return;
         }
-        if let Some(token) = token {
-            return hidden_input(out, &format!("{}{path}", Kept::PREFIX), &token);
+        if !self.form.submitted.is_some_and(|submitted| submitted.was_sent(path)) {
+            return hidden_input(out, &[KEEP, path].concat(), "");
         }
         // The visitor sent this value, in a query or from another layout.
         let mut controls = Controls::default();
@@ -108,22 +110,6 @@ impl BoundField<'_> {
             hidden_input(out, name, value);
         }
     }
-}
-
-/// Compares without regard to spelling, since checking a submission respells its values.
-fn is_same_value(spec: &Spec, one: &Value, other: &Value) -> bool {
-    let is_same_item = |(one, other): (&Value, &Value)| match &spec.item {
-        Item::Group(specs) => specs.iter().enumerate().all(|(position, inner)| {
-            !inner.is_argument() || is_same_value(inner, one.child(position), other.child(position))
-        }),
-        Item::Scalar(kind) => {
-            let [one, other] = [one, other].map(|value| spec.text_of(value).unwrap_or_default().trim());
-            one == other || kind.spell(one, false).is_ok_and(|one| kind.spell(other, false).ok() == Some(one))
-        }
-        Item::File => true,
-    };
-    let (one, other): (Vec<_>, Vec<_>) = (spec.items_of(one).collect(), spec.items_of(other).collect());
-    one.len() == other.len() && one.into_iter().zip(other).all(is_same_item)
 }
 
 /// The names of the controls and lists in some markup.

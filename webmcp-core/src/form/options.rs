@@ -157,11 +157,9 @@ impl BoundField<'_> {
         let name = format!("{}{}", self.path.trim_end_matches(|c| c != '.'), dependence.on);
         let leader = self.form.prepared.specs.at(&without_rows(&name));
         let others = leader.and_then(|leader| leader.rules.choices.as_ref());
-        let fixed = leader.filter(|leader| leader.fixed).and_then(|leader| leader.stored.as_ref()?.text());
-        let groups = dependence.groups.iter().filter(|(value, _)| fixed.is_none_or(|fixed| fixed == value));
         html! {
             @if let Some(empty) = self.empty_choice() { (self.select_option(&empty, self.value.is_missing())) }
-            @for (value, choices) in groups {
+            @for (value, choices) in &dependence.groups {
                 @if let Some(other) = others.and_then(|others| others.find(value)) {
                     optgroup label=(other.label) data-webmcp-for=(value) {
                         // A choice that several groups have is selected in only one.
@@ -180,7 +178,7 @@ impl BoundField<'_> {
     /// The choice that stands for no value, where the control needs one.
     fn empty_choice(&self) -> Option<Choice> {
         let spec = self.spec;
-        let may_be_empty = spec.optional || self.in_optional_group;
+        let may_be_empty = spec.optional || self.in_optional_group || self.has_stored_secret();
         let label = match Control::of(spec) {
             _ if !self.holds_one_choice() => return None,
             Control::Radios if may_be_empty => self.form.translate("None"),

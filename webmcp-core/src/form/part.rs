@@ -7,10 +7,11 @@ use maud::{Markup, Render, html};
 use super::html::{Attributes, Tag};
 use super::rendering::Rendering;
 use super::{BoundField, BoundOption};
+use crate::input::Change;
 use crate::locale::fill;
 
-/// How many of a newer record's values the summary lists after a conflict.
-const MOST_AT_STAKE: usize = 20;
+/// How many changes of each kind the summary lists after a conflict.
+const MOST_CHANGES: usize = 20;
 
 /// One element of a form, which takes further attributes before it is spliced.
 #[must_use]
@@ -41,7 +42,8 @@ impl<'a> Part<'a> {
     }
 
     pub(super) fn of_field(field: &BoundField<'a>, element: Element<'a>) -> Self {
-        let element = if field.spec.has_control() { element } else { Element::Nothing };
+        let element =
+            if field.spec.has_control() && !field.is_withheld() { element } else { Element::Nothing };
         Self::new(field.form, element, Attributes::default())
     }
 
@@ -77,7 +79,10 @@ impl Render for Part<'_> {
             Element::Label(field) => field.write_label(out, extra),
             Element::Control(field) if field.spec.is_buttons() => field.write_buttons(out, extra),
             Element::Control(field) if field.is_fieldset() => field.write_fieldset(out, None),
-            Element::Control(field) => field.write_control(out, extra),
+            Element::Control(field) => {
+                field.write_control(out, extra);
+                field.write_stored_secret(out);
+            }
             Element::Help(field) => field.write_help(out, extra),
             Element::Errors(field) => field.write_errors(out, extra),
             Element::OptionLabel(option) => option.write_label(out, extra),
@@ -131,20 +136,23 @@ impl Rendering<'_> {
                     }
                 }
             }
-            (self.values_at_stake())
+            (self.changes(Change::Own, "webmcp-own", "Your changes, which are not saved yet:"))
+            (self.changes(Change::Newer, "webmcp-newer", "The form now has these saved values:"))
+            (self.changes(Change::Replaces, "webmcp-saved", "Sending it again replaces these saved values:"))
         });
     }
 
-    /// After a conflict the form has the visitor's values, so the newer ones are shown here.
-    fn values_at_stake(&self) -> Markup {
-        let lines = self.submitted.map(|submitted| submitted.at_stake(self.locale())).unwrap_or_default();
+    /// After a conflict, one list of what has changed.
+    fn changes(&self, change: Change, class: &str, heading: &str) -> Markup {
+        let lines =
+            self.submitted.map(|submitted| submitted.changes(change, self.locale())).unwrap_or_default();
         html! {
             @if !lines.is_empty() {
-                div.webmcp-saved {
-                    p { (self.translate("Sending it again replaces these saved values:")) }
+                div class=(class) {
+                    p { (self.translate(heading)) }
                     ul {
-                        @for line in lines.iter().take(MOST_AT_STAKE) { li { (line.label) ": " (line.text) } }
-                        @if lines.len() > MOST_AT_STAKE { li { "…" } }
+                        @for line in lines.iter().take(MOST_CHANGES) { li { (line) } }
+                        @if lines.len() > MOST_CHANGES { li { "…" } }
                     }
                 }
             }

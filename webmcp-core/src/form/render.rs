@@ -13,7 +13,7 @@ use super::html::{Tag, hidden_input};
 use super::rendering::{Progress, Rendering};
 use super::{Layout, Loaded, Privacy};
 use crate::field::{Spec, Specs, Value};
-use crate::input::{Echo, Row, Submitted};
+use crate::input::{Echo, Row, Shown, Submitted};
 use crate::json::to_inert;
 use crate::setup::Tailored;
 
@@ -35,6 +35,8 @@ struct Marker<'a> {
     row: Option<&'a Row>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     kept: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    edit: bool,
 }
 
 impl Marker<'_> {
@@ -59,7 +61,9 @@ impl Draft<'_> {
         self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&resolved) });
         let echo = self.visitor().map(|visitor| Echo { visitor: Some(visitor), ..Echo::default() });
         let echo = echo.map(|echo| ("_form".to_owned(), to_json(&echo)));
-        let carried = self.carried_without_form(&resolved);
+        let specs = resolved.setup.as_ref().map_or(self.tool.specs(), |setup| &setup.specs);
+        let mut carried = carried_without_form(specs);
+        carried.extend(self.shown_fields(self.shown(specs), None, &resolved));
         let mut marker =
             Marker { formless: true, hidden: self.hidden_fields(&resolved), ..self.marker(&resolved) };
         marker.hidden.extend(carried.iter().chain(&echo));
@@ -71,16 +75,15 @@ impl Draft<'_> {
         let (tool, scope, id) = (self.tool, self.scope, self.id());
         let submitted = scope.show_submission(tool, &id, self.setup.as_deref());
         // The errors are those against the loader's setup, whatever the page gave the form.
-        if submitted.is_some()
+        if let Some(submitted) = &submitted
             && let Some(Loaded::Ready(setup)) = scope.loaded(tool)
         {
-            resolved.setup = Some(setup);
+            resolved.setup = Some(submitted.concealed(setup));
         }
         resolved.setup = Tailored::narrowed(tool, resolved.setup, &self.echo.offered);
         scope.require(if tool.info.is_get() { self.privacy(&resolved) } else { Privacy::Secret });
 
         let prepared = resolved.mount.cache.prepare(tool, resolved.setup.as_deref(), scope.locale.as_ref());
-        // The prepared fields may have another request's fixed values, so no value is taken from them.
         let specs = resolved.setup.as_ref().map_or(tool.specs(), |setup| &setup.specs);
         let values = match &submitted {
             Some(submitted) => Cow::Borrowed(&submitted.values),
@@ -104,6 +107,7 @@ impl Draft<'_> {
             action: &resolved.action,
             is_declarative: self.is_declarative(),
             submitted: submitted.as_deref(),
+            random: self.identity().submission_id[1] as u32,
             stored_rows: specs.stored_rows(),
             errors,
             errors_by_field: &errors_by_field,
@@ -114,26 +118,51 @@ impl Draft<'_> {
         self.write_opening(out, &form);
         write_content(out, &form, &values, layout);
         specs.carried(&values).for_each(|(name, value)| hidden_input(out, name, value));
-        let without_left_out = form.progress.left_out.borrow().remove_from(&prepared.specs);
+        let left_out = form.progress.left_out.borrow();
+        let mut shown = submitted.as_deref().and_then(Submitted::shown).or_else(|| self.shown(specs));
+        shown.iter_mut().for_each(|shown| left_out.forget_in(shown, specs, &values));
+        for (name, value) in self.shown_fields(shown, submitted.as_deref(), &resolved) {
+            hidden_input(out, &name, &value);
+        }
+        let without_left_out = left_out.remove_from(&prepared.specs);
         let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
         self.write_hidden_fields(out, &resolved, &id, &offered.specs);
         let marker = Marker {
             kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
+            edit: specs.iter().any(|spec| spec.is_recorded),
             ..self.marker(&resolved)
         };
         marker.write(out, offered.descriptor_changes(tool, form.locale()));
         *out += "</form>";
     }
 
-    fn carried_without_form(&self, resolved: &Resolved<'_>) -> Vec<(String, String)> {
-        let specs = resolved.setup.as_ref().map_or(self.tool.specs(), |setup| &setup.specs);
-        if !specs.any(Spec::is_carried) {
+    /// What a form shows of the stored values before anything is submitted, if there are any.
+    fn shown(&self, specs: &Specs) -> Option<Shown> {
+        specs
+            .has_stored()
+            .then(|| Shown { page: self.scope.urls.page(), ..Shown::of(specs, &specs.stored()) })
+    }
+
+    /// The hidden fields by which the server knows what a form has shown. A query has none.
+    fn shown_fields(
+        &self,
+        shown: Option<Shown>,
+        submitted: Option<&Submitted>,
+        resolved: &Resolved<'_>,
+    ) -> Vec<(String, String)> {
+        let Some(shown) = shown else { return Vec::new() };
+        if self.is_applications {
+            self.scope.note_shown(self.tool, &resolved.action, &shown);
+        }
+        if self.tool.info.is_get() {
             return Vec::new();
         }
-        specs
-            .carried(&specs.initial(&Value::Absent))
-            .map(|(name, value)| (name.into(), value.into()))
-            .collect()
+        let edit = submitted.and_then(|submitted| submitted.edit.as_ref());
+        let instance = edit.map_or_else(
+            || format!("{:016x}", self.identity().submission_id[0]),
+            |edit| edit.instance().into(),
+        );
+        vec![("_shown".into(), to_json(&shown)), ("_instance".into(), instance)]
     }
 
     /// Two forms with one `toolname` crash Chromium 150, so only the first can be the browser's own tool.
@@ -229,8 +258,15 @@ fn write_default_button(out: &mut String, fields: &Layout<'_>) {
     tag.flag("hidden", true).around("");
 }
 
-fn to_json(echo: &Echo) -> String {
-    serde_json::to_string(echo).unwrap_or_default()
+fn carried_without_form(specs: &Specs) -> Vec<(String, String)> {
+    if !specs.any(Spec::is_carried) {
+        return Vec::new();
+    }
+    specs.carried(&specs.initial(&Value::Absent)).map(|(name, value)| (name.into(), value.into())).collect()
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
 }
 
 /// What the visitor sees: the error summary, the fields and the submit button.

@@ -26,6 +26,8 @@ pub(super) struct Rendering<'a> {
     pub(super) is_declarative: bool,
     /// What the form shows in place of its initial values.
     pub(super) submitted: Option<&'a Submitted>,
+    /// The same each time that this form is rendered.
+    pub(super) random: u32,
     /// How many rows the stored record has, in all of its lists.
     pub(super) stored_rows: usize,
     pub(super) errors: &'a [FieldError],

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::cache::Cache;
 use super::{Provided, Theme};
-use crate::input::Submitted;
+use crate::input::{Shown, Submitted};
 use crate::setup::Tailored;
 use crate::tool::Declaration;
 use crate::{Errors, Field, Locale};
@@ -45,6 +45,11 @@ pub trait Urls: Send + Sync {
     /// Where a tool's form is sent, or what is wrong with the parameters. Those `given` outrank the request's.
     fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String>;
 
+    /// The request's address, if its route is a page's.
+    fn page(&self) -> Option<String> {
+        None
+    }
+
     /// A bundle that holds the tool.
     fn script(&self, tool: &Declaration) -> String;
 }
@@ -80,6 +85,8 @@ pub struct Scope {
     /// A digest of who is signed in, which every form that is posted carries back.
     pub visitor: Option<String>,
     pub provided: Provided,
+    /// The page is only rendered to find out what its forms show.
+    pub notes_shown: bool,
     state: Mutex<State>,
 }
 
@@ -96,6 +103,8 @@ struct ToolState {
     tool: &'static Declaration,
     loaded: Option<Loaded>,
     forms: usize,
+    /// What each form shows, with the address that it is sent to.
+    shown: Vec<(String, Shown)>,
     /// The parameters of the first form that has its own and is no row.
     target: Option<Vec<(String, String)>>,
 }
@@ -103,7 +112,7 @@ struct ToolState {
 impl State {
     fn of(&mut self, tool: &'static Declaration) -> &mut ToolState {
         let position = self.tools.iter().position(|state| state.tool.is(tool)).unwrap_or_else(|| {
-            self.tools.push(ToolState { tool, loaded: None, forms: 0, target: None });
+            self.tools.push(ToolState { tool, loaded: None, forms: 0, shown: Vec::new(), target: None });
             self.tools.len() - 1
         });
         &mut self.tools[position]
@@ -119,6 +128,7 @@ impl Scope {
             locale: None,
             visitor: None,
             provided: Provided::default(),
+            notes_shown: false,
             state: Mutex::default(),
         }
     }
@@ -153,6 +163,8 @@ impl Scope {
             return;
         }
         Arc::make_mut(&mut submitted).reject(errors, self.locale.as_ref());
+        // The handler may have looked at the values before it has looked at the caller.
+        Arc::make_mut(&mut submitted).conceal(&[]);
         let mut state = self.state();
         state.submitted = Some(submitted);
         state.has_shown_submission = false;
@@ -166,6 +178,18 @@ impl Scope {
         let tool = submitted.tool;
         if let Some(Loaded::Ready(setup)) = &mut state.of(tool).loaded {
             Arc::make_mut(setup).set_version(version);
+        }
+    }
+
+    /// What the tool's forms with this address show of the stored values.
+    pub fn shown(&self, tool: &'static Declaration, action: &str) -> Vec<Shown> {
+        let forms = std::mem::take(&mut self.state().of(tool).shown);
+        forms.into_iter().filter(|(own, _)| own == action).map(|(_, shown)| shown).collect()
+    }
+
+    pub(super) fn note_shown(&self, tool: &'static Declaration, action: &str, shown: &Shown) {
+        if self.notes_shown {
+            self.state().of(tool).shown.push((action.into(), shown.clone()));
         }
     }
 

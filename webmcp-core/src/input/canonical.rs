@@ -17,7 +17,9 @@ impl Submitted {
     pub fn filling(&self, locale: Option<&Locale>) -> Filling<'_> {
         let args = self.mode.dry_run.then(|| arguments(self.specs(), &self.values));
         let notices = self.tool.notices(needs_visitor(self.specs(), &self.values), locale);
-        Filling { controls: self.controls(Controls::default()), notices, args }
+        let mut given = Given::default();
+        given.group(self.specs(), &self.arguments, &Path::Root);
+        Filling { controls: self.controls(Controls::default()), given, notices, args }
     }
 
     fn controls<'a>(&'a self, mut controls: Controls<'a>) -> Controls<'a> {
@@ -61,17 +63,54 @@ pub struct Filling<'a> {
     #[serde(flatten)]
     controls: Controls<'a>,
     #[serde(flatten)]
+    given: Given,
+    #[serde(flatten)]
     notices: Notices,
     /// With the JSON types that the schema gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     args: Option<Json>,
 }
 
-/// Each control's name and value, and the number of rows in each list.
+/// The paths of the fields that the arguments set.
+#[derive(Default, Serialize)]
+struct Given {
+    given: Vec<String>,
+    /// Those of them that are emptied.
+    cleared: Vec<String>,
+}
+
+impl Given {
+    fn group(&mut self, specs: &Specs, arguments: &Value, path: &Path<'_>) {
+        let is_new = |item: &Value| *item != Value::Absent && item.row_change().number.unwrap_or(0) == 0;
+        for (spec, argument) in specs.iter().zip(arguments.children()).filter(|(spec, _)| spec.is_argument())
+        {
+            let path = Path::Field(path, &spec.name);
+            match (spec.fields(), argument) {
+                (_, Value::Absent) => {}
+                (Some(fields), Value::Group(_)) => self.group(fields, argument, &path),
+                (Some(fields), Value::List(items)) if !items.iter().all(is_new) => {
+                    for (index, item) in items.iter().enumerate() {
+                        self.group(fields, item, &Path::Row(&path, index));
+                    }
+                }
+                _ => {
+                    self.cleared.extend(argument.items().is_empty().then(|| path.to_string()));
+                    self.given.push(path.to_string());
+                }
+            }
+        }
+    }
+}
+
+/// Each control's name and value, and the rows of each list.
 #[derive(Default, Serialize)]
 pub(crate) struct Controls<'a> {
     pub(crate) values: Vec<(String, &'a str)>,
-    rows: Vec<(String, usize)>,
+    /// With the rows' labels. A row without one is whichever the form has in its place.
+    rows: Vec<(String, Vec<Option<usize>>)>,
+    /// The fields whose stored values this caller may not see.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    withheld: Vec<String>,
     /// A form also has the controls of fields that do not apply, for a visitor who switches to them.
     #[serde(skip)]
     only_applying: bool,
@@ -87,10 +126,12 @@ impl<'a> Controls<'a> {
     }
 
     pub(crate) fn field(&mut self, spec: &Spec, value: &'a Value, path: &Path<'_>) {
-        if spec.has_rows() {
+        if *value == Value::Kept {
+            self.withheld.push(path.to_string());
+        } else if spec.has_rows() {
             let room = spec.list.and_then(|list| list.max).unwrap_or(usize::MAX);
             let rows = || spec.items_of(value).take(room);
-            self.rows.push((path.to_string(), rows().count()));
+            self.rows.push((path.to_string(), rows().map(|row| Some(row.row_id()?.label)).collect()));
             for (index, row) in rows().enumerate() {
                 self.item(spec, row, &Path::Row(path, index));
             }

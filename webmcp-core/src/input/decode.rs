@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Echo, Submission, inapplicable, merge};
+use super::edit::{self, Edit};
+use super::{Echo, Submission, inapplicable, patch};
+use crate::Field;
 use crate::error::Errors;
 use crate::field::{Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
 use crate::locale::Locale;
@@ -21,8 +23,11 @@ pub struct Submitted {
     pub(super) mode: Mode,
     /// The visitor is not done with the form, so it shows their values even without errors.
     pub(super) is_excused: bool,
-    /// The page's version, if the record has another by now.
-    pub(super) stale_version: Option<Value>,
+    /// An agent's arguments, in the shape of the values.
+    pub(super) arguments: Value,
+    pub(super) moved_rows: Vec<patch::MovedRow>,
+    /// `None` unless the tool has stored values.
+    pub(crate) edit: Option<Box<Edit>>,
 }
 
 impl Submitted {
@@ -59,7 +64,6 @@ impl Submitted {
     pub fn excuse(&mut self) {
         self.errors = Errors::new();
         self.is_excused = true;
-        self.restore_version();
     }
 
     pub fn is_excused(&self) -> bool {
@@ -79,6 +83,28 @@ impl Submitted {
             || edits_record && newer.is_none_or(Tailored::has_record)
     }
 
+    /// Whether the value at a path is the request's own, and not a stored one or the default.
+    pub(crate) fn was_sent(&self, path: &str) -> bool {
+        let Some((spec, value)) = self.specs().value_at(&self.values, path) else { return false };
+        match &self.edit {
+            Some(edit) => self.specs().value_at(&edit.sent, path).is_some_and(|(_, sent)| !sent.is_unsaid()),
+            None => !edit::is_same(spec, value, &spec.initial(&Value::Absent)),
+        }
+    }
+
+    /// The version that the loader gave.
+    pub fn current_version(&self) -> Option<&str> {
+        self.specs().version()?.1.stored.as_ref()?.text()
+    }
+
+    /// Gives the form the version that the handler has written.
+    pub fn set_version(&mut self, version: &impl Field) {
+        if let Some((position, _)) = self.specs().version() {
+            let len = self.specs().len();
+            self.values.group_mut(len)[position] = version.encode();
+        }
+    }
+
     pub(crate) fn specs(&self) -> &Specs {
         self.tailored.as_ref().map_or_else(|| self.tool.specs(), |tailored| &tailored.specs)
     }
@@ -87,29 +113,43 @@ impl Submitted {
 impl Submission {
     /// Checks the values. `build` makes the tool's struct, which counts only if there are no errors.
     pub fn decode(
-        self,
+        mut self,
         tool: &'static Declaration,
         tailored: Option<Arc<Tailored>>,
         dry_run: bool,
         build: &mut dyn FnMut(&mut Decoder<'_>),
     ) -> Submitted {
-        let Submission { values, arguments, errors, echo, is_whole, has_arguments, .. } = self;
-        let tailored = Tailored::narrowed(tool, tailored, &echo.offered);
-        let mode = Mode { whole: is_whole, dry_run };
-        let mut submitted =
-            Submitted { tool, tailored, values, echo, errors, mode, is_excused: false, stale_version: None };
-        submitted.compare_version(has_arguments);
-        let specs = submitted.tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
-        let given = specs.has_conditions().then(|| arguments.clone());
-        merge::arguments(specs, &mut submitted.values, arguments);
-        build(&mut Decoder::new(specs, &mut submitted.values, &mut submitted.errors, mode));
-        if let Some(given) = given {
-            inapplicable::refuse(specs, &given, &submitted.values, &Path::Root, &mut submitted.errors);
+        let tailored = Tailored::narrowed(tool, tailored, &self.echo.offered);
+        let specs = tailored.as_ref().map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+        let mode = Mode { whole: self.is_whole, dry_run };
+        let has_stored = tailored.is_some() && specs.has_stored();
+        let edit = has_stored.then(|| Box::new(Edit::resolve(specs, &mut self, mode, tool.info.is_write())));
+        let Submission { mut values, mut arguments, mut errors, echo, before_keeping, moved_rows, .. } = self;
+        if !has_stored {
+            patch::apply(specs, &mut values, &mut arguments, &Value::Absent, &mut errors);
+            if before_keeping.is_some() {
+                edit::keep(specs, &mut values, &Value::Absent);
+            }
         }
+        build(&mut Decoder::new(specs, &mut values, &mut errors, mode));
+        if specs.has_conditions() {
+            inapplicable::refuse(specs, &arguments, &values, &Path::Root, &mut errors);
+        }
+        specs.localise(&mut values);
         // The limits on a file are declared, and say nothing about the visitor.
         let is_private = |spec: &Spec| spec.human_only && !matches!(spec.item, Item::File);
-        specs.localise(&mut submitted.values);
-        submitted.errors.keep_private(|field| specs.at(field).is_some_and(is_private));
-        submitted
+        errors.keep_private(|field| specs.at(field).is_some_and(is_private));
+        Submitted {
+            tool,
+            tailored,
+            values,
+            echo,
+            errors,
+            mode,
+            is_excused: false,
+            arguments,
+            moved_rows,
+            edit,
+        }
     }
 }

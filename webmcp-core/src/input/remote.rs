@@ -2,7 +2,7 @@
 
 use super::Submitted;
 use super::canonical::needs_visitor;
-use crate::field::Specs;
+use crate::field::{Specs, Value};
 use crate::json::Json;
 use crate::locale::Locale;
 use crate::schema::input_schema;
@@ -10,9 +10,10 @@ use crate::setup::Tailored;
 use crate::tool::Declaration;
 
 impl Declaration {
-    /// The schema of the fields before any loader has run.
-    pub fn declared_schema(&self, locale: Option<&Locale>) -> String {
-        let specs = Tailored::new(self).translated(locale).specs;
+    /// The schema of the fields before any loader has run. With `may_edit`, any of them may have a stored value.
+    pub fn declared_schema(&self, locale: Option<&Locale>, may_edit: bool) -> String {
+        let mut specs = Tailored::new(self).translated(locale).specs;
+        specs.edit_each(|spec| spec.stored = (may_edit && !spec.is_buttons()).then_some(Value::Kept));
         let mut schema = input_schema(self.info.name, &specs, locale);
         open_awaited(&specs, &mut schema);
         schema.to_string()

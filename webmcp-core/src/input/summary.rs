@@ -1,10 +1,9 @@
 //! A submission's values in the words that a person reads.
 
-use foldhash::HashMap;
-
-use super::Submitted;
+use super::patch::MovedRow;
+use super::{Change, Submitted};
 use crate::field::{Path, Spec, Specs, Value};
-use crate::locale::{Locale, translate};
+use crate::locale::{Locale, fill, translate};
 
 /// One value under its label.
 #[doc(hidden)]
@@ -16,36 +15,85 @@ pub struct Line {
 }
 
 impl Submitted {
-    /// All that the handler would be given, and each stored value that would be lost.
+    /// All that the handler would be given and the caller may see, and each stored value that would be lost.
     pub fn summary(&self, locale: Option<&Locale>) -> Vec<Line> {
         self.lines(&self.values, locale)
     }
 
-    /// After a conflict, the values of the newer record that sending the form again would replace.
-    pub(crate) fn at_stake(&self, locale: Option<&Locale>) -> Vec<Line> {
-        let specs = self.specs();
-        if self.stale_version.is_none() || !specs.iter().any(|spec| spec.is_recorded) {
-            return Vec::new();
-        }
-        let [mut saved, typed] =
-            [&specs.initial(&Value::Absent), &self.values].map(|all| self.lines(all, locale));
-        let [saved_texts, typed_texts] = [&saved, &typed].map(|lines| {
-            lines
-                .iter()
-                .map(|line| (line.label.clone(), line.text.replace("\r\n", "\n")))
-                .collect::<HashMap<_, _>>()
-        });
-        let only_typed = typed.into_iter().filter(|line| !saved_texts.contains_key(&line.label));
-        saved.extend(only_typed.map(|line| Line { text: translate(locale, "(empty)").into(), ..line }));
-        saved.retain(|line| !line.is_button && saved_texts.get(&line.label) != typed_texts.get(&line.label));
-        saved
+    /// The same with the values that the caller may not see.
+    pub fn private_summary(&self) -> Vec<Line> {
+        self.lines(
+            self.edit.as_ref().and_then(|edit| edit.unconcealed.as_ref()).unwrap_or(&self.values),
+            None,
+        )
+    }
+
+    /// The stored rows that the arguments remove or move, by their numbers before that.
+    pub fn moved_rows(&self, locale: Option<&Locale>) -> Vec<Line> {
+        let line = |MovedRow { path, to }: &MovedRow| {
+            let label = fill(&translate(locale, "Former {row}"), &[("row", self.specs().label_of(path)?)]);
+            let text = match to {
+                Some(number) => {
+                    fill(&translate(locale, "moved to place {number}"), &[("number", number.to_string())])
+                }
+                None => translate(locale, "removed").into(),
+            };
+            Some(Line { label, text, is_button: false })
+        };
+        self.moved_rows.iter().filter_map(line).collect()
     }
 
     fn lines(&self, values: &Value, locale: Option<&Locale>) -> Vec<Line> {
         let mut summary = Summary { root: self.specs(), locale, lines: Vec::new() };
         summary.group(self.specs(), values, &Value::Absent, &Path::Root);
+        summary.lines.extend(self.moved_rows(locale));
         summary.lines
     }
+
+    /// After a conflict, the fields with this kind of change. Each has its label, and the stored value if any.
+    pub(crate) fn changes(&self, change: Change, locale: Option<&Locale>) -> Vec<String> {
+        let summary = Summary { root: self.specs(), locale, lines: Vec::new() };
+        let notes = self.edit.iter().flat_map(|edit| &edit.notes).filter(|note| note.change == change);
+        let lines = notes.filter_map(|note| {
+            let (spec, label) = self.specs().at(&note.path).zip(self.specs().label_of(&note.path))?;
+            let Some(stored) = &note.stored else { return Some(label) };
+            let may_show = |name: &str| self.may_show(&format!("{}.{name}", note.path));
+            let text = match spec.fields() {
+                Some(fields) => row_caption(fields, stored, CELLS, &may_show),
+                None if stored.is_empty() => translate(locale, "(empty)").into(),
+                None => summary.texts(spec, stored),
+            };
+            Some(format!("{label}: {text}"))
+        });
+        lines.collect()
+    }
+}
+
+/// How many of a row's values name it.
+const CELLS: usize = 3;
+
+impl Spec {
+    /// A list's rows with their numbers: `1 (Ann, fish), 2 (Bo)`. A long list has less of each, to fit in a result.
+    pub(super) fn list_rows(&self, rows: &[Value]) -> String {
+        const NAMED: usize = 80;
+        let cells = if rows.len() > NAMED / CELLS { 1 } else { CELLS };
+        let caption =
+            |row| self.fields().map(|fields| row_caption(fields, row, cells, &|_| true)).unwrap_or_default();
+        let named = rows.iter().take(NAMED).zip(1..).map(|(row, number)| match caption(row) {
+            caption if caption.is_empty() => format!("{number}"),
+            caption => format!("{number} ({caption})"),
+        });
+        let rest = (rows.len() > NAMED).then(|| format!("… {}", rows.len()));
+        named.chain(rest).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// The start of the row's first few values.
+fn row_caption(fields: &Specs, row: &Value, cells: usize, may_show: &dyn Fn(&str) -> bool) -> String {
+    let is_named = |(spec, _): &(&Spec, _)| spec.is_argument() && !spec.is_checkbox() && may_show(&spec.name);
+    let texts =
+        fields.iter().zip(row.children()).filter(is_named).filter_map(|(_, value)| value.shown_text());
+    texts.take(cells).map(|text| format!("{:.24}", text.trim())).collect::<Vec<_>>().join(", ")
 }
 
 struct Summary<'a> {
@@ -70,8 +118,11 @@ impl Summary<'_> {
     }
 
     fn field(&mut self, spec: &Spec, value: &Value, stored: &Value, path: &Path<'_>) {
+        if *value == Value::Kept {
+            return;
+        }
         if spec.is_left_empty(value) {
-            if !stored.is_empty() {
+            if !stored.is_empty() && !value.children().contains(&Value::Kept) {
                 self.push(spec, path, translate(self.locale, "(empty)").into());
             }
         } else if let Some(fields) = spec.fields() {
@@ -81,12 +132,13 @@ impl Summary<'_> {
             for (index, row) in spec.items_of(value).enumerate() {
                 self.group(fields, row, &Value::Absent, &Path::Row(path, index));
             }
-        } else if spec.list.is_some() {
-            let items: Vec<_> = spec.items_of(value).map(|item| self.text(spec, item)).collect();
-            self.push(spec, path, items.join(", "));
         } else {
-            self.push(spec, path, self.text(spec, value));
+            self.push(spec, path, self.texts(spec, value));
         }
+    }
+
+    fn texts(&self, spec: &Spec, value: &Value) -> String {
+        spec.items_of(value).map(|item| self.text(spec, item)).collect::<Vec<_>>().join(", ")
     }
 
     fn text(&self, spec: &Spec, value: &Value) -> String {

@@ -9,7 +9,7 @@ pub(crate) fn arguments(specs: &Specs, values: &Value) -> Json {
         let value = values.child(position);
         let is_structure = spec.list.is_some() || spec.fields().is_some();
         let is_omitted = spec.is_left_empty(value) && (spec.optional || !is_structure);
-        if is_omitted || !specs.applies(spec, values.children()) {
+        if is_omitted || *value == Value::Kept || !specs.applies(spec, values.children()) {
             continue;
         }
         match spec.list {

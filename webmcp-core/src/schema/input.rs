@@ -1,6 +1,9 @@
 use super::describe::{Description, add_to_description, explanations, groups, labels};
 use super::{arguments, condition, portable};
-use crate::field::{Audience, Choices, Item, Kind, Sentence, Spec, Specs, Value, Widget};
+use crate::field::{
+    Audience, CLEAR_FIELDS, Choices, Item, Kind, MOVE_TO, REMOVE_ROW, ROW_NUMBER, Sentence, Spec, Specs,
+    Value, Widget,
+};
 use crate::json::{Json, to_inert};
 use crate::locale::Locale;
 
@@ -102,12 +105,9 @@ impl Writer<'_> {
     }
 
     fn root(&self, specs: &Specs) -> Json {
-        let mut schema = self.object(specs, &Value::Absent);
-        // A field's own description may have had no room to say so.
-        if specs
-            .any(|spec| spec.is_argument() && spec.stored.as_ref().is_some_and(|stored| !stored.is_empty()))
-        {
-            let words = "An omitted argument keeps its current value. null clears one that may be empty.";
+        let mut schema = self.object(specs, &Value::Absent, Vec::new());
+        if specs.any(|spec| spec.is_argument() && spec.stored.is_some()) {
+            let words = "An argument that is omitted or null keeps its current value, if it has one.";
             add_to_description(&mut schema, &self.say(Sentence::new(words)));
         }
         portable::input(&mut schema, self.audience, self.locale);
@@ -134,16 +134,29 @@ impl Writer<'_> {
         count > 0 && (count <= self.most_choices || !spec.loaded_choices)
     }
 
-    fn object(&self, specs: &Specs, stored: &Value) -> Json {
-        let (mut properties, mut required) = (Vec::new(), Vec::new());
+    /// `stored` is `Kept` where each field may have a stored value. `own` are the library's arguments.
+    fn object(&self, specs: &Specs, stored: &Value, own: Vec<(String, Json)>) -> Json {
+        let (mut properties, mut required, mut clearable) = (own, Vec::new(), Vec::new());
         for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
-            let stored = spec.stored.as_ref().unwrap_or(stored.child(position));
-            let is_required = spec.is_required() && stored.is_empty();
+            let inherited = if *stored == Value::Kept { stored } else { stored.child(position) };
+            let stored = spec.stored.as_ref().unwrap_or(inherited);
+            let is_required = spec.is_required() && stored.is_empty() && *stored != Value::Kept;
             let condition = condition::words(specs, spec, is_required, self.locale);
             properties.push((spec.name.to_string(), self.property(spec, stored, &condition)));
             if is_required && !spec.is_conditional() {
                 required.push(Json::from(&*spec.name));
             }
+            if spec.can_be_cleared() && *stored != Value::Absent {
+                clearable.push(&*spec.name);
+            }
+        }
+        if !clearable.is_empty() && specs.find(CLEAR_FIELDS).is_none() {
+            let mut list = self.own_argument("array", "The names of the fields to empty.");
+            list.set(
+                "items",
+                Json::object([("type", "string".into()), ("enum", Json::from_iter(clearable))]),
+            );
+            properties.push((CLEAR_FIELDS.into(), list));
         }
         let mut schema = Json::object([("type", "object".into()), ("properties", Json::Object(properties))]);
         if !required.is_empty() {
@@ -153,28 +166,70 @@ impl Writer<'_> {
         schema
     }
 
+    /// An item of a stored list, which says what happens to one row.
+    fn row_change(&self, specs: &Specs, stored: &Value) -> Json {
+        let own = [
+            (
+                ROW_NUMBER,
+                "integer",
+                "The row that this item changes, counted from 1 as the rows are before this call. 0 adds a new row.",
+            ),
+            (REMOVE_ROW, "boolean", "true removes the row."),
+            (
+                MOVE_TO,
+                "integer",
+                "Moves the row to the place of the row that has this number before this call.",
+            ),
+        ];
+        let own = own.map(|(name, kind, words)| (name.into(), self.own_argument(kind, words)));
+        let mut schema = self.object(specs, &Value::Kept, own.into());
+        if !stored.items().is_empty() {
+            schema.set("required", Json::from_iter([ROW_NUMBER]));
+        }
+        let words = "Give only the rows that change, each with only its fields that change. All else stays.";
+        add_to_description(&mut schema, &self.say(Sentence::new(words)));
+        let needed = specs.iter().filter(|spec| spec.is_argument() && spec.is_always_required());
+        let needed: Vec<_> = needed.map(|spec| &*spec.name).collect();
+        if !needed.is_empty() {
+            let words = Sentence::new("A new row needs: {fields}.").with("fields", needed.join(", "));
+            add_to_description(&mut schema, &self.say(words));
+        }
+        schema
+    }
+
+    fn own_argument(&self, kind: &str, description: &'static str) -> Json {
+        Json::object([
+            ("type", kind.into()),
+            ("description", Json::String(self.say(Sentence::new(description)))),
+        ])
+    }
+
     fn property(&self, spec: &Spec, stored: &Value, condition: &str) -> Json {
         let mut description = Description::of(spec, condition, self.audience, self.locale);
-        if let Some(words) = edit_words(spec, stored) {
-            description.push(&self.say(words));
-        }
+        let changes_rows = spec.list.is_some() && spec.fields().is_some() && *stored != Value::Absent;
         let mut schema = match &spec.item {
             Item::Group(_) if spec.awaits_fields() => {
                 description
                     .push(&self.say(Sentence::new("Its fields vary. Errors name those that are needed.")));
                 Json::object([("type", "object".into())])
             }
-            Item::Group(specs) if spec.list.is_some() => self.object(specs, &any_row(stored.items())),
-            Item::Group(specs) => self.object(specs, &spec.fallback(stored)),
+            Item::Group(specs) if changes_rows => self.row_change(specs, stored),
+            Item::Group(specs) if spec.list.is_some() => self.object(specs, &Value::Absent, Vec::new()),
+            Item::Group(specs) => self.object(specs, &spec.fallback(stored), Vec::new()),
             Item::Scalar(_) if spec.has_choices() || spec.lookup => self.choice(spec, &mut description),
             Item::Scalar(kind) => self.scalar(spec, *kind),
             Item::File => Json::object([]),
         };
         if let Some(list) = spec.list {
             schema = Json::object([("type", "array".into()), ("items", schema)]);
-            list.keywords(&mut schema);
-            if list.unique || spec.has_choices() {
-                schema.set("uniqueItems", true);
+            // The bounds are on the rows, and not on the number of changes to them.
+            if !changes_rows {
+                list.keywords(&mut schema);
+                schema.set_some("uniqueItems", (list.unique || spec.has_choices()).then_some(true));
+            } else if let Some(max) = list.max {
+                description.push(
+                    &self.say(Sentence::new("The most rows that it can have: {max}.").with("max", max)),
+                );
             }
         }
         if self.audience == Audience::Manifest {
@@ -255,28 +310,6 @@ impl Writer<'_> {
         }
         schema
     }
-}
-
-/// How to keep and how to clear what is stored.
-fn edit_words(spec: &Spec, stored: &Value) -> Option<Sentence> {
-    let rows = stored.items().len();
-    if spec.list.is_some() && spec.fields().is_some() && rows > 0 {
-        let words = if spec.can_be_cleared() {
-            "Rows now: {count}. List every row to keep, in order, with only what changes: {} keeps one. null clears all."
-        } else {
-            "Rows now: {count}. List every row to keep, in order, with only what changes: {} keeps one."
-        };
-        return Some(Sentence::new(words).with("count", rows));
-    }
-    (spec.can_be_cleared() && !stored.is_empty()).then(|| Sentence::new("Omit to keep it; null clears it."))
-}
-
-/// One schema serves all rows, so it treats a field as stored if any row has a value for it.
-fn any_row(rows: &[Value]) -> Value {
-    let width = rows.first().map_or(0, |row| row.children().len());
-    let first =
-        |position| rows.iter().map(|row| row.child(position)).find(|value| !value.is_empty()).cloned();
-    Value::Group((0..width).map(|position| first(position).unwrap_or_default()).collect())
 }
 
 /// Text and dates have none here: their defaults, such as today's date, would change every snapshot.

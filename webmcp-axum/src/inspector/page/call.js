@@ -90,19 +90,13 @@ async function send({ descriptor, headers }, target, fields, dryRun) {
 }
 
 /**
- * What was typed in a row keeps its place only if the rest of the list comes with it.
- * @param {[string, FormDataEntryValue][]} typed
- * @param {Element | undefined} form
+ * The form as the call has filled it, which the visitor would submit.
  * @param {Inspector.Filling} filling
  * @returns {Inspector.Pairs}
  */
-function rowsAround(typed, form, { values = [] }) {
-  const listOf = (/** @type {string} */ name) => name.match(/^[^[]+\[/)?.[0];
-  const lists = typed.flatMap(([name]) => listOf(name) ?? []);
-  const markers = [...(form?.querySelectorAll('[data-webmcp-row] > [type=hidden][name$="]"]') ?? [])];
-  /** @type {Inspector.Pairs} */
-  const rows = markers.map((marker) => [marker.getAttribute("name") ?? "", ""]);
-  return [...rows, ...values].filter(([name]) => lists.includes(listOf(name) ?? ""));
+function wholeForm({ values = [], rows = [] }) {
+  const labels = rows.flatMap(([path, labels]) => labels.map((label, index) => [`${path}[${index}]`, `${label ?? ""}`]));
+  return [.../** @type {Inspector.Pairs} */ (labels), ...values];
 }
 
 /**
@@ -132,6 +126,8 @@ export async function call(tool, source, json, onlyCheck) {
   const note = descriptor.confirm
     ? "An agent gets `awaiting_user` first, and this from `get_page_context` once the visitor has confirmed."
     : undefined;
-  const answer = await send(source, target, [...rowsAround(typed, form, checked), ...typed, ...fields], false);
+  // What was typed in a row keeps its place only if the rest of the form comes with it.
+  const inRows = typed.some(([name]) => name.includes("["));
+  const answer = await send(source, target, [...(inRows ? wholeForm(checked) : fields), ...typed], false);
   return { note, values: checked.values, rows: checked.rows, ...answer };
 }

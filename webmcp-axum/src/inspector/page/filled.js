@@ -73,7 +73,7 @@ export function filled(form, { values = [], rows = [] }) {
   const copy = owner.createElement("div");
   copy.className = Element.prototype.getAttribute.call(form, "class") ?? "";
   copy.innerHTML = Reflect.get(Element.prototype, "innerHTML", form);
-  for (const [path, count] of rows) resize(copy, path, count);
+  for (const [path, labels] of rows) resize(copy, path, labels.length);
   const given = new URLSearchParams(values);
   for (const control of copy.querySelectorAll(":is(input,select,textarea):not([type=hidden],[data-webmcp-human])")) {
     assign(control, given.getAll(control.getAttribute("name") ?? ""));

@@ -143,6 +143,6 @@ async function borrowTokens({ descriptor }) {
   const { markers, headers } = await readPage(address);
   const lender = markers.find(({ name }) => isPosted(name) && isPosted(descriptor.name));
   const isToken = (/** @type {string[]} */ [name]) =>
-    name !== "_form" && !descriptor.inputSchema.properties?.[name];
+    !["_form", "_shown", "_instance"].includes(name) && !descriptor.inputSchema.properties?.[name];
   return { headers, hidden: lender?.hidden.filter(isToken) ?? [] };
 }

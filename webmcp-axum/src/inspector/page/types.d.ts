@@ -106,7 +106,7 @@ declare namespace Inspector {
   /** What a valid call puts in the form. */
   interface Filling {
     values?: Pairs;
-    rows?: [path: string, count: number][];
+    rows?: [path: string, labels: (number | null)[]][];
   }
 
   interface Answer extends Filling {

@@ -111,6 +111,7 @@ async fn show<S: Send + Sync + 'static>(
     };
     Arc::make_mut(&mut submitted).set_hand_over(&hand_over.id);
     let button = submitted.summary(context.locale()).into_iter().find(|line| line.is_button);
+    let moved_rows = submitted.moved_rows(context.locale());
     context.scope.set_submitted(submitted);
 
     let say = |text| translate(context.locale(), text);
@@ -118,6 +119,7 @@ async fn show<S: Send + Sync + 'static>(
         p.webmcp-notice {
             (say("An assistant prepared this form. Nothing has been done yet. Check it, then submit it."))
             @for (name, value) in path_arguments(context, call) { br; (name) ": " (value) }
+            @for row in moved_rows { br; (row.label) ": " (row.text) }
             @if let Some(button) = button {
                 br; (fill(&say("The assistant chose “{choice}”."), &[("choice", &button.text)]))
             }

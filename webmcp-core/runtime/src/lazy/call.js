@@ -15,6 +15,7 @@ import {
 import { askInForm } from "./call/ask.js";
 import { awaiting } from "./call/awaiting.js";
 import { pageContext } from "./call/context.js";
+import { check } from "./call/fields.js";
 import { fit, fits, largestFitting } from "./call/fit.js";
 import { askForPages } from "./call/pages.js";
 import { run } from "./call/run.js";
@@ -34,12 +35,14 @@ const loaded = /** @type {Lazy} */ (lazy);
  * @returns {Promise<Result>}
  */
 async function perform(tool, args, signal) {
-  if (tool.script && tool.confirm) return loaded.dialog.ask(tool, args, { signal, run, awaiting });
-  if (tool.script) return loaded.script.checkAndExecute(tool, args, signal);
-  if (!tool.confirm) return (await run({ tool, signal }, args)).result;
-  if (tool.form) load("submission");
-  if (tool.form) return askInForm(/** @type {FormTool} */ (tool), args, signal);
-  return loaded.dialog.ask(tool, args, { signal, run, awaiting });
+  if (tool.confirm && tool.form && !tool.script) {
+    load("submission");
+    return askInForm(/** @type {FormTool} */ (tool), args, signal);
+  }
+  if (tool.confirm) return loaded.dialog.ask(tool, args, { signal, check, run, awaiting });
+  if (!tool.script) return (await run({ tool, signal }, args)).result;
+  const answer = await check(tool, args, signal);
+  return answer.result.isError ? answer.result : loaded.script.execute(tool, answer.args, signal);
 }
 
 /**

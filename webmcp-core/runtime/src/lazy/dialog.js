@@ -1,6 +1,6 @@
 // Asks the visitor about a write that has no form.
 
-import { awaitVisitor, cancelled, check, create, end, failed, forVisitor, isLive } from "../runtime.js";
+import { awaitVisitor, cancelled, create, end, failed, forVisitor, isLive } from "../runtime.js";
 import {
   labelOf,
   lazy,
@@ -20,7 +20,7 @@ const PASSING = ["offline", "rate_limited"];
 /** The call of the one dialog that is open. @type {WaitingCall | undefined} */
 let open;
 
-/** The names of the arguments that it was given. @type {string[]} */
+/** The fields that it set. @type {string[]} */
 let given = [];
 
 /**
@@ -192,7 +192,7 @@ function connect(view, call, perform) {
  * @param {Asking} options
  * @returns {Promise<Result>}
  */
-export async function ask(tool, args, { signal, run, awaiting }) {
+export async function ask(tool, args, { signal, check, run, awaiting }) {
   const turn = takeTurn();
   const answer = await check(tool, args, signal);
   if (answer.result.isError) return answer.result;
@@ -203,8 +203,14 @@ export async function ask(tool, args, { signal, run, awaiting }) {
     return failed("busy");
   if (!turn.claim(tool.name)) return replaced();
 
-  const cleared = Object.keys(args).filter((name) => !(name in answer.args));
-  const values = { ...answer.args, ...Object.fromEntries(cleared.map((name) => [name, null])) };
+  const { cleared } = answer;
+  // An emptied field is not among the checked values, and the visitor has to see it go.
+  const values = structuredClone(answer.args);
+  for (const path of cleared) {
+    const keys = path.match(/[^.[\]]+/g) ?? [];
+    const name = `${keys.pop()}`;
+    keys.reduce((group, key) => (group[key] ??= {}), values)[name] ??= null;
+  }
   const opening = earlier
     ? t("An assistant changed its request. Check it again.")
     : t("An assistant asks to do this for you.");
@@ -212,10 +218,10 @@ export async function ask(tool, args, { signal, run, awaiting }) {
   if (earlier) withdraw(earlier, replaced());
   dismiss();
 
-  const dropped = earlier ? given.filter((name) => !(name in args)) : [];
+  const dropped = earlier ? given.filter((name) => !answer.given.includes(name)) : [];
   const { call, reply } = awaitVisitor(tool, awaiting(answer.awaiting, { cleared, dropped }), signal);
   open = call;
-  given = Object.keys(args).filter((name) => args[name] !== null);
+  given = answer.given;
   // Page script takes the checked values, where the server takes the agent's own.
   const script = tool.script && lazy.script;
   const send = (/** @type {string} */ id) => run({ tool, confirmed: true, id }, args);

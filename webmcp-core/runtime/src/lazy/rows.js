@@ -1,4 +1,4 @@
-// Adds and removes the rows of a list without a trip to the server.
+// Adds, removes and moves the rows of a list without a trip to the server.
 
 import { all, noteEdited, on } from "../runtime.js";
 
@@ -44,10 +44,11 @@ function rename(element, from, to) {
 function renumber(list) {
   const { webmcpRows: path, min = 0, max = Infinity } = list.dataset;
   const rows = rowsOf(list);
-  rows.forEach((row, index) => {
-    const [from, to] = [row.dataset.webmcpRow ?? "", `${path}[${index}]`];
-    if (from !== to) rename(row, from, to);
-  });
+  const moved = [...rows.entries()].filter(([index, row]) => row.dataset.webmcpRow !== `${path}[${index}]`);
+  // Radios of two rows must never share a name, which would unpick one, so each row passes through a free one.
+  for (const free of ["_", ""]) {
+    for (const [index, row] of moved) rename(row, `${row.dataset.webmcpRow}`, `${path}[${free}${index}]`);
+  }
   for (const number of within(list, "[data-webmcp-number]")) {
     number.textContent = `${rows.findIndex((row) => row.contains(number)) + 1}`;
   }
@@ -122,23 +123,84 @@ function stopRestoring(form) {
 }
 
 /**
+ * A row's label, which tells it from the others wherever it moves, and then its `hidden` fields.
+ * @param {Element} row
+ */
+const idsOf = (row) => /** @type {HTMLInputElement[]} */ (all(":scope > [data-webmcp-id]", row));
+
+/**
+ * @param {HTMLElement} list
+ * @param {number | null} [label] the default is above any that the server gives a stored row
+ */
+function newRow(list, label) {
+  const template = /** @type {HTMLTemplateElement} */ (within(list, "template").pop());
+  const row = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
+  const [input] = idsOf(row);
+  if (input) input.value = `${label ?? Math.floor((1 + Math.random()) * 2 ** 31)}`;
+  return row;
+}
+
+/**
+ * Makes these the list's rows.
+ * @param {HTMLElement} list
+ * @param {HTMLElement[]} rows
+ * @returns {boolean} whether it had others, or in another order
+ */
+function setRows(list, rows) {
+  const [before, wanted] = [rowsOf(list), new Set(rows)];
+  if (before.length === rows.length && before.every((row, index) => row === rows[index])) return false;
+  const staying = before.filter((row) => wanted.has(row));
+  for (const row of before) if (!wanted.has(row)) row.remove();
+  // A row loses the focus when it moves, so those that are in their place are left alone.
+  const first = rows.findIndex((row, index) => row !== staying[index]);
+  for (const [index, row] of rows.entries()) {
+    if (first < 0 || index < first) continue;
+    if (!row.isConnected) rename(row, `${row.dataset.webmcpRow}`, `${list.dataset.webmcpRows}[_new${index}]`);
+    within(list, "template").pop()?.before(row);
+  }
+  renumber(list);
+  if (list.isConnected) window.htmx?.process(list);
+  return true;
+}
+
+/**
  * @param {HTMLFormElement} form
  * @param {string} path
  * @param {number} count
  */
 export function resize(form, path, count) {
+  arrange(form, path, Array(count).fill(null));
+}
+
+/**
+ * Gives a list the rows with these labels. Where there is none, the row in that place stays.
+ * @param {HTMLFormElement} form
+ * @param {string} path
+ * @param {(number | null)[]} labels
+ * @param {{isFresh?: boolean}} [options] the labels are the server's own, so it knows the rows' `hidden` fields
+ * @returns {boolean} whether the rows have changed
+ */
+export function arrange(form, path, labels, { isFresh } = {}) {
   const list = listAt(form, path);
-  if (!list) return;
-  const template = /** @type {HTMLTemplateElement | undefined} */ (within(list, "template").pop());
-  if (count < rowsOf(list).length) stopRestoring(form);
-  for (const row of rowsOf(list).slice(count)) row.remove();
-  for (let index = rowsOf(list).length; template && index < count; index++) {
-    const row = document.importNode(template.content, true);
-    for (const element of row.children) rename(element, `${path}[_]`, `${path}[${index}]`);
-    template.before(row);
-  }
-  renumber(list);
-  if (list.isConnected) window.htmx?.process(list);
+  if (!list) return false;
+  const present = rowsOf(list);
+  const byLabel = new Map(present.map((row) => [idsOf(row)[0]?.value, row]));
+  const found = labels.map((label) => (label === null ? undefined : byLabel.get(`${label}`)));
+  const rows = labels.map((label, index) => {
+    const inPlace = label === null && !found.includes(present[index]) ? present[index] : undefined;
+    return found[index] ?? inPlace ?? newRow(list, label);
+  });
+  if (isFresh) for (const input of rows.flatMap((row) => idsOf(row).slice(1))) input.value = "";
+  return setRows(list, rows);
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @returns {() => void} gives each list the rows that it has now
+ */
+export function remember(form) {
+  const lists = all("[data-webmcp-rows]", form).map((list) => ({ list, rows: rowsOf(list) }));
+  return () => lists.forEach(({ list, rows }) => setRows(list, rows));
 }
 
 /** A row's button was just clicked, so something else has moved beneath the pointer. */

@@ -1,6 +1,6 @@
 // What page script adds: implementations of tools, and live values in the context.
 
-import { cancelled, check, pageScripts, pause, result, t, timeout, unanswered } from "../runtime.js";
+import { cancelled, pageScripts, pause, result, t, timeout, unanswered } from "../runtime.js";
 
 /** @type {Map<string, Implementation>} */
 const implementations = new Map();
@@ -75,17 +75,6 @@ export async function execute(tool, args, agent) {
     reportError(error);
     return unanswered("script_error", { tool });
   }
-}
-
-/**
- * @param {Tool} tool
- * @param {Args} args
- * @param {AbortSignal} [signal]
- * @returns {Promise<Result>}
- */
-export async function checkAndExecute(tool, args, signal) {
-  const answer = await check(tool, args, signal);
-  return answer.result.isError ? answer.result : execute(tool, answer.args, signal);
 }
 
 runPageScripts();

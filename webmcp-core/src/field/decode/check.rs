@@ -40,6 +40,26 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
     Ok((shown != Some(&canonical)).then(|| Value::Exact(canonical.into())))
 }
 
+impl Spec {
+    /// The text by which two values are told apart, or `None` for an empty one or an unticked box.
+    pub(crate) fn comparable_text<'v>(&self, value: &'v Value) -> Option<Cow<'v, str>> {
+        let text = value.text()?.trim();
+        let spelt = match self.kind()? {
+            _ if self.has_choices() || self.lookup => None,
+            _ if self.decimal_comma && matches!(value, Value::Text(_)) => {
+                spelling::from_decimal_comma(&spelling::plain(text)).ok().map(|text| text.into_owned().into())
+            }
+            _ if self.widget == Some(Widget::Color) => spelling::color(text).ok(),
+            kind => kind.spell(text, matches!(value, Value::Number(_))).ok(),
+        };
+        let text = match spelt.unwrap_or(text.into()) {
+            text if text.contains('\r') => spelling::unix_lines(&text).into_owned().into(),
+            text => text,
+        };
+        (!(spelling::is_blank(&text) || self.is_checkbox() && text == "false")).then_some(text)
+    }
+}
+
 fn canonical<'t>(spec: &'t Spec, text: &'t str, is_number: bool) -> Result<Cow<'t, str>, FieldError> {
     let kind = spec.kind().unwrap_or(Kind::Text);
     if let Some(choices) = &spec.rules.choices {

@@ -60,6 +60,11 @@ impl<'a> Slot<'a> {
         self.spec
     }
 
+    /// What is attached to a group of `len` fields.
+    pub(crate) fn attached(&self, len: usize) -> &[Value] {
+        self.value.children().get(len..).unwrap_or_default()
+    }
+
     /// A group takes its default as a whole only if nothing is known of any of its fields.
     fn merge_group(&mut self) -> bool {
         let spec = self.spec;
@@ -141,7 +146,7 @@ impl<'a> Slot<'a> {
         let items = match &mut *self.value {
             Value::Misshapen => return false,
             Value::List(items) => items.as_mut_slice(),
-            Value::Absent | Value::Blank => &mut [],
+            missing if missing.is_missing() => &mut [],
             single => std::slice::from_mut(single),
         };
         // Empty controls are skipped but keep their numbers, so that errors land beside the right one.

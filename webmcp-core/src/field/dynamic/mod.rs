@@ -19,7 +19,8 @@ use super::{Class, Field, Item, Kind, Scalar, Slot, Spec, Specs, Value};
 ///
 /// People get ordinary controls, and agents a nested object. The handler gets only values that have passed
 /// their fields' rules, and none for a field that was left empty. It serialises as a JSON object, to be stored
-/// and given back in [`Setup::stored`](crate::Setup::stored).
+/// and given back in [`Setup::stored`](crate::Setup::stored). A stored value whose field is no longer defined
+/// reaches the handler as it is.
 ///
 /// ```
 /// use webmcp_axum::prelude::*;
@@ -160,7 +161,10 @@ impl Field for Dynamic {
         // Every field is decoded before any is unwrapped, so that all faults are reported at once.
         let values: Vec<_> =
             slot.fields(|fields| Some(specs.iter().map(|_| fields.field(decode_field, None)).collect()))?;
-        let mut members = Map::new();
+        let mut members = match slot.attached(specs.len()) {
+            [.., Value::Dynamic(undefined)] => undefined.0.clone(),
+            _ => Map::new(),
+        };
         for (spec, value) in specs.iter().zip(values) {
             members.extend(Some((spec.name.to_string(), value?)).filter(|(_, value)| !value.is_null()));
         }
@@ -168,7 +172,7 @@ impl Field for Dynamic {
     }
 
     fn encode(&self) -> Value {
-        Value::Named(self.0.iter().map(|(name, value)| (name.into(), encode(value))).collect())
+        Value::Dynamic(self.clone().into())
     }
 }
 

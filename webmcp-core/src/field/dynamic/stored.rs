@@ -1,5 +1,6 @@
 //! Puts a record's values, which know only their names, in the order of the loader's fields.
 
+use super::{Dynamic, encode};
 use crate::field::{Item, Spec, Specs, Value};
 
 impl Specs {
@@ -18,13 +19,15 @@ impl Specs {
 
 fn arrange(fields: &Specs, value: &mut Value) {
     match value {
-        Value::Named(members) => {
-            let mut values = vec![Value::Absent; fields.len()];
-            for (name, member) in members.drain(..) {
-                if let Some((position, spec)) = fields.find(&name) {
-                    values[position] = reshaped(spec, member);
+        Value::Dynamic(members) => {
+            let (mut values, mut undefined) = (vec![Value::Absent; fields.len()], Dynamic::new());
+            for (name, member) in &members.0 {
+                match fields.find(name) {
+                    Some((position, spec)) => values[position] = reshaped(spec, encode(member)),
+                    None => _ = undefined.0.insert(name.clone(), member.clone()),
                 }
             }
+            values.extend((!undefined.0.is_empty()).then(|| Value::Dynamic(undefined.into())));
             *value = Value::Group(values);
         }
         Value::List(rows) => rows.iter_mut().for_each(|row| arrange(fields, row)),

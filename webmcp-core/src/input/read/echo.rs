@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::kept::Kept;
+use super::{CLEAR, KEEP};
 use crate::field::{Specs, steps};
 
 /// What a page gave a form, which the server needs to render the form again without the page.
@@ -32,13 +32,14 @@ impl Echo {
 
     /// The client sent it, so whatever no page could have rendered is dropped.
     pub(super) fn read(json: &str, specs: &Specs) -> Self {
-        const OURS: [&str; 7] = ["_id", "_form", "_sent", "_args", "_add", "_remove", "_phrase"];
+        const OURS: [&str; 9] =
+            ["_id", "_form", "_shown", "_instance", "_sent", "_args", "_add", "_remove", "_phrase"];
         let Self { id, row, mut hidden, mut offered, visitor, hand_over } =
             serde_json::from_str(json).unwrap_or_default();
         let is_field = |name: &str| {
             steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
         };
-        let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(Kept::PREFIX);
+        let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(KEEP) || name.starts_with(CLEAR);
         hidden.retain(|(name, _)| !is_ours(name) && !is_field(name));
         offered.retain(|name, _| {
             specs.find(name).is_some_and(|(_, spec)| spec.has_choices() && spec.has_control())

@@ -1,8 +1,12 @@
 //! JSON arguments, read by following the declaration.
 
+use std::str::FromStr;
+
 use super::{Reader, Refusal, text_value};
 use crate::error::FieldError;
-use crate::field::{Item, Kind, Path, Spec, Specs, Value};
+use crate::field::{
+    CLEAR_FIELDS, Item, Kind, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, Spec, Specs, Value,
+};
 use crate::json::MAX_SAFE_INTEGER;
 use crate::json::raw::{self, Raw};
 
@@ -41,10 +45,19 @@ struct Arguments<'r, 'a> {
 impl Arguments<'_, '_> {
     fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, Refusal> {
         let mut values = vec![Value::Absent; specs.len()];
+        let (mut change, mut cleared) = (RowChange::default(), Vec::new());
+        let is_row = matches!(path, Path::Row(..));
         raw::each(object, |key, raw| -> Result<(), Refusal> {
             self.reader.count_key()?;
             let Some((position, spec)) = specs.find(key) else {
-                self.reader.submission.errors.push_with(|| unknown(specs, key, path));
+                let own_path = Path::Field(path, key);
+                match key {
+                    CLEAR_FIELDS => self.names(raw, &mut cleared, &own_path)?,
+                    ROW_NUMBER if is_row => change.number = self.number(raw, &own_path)?,
+                    MOVE_TO if is_row => change.move_to = self.number(raw, &own_path)?,
+                    REMOVE_ROW if is_row => change.removes = self.flag(raw, &own_path)?,
+                    _ => self.reader.submission.errors.push_with(|| unknown(specs, key, path)),
+                }
                 return Ok(());
             };
             let path = Path::Field(path, &spec.name);
@@ -58,11 +71,75 @@ impl Arguments<'_, '_> {
             }
             Ok(())
         })?;
-        Ok(Value::Group(values))
+        let mut group = Value::Group(values);
+        for name in cleared {
+            if let Err(error) = clear(specs, &mut group, &name) {
+                let error = error.with("name", format_args!("{name:.64}"));
+                self.reader.submission.errors.push_with(|| error.under(&Path::Field(path, CLEAR_FIELDS)));
+            }
+        }
+        if change != RowChange::default() {
+            group.attach(specs.len(), Value::RowChange(change.into()));
+        }
+        Ok(group)
+    }
+
+    /// Reads a list of names, or a lone one.
+    fn names(&mut self, raw: Raw<'_>, names: &mut Vec<String>, path: &Path<'_>) -> Result<(), Refusal> {
+        match raw {
+            Raw::Null => {}
+            Raw::Array(array) => raw::each(array, |_, raw| {
+                self.reader.count_key()?;
+                self.names(raw, names, path)
+            })?,
+            Raw::String(string) => {
+                let text = raw::unquote(string)?;
+                match self.embedded(&text) {
+                    Some(list @ Raw::Array(_)) => self.names(list, names, path)?,
+                    _ => names.extend(Some(text.trim().to_owned()).filter(|name| !name.is_empty())),
+                }
+            }
+            _ => _ = self.fail(path, "type", "must be a list of field names"),
+        }
+        Ok(())
+    }
+
+    fn number(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<Option<usize>, Refusal> {
+        self.word(
+            raw,
+            Kind::Integer { min: 0, max: u32::MAX.into() },
+            path,
+            "must be a row's number, such as 1",
+        )
+    }
+
+    fn flag(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<bool, Refusal> {
+        Ok(self.word(raw, Kind::Bool, path, "must be true or false")?.unwrap_or_default())
+    }
+
+    /// Reads a value in any of the spellings that a field of its kind takes.
+    fn word<T: FromStr>(
+        &mut self,
+        raw: Raw<'_>,
+        kind: Kind,
+        path: &Path<'_>,
+        fault: &'static str,
+    ) -> Result<Option<T>, Refusal> {
+        let text = match raw {
+            Raw::Null | Raw::String(r#""""#) => return Ok(None),
+            Raw::String(string) => raw::unquote(string)?,
+            Raw::Bool(text) | Raw::Number(text) | Raw::Array(text) | Raw::Object(text) => text.into(),
+        };
+        let value =
+            kind.spell(text.trim(), matches!(raw, Raw::Number(_))).ok().and_then(|text| text.parse().ok());
+        if value.is_none() {
+            self.fail(path, "type", fault);
+        }
+        Ok(value)
     }
 
     fn field(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
-        if spec.fixed || spec.is_carried() {
+        if spec.fixed || spec.is_carried() && !spec.is_version() {
             return Ok(self.fail(path, "fixed", "is set by the page and cannot be given"));
         }
         if spec.human_only {
@@ -159,6 +236,44 @@ impl Arguments<'_, '_> {
     fn fail(&mut self, path: &Path<'_>, code: &'static str, message: &'static str) -> Value {
         self.reader.submission.errors.push_with(|| FieldError::new(code, message).under(path));
         Value::Misshapen
+    }
+}
+
+/// Empties the field that `clear_fields` names, which may be in a group: `address.street`.
+fn clear(specs: &Specs, group: &mut Value, name: &str) -> Result<(), FieldError> {
+    let unknown = || FieldError::new("unknown", "names {name}, which is not an argument");
+    let (first, rest) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
+    let Some((position, spec)) = specs.find(first).filter(|(_, spec)| spec.is_argument()) else {
+        let clearable = specs.iter().filter(|spec| spec.is_argument() && spec.can_be_cleared());
+        return Err(unknown().allowing(clearable.take(20).map(|spec| spec.name.as_ref().into()).collect()));
+    };
+    let value = &mut group.group_mut(specs.len())[position];
+    match spec.fields() {
+        _ if rest.is_empty() && says_nothing(value) => *value = Value::Blank,
+        _ if rest.is_empty() => {
+            return Err(FieldError::new(
+                "repeated",
+                "names {name}, which is also given a value; do one or the other",
+            ));
+        }
+        Some(_) if spec.list.is_some() => {
+            let message =
+                "names {name}; to empty a field of a row, give that row's item its own clear_fields";
+            return Err(FieldError::new("unknown", message));
+        }
+        Some(_) if *value == Value::Blank => {}
+        Some(fields) => clear(fields, value, &rest[1..])?,
+        None => return Err(unknown()),
+    }
+    Ok(())
+}
+
+/// Whether an argument holds no value, as when a model in strict mode fills it with `null`.
+fn says_nothing(argument: &Value) -> bool {
+    match argument {
+        Value::Group(values) => values.iter().all(says_nothing),
+        Value::List(items) => items.is_empty(),
+        other => *other == Value::Null || other.is_missing(),
     }
 }
 

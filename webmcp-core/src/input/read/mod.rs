@@ -2,23 +2,22 @@
 
 mod echo;
 mod json;
-mod kept;
 mod pairs;
 mod refusal;
-
-use std::borrow::Cow;
 
 use compact_str::CompactString;
 
 pub(crate) use echo::{Echo, Row};
-pub(crate) use kept::Kept;
+pub(crate) use pairs::{CLEAR, KEEP};
 pub use refusal::{Refusal, RefusalKind};
 
+use super::Shown;
+use super::patch::MovedRow;
 use crate::error::Errors;
 use crate::field::{Spec, Specs, Value, Widget};
 use crate::limits::Limits;
 use crate::setup::Tailored;
-use crate::spelling;
+use crate::spelling::{self, unix_lines};
 use crate::tool::Declaration;
 
 /// What a request said.
@@ -27,13 +26,19 @@ use crate::tool::Declaration;
 pub struct Submission {
     /// What the form's controls held.
     pub(crate) values: Value,
-    /// What was sent, if stored values have been put among `values`.
-    before_keeping: Option<Value>,
+    /// What was sent, if the form names fields that it left out. Those are `Kept` among `values`.
+    pub(super) before_keeping: Option<Value>,
     /// What was sent as JSON, which outranks that.
     pub(crate) arguments: Value,
     /// Faults of shape, such as an unknown key.
     pub(crate) errors: Errors,
     pub(crate) echo: Echo,
+    pub(super) shown: Option<Shown>,
+    /// The random id of the form's rendering.
+    pub(super) instance: Option<String>,
+    /// What that rendering has saved already.
+    pub(super) saved: Shown,
+    pub(super) moved_rows: Vec<MovedRow>,
     /// A whole form was sent, so a checkbox that is not mentioned is unticked.
     pub is_whole: bool,
     /// The values are JSON arguments.
@@ -71,7 +76,10 @@ pub struct Reader<'a> {
     submission: Submission,
     arguments: Option<String>,
     row_edit: Option<pairs::RowEdit>,
-    kept: Vec<Kept>,
+    /// The paths and values of the `_keep` fields.
+    kept: Vec<[String; 2]>,
+    /// The paths of the human-only fields whose stored values are to be removed.
+    cleared: Vec<String>,
     /// The numbers in `_args` have not been through JavaScript, which rounds long ones.
     pub trusts_digits: bool,
 }
@@ -86,6 +94,7 @@ impl<'a> Reader<'a> {
             arguments: None,
             row_edit: None,
             kept: Vec::new(),
+            cleared: Vec::new(),
             trusts_digits: false,
         }
     }
@@ -99,12 +108,12 @@ impl<'a> Reader<'a> {
 
     /// Ends a query, a URL-encoded body or a multipart body.
     pub fn finish(mut self) -> Result<Submission, Refusal> {
+        self.mark_cleared()?;
         if !self.kept.is_empty() {
-            // A repeat has to be known by what it sent, since the first write changes what is stored.
-            let texts = self.kept.iter().flat_map(|kept| [&kept.path, &kept.token]).chain(&self.arguments);
+            let texts = self.kept.iter().flatten().chain(&self.arguments);
             let sent = texts.map(|text| Value::Text(text.into())).chain([self.submission.values.clone()]);
             self.submission.before_keeping = Some(Value::List(sent.collect()));
-            kept::restore(&self.kept, self.specs, &mut self.submission);
+            self.mark_kept()?;
         }
         if let Some(edit) = self.row_edit.take() {
             self.edit_rows(&edit)?;
@@ -149,11 +158,6 @@ fn text_value(spec: &Spec, text: &str) -> Value {
     if is_blank { Value::Blank } else { Value::Text(text.into()) }
 }
 
-/// Browsers send each line break as CRLF, but count it as one character.
-fn unix_lines(text: &str) -> Cow<'_, str> {
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
-}
-
 fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
     let mut write = |tag: u8, bytes: &[u8]| {
         out(&[tag]);
@@ -164,7 +168,15 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
         Value::Absent => write(b'-', b""),
         Value::Blank => write(b'_', b""),
         Value::Null => write(b'0', b""),
+        Value::Kept | Value::Dynamic(_) => write(b'k', b""),
+        Value::Cleared => write(b'c', b""),
         Value::Misshapen => write(b'!', b""),
+        Value::Row(id) => write(b'r', &(id.label as u64).to_le_bytes()),
+        Value::RowChange(change) => {
+            let [number, target] =
+                [change.number, change.move_to].map(|number| number.map_or(-1, |number| number as i64));
+            write(b'#', format!("{number} {} {target}", change.removes).as_bytes());
+        }
         Value::Text(text) | Value::Exact(text) => write(b't', text.as_bytes()),
         Value::LookedUp(_) => write(b't', value.text().unwrap_or_default().as_bytes()),
         Value::Number(number) => write(b'n', number.as_bytes()),
@@ -172,10 +184,6 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
             write(b'f', file.file_name().as_bytes());
             write(b'm', file.content_type().as_bytes());
             write(b'b', file.bytes());
-        }
-        Value::Named(members) => {
-            write(b'{', &(members.len() as u64).to_le_bytes());
-            members.iter().for_each(|(_, value)| fingerprint(value, out));
         }
         Value::List(values) | Value::Group(values) => {
             write(b'[', &(values.len() as u64).to_le_bytes());

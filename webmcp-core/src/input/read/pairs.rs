@@ -4,11 +4,16 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
 
-use super::kept::Kept;
 use super::{Echo, Reader, Refusal, text_value};
 use crate::error::FieldError;
-use crate::field::{Kind, Spec, Upload, Value, steps};
+use crate::field::{Kind, RowId, Spec, Upload, Value, steps};
 use crate::limits::Limits;
+
+/// `_keep.<path>` stands in for a field that a layout left out.
+pub(crate) const KEEP: &str = "_keep.";
+
+/// `_clear.<path>` is the box that removes a human-only field's stored value.
+pub(crate) const CLEAR: &str = "_clear.";
 
 pub(super) enum RowEdit {
     Add(String),
@@ -58,13 +63,17 @@ impl<'a> Reader<'a> {
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
             "_form" => self.submission.echo = Echo::read(&text()?, self.specs),
+            // One that cannot be read counts as none, which loses nothing.
+            "_shown" => self.submission.shown = serde_json::from_str(&text()?).ok(),
+            "_instance" => {
+                self.submission.instance = Some(text()?).filter(|id| id.len() == 16).map(Into::into)
+            }
             "_sent" => self.submission.is_whole = true,
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
             "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
-            _ if key.starts_with(Kept::PREFIX) => {
-                self.kept.push(Kept { path: key[Kept::PREFIX.len()..].into(), token: text()?.into() });
-            }
+            _ if key.starts_with(KEEP) => self.kept.push([key[KEEP.len()..].into(), text()?.into()]),
+            _ if key.starts_with(CLEAR) => self.cleared.push(key[CLEAR.len()..].into()),
             _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
         }
         Ok(())
@@ -77,9 +86,17 @@ impl<'a> Reader<'a> {
         match (make(spec)?, value) {
             (Value::Blank, value @ Value::Absent) => *value = Value::Blank,
             (Value::Blank, _) => {}
-            (_, _) if spec.fields().is_some() => {
-                fault =
-                    Some(FieldError::new("type", "is a group; send each of its fields under its own name"));
+            (new, row) if let Some(fields) = spec.fields() => {
+                let is_row = spec.list.is_some() && !is_list;
+                match new.text().and_then(|label| label.parse().ok()).filter(|_| is_row) {
+                    Some(label) => row.set_row_id(fields.len(), RowId { label, stored: None }),
+                    None => {
+                        fault = Some(FieldError::new(
+                            "type",
+                            "is a group; send each of its fields under its own name",
+                        ))
+                    }
+                }
             }
             (new, value) if is_list => match value.list_mut() {
                 items if items.len() < max => items.push(new),
@@ -94,6 +111,27 @@ impl<'a> Reader<'a> {
             self.submission.errors.push(fault.at(key.chars().take(200).collect::<String>()));
         }
         self.submission.is_whole = true;
+        Ok(())
+    }
+
+    pub(super) fn mark_kept(&mut self) -> Result<(), Refusal> {
+        for [path, _] in std::mem::take(&mut self.kept) {
+            if let Some(Target { value: value @ Value::Absent, .. }) = self.locate(&path)? {
+                *value = Value::Kept;
+            }
+        }
+        Ok(())
+    }
+
+    /// A new value removes the stored one too, so the box only counts beside an empty control.
+    pub(super) fn mark_cleared(&mut self) -> Result<(), Refusal> {
+        for path in std::mem::take(&mut self.cleared) {
+            if let Some(target) =
+                self.locate(&path)?.filter(|target| target.spec.human_only && target.value.is_empty())
+            {
+                *target.value = Value::Cleared;
+            }
+        }
         Ok(())
     }
 

@@ -1,24 +1,28 @@
 // A call that fills a form for the visitor to submit.
 
-import { argumentOf, askForReceipt, awaitVisitor, cancelled, check, clearErrors } from "../../runtime.js";
+import { all, argumentOf, askForReceipt, awaitVisitor, cancelled, clearErrors } from "../../runtime.js";
 import { end, failed, isLive, isRendered, isRunning, labelOf } from "../../runtime.js";
 import { lazy, mark, replaced, result, scrollInto, showNotice } from "../../runtime.js";
 import { controls, t, takeTurn, valuesByName, waiting, waitingOn, withdraw } from "../../runtime.js";
 import { awaiting, effectsOn } from "./awaiting.js";
-import { fill } from "./fill.js";
+import { callFields, check } from "./fields.js";
+import { fill, planOf } from "./fill.js";
 
 const NAMED_CHANGES = 6;
 const CLIPPED_PIXELS = 8;
+const RECHECKS = 5;
 
 /** Forms are filled one at a time, since each fill waits for the page to react. @type {Promise<unknown>} */
 let lastFill = Promise.resolve();
 
+/** The arguments that the waiting call's notice names, by form. @type {WeakMap<HTMLFormElement, string[]>} */
+const announced = new WeakMap();
+
 /**
  * @param {FormTool} tool
- * @param {Control[]} changed
+ * @param {string[]} names
  */
-function describeChanges({ inputSchema }, changed) {
-  const names = [...new Set(changed.map(({ name }) => argumentOf(name)))];
+function describeChanges({ inputSchema }, names) {
   const labels = names.map((name) => labelOf(name, inputSchema.properties?.[name]));
   if (labels.length > NAMED_CHANGES) labels.splice(NAMED_CHANGES, Infinity, "…");
   return t("Changed: {fields}", { fields: labels.join(", ") });
@@ -54,17 +58,22 @@ function obstacle(tool, turn) {
 /**
  * @param {FormTool} tool
  * @param {Checked} answer
- * @param {Control[]} changed
+ * @param {Filled} filled
  * @returns {string} what the agent is told
  */
-function present(tool, answer, changed) {
+function present(tool, answer, { changed, lists }) {
   const earlier = waiting.get(tool.name);
+  const own = [...changed.map(({ name }) => name), ...lists].map(argumentOf);
+  // On an edit form the earlier call's changes are still to be saved.
+  const standing = (tool.edit && earlier && announced.get(tool.form)) || [];
+  const names = [...new Set([...standing, ...own])];
+  announced.set(tool.form, names);
   if (earlier?.tool.form === tool.form && earlier.stage === "awaiting") end(earlier, replaced());
   else if (earlier) withdraw(earlier, replaced());
 
   const opening = earlier ? answer.changed : answer.notice;
-  const lines = changed.length
-    ? [`${opening} ${describeChanges(tool, changed)}`, lazy.human?.clearTicks(tool)]
+  const lines = names.length
+    ? [`${opening} ${describeChanges(tool, names)}`, own.length > 0 && lazy.human?.clearTicks(tool)]
     : [answer.notice];
   const button = tool.form.querySelector("button[data-webmcp-filled]")?.textContent;
   if (button) lines.push(t("The assistant chose “{button}”.", { button }));
@@ -73,7 +82,8 @@ function present(tool, answer, changed) {
   clearErrors(tool.form);
   mark(tool.form, "awaiting", [...lines, unseen].filter((line) => line).join("\n"));
   askForReceipt(tool.form);
-  showChanges(tool.form, changed);
+  const rearranged = all("[data-webmcp-rows]", tool.form).filter(({ dataset }) => lists.includes(`${dataset.webmcpRows}`));
+  showChanges(tool.form, [...changed, ...rearranged]);
   return unseen ? `${answer.awaiting} ${unseen}.` : answer.awaiting;
 }
 
@@ -86,21 +96,29 @@ function present(tool, answer, changed) {
  */
 export async function askInForm(tool, args, signal) {
   const turn = takeTurn();
-  const answer = await check(tool, args, signal);
+  const question = () => JSON.stringify(callFields(tool, args));
+  let [sent, answer] = [question(), await check(tool, args, signal)];
   if (answer.result.isError) return answer.result;
 
   // The reply is wrapped, because the next fill must not wait for the visitor.
   const asked = lastFill.then(async () => {
+    // The answer's rows are those that were sent, and the visitor or another call may have changed them since.
+    for (let tries = 0; answer.rows?.length && sent !== question(); tries++) {
+      if (tries === RECHECKS) return { reply: failed("busy") };
+      [sent, answer] = [question(), await check(tool, args, signal)];
+      if (answer.result.isError) return { reply: answer.result };
+    }
     const refusal = obstacle(tool, turn);
     if (refusal) return { reply: refusal };
     const before = valuesByName(controls(tool));
-    const filled = await fill(tool, answer, args);
+    const plan = planOf(tool, answer, args);
+    const filled = await fill(plan);
     if ("unfit" in filled) {
       const text = answer.unfit.replace("{name}", filled.unfit);
       return { reply: result("failed", text, { reason: "unfillable" }) };
     }
-    const effects = effectsOn(tool, { args, before, followsCall: !!waitingOn(tool.form) });
-    return awaitVisitor(tool, awaiting(present(tool, answer, filled.changed), effects), signal);
+    const effects = effectsOn(plan, { before, lists: filled.lists, followsCall: !!waitingOn(tool.form) });
+    return awaitVisitor(tool, awaiting(present(tool, answer, filled), effects), signal);
   });
   lastFill = asked.catch(() => {});
   return (await asked).reply;

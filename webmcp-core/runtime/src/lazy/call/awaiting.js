@@ -1,13 +1,13 @@
 // What an agent is told of a call that waits for the visitor, who sees the form where the agent cannot.
 
 import { controls, elements, fieldOf, labelOf, result, t, valuesByName } from "../../runtime.js";
-import { argumentFor } from "./fill.js";
+import { isAmong } from "./fill.js";
 
 /** With more names than this, a list is named in place of the fields of its rows. */
 const NAMED_FIELDS = 12;
 
-/** The arguments of the call that last filled each form. @type {WeakMap<HTMLFormElement, Args>} */
-const lastArguments = new WeakMap();
+/** The plan of the call that last filled each form. @type {WeakMap<HTMLFormElement, Plan>} */
+const lastPlans = new WeakMap();
 
 /**
  * @param {string} opening
@@ -58,27 +58,27 @@ function humanOnlyLabels(form) {
 
 /**
  * What a call did to a form.
- * @param {FormTool} tool
+ * @param {Plan} plan
  * @param {object} call
- * @param {Args} call.args
  * @param {Map<string, string[]>} call.before what the controls held
+ * @param {string[]} call.lists those whose rows have changed, which are named in place of their fields
  * @param {boolean} call.followsCall whether an earlier call was waiting on this form
  * @returns {Effects}
  */
-export function effectsOn(tool, { args, before, followsCall }) {
-  const earlier = (followsCall && lastArguments.get(tool.form)) || {};
-  lastArguments.set(tool.form, args);
+export function effectsOn(plan, { before, lists, followsCall }) {
+  const { tool } = plan;
+  const earlier = followsCall ? lastPlans.get(tool.form) : undefined;
+  lastPlans.set(tool.form, plan);
   const after = valuesByName(controls(tool));
   /** @type {(values: Map<string, string[]>, name: string) => string} */
   const held = (values, name) => (values.get(name) ?? []).filter((value) => value).join("\0");
   const all = new Set([...after.keys(), ...before.keys()]);
-  const names = [...all].filter((name) => held(before, name) !== held(after, name));
-  const dropped = names.filter(
-    (name) => argumentFor(earlier, name) !== undefined && argumentFor(args, name) === undefined,
-  );
+  const moved = lists.filter((list) => !plan.given(list) && plan.named(list));
+  const names = [...all].filter((name) => held(before, name) !== held(after, name) && !isAmong(name, moved));
+  const dropped = names.filter((name) => earlier?.named(name) && !plan.named(name));
   const others = names.filter((name) => !dropped.includes(name));
   return {
-    changed: briefly(others.filter((name) => held(after, name))),
+    changed: briefly([...others.filter((name) => held(after, name)), ...moved]),
     cleared: briefly(others.filter((name) => !held(after, name))),
     dropped: briefly(dropped),
     visitor_fields: humanOnlyLabels(tool.form),

@@ -1,8 +1,8 @@
 // Puts the server's canonical values in a form, as a person would.
 
-import { all, assign, baselineOf, controls, elements, fieldOf, fieldsOf } from "../../runtime.js";
-import { filling, guard, lazy, pause, valuesByName, valuesOf } from "../../runtime.js";
-import { visitorsFields } from "../../runtime.js";
+import { all, assign, baselineOf, controls, elements, fieldOf, filling, guard } from "../../runtime.js";
+import { lazy, pause, valuesByName, valuesOf } from "../../runtime.js";
+import { argumentFor, fieldsOf, heldFields } from "./fields.js";
 
 /** How long the page gets to react to a change, in milliseconds. */
 const REACTION = 60;
@@ -11,19 +11,12 @@ const REACTION = 60;
 const ATTEMPTS = 15;
 
 /**
- * The agent's argument for a control, which is `null` if something around it is.
- * @param {Args} args
+ * Whether a control is one of these fields, or inside one.
  * @param {string} name
- * @returns {unknown}
+ * @param {string[]} [paths]
  */
-export function argumentFor(args, name) {
-  let value = args;
-  for (const key of fieldOf(name).split(".")) {
-    if (value === null) break;
-    value = value?.[key];
-  }
-  return value;
-}
+export const isAmong = (name, paths = []) =>
+  paths.some((path) => name.startsWith(path) && /^$|^[.[]/.test(name.slice(path.length)));
 
 /**
  * @param {FormTool} tool
@@ -31,17 +24,28 @@ export function argumentFor(args, name) {
  * @param {Args} args
  * @returns {Plan}
  */
-function planOf(tool, answer, args) {
-  const visitors = visitorsFields(tool);
-  /** @param {string} name */
-  const given = (name) => {
-    const value = argumentFor(args, name);
-    // A model in strict mode sends `null` for each argument that it does not use.
-    return value === null ? !visitors.has(fieldOf(name)) : value !== undefined;
-  };
-  const ours = (/** @type {string} */ name) => given(name) || !visitors.has(fieldOf(name));
+export function planOf(tool, answer, args) {
+  const held = heldFields(tool);
+  const given = (/** @type {string} */ name) => isAmong(name, answer.given);
+  const named = (/** @type {string} */ name) => given(name) || Array.isArray(argumentFor(args, name));
+  const ours = (/** @type {string} */ name) =>
+    given(name) || !(held.has(fieldOf(name)) || isAmong(name, answer.withheld));
   const before = new Map(elements(tool.form).map((control) => [control, valuesOf(control)]));
-  return { tool, wanted: new URLSearchParams(answer.values), rows: answer.rows ?? [], given, ours, before };
+  const wanted = new URLSearchParams(answer.values);
+  return { tool, wanted, rows: answer.rows ?? [], named, given, ours, before };
+}
+
+/**
+ * Gives each list its rows, the outer ones first.
+ * @param {Plan} plan
+ * @returns {string[]} the lists whose rows have changed
+ */
+function arrange({ tool, rows, named, ours }) {
+  const changed = rows.filter(
+    ([path, labels]) =>
+      (named(path) || ours(path)) && lazy.rows?.arrange(tool.form, path, labels, { isFresh: ours(path) }),
+  );
+  return changed.map(([path]) => path);
 }
 
 /**
@@ -49,8 +53,7 @@ function planOf(tool, answer, args) {
  * @param {Plan} plan
  * @param {(name: string) => boolean} chosen
  */
-function put({ tool, wanted, rows }, chosen) {
-  for (const [path, count] of rows) if (chosen(path)) lazy.rows?.resize(tool.form, path, count);
+function put({ tool, wanted }, chosen) {
   const usable = new Set(controls(tool));
   for (const control of elements(tool.form)) {
     if (!chosen(control.name) || !control.isConnected) continue;
@@ -61,11 +64,14 @@ function put({ tool, wanted, rows }, chosen) {
 /**
  * The omitted fields go first, so that what the page derives from the agent's values stays.
  * @param {Plan} plan
+ * @returns {string[]} the lists whose rows have changed
  */
 function putAll(plan) {
   guard(plan.tool.form);
+  const lists = arrange(plan);
   put(plan, (name) => plan.ours(name) && !plan.given(name));
   put(plan, plan.given);
+  return lists;
 }
 
 /**
@@ -118,24 +124,9 @@ async function readBack(plan) {
   }
 }
 
-/**
- * @param {Control[]} controls
- * @param {string} path
- */
-function rowCount(controls, path) {
-  const inList = controls.filter(({ name }) => name.startsWith(`${path}[`));
-  return new Set(inList.map(({ name }) => parseInt(name.slice(path.length + 1)))).size;
-}
-
 /** @param {Plan} plan */
 function undo({ tool: { form }, before }) {
   const earlier = [...before.keys()];
-  // Outer lists come first, and resizing one may bring back lists inside it.
-  for (let index = 0; ; index++) {
-    const path = form.querySelectorAll("[data-webmcp-rows]")[index]?.getAttribute("data-webmcp-rows");
-    if (!path) break;
-    lazy.rows?.resize(form, path, rowCount(earlier, path));
-  }
   for (const control of elements(form)) {
     const values = earlier
       .filter(({ name }) => name === control.name)
@@ -150,7 +141,10 @@ function undo({ tool: { form }, before }) {
  * @returns {Control[]} the controls that changed
  */
 function finish({ tool, wanted, before, given, ours }) {
-  for (const button of choiceButtons(tool))
+  // An edit form keeps what earlier calls have put in, and so their marks.
+  const keepsMarks = tool.edit && tool.confirm;
+  const buttons = choiceButtons(tool);
+  for (const button of keepsMarks && !buttons.some(({ name }) => given(name)) ? [] : buttons)
     button.toggleAttribute("data-webmcp-filled", given(button.name) && button.value === wanted.get(button.name));
 
   const baseline = baselineOf(tool.marker);
@@ -161,7 +155,7 @@ function finish({ tool, wanted, before, given, ours }) {
     const differs = JSON.stringify(before.get(control)) !== JSON.stringify(valuesOf(control));
     const isMarked = differs || control.hasAttribute("data-webmcp-filled");
     const isUnpicked = control.type === "radio" && !control.checked;
-    control.toggleAttribute("data-webmcp-filled", isMarked && given(control.name) && !isUnpicked);
+    control.toggleAttribute("data-webmcp-filled", isMarked && !isUnpicked && !!(given(control.name) || keepsMarks));
     if (differs) changed.push(control);
   }
   return changed;
@@ -169,26 +163,20 @@ function finish({ tool, wanted, before, given, ours }) {
 
 /**
  * Fills a form that the visitor is to submit, or leaves it as it was if it cannot hold one of the values.
- * @param {FormTool} tool
- * @param {Answer} answer
- * @param {Args} args
- * @returns {Promise<{changed: Control[]} | {unfit: string}>}
+ * @param {Plan} plan
+ * @returns {Promise<Filled | {unfit: string}>}
  */
-export async function fill(tool, answer, args) {
-  const plan = planOf(tool, answer, args);
+export async function fill(plan) {
+  const { tool } = plan;
+  const restoreRows = lazy.rows?.remember(tool.form);
   filling.add(tool.form);
   try {
-    putAll(plan);
+    const lists = putAll(plan);
     const unfit = await readBack(plan);
-    if (unfit) {
-      undo(plan);
-      return { unfit };
-    }
-    const changed = finish(plan);
-    const lostRows = [...plan.before.keys()].filter(
-      (control) => !control.isConnected && plan.given(control.name),
-    );
-    return { changed: [...changed, ...lostRows] };
+    if (!unfit) return { changed: finish(plan), lists };
+    restoreRows?.();
+    undo(plan);
+    return { unfit };
   } finally {
     filling.delete(tool.form);
   }

@@ -1,10 +1,11 @@
 // A call that needs no more consent: one request, and showing its answer.
 
-import { callFields, cancelled, clearErrors, costsWork, current, failed } from "../../runtime.js";
+import { cancelled, clearErrors, costsWork, current, failed } from "../../runtime.js";
 import { isWrite, lazy, leavesPage, mark, noteDone, noteSent } from "../../runtime.js";
 import { registry, send, show, showState, statusOf, takeTurn } from "../../runtime.js";
 import { controls, create, defaultsOf, elements, formInUse, hasUnsentTyping, t } from "../../runtime.js";
 import { valuesByName, valuesOf, withPageKept } from "../../runtime.js";
+import { callFields } from "./fields.js";
 import { echo } from "./fill.js";
 import { inTurn } from "./writes.js";
 
@@ -82,6 +83,9 @@ async function exchange(sending, args) {
   if (!byHtmx && accept(answer)) show(tool, answer, turn);
   const stays = shown && !answer.result.isError && !leavesPage(answer);
   if (stays && !isTyped && tool.form?.isConnected) noteDone(tool.form);
+  // The server must not think that the form holds what the call has saved.
+  const instance = tool.form && elements(tool.form).find(({ name }) => name === "_instance");
+  if (instance && isWrite(tool) && !answer.result.isError && (isTyped || !shown)) instance.value = "";
   if (isWrite(tool) && (keptPage || (stays && isTyped && !answer.show))) warnOfUnshownWrite();
   return keptPage ? { ...answer, result: withPageKept(answer.result) } : answer;
 }

@@ -1,0 +1,120 @@
+//! What a request to a tool with stored values needs beyond the core's comparison: who may see those values,
+//! and the cookie by which a form that stays on its page knows of its own save.
+
+use std::sync::Arc;
+
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, header};
+use percent_encoding::percent_decode;
+use webmcp_core::Status;
+use webmcp_core::server::{Shown, Submission, Submitted, hash};
+
+use super::Context;
+use super::in_process::{pages_of, request_page};
+use crate::call::Caller;
+use crate::extract::{AnyState, BoxedLoader};
+use crate::{Call, Outcome, headers};
+
+const COOKIE: &str = "webmcp_saved_";
+
+/// Takes the stored values that the caller may not see out of a submission, before anything can show it.
+///
+/// A form proves what it has shown by its digests. Without those, or if they are out of date, the
+/// application's own page decides.
+pub(super) async fn conceal(
+    context: &Context,
+    call: Call,
+    parts: &Parts,
+    state: &AnyState,
+    submitted: &mut Submitted,
+) {
+    let reaches_handler = !call.dry_run && !submitted.is_unfinished();
+    let shows_values = match call.caller {
+        _ if context.is_in_process => false,
+        Caller::Json => submitted.lists_rows(),
+        Caller::Mcp => call.dry_run || submitted.lists_rows(),
+        // What a read shows is up to its handler.
+        _ if call.tool.info.is_get() => !reaches_handler,
+        _ => true,
+    };
+    if !shows_values && !submitted.says_what_was_shown() {
+        return;
+    }
+    let is_unproven =
+        if submitted.says_what_was_shown() { submitted.is_outdated() } else { !reaches_handler };
+    let mut forms = Vec::new();
+    // A live check asks only for the errors.
+    if shows_values && is_unproven && !call.inquiry {
+        forms = ask_pages(context, call, parts, state, submitted.page()).await;
+    }
+    submitted.conceal(&forms);
+}
+
+/// The tool's forms for this record, on the first page that shows any to the caller.
+async fn ask_pages(
+    context: &Context,
+    call: Call,
+    parts: &Parts,
+    state: &AnyState,
+    named: Option<&str>,
+) -> Vec<Shown> {
+    let Some(action) = context.action() else { return Vec::new() };
+    let others = pages_of(context, call.tool);
+    for url in named.into_iter().chain(others.iter().map(String::as_str).filter(|url| Some(*url) != named)) {
+        let page = request_page(context, parts, state, url).await;
+        let forms = page.map(|page| page.scope.shown(call.tool, &action)).unwrap_or_default();
+        if !forms.is_empty() {
+            return forms;
+        }
+    }
+    Vec::new()
+}
+
+/// Tells a submission what its form has saved before.
+pub(super) fn recall(headers: &HeaderMap, submission: &mut Submission) {
+    let own = headers::cookies(headers).filter(|cookie| cookie.starts_with(COOKIE.as_bytes()));
+    for value in own.filter_map(|cookie| cookie.splitn(2, |byte| *byte == b'=').nth(1)) {
+        submission.recall(&percent_decode(value).collect::<Vec<_>>());
+    }
+}
+
+/// All that it takes to run a tool's loader again after its handler.
+pub(crate) struct Reload {
+    loader: BoxedLoader,
+    /// Without the context, which holds this.
+    parts: Parts,
+}
+
+impl Reload {
+    pub(super) fn new(loader: &BoxedLoader, mut parts: Parts, state: &AnyState) -> Self {
+        parts.extensions.remove::<Arc<Context>>();
+        Self { loader: loader.with_state(state), parts }
+    }
+}
+
+/// After a save, gives the cookie to a form that may be sent again.
+pub(crate) async fn remember(context: &Arc<Context>, call: Call, outcome: &Outcome, headers: &mut HeaderMap) {
+    let Some(mut reload) = context.take_reload().filter(|_| outcome.status == Status::Ok) else { return };
+    let Reload { loader, parts } = &mut *reload;
+    let is_fetched = match call.caller {
+        Caller::Browser => !headers::text(&parts.headers, header::ACCEPT).starts_with("text/html"),
+        Caller::Turbo => context.turbo_frame.is_some() || outcome.url.is_none(),
+        Caller::Htmx(_) | Caller::Runtime(_) => outcome.has_fragment() || outcome.url.is_none(),
+        Caller::Json | Caller::Mcp => true,
+    };
+    if !is_fetched && outcome.url.is_some() {
+        return;
+    }
+    parts.extensions.insert(context.clone());
+    let reloaded = loader.run(parts, &(), ()).await.ok();
+    let Some((submitted, path)) = context.scope.submitted().zip(context.action()) else { return };
+    let saved = submitted.saved(reloaded.as_ref(), is_fetched);
+    // If it is too large, the form's next save of those fields comes back once to be checked.
+    let Some(value) = saved.and_then(|saved| headers::encode_within_limit(|_| saved.clone())) else { return };
+    let name = [COOKIE, &hash(submitted.form_id().as_bytes())].concat();
+    if let Ok(cookie) =
+        format!("{name}={value}; Path={path}; Max-Age=86400; HttpOnly; SameSite=Lax").try_into()
+    {
+        headers.append(header::SET_COOKIE, cookie);
+    }
+}
