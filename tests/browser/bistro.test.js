@@ -181,7 +181,7 @@ test("an agent fills the form, and one click books once although the request is 
   assert.deepEqual(page.errors, []);
 });
 
-test("the home page loads two scripts of at most 12,000 bytes together, and its tools one more", async (t) => {
+test("the home page loads two scripts of at most 12,000 bytes together, and its tools two more", async (t) => {
   const responses = [];
   const prepare = (page) =>
     page.on(

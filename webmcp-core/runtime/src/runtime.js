@@ -25,7 +25,7 @@ export {
   valuesOf,
 } from "./controls.js";
 export { isControlled, isCovered, isUnseen } from "./covered.js";
-export { all, create, on, parse, pathOf, pause } from "./dom.js";
+export { all, create, on, parse, parseFragment, pathOf, pause } from "./dom.js";
 export { modelContext } from "./host.js";
 export { idOf, randomId } from "./ids.js";
 export { clearErrors, mark, stateOf, unmark } from "./marks.js";
@@ -58,16 +58,14 @@ export {
   statusOf,
   withPageKept,
 } from "./results.js";
-export { costsWork, leaveAfterResult, leavesPage, navigate, save, show, showState } from "./show.js";
+export { leaveAfterResult, leavesPage, navigate, save, show, showState } from "./show.js";
 export { CONTEXT, isLive, isWrite, lazy, pageScripts, registry, waiting, waitingOn } from "./state.js";
 export { collectReceipts } from "./submit.js";
 export { takeTurn } from "./turns.js";
 export { isRendered, scrollInto, showNotice } from "./visibility.js";
 export { awaitVisitor, conclude, end, filledTool, startSubmission, withdraw } from "./waiting.js";
 export {
-  formInUse,
   hasUnsentTyping,
-  holdsWork,
   isLeaving,
   isRunning,
   noteDone,

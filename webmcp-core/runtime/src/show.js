@@ -4,7 +4,7 @@ import { address, all, parseFragment, trusted } from "./dom.js";
 import { isBundle, load } from "./modules.js";
 import { page, pageElement } from "./page.js";
 import { lazy } from "./state.js";
-import { holdsWork, startLeaving } from "./work.js";
+import { startLeaving } from "./work.js";
 
 const ASSETS = "script:not([type*=json]),link[rel=stylesheet],style";
 
@@ -110,19 +110,6 @@ export const save = (file) => load("download").then((module) => module?.save(fil
 
 /** @param {Answer} answer */
 export const leavesPage = (answer) => !!answer.redirect || answer.show === "page";
-
-/**
- * Whether showing an answer would cost the visitor their work.
- * @param {Answer} answer
- * @param {Element} [target] where htmx would put it
- */
-export function costsWork(answer, target) {
-  if (answer.redirect) return holdsWork(document.body);
-  if (answer.show === "page") return holdsWork(target ?? document.body);
-  if (answer.show !== "fragment") return false;
-  const named = [...parseFragment(answer.markup ?? "").children].map(({ id }) => document.getElementById(id));
-  return [target, ...named].some((region) => region && holdsWork(region));
-}
 
 /**
  * The server has acted by now, so a fault here must not keep the result from the agent.

@@ -4,7 +4,7 @@ import { elements, isChanged, isCheckable, valuesByName } from "./controls.js";
 import { renewId } from "./ids.js";
 import { timeout } from "./page.js";
 import { readCookie, setCookie } from "./receipts.js";
-import { isWrite, registry, waiting, waitingOn } from "./state.js";
+import { isWrite, registry } from "./state.js";
 
 const POSTS = "[method=post i],[hx-post],[hx-put],[hx-patch],[data-hx-post],[data-hx-put],[data-hx-patch]";
 
@@ -104,20 +104,4 @@ export function hasUnsentTyping(form) {
   // A form that the server has refused has the visitor's typing for its defaults.
   if (tool?.kept && form.querySelector(".webmcp-summary,[aria-invalid=true]")) return true;
   return elements(form).some(isChanged) && sent.get(form) !== snapshot(form);
-}
-
-/** The form that the visitor is working on. */
-export const formInUse = () => [...document.forms].find((form) => waitingOn(form) || hasUnsentTyping(form));
-
-/**
- * Whether replacing a part of the page would cost the visitor typing, a waiting call or a submission's answer.
- * @param {Element} region
- */
-export function holdsWork(region) {
-  if (isLeaving() && region.contains(document.body)) return true;
-  if ([...running].some(({ element }) => region.contains(element))) return true;
-  if ([...waiting.values()].some((call) => region.contains(call.tool.marker))) return true;
-  return [...document.forms].some(
-    (form) => elements(form).some((control) => region.contains(control)) && hasUnsentTyping(form),
-  );
 }

@@ -21,6 +21,7 @@ import { askForPages } from "./call/pages.js";
 import { run } from "./call/run.js";
 import { writesEnded } from "./call/writes.js";
 
+export { costsWork, holdsWork } from "./call/run.js";
 export { askForPages, fit };
 
 const BROWSING_TOOLS = ["open_page", "read_page"];

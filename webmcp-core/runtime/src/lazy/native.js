@@ -1,8 +1,8 @@
 // Answers for the forms that stay with the browser.
 
-import { cancelled, clearErrors, costsWork, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
+import { cancelled, clearErrors, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
 import { noteDone, on, registry, report, scan, send, show, showState, startRunning } from "../runtime.js";
-import { load, noteSent, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
+import { hasUnsentTyping, load, noteSent, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 
@@ -91,12 +91,14 @@ async function answer(tool, fields) {
   clearErrors(form);
   mark(form, "sending");
   const stopRunning = confirmed ? startRunning(form) : undefined;
+  const loading = confirmed ? undefined : load("call");
   const reply = await send({ tool, confirmed, id: idOf(form) }, fields);
   stopRunning?.();
 
-  const keepsPage = !confirmed && costsWork(reply);
+  const call = await loading;
+  const keepsPage = !confirmed && (call?.costsWork(reply) ?? [...document.forms].some(hasUnsentTyping));
   const whole = keepsPage ? withPageKept(reply.result) : reply.result;
-  const result = (keepsPage && (await load("call"))?.fit(whole)) || whole;
+  const result = (keepsPage && call?.fit(whole)) || whole;
   // Changing the form before the result is delivered makes the browser report it as cancelled.
   setTimeout(() => {
     sending.delete(name);

@@ -1,6 +1,6 @@
 // `open_page`.
 
-import { all, cancelled, create, failed, holdsWork, isLeaving, lazy, leaving } from "../../runtime.js";
+import { all, cancelled, create, failed, isLeaving, lazy, leaving } from "../../runtime.js";
 import { leaveAfterResult, navigate, result, running, stopLeaving, t, takeTurn } from "../../runtime.js";
 import { waiting, withdraw } from "../../runtime.js";
 import { invalid, refuseArguments } from "./refuse.js";
@@ -54,7 +54,7 @@ function obstacle({ discard }) {
   if (discard) return undefined;
 
   const pending = [...waiting.keys(), ...(lazy.native?.filledByBrowser ?? [])];
-  if (!pending.length && !holdsWork(document.body)) return undefined;
+  if (!pending.length && !lazy.call?.holdsWork(document.body)) return undefined;
   const work = pending.length
     ? t("Leaving would cancel what waits for the visitor: {tools}.", { tools: pending.join(", ") })
     : t("Leaving would lose what the visitor has typed and not sent.");

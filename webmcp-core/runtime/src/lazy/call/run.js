@@ -1,10 +1,11 @@
 // A call that needs no more consent: one request, and showing its answer.
 
-import { cancelled, clearErrors, costsWork, current, failed } from "../../runtime.js";
+import { cancelled, clearErrors, current, failed } from "../../runtime.js";
 import { isWrite, lazy, leavesPage, mark, noteDone, noteSent } from "../../runtime.js";
 import { registry, send, show, showState, statusOf, takeTurn } from "../../runtime.js";
-import { controls, create, defaultsOf, elements, formInUse, hasUnsentTyping, t } from "../../runtime.js";
-import { valuesByName, valuesOf, withPageKept } from "../../runtime.js";
+import { controls, create, defaultsOf, elements, hasUnsentTyping, t } from "../../runtime.js";
+import { isLeaving, parseFragment, running, valuesByName, valuesOf } from "../../runtime.js";
+import { waiting, waitingOn, withPageKept } from "../../runtime.js";
 import { callFields } from "./fields.js";
 import { echo } from "./fill.js";
 import { inTurn } from "./writes.js";
@@ -24,6 +25,32 @@ function showValues(tool, answer, args) {
 }
 
 /**
+ * Whether replacing a part of the page would cost the visitor typing, a waiting call or a submission's answer.
+ * @param {Element} region
+ */
+export function holdsWork(region) {
+  if (isLeaving() && region.contains(document.body)) return true;
+  if ([...running].some(({ element }) => region.contains(element))) return true;
+  if ([...waiting.values()].some((call) => region.contains(call.tool.marker))) return true;
+  return [...document.forms].some(
+    (form) => elements(form).some((control) => region.contains(control)) && hasUnsentTyping(form),
+  );
+}
+
+/**
+ * Whether showing an answer would cost the visitor their work.
+ * @param {Answer} answer
+ * @param {Element} [target] where htmx would put it
+ */
+export function costsWork(answer, target) {
+  if (answer.redirect) return holdsWork(document.body);
+  if (answer.show === "page") return holdsWork(target ?? document.body);
+  if (answer.show !== "fragment") return false;
+  const named = [...parseFragment(answer.markup ?? "").children].map(({ id }) => document.getElementById(id));
+  return [target, ...named].some((region) => region && holdsWork(region));
+}
+
+/**
  * Whether the form holds just the values that the call ran with, so that nothing in it is unsent.
  * @param {FormTool} tool
  * @param {Answer} answer
@@ -40,7 +67,7 @@ function holdsOnly(tool, { values }) {
 
 /** The visitor must not go on trusting a page that a write has made out of date. */
 function warnOfUnshownWrite() {
-  const form = formInUse();
+  const form = [...document.forms].find((form) => waitingOn(form) || hasUnsentTyping(form));
   if (!form) return;
   const text = t("An assistant has made a change that this page does not show yet.");
   const notice =
