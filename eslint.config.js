@@ -5,7 +5,7 @@ const RUNTIME = "webmcp-core/runtime/src";
 
 /** The runtime's modules. Each may import only those before it, so there is no cycle. */
 const CORE = `
-  state dom page storage modules results turns controls assign ids outcomes marks visibility covered receipts work
+  state dom page storage owner modules results turns controls assign ids outcomes marks visibility covered receipts work
   request show waiting restore registry observe submit call host runtime
 `;
 
@@ -13,6 +13,7 @@ const CORE = `
 const PARTS = {
   browse: "refuse sight markdown read open",
   call: "fit fields fill writes run awaiting ask pages context",
+  drafts: "contents store",
   htmx: "versions watchers",
   submission: "typing failure queue",
 };

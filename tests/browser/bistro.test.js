@@ -211,7 +211,7 @@ test("the home page loads two scripts of at most 12,000 bytes together, and its 
   await lastCall(page, "ok");
 
   const scripts = [...new Set(responses.map((response) => response.url()))];
-  const lazy = ["call.js", "submission.js"].map((name) => new URL(name, scripts[1]).href);
+  const lazy = ["drafts.js", "call.js", "submission.js"].map((name) => new URL(name, scripts[1]).href);
   assert.deepEqual(scripts, [bundle, scripts[1], ...lazy, nextBundle]);
   assert.match(scripts[1], /\/runtime\.js$/);
   const [first, second] = await Promise.all(responses.slice(0, 2).map((response) => response.allHeaders()));

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
 import { connectMcp, eventually, inDays, launchFirefox, openPage, outcome } from "./support/index.js";
-import { startServer, without } from "./support/index.js";
+import { draftsReady, startServer, without } from "./support/index.js";
 import { CARD, EMAIL, ORDER, PASSWORD, TOOLS, follow, press } from "./support/shop.js";
 import { PEOPLE, bookThree, passengers, removeButton, rowsReady } from "./support/travel.js";
 
@@ -92,6 +92,22 @@ for (const script of [true, false]) {
       assert.deepEqual(page.errors, []);
     });
 
+    test("a reload restores typing only beside the version that it was typed against", async (t) => {
+      const url = await bookThree(sites.travel);
+      const [page, other] = [await open(t, url), await open(t, url)];
+      const name = page.getByLabel("Full name").first();
+      await name.fill("Mine");
+      await other.getByLabel("Full name").first().fill("Theirs");
+      await press(other, "Save changes");
+      await see(other, "The booking is changed.");
+      await Promise.all([page.waitForEvent("load"), page.evaluate(() => void setTimeout(() => location.reload()))]);
+      assert.equal(await name.inputValue(), "Theirs");
+
+      await name.fill("Ours");
+      await Promise.all([page.waitForEvent("load"), page.evaluate(() => void setTimeout(() => location.reload()))]);
+      assert.equal(await name.inputValue(), "Ours");
+    });
+
     test("a member signs in, changes the cart, orders and signs out", async (t) => {
       const page = await open(t, `${sites.shop.url}/account`);
       await fill(page, { email: EMAIL, password: PASSWORD });
@@ -161,13 +177,17 @@ for (const [cache, preferences] of Object.entries(CACHES)) {
     test("each passenger keeps their own values", async (t) => {
       const page = await open(t, await bookThree(sites.travel));
       await rowsReady(page);
+      await draftsReady(page);
       await removeButton(page, 0).click();
       await page.getByRole("link", { name: "Travel documents" }).click();
       await see(page, "No documents yet.");
       await backTo(page, "Save changes");
+      await eventually(async () =>
+        assert.equal(await page.evaluate(() => document.querySelectorAll("[data-webmcp-row]").length), 2),
+      );
       await submit(page, "#change_booking");
       await see(page, "The booking is changed.");
-      assert.deepEqual(await passengers(page), PEOPLE.slice(cache === "with" ? 1 : 0));
+      assert.deepEqual(await passengers(page), PEOPLE.slice(1));
     });
   });
 }

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 
 import { axeViolations, call, eventually, launch, launchFirefox, pageContext } from "./support/index.js";
-import { openPage, startServer, without } from "./support/index.js";
+import { draftsReady, openPage, startServer, without } from "./support/index.js";
 import { PEOPLE, bookThree, passengers, removeButton, rowsReady } from "./support/travel.js";
 
 let travel, planner;
@@ -16,9 +16,12 @@ const task = (title, ...subtasks) => ({ title, subtasks: subtasks.map((title) =>
 const button = (page, name, path) => page.locator(`[name=${name}][value="${path}"]`);
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
+const expectPassengers = (page, people) => eventually(async () => assert.deepEqual(await passengers(page), people));
+
 async function open(t, browser, url) {
   const page = await openPage(t, browser, url);
   await rowsReady(page);
+  await draftsReady(page);
   return page;
 }
 
@@ -114,7 +117,7 @@ for (const [name, start] of Object.entries(BROWSERS)) {
       });
     }
 
-    test("Back without the cache never mixes the rows", async (t) => {
+    test("Back without the cache keeps the rows as they were left", async (t) => {
       const url = await bookThree(travel);
       const page = await open(t, browser, url);
       await removeButton(page, 0).click();
@@ -124,19 +127,27 @@ for (const [name, start] of Object.entries(BROWSERS)) {
       await page.getByLabel("Requests").fill("Aisle");
       await leaveAndComeBack(page);
 
+      const added = { name: "Di Example", born: "", meal: "" };
+      await expectPassengers(page, [{ ...BO, name: "Bo Renamed" }, CY, added]);
       assert.equal(await page.getByLabel("Requests").inputValue(), "Aisle");
-      await press(page, "Save changes");
-      await page.getByText("The booking is changed.").waitFor();
-      // Firefox knows the control that was renamed, and Chromium does not.
-      const second = name === "firefox" ? { ...BO, name: "Bo Renamed" } : BO;
-      assert.deepEqual(await passengers(page), [ANN, second, CY]);
     });
 
     test("Back keeps what was typed in rows that have not moved", async (t) => {
       const page = await open(t, browser, await bookThree(travel));
       await page.getByLabel("Full name").last().fill("Cy Renamed");
       await leaveAndComeBack(page);
-      assert.deepEqual(await passengers(page), [ANN, BO, { ...CY, name: "Cy Renamed" }]);
+      await expectPassengers(page, [ANN, BO, { ...CY, name: "Cy Renamed" }]);
+    });
+
+    test("a reload never mixes the rows", async (t) => {
+      const page = await open(t, browser, await bookThree(travel));
+      await removeButton(page, 0).click();
+      await page.getByLabel("Full name").first().fill("Bo Renamed");
+      await page.reload();
+      await rowsReady(page);
+      // Firefox may restore the typing, into the row that it was in.
+      const [first, second, third] = await passengers(page);
+      assert.deepEqual([first, { ...second, name: BO.name }, third], PEOPLE);
     });
   });
 }
@@ -157,14 +168,14 @@ describe("with an agent", () => {
     });
   });
 
-  test("Back does not mix a shorter list, also after the server has sent the form again", async (t) => {
+  test("Back keeps a shorter list, also after the server has sent the form again", async (t) => {
     const page = await open(t, browser, await bookThree(travel));
     await call(page, "change_booking", { passengers: [BO, CY] });
     await page.getByLabel("Phone").fill("no");
     await press(page, "Save changes");
     await page.locator(".webmcp-summary").waitFor();
     await leaveAndComeBack(page);
-    assert.deepEqual(await passengers(page), PEOPLE);
+    await expectPassengers(page, [BO, CY]);
   });
 
   test("no control is described by an error that has gone", async (t) => {

@@ -3,8 +3,10 @@
 use std::time::SystemTime;
 
 use axum::http::header::{self, AsHeaderName};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
+use crate::digest::Digest;
 
 const NOT_IN_COOKIE: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b',').add(b';').add(b'\\').add(b'%');
 
@@ -23,6 +25,13 @@ fn items(headers: &HeaderMap, name: impl AsHeaderName) -> impl Iterator<Item = &
 pub(crate) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
     let lines = headers.get_all(header::COOKIE).into_iter();
     lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';')).map(<[u8]>::trim_ascii)
+}
+
+/// A short digest of `Authorization` and of each of the application's cookies, since any may be the session.
+pub(crate) fn credentials(headers: &HeaderMap) -> Vec<String> {
+    let authorization = headers.get(header::AUTHORIZATION).map(HeaderValue::as_bytes);
+    let own = cookies(headers).filter(|cookie| !cookie.is_empty() && !cookie.starts_with(b"webmcp_"));
+    own.chain(authorization).map(|value| Digest::new("credential").add(value).finish()[..8].into()).collect()
 }
 
 /// JSON as the value of a cookie or header. `write` gives it in at most so many bytes.

@@ -44,6 +44,7 @@ static MODULES: &[Built] = &[
     built!("dependent.js"),
     built!("dialog.js"),
     built!("download.js"),
+    built!("drafts.js"),
     built!("handover.js"),
     built!("htmx.js"),
     built!("human.js"),

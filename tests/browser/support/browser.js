@@ -1,5 +1,6 @@
 // Starts browsers and opens pages in them.
 
+import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -82,6 +83,28 @@ export async function goInHistory(page, steps) {
     if (!/context was destroyed/.test(error.message)) throw error;
   });
 }
+
+/** Playwright loses track of a page from the back/forward cache, so this goes over the protocol. */
+export async function drive(page) {
+  const session = await page.context().newCDPSession(page);
+  const run = async (expression) => {
+    const options = { expression, returnByValue: true, userGesture: true };
+    const { result } = await session.send("Runtime.evaluate", options);
+    return result.value;
+  };
+  const expect = (expression, value) => eventually(async () => assert.deepEqual(await run(expression), value));
+  return { run, expect, session };
+}
+
+/** Waits until the page keeps what is entered in its forms. */
+export const draftsReady = (page) =>
+  eventually(async () => {
+    const isReady = await page.evaluate(async () => {
+      const loaded = performance.getEntriesByType("resource").find(({ name }) => name.endsWith("/drafts.js"));
+      return !!(loaded && (await import(loaded.name)));
+    });
+    assert.ok(isReady, "drafts.js has not loaded");
+  });
 
 /** Repeats `check` until it stops throwing, and returns its value. */
 export async function eventually(check, timeout = 15_000) {

@@ -108,5 +108,6 @@ fn secrets_are_not_trimmed_and_never_come_back() {
         assert!(!answer.body.contains("hunter2") && !answer.body.contains("918273"), "{}", answer.body);
     }
     site.page().lacks("[toolname], [toolparamdescription]");
+    site.page().has("[name=code][autocomplete=off][data-webmcp-autocomplete=one-time-code]");
     assert_eq!(site.schema()["properties"].as_object().unwrap().len(), 1);
 }

@@ -110,7 +110,7 @@ async fn a_double_click_is_one_submission() {
     let mcp = assistant(&shop.app, "/mcp", None);
     let link = link(&mcp, "order", json!({ "count": 2 })).await;
     let page = scraper::Html::parse_document(&Wire::new(&shop.app, &link).get().await.text);
-    let hidden = scraper::Selector::parse("#order input[type=hidden]").unwrap();
+    let hidden = scraper::Selector::parse("#order input[type=hidden]:not([disabled])").unwrap();
     let mut pairs: Vec<_> =
         page.select(&hidden).map(|input| (input.attr("name"), input.attr("value"))).collect();
     pairs.extend([(Some("count"), Some("2")), (Some("note"), Some("slow"))]);

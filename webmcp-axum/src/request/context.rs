@@ -30,6 +30,8 @@ pub(crate) struct Context {
     /// Whether the library made this request itself, on behalf of another.
     pub(crate) is_in_process: bool,
     pub(crate) visit: Visit,
+    /// What tells this user from the browser's next one, if the application has named no visitor.
+    pub(crate) credentials: Vec<String>,
     pub(crate) urls: Arc<Urls>,
     /// What forms are rendered from.
     pub(crate) scope: Scope,
@@ -84,6 +86,11 @@ impl Context {
             attempt: parts.extensions.remove(),
             #[cfg(feature = "mcp")]
             consent: parts.extensions.remove(),
+            credentials: if visit.visitor.is_none() {
+                headers::credentials(&parts.headers)
+            } else {
+                Vec::new()
+            },
             flash: flash::read(parts, &urls),
             turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
             received: OnceLock::new(),

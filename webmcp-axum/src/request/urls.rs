@@ -111,6 +111,10 @@ impl webmcp_core::server::Urls for Urls {
         find(&self.params, name)
     }
 
+    fn is_current(&self, path: &str) -> bool {
+        path == self.path()
+    }
+
     fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
         let route = &self.site.tool(tool).ok_or("it has no route in this router")?.route;
         route.fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name))).map(on_this_origin)

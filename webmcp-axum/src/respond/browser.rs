@@ -57,7 +57,7 @@ fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
     let html =
         document::shell(context, &translate(context.locale(), &title), turbo::in_frame(context, content));
     handled.content = Content::Html(html);
-    let element = document::page_element(context);
+    let element = document::page_element(context, document::may_be_shared(&handled.parts.headers));
     handled.content.append(move || element);
     handled.parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(HTML));
     with_outcome(handled)

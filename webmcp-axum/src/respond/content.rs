@@ -66,12 +66,12 @@ impl Content {
         }
     }
 
-    pub(super) fn add_page_element(&mut self, context: &Arc<Context>) {
-        let context = context.clone();
+    pub(super) fn add_page_element(&mut self, context: &Arc<Context>, response: &Parts) {
+        let (context, may_be_shared) = (context.clone(), document::may_be_shared(&response.headers));
         self.append(move || {
             // Those of a stream come too late to stop it.
             document::log_mistakes(&context);
-            document::page_element(&context)
+            document::page_element(&context, may_be_shared)
         });
     }
 

@@ -6,7 +6,7 @@ use std::ops::Not;
 use std::sync::Arc;
 
 use axum::body::HttpBody;
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
@@ -34,6 +34,8 @@ struct PageFacts<'a> {
     browsing: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     visitor: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    credentials: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     timeout: Option<u128>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -49,7 +51,7 @@ struct PageFacts<'a> {
 }
 
 /// The facts about the page that its script reads. They are complete only once the handler has ended.
-pub(super) fn page_element(context: &Context) -> String {
+pub(super) fn page_element(context: &Context, may_be_shared: bool) -> String {
     let (settings, visit, notes) = (&context.site().settings, &context.visit, context.notes());
     if !notes.has_script {
         return String::new();
@@ -63,6 +65,7 @@ pub(super) fn page_element(context: &Context) -> String {
         ask: context.site().directory.own_route.as_deref().map(|route| context.urls.route(route)),
         browsing: settings.browsing,
         visitor: visit.visitor.as_deref(),
+        credentials: if may_be_shared { &[] } else { &context.credentials },
         timeout: settings.timeout.map(|timeout| timeout.as_millis()),
         limit: settings.result_bytes,
         wait: settings.wait,
@@ -71,6 +74,12 @@ pub(super) fn page_element(context: &Context) -> String {
         text: context.locale().map(translations).unwrap_or_default(),
     };
     ["<template data-webmcp-page='", &to_inert(&facts), "'></template>"].concat()
+}
+
+/// Whether the application's own header lets a cache give this response to others.
+pub(super) fn may_be_shared(response: &HeaderMap) -> bool {
+    let own = headers::text(response, header::CACHE_CONTROL);
+    !own.is_empty() && !own.contains("private") && !own.contains("no-store")
 }
 
 fn translations(locale: &Locale) -> BTreeMap<&str, Cow<'_, str>> {
@@ -95,16 +104,18 @@ pub(super) fn set_headers(context: &Context, response: &mut Response) {
     let is_unfinished = is_page && response.body().size_hint().exact().is_none();
     let headers = response.headers_mut();
     let own = headers::text(headers, header::CACHE_CONTROL);
-    let privacy = if is_unfinished { Privacy::Secret } else { privacy(context) };
+    let privacy = if is_unfinished { Privacy::Secret.max(privacy(context)) } else { privacy(context) };
     let needs_header = match privacy {
         Privacy::Shared => false,
         Privacy::Personal => own.is_empty(),
         // Visitors who shared a submission id would have their writes taken for repeats.
-        Privacy::Secret => !own.contains("private") && !own.contains("no-store"),
+        Privacy::Secret => own.is_empty() || may_be_shared(headers),
+        Privacy::Confidential => !own.contains("no-store"),
     };
     if needs_header {
-        // Not `no-store`, which would keep the page out of the back/forward cache.
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"));
+        // Only `no-store` keeps a page, with what was typed in it, out of the back/forward cache.
+        let value = if privacy == Privacy::Confidential { "no-store" } else { "private, no-cache" };
+        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(value));
     }
     let tokens = &context.site().settings.origin_trials;
     if !tokens.is_empty() {
@@ -122,7 +133,7 @@ fn privacy(context: &Context) -> Privacy {
         Privacy::Shared
     } else if !visit.headers.is_empty() {
         Privacy::Secret
-    } else if visit.visitor.is_some() {
+    } else if visit.visitor.is_some() || !context.credentials.is_empty() {
         Privacy::Personal
     } else {
         Privacy::Shared

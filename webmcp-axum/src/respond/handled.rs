@@ -47,7 +47,7 @@ impl<'a> Handled<'a> {
         }
         // A repeat's page has its element from the first time.
         if !matches!(rejection, Some(Rejection::Repeat(_))) {
-            content.add_page_element(context);
+            content.add_page_element(context, &parts);
         }
 
         let mut outcome = match parts.extensions.remove::<Outcome>() {

@@ -65,7 +65,7 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
     let mut response = if has_script || may_get_script || takes_flash {
         let (mut parts, body) = response.into_parts();
         let mut content = Content::new(&parts, body).await;
-        content.add_page_element(context);
+        content.add_page_element(context, &parts);
         flash::show(context, &mut parts, &mut content);
         content.into_response(parts)
     } else {

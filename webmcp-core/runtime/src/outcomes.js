@@ -1,7 +1,9 @@
 // How calls ended. A read's record lasts as long as its page, and a write's a few minutes more.
 
 import { all, parse } from "./dom.js";
-import { emit, page } from "./page.js";
+import { idOf } from "./ids.js";
+import { currentOwner, isCurrent, pageOwner } from "./owner.js";
+import { emit } from "./page.js";
 import { replaced, result, size, statusOf, textOf } from "./results.js";
 import { descriptors, registry } from "./state.js";
 import { stored } from "./storage.js";
@@ -18,8 +20,8 @@ const storedWaits = stored("sessionStorage", "outcomes");
 /** The same, since storage may be blocked. @type {StoredCall[]} */
 let waits = [];
 
-/** @type {CallRecord | undefined} */
-let onThisPage;
+/** The latest call that was made on this page, or that led to it. @type {CallRecord | undefined} */
+export let onThisPage;
 
 /** @type {WeakSet<Result>} */
 const reported = new WeakSet();
@@ -51,7 +53,7 @@ function recordOf(name, outcome, annotations, room) {
  * @returns {StoredCall}
  */
 function forStorage(record) {
-  return { record, until: Date.now() + WRITE_LIFETIME, visitor: page().visitor, redirects: !!record.url };
+  return { record, until: Date.now() + WRITE_LIFETIME, owner: pageOwner(), redirects: !!record.url };
 }
 
 /**
@@ -82,14 +84,13 @@ export function lastCall() {
 export const endedCalls = () => waits.filter(isRecent).map(({ record }) => record);
 
 /**
- * Signing in or out changes the visitor, and its outcome belongs on the page that it leads to.
+ * Signing in or out changes the owner, and its outcome belongs on the page that it leads to.
  * @param {StoredCall | undefined} call
  * @returns {StoredCall | undefined}
  */
 function carriedOver(call) {
-  const { visitor } = page();
-  const stays = call && isRecent(call) && (call.visitor === visitor || call.redirects);
-  return stays ? { ...call, visitor, redirects: false } : undefined;
+  const stays = call && isRecent(call) && (isCurrent(call.owner) || call.redirects);
+  return stays ? { ...call, owner: currentOwner(), redirects: false } : undefined;
 }
 
 /** Forgets what must not outlive the page that has just been left. */
@@ -144,6 +145,15 @@ export function report(tool, outcome) {
 export function reportWaited(tool, outcome) {
   // The call that replaced this one has the outcome that counts.
   const counts = textOf(outcome) !== textOf(replaced());
-  if (counts) keepWaits([...waits, forStorage(recordOf(tool.name, outcome, tool.annotations, 300))]);
+  const call = forStorage(recordOf(tool.name, outcome, tool.annotations, 300));
+  if (counts) keepWaits([...waits, { ...call, id: tool.form && idOf(tool.form) }]);
   report(tool, outcome);
+}
+
+/**
+ * Takes back that a form's call was cancelled, because the form waits for the visitor again.
+ * @param {HTMLFormElement} form
+ */
+export function retractCancellation(form) {
+  keepWaits(waits.filter(({ id, record }) => id !== idOf(form) || record.status !== "cancelled"));
 }

@@ -1,17 +1,19 @@
 // Pages that come and go. Back must not bring another visitor's page, or filters that the results lack.
 
 import { controls, defaultsOf, isChanged } from "./controls.js";
-import { address, on, pathOf } from "./dom.js";
+import { address, all, on, pathOf } from "./dom.js";
 import { assign, guard } from "./assign.js";
+import { load } from "./modules.js";
 import { turnPage } from "./outcomes.js";
+import { isCurrent, noteOwner } from "./owner.js";
 import { page, pageElement } from "./page.js";
 import { registry } from "./state.js";
 import { stored } from "./storage.js";
 import { endAll } from "./waiting.js";
 import { stopLeaving } from "./work.js";
 
-/** The digest of whoever any tab last showed a page to, or "" for nobody. @type {Stored<string>} */
-const latestVisitor = stored("localStorage", "visitor");
+/** What was entered in the tab's forms. lazy/drafts.js keeps it. @type {Stored<Draft[]>} */
+export const storedDrafts = stored("sessionStorage", "drafts");
 
 /** Marks a page element, so that a copy of it in a library's history is known as one. */
 const SEEN = "data-webmcp-seen";
@@ -21,19 +23,14 @@ let current;
 
 let shownAddress = address();
 
-export function cameByHistory() {
-  const [entry] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  return entry?.type === "back_forward";
-}
+const arrival = () =>
+  /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0]);
 
-function noteVisitor() {
-  const { visitor } = page();
-  if (visitor || latestVisitor.get()) latestVisitor.set(visitor ?? "");
-}
+export const cameByHistory = () => arrival()?.type === "back_forward";
 
 function replaceIfAnothers() {
   const { visitor } = page();
-  if (!visitor || visitor === (latestVisitor.get() ?? visitor)) return;
+  if (!visitor || isCurrent(visitor)) return;
   document.body.replaceChildren();
   // A reload would offer to send the other visitor's form again.
   location.replace(address());
@@ -43,14 +40,20 @@ function replaceIfAnothers() {
 export function notePage() {
   const element = pageElement();
   if (!element || (element === current && element.hasAttribute(SEEN))) return;
-  const isRestored = current ? element.hasAttribute(SEEN) : cameByHistory();
+  const isRestored = current ? element.hasAttribute(SEEN) : cameByHistory() && !arrival()?.transferSize;
   current = element;
   shownAddress = address();
   element.setAttribute(SEEN, "");
+  if (isRestored) {
+    replaceIfAnothers();
+    // The copy may show older values than were saved from these forms.
+    for (const input of all("[name=_instance]")) input.setAttribute("value", "");
+  } else {
+    noteOwner();
+  }
   stopLeaving();
   turnPage();
-  if (isRestored) replaceIfAnothers();
-  else noteVisitor();
+  if (storedDrafts.get()) load("drafts");
 }
 
 /**
@@ -86,6 +89,9 @@ function onPageShow({ persisted }) {
 export function watchHistory() {
   on("pageshow", onPageShow);
   on("pagehide", endAll);
+  for (const type of ["focusin", "input", "webmcp:activated"]) {
+    on(type, ({ target }) => registry.forms.get(target.closest?.("form"))?.method === "POST" && load("drafts"));
+  }
   // The runtime keeps no copies of the pages that it replaced.
   on("popstate", ({ state }) => state?.webmcp && shownAddress !== address() && location.reload());
 }

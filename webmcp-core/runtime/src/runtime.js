@@ -25,12 +25,13 @@ export {
   valuesOf,
 } from "./controls.js";
 export { isControlled, isCovered, isUnseen } from "./covered.js";
-export { all, create, on, parse, parseFragment, pathOf, pause } from "./dom.js";
+export { address, all, create, on, parse, parseFragment, pathOf, pause } from "./dom.js";
 export { modelContext } from "./host.js";
 export { idOf, randomId } from "./ids.js";
 export { clearErrors, mark, stateOf, unmark } from "./marks.js";
 export { load, loadAgain } from "./modules.js";
-export { endedCalls, lastCall, report, reportWaited } from "./outcomes.js";
+export { endedCalls, lastCall, onThisPage, report, reportWaited, retractCancellation } from "./outcomes.js";
+export { isCurrent, pageOwner } from "./owner.js";
 export { emit, labelOf, page, t, timeout } from "./page.js";
 export { askForReceipt, readCookie, setCookie } from "./receipts.js";
 export { current, onScan, scan, settle } from "./registry.js";
@@ -46,7 +47,7 @@ export {
   transmit,
   unanswered,
 } from "./request.js";
-export { cameByHistory, putBackDefaults, resetSearches } from "./restore.js";
+export { cameByHistory, putBackDefaults, resetSearches, storedDrafts } from "./restore.js";
 export {
   cancelled,
   failed,

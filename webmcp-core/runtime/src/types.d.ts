@@ -83,6 +83,7 @@ interface PageData {
   state?: unknown;
   untrusted?: boolean;
   visitor?: string;
+  credentials?: string[];
   ask?: string;
   browsing?: boolean;
   limit?: number;
@@ -231,9 +232,41 @@ type CallRecord = { tool: string; text: string; [member: string]: unknown };
 interface StoredCall {
   record: CallRecord;
   until: number;
-  visitor?: string;
+  owner: string;
+  /** The submission id of the form that the call filled. */
+  id?: string;
   /** The next page is the one that the call leads to. */
   redirects: boolean;
+}
+
+/** What a form holds, apart from human-only values and tokens. */
+interface Contents {
+  /** The digest of the rendering that the values were entered in. */
+  rendering: string;
+  rows: [path: string, labels: (number | null)[]][];
+  values: [name: string, values: string[]][];
+  hidden: Pairs;
+}
+
+/** What a tab remembers of one form on one page. */
+interface Draft extends Contents {
+  /** The form's id and action. */
+  form: string;
+  /** The history entry. */
+  entry: string;
+  /** The address of the page that the form was first filled in. */
+  home: string;
+  owner: string;
+  tool: string;
+  time: number;
+  /** The values when they were last submitted. */
+  sent?: string;
+  /** How that submission stands. It has none if it failed, or if nobody knows. */
+  submission?: "pending" | "saved";
+  /** Why the form's next rendering is to get these values. */
+  due?: "history" | "carried";
+  /** What the visitor sees of an agent's unfinished call. */
+  call?: { state: FormState; notice?: string; filled: string[] };
 }
 
 interface Stored<T> {
@@ -257,6 +290,7 @@ interface Lazy {
   call: typeof import("./lazy/call.js");
   dialog: typeof import("./lazy/dialog.js");
   download: typeof import("./lazy/download.js");
+  drafts: typeof import("./lazy/drafts.js");
   handover: typeof import("./lazy/handover.js");
   htmx: typeof import("./lazy/htmx.js");
   human: typeof import("./lazy/human.js");

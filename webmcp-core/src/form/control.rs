@@ -2,8 +2,8 @@
 
 use maud::{Markup, Render, html};
 
-use super::BoundField;
 use super::html::{Attributes, Tag, id_list};
+use super::{BoundField, Privacy};
 use crate::field::{Item, Kind, Spec, Value, Widget};
 use crate::input::CLEAR;
 use crate::locale::fill;
@@ -225,11 +225,25 @@ impl BoundField<'_> {
             tag.text("placeholder", &spec.placeholder);
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows());
-        let autocomplete =
-            if spec.lookup && spec.autocomplete.is_empty() { "off" } else { spec.autocomplete };
-        tag.text("autocomplete", autocomplete).flag("data-webmcp-human", spec.human_only);
+        self.memory_attributes(tag, spec.autocomplete);
         self.describe_for_browser(tag);
         self.link_notes(tag, self.has_lost_file().then(|| self.id_of("-again")))
+    }
+
+    /// What a browser may suggest for a control, and may remember of it.
+    pub(super) fn memory_attributes(&self, tag: &mut Tag<'_>, tokens: &str) {
+        let spec = self.spec;
+        // A box that everyone has to tick tells nothing about the visitor.
+        if spec.human_only && spec.rules.ticked.is_none() {
+            self.form.scope.require(Privacy::Confidential);
+        }
+        tag.flag("data-webmcp-human", spec.human_only);
+        if spec.human_only && spec.widget != Some(Widget::Password) {
+            // With any other value, the browser's history would keep what is entered. The runtime sets the tokens.
+            tag.set("autocomplete", "off").text("data-webmcp-autocomplete", tokens);
+        } else {
+            tag.text("autocomplete", if spec.lookup && tokens.is_empty() { "off" } else { tokens });
+        }
     }
 
     /// The rules that a browser can check.

@@ -7,6 +7,7 @@ mod cache;
 mod control;
 mod draft;
 mod fieldset;
+mod history;
 mod html;
 mod layout;
 mod left_out;

@@ -63,7 +63,7 @@ impl BoundOption<'_> {
         if self.index == 0 {
             field.describe_for_browser(&mut tag);
         }
-        tag.flag("data-webmcp-human", field.spec.human_only);
+        field.memory_attributes(&mut tag, "");
         field.link_notes(&mut tag, self.help_id()).flag("checked", self.is_checked).end();
     }
 

@@ -11,7 +11,7 @@ use super::cache::Prepared;
 use super::draft::{Draft, Resolved};
 use super::html::{Tag, hidden_input};
 use super::rendering::{Progress, Rendering};
-use super::{Layout, Loaded, Privacy};
+use super::{Layout, Loaded, Privacy, history};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{Echo, Row, Shown, Submitted};
 use crate::json::to_inert;
@@ -115,7 +115,9 @@ impl Draft<'_> {
         };
 
         out.reserve(640 * (specs.len() + 2));
+        let start = out.len();
         self.write_opening(out, &form);
+        history::write_first_control(out, &specs.carried(&values).map(|(name, _)| name).collect::<Vec<_>>());
         write_content(out, &form, &values, layout);
         specs.carried(&values).for_each(|(name, value)| hidden_input(out, name, value));
         let left_out = form.progress.left_out.borrow();
@@ -127,6 +129,7 @@ impl Draft<'_> {
         let without_left_out = left_out.remove_from(&prepared.specs);
         let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
         self.write_hidden_fields(out, &resolved, &id, &offered.specs);
+        history::fill_in_digest(out, start, &scope.hidden);
         let marker = Marker {
             kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
             edit: specs.iter().any(|spec| spec.is_recorded),
@@ -197,6 +200,9 @@ impl Draft<'_> {
         tag.class("webmcp-form").set("id", form.id).set("method", if info.is_get() { "get" } else { "post" });
         tag.set("action", form.action).some("enctype", descriptor.has_files.then_some("multipart/form-data"));
         tag.flag("data-webmcp-live", info.live);
+        history::write_name(&mut tag);
+        // Back would restore a later search above this page's results.
+        tag.some("autocomplete", (info.is_get() && self.scope.urls.is_current(form.action)).then_some("off"));
         if form.is_declarative {
             tag.set("toolname", info.name).set("tooldescription", form.translate(info.description));
             tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());

@@ -52,6 +52,11 @@ pub trait Urls: Send + Sync {
 
     /// A bundle that holds the tool.
     fn script(&self, tool: &Declaration) -> String;
+
+    /// Whether this is the path of the request.
+    fn is_current(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 /// What came of a tool's loader.
@@ -73,6 +78,8 @@ pub enum Privacy {
     Personal,
     /// They hold a submission id or a token.
     Secret,
+    /// A person enters something in them that whoever uses the browser next must not see.
+    Confidential,
 }
 
 #[doc(hidden)]

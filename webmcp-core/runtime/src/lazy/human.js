@@ -1,6 +1,7 @@
 // Fields that only a person may fill in.
 
-import { assign, cameByHistory, elements, labelOf, on, putBackDefaults, registry, t } from "../runtime.js";
+import { all, assign, cameByHistory, elements, labelOf, on, onScan, putBackDefaults } from "../runtime.js";
+import { registry, t } from "../runtime.js";
 
 /** @param {HTMLFormElement} form */
 const humanOnly = (form) => elements(form).filter((control) => control.matches("[data-webmcp-human]"));
@@ -19,11 +20,19 @@ export function clearTicks({ form, kept }) {
   return t("Tick again: {fields}", { fields: labels.join(", ") });
 }
 
+/** The server has turned autofill off, since without script nothing would empty these fields. */
+function allowAutofill() {
+  for (const control of all("[data-webmcp-autocomplete]")) {
+    control.setAttribute("autocomplete", `${control.dataset.webmcpAutocomplete}`);
+  }
+}
+
 /** Whoever goes Back later may be somebody else. */
 function forget() {
   for (const { form } of registry.forms.values()) putBackDefaults(form, humanOnly(form));
 }
 
+onScan(allowAutofill);
 on("pagehide", forget);
 on("turbo:before-cache", forget);
 // Without the back/forward cache, the browser itself puts values back.

@@ -1,6 +1,6 @@
 // Adds, removes and moves the rows of a list without a trip to the server.
 
-import { all, noteEdited, on } from "../runtime.js";
+import { all, load, noteEdited, on } from "../runtime.js";
 
 /**
  * @param {ParentNode} form
@@ -101,26 +101,19 @@ function replaceInOrder(text, [from, ...before], [to, ...after]) {
   return text.slice(0, start) + to + replaceInOrder(text.slice(start + from.length), before, after);
 }
 
-/** @type {WeakSet<HTMLFormElement>} */
-const shortened = new WeakSet();
-
 /**
- * After Back, a browser may load the page again and restore values by name, into the rows as the server
- * has them. It skips controls with `autocomplete="off"`.
+ * After Back, Chromium would restore values by name, into the rows as the server has them. It skips a form
+ * whose first control has another name.
  * @param {HTMLFormElement} form
  */
-function stopRestoring(form) {
-  if (shortened.has(form)) return;
-  shortened.add(form);
-  const mark = () => {
-    for (const control of all("[data-webmcp-row] :is(input,select,textarea)", form)) {
-      control.setAttribute("autocomplete", "off");
-    }
-  };
-  mark();
-  // Rows that come later, from the template or with the server's errors, are out of step too.
-  new MutationObserver(mark).observe(form, { childList: true, subtree: true });
+export function stopRestoring(form) {
+  for (const input of all("[name^='_rendering.']:not([name$='.'])", form)) {
+    input.setAttribute("name", `${input.getAttribute("name")}.`);
+  }
 }
+
+// Changing the rows fires no event that would load it.
+load("drafts");
 
 /**
  * A row's label, which tells it from the others wherever it moves, and then its `hidden` fields.
@@ -149,6 +142,8 @@ function newRow(list, label) {
 function setRows(list, rows) {
   const [before, wanted] = [rowsOf(list), new Set(rows)];
   if (before.length === rows.length && before.every((row, index) => row === rows[index])) return false;
+  const form = list.closest("form");
+  if (form && before.some((row, index) => row !== rows[index])) stopRestoring(form);
   const staying = before.filter((row) => wanted.has(row));
   for (const row of before) if (!wanted.has(row)) row.remove();
   // A row loses the focus when it moves, so those that are in their place are left alone.

@@ -1,0 +1,60 @@
+// The tab's drafts, oldest first.
+
+import { address, isCurrent, storedDrafts } from "../../runtime.js";
+import { entered } from "./contents.js";
+
+const KEPT = 30;
+
+/** What was saved is only kept so that sending it again after Back is known as a repeat. */
+const SAVED_LIFETIME = 5 * 60_000;
+
+/** @param {Draft} draft */
+export const isSaved = (draft) => draft.submission === "saved" && draft.sent === entered(draft);
+
+/** The same as in storage, which may be blocked or full. @type {Draft[]} */
+let drafts = [];
+
+/** Not every browser has keys for history entries. There, entries with one address share their drafts. */
+export const currentEntry = () => `${address()} ${Reflect.get(window, "navigation")?.currentEntry?.key}`;
+
+export const allDrafts = () => drafts;
+
+/**
+ * Changes the drafts, and drops those of an earlier user.
+ * @param {(drafts: Draft[]) => Draft[]} change
+ */
+export function update(change) {
+  drafts = change(storedDrafts.get() ?? drafts)
+    .filter((draft) => isCurrent(draft.owner) && !(isSaved(draft) && Date.now() > draft.time + SAVED_LIFETIME))
+    .slice(-KEPT);
+  // If the new drafts do not fit, older ones must not stand in for them.
+  storedDrafts.set(undefined);
+  if (drafts.length) storedDrafts.set(drafts);
+}
+
+/** Reads what other pages have stored. */
+export const refresh = () => update((all) => all);
+
+/**
+ * @param {(draft: Draft) => unknown} test
+ * @param {Partial<Draft>} changes
+ */
+export function amend(test, changes) {
+  if (drafts.some(test)) update((all) => all.map((draft) => (test(draft) ? { ...draft, ...changes } : draft)));
+}
+
+/** @type {(draft: Draft, form: string) => boolean} */
+const isHere = (draft, form) => draft.form === form && draft.entry === currentEntry();
+
+/** @param {string} form */
+export const draftHere = (form) => drafts.find((draft) => isHere(draft, form));
+
+/**
+ * Sets or deletes a form's draft for the current history entry.
+ * @param {string} form
+ * @param {Draft} [draft]
+ */
+export function keepHere(form, draft) {
+  if (!draft && !draftHere(form)) return;
+  update((all) => [...all.filter((other) => !isHere(other, form)), ...(draft ? [draft] : [])]);
+}
