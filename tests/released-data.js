@@ -25,7 +25,11 @@ function visitor({ url }) {
   return {
     page: async (path) => (await send(path)).text(),
     read: (path) => result(path, { headers: { accept } }),
-    write: (path, fields) => {
+    write: (path, fields, format) => {
+      if (format === "json") {
+        const headers = { accept, "content-type": "application/json" };
+        return result(path, { method: "POST", headers, body: JSON.stringify(fields) });
+      }
       const body = fields instanceof FormData ? fields : new URLSearchParams(fields);
       return result(path, { method: "POST", headers: { accept }, body });
     },
@@ -89,12 +93,31 @@ test("travel keeps a booking and its documents", async (t) => {
     requests: "Aisle",
     names_checked: true,
   });
+  await old.write(url, { requests: "Aisle, near the front" }, "json");
   const document = new FormData();
   document.set("passenger", "Ann");
   document.set("scan", new File(["%PDF"], "passport.pdf", { type: "application/pdf" }));
   await old.write(`${url}/documents`, document);
 
   const today = await upgrade();
-  assertShows(await today.page(url), ["1990-05-01", "ann@example.com", "Aisle"]);
+  assertShows(await today.page(url), ["1990-05-01", "ann@example.com", "Aisle, near the front"]);
   assertShows(await today.page(`${url}/documents`), ["passport.pdf"]);
 });
+
+// The first release had no helpdesk.
+if (process.env.RELEASE !== "2d7c3e3") {
+  test("the helpdesk keeps a ticket, its comments and a member's tokens", async (t) => {
+    const { old, upgrade } = await released(t, "helpdesk");
+    const signIn = (client) => client.write("/t/acme/sign-in", { email: "admin@example.com", password: "demo-password" });
+    await signIn(old);
+    const ticket = { title: "Tray is bent", category: "Hardware", serial: "PR-7" };
+    const { url } = await old.write("/t/acme/tickets/new", ticket, "json");
+    await old.write(`${url}/comments`, { text: "A new one is ordered", action: "send" });
+    await old.write("/t/acme/tokens", { name: "Front desk laptop" });
+
+    const today = await upgrade();
+    await signIn(today);
+    assertShows(await today.page(url), ["Tray is bent", "PR-7", "A new one is ordered"]);
+    assertShows(await today.page("/t/acme/tokens"), ["Front desk laptop"]);
+  });
+}

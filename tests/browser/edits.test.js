@@ -105,18 +105,18 @@ test("a person and an agent give the same international address", async (t) => {
   await saves(page, expected);
 });
 
-test("null clears a stored value, but not a required one or what the visitor typed", async (t) => {
+test("null keeps a value, and clear_fields empties it", async (t) => {
   const page = await open(t, "/script");
-  await type(page, "phone", "555-0199");
-  const nulls = { email: null, phone: null, lounge: null, kilos: null };
-  assert.equal((await call(page, "edit", { ...nulls, title: "Rome" })).status, "awaiting_user");
-  await saves(page, { title: `"Rome"`, phone: `Some(Phone("555-0199"))`, lounge: "None" });
+  const nulls = { email: null, phone: null, notes: null, lounge: null, kilos: null, passengers: null };
+  const result = await call(page, "edit", { ...nulls, title: "Rome", clear_fields: ["lounge"] });
+  assert.equal(result.status, "awaiting_user", result.text);
+  await saves(page, { title: `"Rome"`, lounge: "None" });
 });
 
 test("an agent changes one row and a decimal, and the visitor's row stays", async (t) => {
   const page = await open(t, "/script");
   await type(page, "passengers[0].meal", "salad");
-  const result = await call(page, "edit", { kilos: 1.125, passengers: [{}, { meal: "vegan" }] });
+  const result = await call(page, "edit", { kilos: 1.125, passengers: [{ row_number: 2, meal: "vegan" }] });
   assert.equal(result.status, "awaiting_user", result.text);
   assert.equal(await control(page, "kilos").inputValue(), "1,125");
   await saves(page, {

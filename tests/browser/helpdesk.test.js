@@ -254,7 +254,25 @@ test("an edit from an older tab is held back, for a person and for an agent", as
 
   await press(first, "Save");
   assert.equal((await lastCall(first, "invalid")).errors[0].code, "conflict");
-  await shows(first, ".webmcp-saved", "Tray is bent");
+  await shows(first, ".webmcp-newer", "Tray is bent");
+});
+
+test("a ticket that a colleague has closed stays closed when an agent repeats its change", async (t) => {
+  const page = await signedIn(t, "/tickets/2");
+  await call(page, "edit_ticket", { title: "Screen is dark" });
+  const colleague = await page.context().newPage();
+  await colleague.goto(page.url());
+  await call(colleague, "edit_ticket", { status: "closed" });
+  await press(colleague, "Save");
+  await lastCall(colleague, "ok");
+
+  await press(page, "Save");
+  await lastCall(page, "invalid");
+  assert.equal((await call(page, "edit_ticket", { title: "Screen is dark" })).status, "awaiting_user");
+  await press(page, "Save");
+  await shows(page, "h1", "Screen is dark");
+  await page.reload();
+  assert.equal(await page.locator("[name=status]:checked, [name=status] :checked").getAttribute("value"), "closed");
 });
 
 test("each page passes axe and fits a phone", async (t) => {

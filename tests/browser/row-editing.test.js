@@ -170,7 +170,7 @@ describe("with an agent", () => {
 
   test("Back keeps a shorter list, also after the server has sent the form again", async (t) => {
     const page = await open(t, browser, await bookThree(travel));
-    await call(page, "change_booking", { passengers: [BO, CY] });
+    await call(page, "change_booking", { passengers: [{ row_number: 1, remove_row: true }] });
     await page.getByLabel("Phone").fill("no");
     await press(page, "Save changes");
     await page.locator(".webmcp-summary").waitFor();

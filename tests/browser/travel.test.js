@@ -117,13 +117,48 @@ test("an agent fills the rows, and the visitor ticks the box and books", async (
 test("in the edit form an agent changes one field and clears another", async (t) => {
   const path = await book();
   const page = await open(t, path);
-  const filled = await call(page, "change_booking", { contact: { email: "b@example.com" }, requests: null });
+  const filled = await call(page, "change_booking", { contact: { email: "b@example.com" }, clear_fields: ["requests"] });
   assert.equal(filled.status, "awaiting_user", filled.text);
   assert.deepEqual(await stored(t, path), PARTY);
-  await Promise.all([page.waitForEvent("load"), press(page, "Save changes")]);
-  await page.getByRole("status").getByText("The booking is changed.").waitFor();
+  await saveChanges(page);
   const contact = { ...PARTY.contact, email: "b@example.com" };
   assert.deepEqual(await stored(t, path), { ...PARTY, contact, requests: null });
+});
+
+async function saveChanges(page) {
+  await Promise.all([page.waitForEvent("load"), press(page, "Save changes")]);
+  await page.getByRole("status").getByText("The booking is changed.").waitFor();
+}
+
+async function change(page, args) {
+  const result = await call(page, "change_booking", args);
+  assert.equal(result.status, "awaiting_user", result.text);
+}
+
+test("a name that the visitor has corrected outlasts an agent's two calls", async (t) => {
+  const path = await book();
+  const page = await open(t, path);
+  await row(page, 1).getByLabel("Full name").fill("Anne Example");
+  await change(page, { passengers: [{ row_number: 2, meal: "standard" }] });
+  await change(page, { cabin: "economy" });
+  await saveChanges(page);
+  const passengers = [{ ...ANN, name: "Anne Example" }, { ...BO, meal: "standard" }];
+  assert.deepEqual(await stored(t, path), { ...PARTY, passengers, cabin: "economy" });
+});
+
+test("an agent adds, moves and removes passengers, and none gets another's values", async (t) => {
+  const path = await book();
+  const page = await open(t, path);
+  const cy = { name: "Cy Example", born: "1961-02-14", meal: null };
+  const unnumbered = await call(page, "change_booking", { passengers: [{ name: cy.name }] });
+  assert.equal(unnumbered.status, "invalid");
+  assert.match(unnumbered.text, /row_number.*Ann Example.*Bo Example/s);
+
+  await row(page, 2).getByLabel("Meal").selectOption("standard");
+  await change(page, { passengers: [{ row_number: 0, ...cy }, { row_number: 2, move_to: 1 }] });
+  await change(page, { passengers: [{ row_number: 2, remove_row: true }] });
+  await saveChanges(page);
+  assert.deepEqual(await stored(t, path), { ...PARTY, passengers: [{ ...BO, meal: "standard" }, cy] });
 });
 
 test("in the edit form a person removes a row and empties a field", async (t) => {
@@ -132,8 +167,7 @@ test("in the edit form a person removes a row and empties a field", async (t) =>
   await expectTools(page, ["change_booking", "set_language"]);
   await row(page, 1).getByRole("button", { name: "Remove Passenger" }).click();
   await page.getByLabel("Phone").clear();
-  await Promise.all([page.waitForEvent("load"), press(page, "Save changes")]);
-  await page.getByRole("status").getByText("The booking is changed.").waitFor();
+  await saveChanges(page);
   assert.deepEqual(await stored(t, path), { ...PARTY, passengers: [BO], contact: { ...PARTY.contact, phone: null } });
 });
 

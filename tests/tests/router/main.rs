@@ -17,6 +17,7 @@ mod once;
 mod other_pages;
 mod queries;
 mod records;
+mod released;
 mod replies;
 mod results;
 mod safety;

@@ -118,6 +118,17 @@ async fn a_link_cannot_plant_fields_or_swell_the_form() {
 }
 
 #[tokio::test]
+async fn the_sites_own_search_form_keeps_its_hidden_fields_through_an_error() {
+    let (app, _) = serve(ToolRouter::new().tool("/", async |_: Input<crate::fixture::Search>| ""));
+    let echo = json!({ "hidden": [["view", "grid"]] }).to_string();
+    let query = serde_urlencoded::to_string([("query", ""), ("view", "grid"), ("_form", &echo)]).unwrap();
+    for (site, is_kept) in [("same-origin", true), ("same-site", false), ("cross-site", false)] {
+        let page = get(&app, &format!("/?{query}")).header("sec-fetch-site", site).send().await;
+        assert_eq!(page.text.contains(r#"name="view" value="grid""#), is_kept, "{site}");
+    }
+}
+
+#[tokio::test]
 async fn serdes_message_does_not_quote_a_secret() {
     #[derive(serde::Deserialize, schemars::JsonSchema)]
     #[serde(try_from = "String")]

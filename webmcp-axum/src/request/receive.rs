@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::body::Bytes;
 use axum::extract::Request;
 use axum::http::request::Parts;
-use axum::http::{self, StatusCode, header};
+use axum::http::{self, HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, translate};
 use webmcp_core::{Errors, FieldError};
@@ -18,7 +18,7 @@ use crate::extract::AnyState;
 use crate::once::{Claim, Key, Obstacle, maybe_done, submission_id};
 use crate::outcome::Reason;
 use crate::respond::receipt;
-use crate::{Call, Outcome};
+use crate::{Call, Outcome, headers};
 
 /// Makes the tool's struct from checked fields. It counts only if there are no errors.
 type Build<'a> = &'a mut (dyn FnMut(&mut Decoder<'_>) + Send);
@@ -106,7 +106,7 @@ pub(crate) async fn receive(
                 if submission.may_have_saved() {
                     record::recall(&parts.headers, &mut submission);
                 }
-                let (sent, submitted) = check(context, call, setup, submission, build);
+                let (sent, submitted) = check(context, call, &parts.headers, setup, submission, build);
                 let mut submitted = run_checks(context, call, &mut parts, state, submitted).await?;
                 if submitted.is_edit() {
                     Box::pin(record::conceal(context, call, &parts, state, &mut submitted)).await;
@@ -158,6 +158,7 @@ async fn load(
 fn check(
     context: &Context,
     call: Call,
+    headers: &HeaderMap,
     setup: Option<Arc<Tailored>>,
     mut submission: Submission,
     build: Build<'_>,
@@ -166,8 +167,9 @@ fn check(
         match call.caller {
             // A program that writes a query has no boxes to leave unticked.
             Caller::Json | Caller::Mcp => submission.is_whole = false,
-            // Any link could have made this request, so it adds nothing to the form.
-            Caller::Browser | Caller::Turbo | Caller::Htmx(Htmx::Boost) => submission.forget_echo(),
+            Caller::Browser | Caller::Turbo | Caller::Htmx(Htmx::Boost) => {
+                submission.distrust_echo(headers::text(headers, "sec-fetch-site") == "same-origin");
+            }
             Caller::Htmx(Htmx::Swap) | Caller::Runtime(_) => {}
         }
     }

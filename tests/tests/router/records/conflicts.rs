@@ -82,13 +82,18 @@ async fn a_change_that_the_save_would_not_undo_is_no_conflict() {
 
 #[tokio::test]
 async fn rows_are_merged_field_by_field_however_a_colleague_has_changed_the_list() {
-    let changes: [fn(&mut Vec<Line>); 6] = [
+    let changes: [fn(&mut Vec<Line>); 8] = [
         |lines| lines[0].tax = Some(5),
         |lines| lines[1].tax = Some(5),
         |lines| _ = lines.remove(0),
         |lines| lines.insert(0, line("Drum", None)),
         |lines| lines.reverse(),
         |lines| *lines = vec![lines[1].clone(), lines[2].clone(), line("Drum", Some(5))],
+        |lines| *lines = vec![line("Drum", None), Line { tax: Some(5), ..lines[1].clone() }],
+        |lines| {
+            lines[1].tax = Some(5);
+            lines.push(line("Drum", None));
+        },
     ];
     for change in changes {
         let site = Site::new();

@@ -216,7 +216,9 @@ impl<'a> Comparison<'a> {
         }
         let taken: HashSet<_> = places.values().copied().collect();
         for place in (0..stored.len()).filter(|place| !taken.contains(place)) {
-            rows.insert(place.min(rows.len()), Value::row(fields.len(), RowId::new(Some(place))));
+            let is_before = |row: &Value| row.row_id().and_then(|id| id.stored).is_some_and(|at| at < place);
+            let index = rows.iter().rposition(is_before).map_or(0, |before| before + 1);
+            rows.insert(index, Value::row(fields.len(), RowId::new(Some(place))));
         }
     }
 

@@ -1,6 +1,7 @@
 //! What a form showed of a stored record. The form carries it back in the hidden field `_shown`.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::Bound;
 
@@ -110,8 +111,7 @@ impl Shown {
 
     /// Finds where each row that was shown is among the stored ones, by its label.
     ///
-    /// That is the row with the same `hidden` id, or else an equal one. Failing that it has been edited in its
-    /// place, unless rows have come or gone.
+    /// That is the row with the same `hidden` id, or else an equal one, or else the one that is most alike.
     pub(super) fn find_rows(
         &self,
         fields: &Specs,
@@ -144,15 +144,7 @@ impl Shown {
         pair_equal(shown.iter().filter(|(_, row)| has_id(row)), &now, &ids, &mut places);
         let columns = shown.iter().flat_map(|(_, row)| row.columns(fields)).collect();
         pair_equal(shown.iter(), &now, &columns, &mut places);
-
-        if labels.len() == stored.len() {
-            let taken: BTreeSet<_> = places.values().copied().collect();
-            for (index, (label, row)) in shown.iter().enumerate() {
-                if !taken.contains(&index) && !has_id(row) {
-                    places.entry(*label).or_insert(index);
-                }
-            }
-        }
+        pair_alike(shown.iter().filter(|(_, row)| !has_id(row)), &now, &columns, &mut places);
         places
     }
 
@@ -182,6 +174,39 @@ pub(super) fn pair_equal<'a>(
         if !places.contains_key(label) {
             places
                 .extend(free.get_mut(&cells(row)).and_then(VecDeque::pop_front).map(|index| (*label, index)));
+        }
+    }
+}
+
+/// Pairs the rows that are left with the stored ones that have kept at least half of their values, the best first.
+fn pair_alike<'a>(
+    rows: impl Iterator<Item = &'a (usize, Shown)>,
+    stored: &'a [Shown],
+    columns: &BTreeSet<&str>,
+    places: &mut HashMap<usize, usize>,
+) {
+    let empty = hash(b"");
+    let values = |row: &'a Shown| {
+        row.fields.iter().filter(|(column, digest)| columns.contains(column.as_str()) && **digest != empty)
+    };
+    let mut free: BTreeSet<_> = (0..stored.len()).collect();
+    places.values().for_each(|place| _ = free.remove(place));
+
+    let mut pairs = Vec::new();
+    for (label, row) in rows.filter(|(label, _)| !places.contains_key(label)).take(stored.len()) {
+        let cells: Vec<_> = values(row).collect();
+        for &place in &free {
+            let is_kept = |(column, digest): &&(&String, &String)| stored[place].fields.get(*column) == Some(digest);
+            let kept = cells.iter().filter(is_kept).count();
+            if kept > 0 && kept * 2 >= cells.len() {
+                pairs.push((Reverse(kept), *label, place));
+            }
+        }
+    }
+    pairs.sort_by_key(|(kept, ..)| *kept);
+    for (_, label, place) in pairs {
+        if !places.contains_key(&label) && free.remove(&place) {
+            places.insert(label, place);
         }
     }
 }

@@ -49,10 +49,13 @@ pub struct Submission {
 }
 
 impl Submission {
-    /// For a request that any link could have made. It must not plant hidden fields, or a row's label, which agents read.
-    pub fn forget_echo(&mut self) {
+    /// For a request that a link could have made. It must not plant a row's label, which agents read. Nor may
+    /// another site's link plant hidden fields, which the form would then send as the site's own.
+    pub fn distrust_echo(&mut self, is_same_origin: bool) {
         self.echo.row = None;
-        self.echo.hidden.clear();
+        if !is_same_origin {
+            self.echo.hidden.clear();
+        }
     }
 
     /// The digest of the visitor for whom the form was rendered.
