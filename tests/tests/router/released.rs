@@ -30,7 +30,7 @@ struct Line {
 }
 
 fn app(store: impl Store, text: &'static str) -> Router {
-    let load = async || Setup::<Order>::new().fields("custom", [DynamicField::new::<Option<u32>>("seats")]);
+    let load = async || Setup::<Order>::new().fields("custom", [DynamicField::new::<u32>("seats").required(false)]);
     let routes = ToolRouter::new().tool("/order", async move |_: Input<Order>| Reply::<Order>::new(text));
     routes.loader(load).build_with(Settings::new().store(store)).unwrap()
 }

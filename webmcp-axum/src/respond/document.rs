@@ -29,6 +29,8 @@ struct PageFacts<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     state: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     ask: Option<String>,
     #[serde(skip_serializing_if = "Not::not")]
     browsing: bool,
@@ -62,6 +64,7 @@ pub(super) fn page_element(context: &Context, may_be_shared: bool) -> String {
         description: notes.description.as_deref(),
         untrusted: notes.untrusted,
         state: notes.state.as_deref(),
+        notice: context.flash.as_ref().and_then(|flash| flash.notice.as_deref()).filter(|_| notes.has_notice),
         ask: context.site().directory.own_route.as_deref().map(|route| context.urls.route(route)),
         browsing: settings.browsing,
         visitor: visit.visitor.as_deref(),

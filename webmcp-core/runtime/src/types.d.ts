@@ -84,6 +84,7 @@ interface PageData {
   untrusted?: boolean;
   visitor?: string;
   credentials?: string[];
+  notice?: string;
   ask?: string;
   browsing?: boolean;
   limit?: number;

@@ -1,7 +1,7 @@
 // Tells the visitor that their own submission has failed, in its form, which stays as it is.
 
-import { all, create, failed, forVisitor, isWrite, judge, lastCall, parse, readCookie } from "../../runtime.js";
-import { on, refusal, setCookie, showNotice, t, unanswered } from "../../runtime.js";
+import { all, clearErrors, create, failed, forVisitor, isWrite, judge, lastCall } from "../../runtime.js";
+import { on, page, parse, readCookie, refusal, setCookie, showNotice, t, unanswered } from "../../runtime.js";
 import { successorOf } from "./typing.js";
 
 /** With these, the application tells htmx what to do about a failure. */
@@ -20,7 +20,7 @@ on("webmcp:finished", ({ detail }) => noteSuccess(detail.result));
 /** Takes the last write's sentence out of the page's live regions, where it would pass for this one's. */
 export function retractSuccess() {
   const call = lastCall();
-  const sentences = [lastSuccess, call?.status === "ok" && call.text].filter((text) => text);
+  const sentences = [lastSuccess, page().notice, call?.status === "ok" && call.text].filter((text) => text);
   for (const region of all(":is([role=status],[role=alert],[aria-live]):not(.webmcp-notice)")) {
     const stale = [region, ...all("*", region)].find(({ textContent }) => sentences.includes(textContent.trim()));
     if (stale === region) region.replaceChildren();
@@ -87,6 +87,7 @@ export function watchOutcome(tool, id) {
   let isAnswered = false;
   if (cookie) setCookie(cookie, 300);
   for (const notice of all(".webmcp-failure", form)) notice.remove();
+  clearErrors(form);
 
   return {
     /**
