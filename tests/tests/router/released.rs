@@ -12,7 +12,6 @@ use crate::http::{self, Sending};
 
 /// Place the order.
 #[webmcp_tool(consequential)]
-#[expect(dead_code, reason = "the handler must not run")]
 struct Order {
     name: String,
     gift: bool,
@@ -23,14 +22,14 @@ struct Order {
 }
 
 #[derive(Fields)]
-#[expect(dead_code, reason = "the handler must not run")]
 struct Line {
     item: String,
     quantity: Option<u32>,
 }
 
 fn app(store: impl Store, text: &'static str) -> Router {
-    let load = async || Setup::<Order>::new().fields("custom", [DynamicField::new::<u32>("seats").required(false)]);
+    let load =
+        async || Setup::<Order>::new().fields("custom", [DynamicField::new::<u32>("seats").required(false)]);
     let routes = ToolRouter::new().tool("/order", async move |_: Input<Order>| Reply::<Order>::new(text));
     routes.loader(load).build_with(Settings::new().store(store)).unwrap()
 }
@@ -48,7 +47,9 @@ fn submissions(app: &Router) -> [Sending; 5] {
         form("name=Ann&lines[0].item=Anvil&lines[0].quantity=&lines[1].item=Bucket&lines[1].quantity=2"),
         form(r#"name=&lines[0].item=Anvil&_args={"name":"Bo","note":null}"#),
         json(json!({ "name": "Ann", "note": null, "tags": ["a"], "custom": { "seats": 4 } })),
-        json(json!({ "name": "Ann", "lines": [{ "item": "Anvil" }, { "item": "Bucket", "quantity": null }] })),
+        json(
+            json!({ "name": "Ann", "lines": [{ "item": "Anvil" }, { "item": "Bucket", "quantity": null }] }),
+        ),
     ]
 }
 

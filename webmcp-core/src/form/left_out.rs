@@ -97,7 +97,7 @@ impl BoundField<'_> {
             ));
         }
         self.form.progress.left_out.borrow_mut().0.insert(path.into());
-        if self.shown().is_empty() && !self.is_withheld() {
+        if self.shown().is_empty() && !self.is_withheld() && !self.form.is_edit {
             return;
         }
         if !self.form.submitted.is_some_and(|submitted| submitted.was_sent(path)) {

@@ -108,6 +108,7 @@ impl Draft<'_> {
             is_declarative: self.is_declarative(),
             submitted: submitted.as_deref(),
             random: self.identity().submission_id[1] as u32,
+            is_edit: specs.iter().any(|spec| spec.is_recorded),
             stored_rows: specs.stored_rows(),
             errors,
             errors_by_field: &errors_by_field,
@@ -132,7 +133,7 @@ impl Draft<'_> {
         history::fill_in_digest(out, start, &scope.hidden);
         let marker = Marker {
             kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
-            edit: specs.iter().any(|spec| spec.is_recorded),
+            edit: form.is_edit,
             ..self.marker(&resolved)
         };
         marker.write(out, offered.descriptor_changes(tool, form.locale()));

@@ -28,6 +28,7 @@ pub(super) struct Rendering<'a> {
     pub(super) submitted: Option<&'a Submitted>,
     /// The same each time that this form is rendered.
     pub(super) random: u32,
+    pub(super) is_edit: bool,
     /// How many rows the stored record has, in all of its lists.
     pub(super) stored_rows: usize,
     pub(super) errors: &'a [FieldError],

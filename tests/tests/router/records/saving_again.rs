@@ -75,6 +75,21 @@ async fn its_rows_keep_their_unseen_values_after_they_have_moved() {
 }
 
 #[tokio::test]
+async fn a_change_to_a_field_that_it_leaves_out_is_no_conflict_even_in_its_new_row() {
+    let site = Site::new();
+    site.change(|invoice| invoice.rating = None);
+    let mut form = Staying::open(&site, HTMX).await;
+    let added = |item| [("lines[3]", "77"), ("lines[3].item", item), ("_keep.lines[3].cost", "")];
+    assert!(form.saves(&added("Drum")).await);
+    site.change(|invoice| (invoice.rating, invoice.lines[3].cost) = (Some("new".into()), Some("low".into())));
+    let mut expected = site.stored();
+
+    assert!(form.saves(&added("Barrel")).await);
+    expected.lines[3].item = Some("Barrel".into());
+    assert_eq!(site.stored(), expected);
+}
+
+#[tokio::test]
 async fn it_still_conflicts_with_a_colleague_and_with_another_tab() {
     let site = Site::new();
     let (mut form, mut other_tab) = (Staying::open(&site, HTMX).await, Staying::open(&site, HTMX).await);

@@ -44,8 +44,13 @@ impl Submitted {
     /// What to remember of a save. `reloaded` is the setup after it, since a handler may store other values than it
     /// was given. `form_stays` is false if the browser leaves the page, which Back may bring without the typing.
     pub fn saved(&self, reloaded: Option<&Tailored>, form_stays: bool) -> Option<String> {
-        let (edit, sent) = self.edit.as_ref().zip(self.shown())?;
+        let (edit, mut sent) = self.edit.as_ref().zip(self.shown())?;
         let (posted, before) = edit.posted.as_ref().zip(edit.shown.as_ref())?;
+        // The form has the fields that it had before, and those of its new rows that were not left out.
+        let said = Shown::of(self.specs(), &edit.sent);
+        let is_in_new_row = |key: &str| key.rfind(']').is_some_and(|end| !before.has_any(&key[..=end]));
+        sent.fields
+            .retain(|key, _| before.get(key).is_some() || is_in_new_row(key) && said.get(key).is_some());
         let mut after = sent.clone();
         // A loader that takes the record from a layer gives the old one again.
         if let Some((specs, stored)) = reloaded.map(|setup| (&setup.specs, setup.specs.stored()))

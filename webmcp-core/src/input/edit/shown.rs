@@ -85,6 +85,10 @@ impl Shown {
         }
     }
 
+    pub(super) fn has_any(&self, inside: &str) -> bool {
+        self.starting_with(inside).next().is_some()
+    }
+
     /// The entries whose keys start with this text, without it.
     fn starting_with<'a>(&'a self, start: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
         let later = self.fields.range::<str, _>((Bound::Included(start), Bound::Unbounded));
@@ -196,7 +200,8 @@ fn pair_alike<'a>(
     for (label, row) in rows.filter(|(label, _)| !places.contains_key(label)).take(stored.len()) {
         let cells: Vec<_> = values(row).collect();
         for &place in &free {
-            let is_kept = |(column, digest): &&(&String, &String)| stored[place].fields.get(*column) == Some(digest);
+            let is_kept =
+                |(column, digest): &&(&String, &String)| stored[place].fields.get(*column) == Some(digest);
             let kept = cells.iter().filter(is_kept).count();
             if kept > 0 && kept * 2 >= cells.len() {
                 pairs.push((Reverse(kept), *label, place));
