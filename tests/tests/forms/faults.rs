@@ -56,8 +56,7 @@ fn a_list_of_wrong_choices_is_checked_up_to_the_cap_on_errors() {
         site.json(json!({ "people": (0..1000).map(|id| format!("{name} {id}")).collect::<Vec<_>>() }))
     };
     let outcome = call("Nobody").outcome();
-    let listed = outcome["errors"].as_array().unwrap().len() as u64;
-    assert_eq!(listed + outcome["omitted_errors"].as_u64().unwrap(), 100);
+    assert_eq!(outcome["errors"].as_array().unwrap().len(), 100);
     assert!(call("PERSON").body.contains("people: [0, 1, 2, "));
 }
 

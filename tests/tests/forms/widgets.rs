@@ -101,7 +101,7 @@ fn an_optional_slider_or_colour_can_stay_empty() {
 fn errors_are_tied_to_their_controls() {
     let page = Site::new(routes::<Widgets>()).form("volume=1&colour=%23000000").document();
     page.assert_connected();
-    page.has("form > .webmcp-summary[role=alert][tabindex='-1'][autofocus]:first-child");
+    page.has("form > .webmcp-summary[role=alert][tabindex='-1'][autofocus]:nth-child(2)");
     let links = ["#widgets-name", "#widgets-select", "#widgets-radios", "#widgets-boxes"];
     assert_eq!(page.attrs(".webmcp-summary a", "href"), links);
     assert_eq!(

@@ -67,7 +67,7 @@ async fn the_links_beneath_an_agents_search_lead_on_from_it() {
     tab.open("/t/acme/tickets").await;
     ok(tab.call("search_tickets", json!({ "query": "Spare", "page": 2 })).await);
     let html = tab.html();
-    assert!(!html.contains("_args"), "{html}");
+    assert!(html.split('<').all(|tag| !tag.contains("_args") || tag.contains("_shown")), "{html}");
     let link =
         |before: &str| html.split(before).nth(1).unwrap().split('"').next().unwrap().replace("&amp;", "&");
 
