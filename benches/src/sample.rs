@@ -31,12 +31,14 @@ pub fn between<'a>(text: &'a str, before: &str, after: &str) -> &'a str {
     rest.split_once(after).unwrap_or_else(|| panic!("no `{after}` in {rest}")).0
 }
 
-/// Panics unless two texts are the same, apart from a form's random submission id.
+/// Panics unless two texts are the same, apart from a form's random submission id and the library's digests.
 pub fn assert_same(library: &str, by_hand: &str) {
-    const ID: &str = r#"name="_id" value=""#;
-    let masked = |text: &str| match text.contains(ID) {
-        true => text.replace(between(text, ID, "\""), &"x".repeat(between(text, ID, "\"").len())),
-        false => text.to_owned(),
+    let masked = |text: &str| {
+        let starts = [r#"name="_id" value=""#, "_rendering.", "/_webmcp/pages-"];
+        starts.iter().filter(|start| text.contains(**start)).fold(text.to_owned(), |masked, start| {
+            let token = between(text, start, "\"");
+            masked.replace(&format!("{start}{token}"), &format!("{start}{}", "x".repeat(token.len())))
+        })
     };
     let (library, by_hand) = (masked(library), masked(by_hand));
     let mut pairs = library.split('<').zip(by_hand.split('<'));

@@ -183,7 +183,7 @@ describe("with an agent", () => {
     await typeTasks(page, [task("nap", "nap")]);
     await press(page, "Save");
     await page.locator(".webmcp-summary").waitFor();
-    await call(page, "plan", { tasks: [task("cook", "peel")] });
+    await call(page, "plan", { tasks: [{ row_number: 1, remove_row: true }, { row_number: 0, ...task("cook", "peel") }] });
     assert.equal(await page.locator(".webmcp-error, [aria-describedby*=error]").count(), 0);
   });
 });

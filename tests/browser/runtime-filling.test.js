@@ -97,7 +97,10 @@ test("a failed call puts a list's rows back", async (t) => {
   const texts = () =>
     page.$$eval("#invite [type=text]", (all) => all.map(({ name, value }) => [name, value]));
   const before = await texts();
-  const guests = [{ name: "Ada", allergies: ["nuts", "eggs"] }, { name: "Bo" }];
+  const guests = [
+    { row_number: 1, name: "Ada", allergies: ["nuts", "eggs"] },
+    { row_number: 0, name: "Bo" },
+  ];
   assert.equal((await call(page, "invite", { occasion: "Tea", guests })).reason, "unfillable");
   assert.deepEqual(await texts(), before);
 });

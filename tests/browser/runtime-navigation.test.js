@@ -158,14 +158,14 @@ describe("a tool is live only while its markup is usable", () => {
   });
 });
 
-describe("the back/forward cache", () => {
+describe("Back, in a browser with a back/forward cache,", () => {
   const visit = useFixture({ bfcache: true });
 
   test("brings back working tools, and a form that is not sent twice", async (t) => {
     const { page, runs } = await visit(t, "/order");
     await call(page, "place_order", { item: "Lamp" });
     await page.fill("[name=card]", "4242");
-    await page.evaluate(() => (globalThis.firstId = document.querySelector("[name=_id]").value));
+    const firstId = await page.inputValue("[name=_id]");
     await page.getByRole("button", { name: "Order" }).click();
     await page.waitForURL("**/account");
     await expectTools(page, []);
@@ -176,9 +176,7 @@ describe("the back/forward cache", () => {
       (await session.send("Runtime.evaluate", { expression, awaitPromise: true, returnByValue: true })).result
         .value;
     await evaluate("history.back()");
-    await eventually(async () =>
-      assert.equal(await evaluate("firstId === document.querySelector('[name=_id]').value"), true),
-    );
+    await eventually(async () => assert.equal(await evaluate("document.querySelector('[name=_id]').value"), firstId));
     const names = await evaluate(
       "document.modelContext.getTools().then((tools) => tools.map(({ name }) => name).sort())",
     );

@@ -154,7 +154,7 @@ for (const [host, connect] of Object.entries(HOSTS)) {
       await press(page, "Book these flights");
       const { path } = await arrive(/^\/bookings\//);
 
-      const passengers = [{ ...passenger, meal: "vegetarian" }];
+      const passengers = [{ row_number: 1, meal: "vegetarian" }];
       assert.deepEqual((await use("change_booking", { passengers }, "awaiting_user")).changed, [
         "passengers[0].meal",
       ]);

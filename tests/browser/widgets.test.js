@@ -15,7 +15,7 @@ before(async () => {
 });
 after(() => Promise.all([browser?.close(), bistro?.stop(), travel?.stop()]));
 
-const [ANN, BO, CY] = PEOPLE;
+const [, BO, CY] = PEOPLE;
 const press = (page, name) => page.getByRole("button", { name, exact: true }).click();
 
 let day = 0;
@@ -80,7 +80,7 @@ for (const [library, { files, setUp, widget, item, option }] of Object.entries(S
     test("shows and sends an agent's choices, and an emptied one", async (t) => {
       const page = await open(t, await bookThree(travel), files, setUp);
       const meals = ["gluten_free", "vegetarian", ""];
-      await fill(page, "change_booking", { passengers: PEOPLE.map((person, index) => ({ ...person, meal: meals[index] })) });
+      await fill(page, "change_booking", { passengers: meals.map((meal, index) => ({ row_number: index + 1, meal })) });
       assert.deepEqual(await shown(page), ["Gluten-free", "Vegetarian", ""]);
       assert.deepEqual(await saveMeals(page), meals);
       assert.deepEqual(page.errors, []);
@@ -236,7 +236,7 @@ test("behind an unknown widget, visitor and agent are told the field and its val
     document.querySelector("[value=business]").style.display = "none";
   });
   const contact = { phone: "+31 20 555 0100" };
-  const changes = { passengers: [{ ...ANN, meal: "gluten_free" }], contact, cabin: "business" };
+  const changes = { passengers: [{ row_number: 1, meal: "gluten_free" }], contact, cabin: "business" };
   const { text } = await call(page, "change_booking", changes);
   const warning = /but it will send them\. Meal: Gluten-free; Phone: \+31 20 555 0100($|\. It changed)/;
   assert.match(text, warning);
@@ -245,7 +245,7 @@ test("behind an unknown widget, visitor and agent are told the field and its val
 
 test("a page without widgets does not load their module", async (t) => {
   const page = await openPage(t, browser, await bookThree(travel));
-  await fill(page, "change_booking", { passengers: [BO, ANN] });
+  await fill(page, "change_booking", { passengers: [{ row_number: 2, move_to: 1 }] });
   const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map(({ name }) => name).join());
   assert.match(loaded, /call\.js/);
   assert.doesNotMatch(loaded, /widgets\.js/);

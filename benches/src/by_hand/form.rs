@@ -55,8 +55,9 @@ pub fn form(typed: &Typed<'_>, faults: &Faults<'_>, marker: &Marker, today: Opti
     let (today, is_invalid) = (today.as_deref().map(PreEscaped), *faults != Faults::default());
     let id = format!("{:032x}", rand::random::<u128>());
     html! {
-        form.webmcp-form #reserve_table method="post" action="/reserve" toolname="reserve_table"
-            tooldescription="Reserve a table at the bistro." tooltitle="Reserve a table" {
+        form.webmcp-form #reserve_table method="post" action="/reserve" name="_rendering.000000000000"
+            toolname="reserve_table" tooldescription="Reserve a table at the bistro." tooltitle="Reserve a table" {
+            input type="hidden" name="_rendering.000000000000" value="" disabled;
             @if is_invalid {
                 div.webmcp-summary role="alert" tabindex="-1" autofocus {
                     p { "The form was not sent. Please check:" }

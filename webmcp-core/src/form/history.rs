@@ -4,6 +4,9 @@
 //! leaves the hidden ones as the server has them now. It does so only in a form that it recognises: Firefox by
 //! the form's name, Chromium by the names of its first controls. So both hold a digest of the controls.
 
+use memchr::{memmem, memrchr_iter};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
 use super::html::Tag;
 use crate::protocol::hash;
 
@@ -33,14 +36,22 @@ pub(super) fn fill_in_digest(out: &mut String, start: usize, tokens: &[(String, 
     let is_fresh = |name: &str| {
         RANDOM.contains(&name) || name.ends_with(']') || tokens.iter().any(|(token, _)| token == name)
     };
-    let counts = |tag: &&str| match tag.strip_prefix(r#"input type="hidden" name=""#) {
+    let counts = |tag: &str| match tag.strip_prefix(r#"<input type="hidden" name=""#) {
         Some(rest) => !rest.split('"').next().is_some_and(is_fresh),
-        None => ["input", "select", "option", "textarea"].iter().any(|name| tag.starts_with(name)),
+        None => ["<input", "<select", "<option", "<textarea"].iter().any(|name| tag.starts_with(name)),
     };
-    let digest = hash(out[start..].split('<').filter(counts).collect::<String>().as_bytes());
+    let (form, mut end) = (&out[start..], out.len() - start);
+    let mut digest = 0;
+    for at in memrchr_iter(b'<', form.as_bytes()) {
+        let tag = &form[at..std::mem::replace(&mut end, at)];
+        if counts(tag) {
+            digest = xxh3_64_with_seed(tag.as_bytes(), digest);
+        }
+    }
+    let digest = hash(&digest.to_le_bytes());
     let mut position = start;
     for _ in 0..2 {
-        let Some(offset) = out[position..].find(BLANK) else { return };
+        let Some(offset) = memmem::find(&out.as_bytes()[position..], BLANK.as_bytes()) else { return };
         position += offset + PREFIX.len();
         out.replace_range(position..position + digest.len(), &digest);
     }
