@@ -27,15 +27,32 @@ function seedsIn(range) {
   return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }
 
-if (SIMULATION_REPLAY) {
-  test(SIMULATION_REPLAY, async () => {
-    const [words, sequence] = SIMULATION_REPLAY.split(/:\s*/);
+function replay(line) {
+  test(line, async () => {
+    const [words, sequence] = line.split(/:\s*/);
     const [setup, events] = [words.split(" "), sequence.split(/,\s*/)];
     const run = await playEvents(setup, events);
     if (run.error) assert.fail(explain(setup, run));
     assert.deepEqual(run.played, events, "some events did not fit the page");
   });
+}
+
+/** Sequences that few seeds reach. */
+const RARE = [
+  "htmx2 reply-notice: type banned, save, type title, save",
+  "script: save, call title, save offline",
+  "no-script: type note 2, colleague gift 2, colleague add, save, save",
+  "no-script: type note 3, colleague remove 3, colleague add, save, save",
+  "htmx2 reply-notice: type add, save, type gift 4, colleague cost 4, save",
+  "no-script: type title, save, colleague title, back, save",
+  "htmx4 reply-form visitors: session-ends, type remove 2, sign-in ann, back, back",
+  "script bfcache visitors: session-ends, type add, save, sign-in ann elsewhere, back",
+];
+
+if (SIMULATION_REPLAY) {
+  replay(SIMULATION_REPLAY);
 } else {
+  RARE.forEach(replay);
   for (const seed of SIMULATION_SEEDS.split(",").flatMap(seedsIn)) {
     const setup = pickSetup(seed);
     test(`seed ${seed} keeps the five promises (${setup.join(" ")})`, async () => {

@@ -255,7 +255,9 @@ export function checkBack(step, sheet, world) {
   }
   if (!sheet) return now.form && checkOpened(step);
 
-  const work = user === "ann" && !sheet.isForfeit ? unsaved(sheet) : [];
+  // The browser may not store a page with a human-only field, so without script it restores only into an equal one.
+  const isEqualPage = now.form && (!step.isRefetched || sheet.bases.every((base) => isSameInput(base, after)));
+  const work = user === "ann" && !sheet.isForfeit && (world.hasScript || isEqualPage) ? unsaved(sheet) : [];
   const missing = now.form ? differences(sheet.form, now.form).filter((name) => work.includes(name)) : work;
   must(!missing.length, KEPT, "Back lost unsaved work", `${missing}`);
   if (!now.form) return undefined;

@@ -31,7 +31,7 @@ export { idOf, randomId } from "./ids.js";
 export { clearErrors, mark, stateOf, unmark } from "./marks.js";
 export { load, loadAgain } from "./modules.js";
 export { endedCalls, lastCall, onThisPage, report, reportWaited, retractCancellation } from "./outcomes.js";
-export { isCurrent, pageOwner } from "./owner.js";
+export { currentOwner, isCurrent, pageOwner } from "./owner.js";
 export { emit, labelOf, page, t, timeout } from "./page.js";
 export { askForReceipt, readCookie, setCookie } from "./receipts.js";
 export { current, onScan, scan, settle } from "./registry.js";

@@ -1,6 +1,6 @@
 // The tab's drafts, oldest first.
 
-import { address, isCurrent, storedDrafts } from "../../runtime.js";
+import { address, currentOwner, isCurrent, storedDrafts } from "../../runtime.js";
 import { entered } from "./contents.js";
 
 const KEPT = 30;
@@ -8,10 +8,13 @@ const KEPT = 30;
 /** What was saved is only kept so that sending it again after Back is known as a repeat. */
 const SAVED_LIFETIME = 5 * 60_000;
 
+/** How long a visitor whose session has ended has for signing in again. */
+const SIGN_IN_TIME = 15 * 60_000;
+
 /** @param {Draft} draft */
 export const isSaved = (draft) => draft.submission === "saved" && draft.sent === entered(draft);
 
-/** The same as in storage, which may be blocked or full. @type {Draft[]} */
+/** The current user's, as in storage, which may be blocked or full. @type {Draft[]} */
 let drafts = [];
 
 /** Not every browser has keys for history entries. There, entries with one address share their drafts. */
@@ -19,17 +22,28 @@ export const currentEntry = () => `${address()} ${Reflect.get(window, "navigatio
 
 export const allDrafts = () => drafts;
 
+/** @param {string} owner */
+const isNamed = (owner) => !!owner.split(" ")[0];
+
+/**
+ * A named visitor's drafts stay unused in storage while nobody is signed in.
+ * @param {Draft} draft
+ */
+const awaitsSignIn = ({ owner, time }) => isNamed(owner) && !isNamed(currentOwner()) && Date.now() < time + SIGN_IN_TIME;
+
 /**
  * Changes the drafts, and drops those of an earlier user.
  * @param {(drafts: Draft[]) => Draft[]} change
  */
 export function update(change) {
-  drafts = change(storedDrafts.get() ?? drafts)
-    .filter((draft) => isCurrent(draft.owner) && !(isSaved(draft) && Date.now() > draft.time + SAVED_LIFETIME))
+  const kept = change(storedDrafts.get() ?? drafts)
+    .filter((draft) => isCurrent(draft.owner) || awaitsSignIn(draft))
+    .filter((draft) => !(isSaved(draft) && Date.now() > draft.time + SAVED_LIFETIME))
     .slice(-KEPT);
+  drafts = kept.filter(({ owner }) => isCurrent(owner));
   // If the new drafts do not fit, older ones must not stand in for them.
   storedDrafts.set(undefined);
-  if (drafts.length) storedDrafts.set(drafts);
+  if (kept.length) storedDrafts.set(kept);
 }
 
 /** Reads what other pages have stored. */
