@@ -240,6 +240,10 @@ export function checkSave(step, sheet, world) {
   if (isAnswered && SAYS_CONFLICT.test(now.summary)) {
     return { sent: movedOn, shown: { ...checkConflict(step, sheet), hasFailed: true } };
   }
+  // The server cannot tell a stranger from an owner whose form it has no page for, so it merges their rows too.
+  if (user === "bob" && SAYS_CONFLICT.test(now.summary)) {
+    return { sent: movedOn, shown: { ...sheetOf(now.form, after), hasFailed: true, isForfeit: true } };
+  }
   const isAmbiguous = sheet.form.door_code && sheet.form.clearsCode;
   must(!isAnswered || isInvalid(sheet.form) || isWarned || isAmbiguous, TRUE, "a valid save is refused");
   mustShow(now.form, sheet.form, KEPT, "a failed save changed the form");

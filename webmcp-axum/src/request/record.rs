@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use percent_encoding::percent_decode;
 use webmcp_core::Status;
-use webmcp_core::server::{Shown, Submission, Submitted, hash};
+use webmcp_core::server::{Shown, Submission, Submitted};
 
 use super::Context;
 use super::in_process::{pages_of, request_page};
@@ -16,6 +16,9 @@ use crate::extract::{AnyState, BoxedLoader};
 use crate::{Call, Outcome, headers};
 
 const COOKIE: &str = "webmcp_saved_";
+
+/// Proxies refuse a request whose headers pass 8 KB.
+const ALL_COOKIES_BYTES: usize = 4096;
 
 /// Takes the stored values that the caller may not see out of a submission, before anything can show it.
 ///
@@ -72,9 +75,8 @@ async fn ask_pages(
 
 /// Tells a submission what its form has saved before.
 pub(super) fn recall(headers: &HeaderMap, submission: &mut Submission) {
-    let own = headers::cookies(headers).filter(|cookie| cookie.starts_with(COOKIE.as_bytes()));
-    for value in own.filter_map(|cookie| cookie.splitn(2, |byte| *byte == b'=').nth(1)) {
-        submission.recall(&percent_decode(value).collect::<Vec<_>>());
+    for (_, value) in own_cookies(headers) {
+        submission.recall(&percent_decode(value.as_bytes()).collect::<Vec<_>>());
     }
 }
 
@@ -108,13 +110,29 @@ pub(crate) async fn remember(context: &Arc<Context>, call: Call, outcome: &Outco
     parts.extensions.insert(context.clone());
     let reloaded = loader.run(parts, &(), ()).await.ok();
     let Some((submitted, path)) = context.scope.submitted().zip(context.action()) else { return };
-    let saved = submitted.saved(reloaded.as_ref(), is_fetched);
+    let Some((name, saved)) = submitted.saved(reloaded.as_ref(), is_fetched) else { return };
     // If it is too large, the form's next save of those fields comes back once to be checked.
-    let Some(value) = saved.and_then(|saved| headers::encode_within_limit(|_| saved.clone())) else { return };
-    let name = [COOKIE, &hash(submitted.form_id().as_bytes())].concat();
-    if let Ok(cookie) =
-        format!("{name}={value}; Path={path}; Max-Age=86400; HttpOnly; SameSite=Lax").try_into()
-    {
-        headers.append(header::SET_COOKIE, cookie);
+    let Some(value) = headers::encode_within_limit(|_| saved.clone()) else { return };
+    let name = [COOKIE, &name].concat();
+    let mut set = |name: &str, value: &str, seconds: u32| {
+        let cookie = format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax");
+        headers.extend(cookie.try_into().ok().map(|cookie| (header::SET_COOKIE, cookie)));
+    };
+    set(&name, &value, 86_400);
+
+    // A browser sends its oldest cookies first.
+    let others: Vec<_> = own_cookies(&parts.headers).filter(|(other, _)| *other != name).collect();
+    let mut bytes = value.len();
+    for (name, value) in others.into_iter().rev() {
+        bytes += name.len() + value.len();
+        if bytes > ALL_COOKIES_BYTES {
+            set(name, "", 0);
+        }
     }
+}
+
+/// Each tab that has saved this record has one.
+fn own_cookies(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
+    let cookies = headers::cookies(headers).filter_map(|cookie| str::from_utf8(cookie).ok()?.split_once('='));
+    cookies.filter(|(name, _)| name.starts_with(COOKIE))
 }

@@ -100,3 +100,29 @@ async fn it_still_conflicts_with_a_colleague_and_with_another_tab() {
     site.change(|invoice| invoice.title = "Oslo".into());
     assert!(!form.saves(&[("title", "Bergen")]).await);
 }
+
+#[tokio::test]
+async fn another_tabs_save_does_not_make_it_forget_its_own() {
+    let site = Site::new();
+    let mut form = Staying::open(&site, HTMX).await;
+    assert!(form.saves(&[("title", "Bergen")]).await);
+    let mut other_tab = Staying::open(&site, HTMX).await;
+    assert!(other_tab.saves(&[("pin", "1234")]).await);
+
+    let name = |form: &Staying<'_>| form.cookie.split('=').next().unwrap().to_owned();
+    assert_ne!(name(&form), name(&other_tab));
+    form.cookie = format!("{}; {}", form.cookie, other_tab.cookie);
+    assert!(form.saves(&[("title", "Bodø")]).await);
+}
+
+#[tokio::test]
+async fn the_oldest_cookies_go_before_they_swell_the_request() {
+    let site = Site::new();
+    let cookies = ["old", "new"].map(|name| format!("webmcp_saved_{name}={}", "x".repeat(3000))).join("; ");
+    let request = http::form(&site.app, "/save", &body(&site.page().await, &[("title", "Bergen")]));
+    let answer = request.header("authorization", OWNER).header(HTMX.0, HTMX.1).header("cookie", &cookies);
+    let headers = answer.send().await.headers;
+    let lines = headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap());
+    let expired: Vec<_> = lines.filter_map(|line| Some(line.split_once("=; ")?.0)).collect();
+    assert_eq!(expired, ["webmcp_saved_old"]);
+}

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::shown::{Shown, compared, digest};
 use crate::field::{Path, Specs, Value};
 use crate::input::{Submission, Submitted};
+use crate::protocol::hash;
 use crate::setup::Tailored;
 
 #[derive(Serialize, Deserialize)]
@@ -27,10 +28,10 @@ impl Submission {
     /// Takes what [`Submitted::saved`] gave, if that is about this form.
     pub fn recall(&mut self, saved: &[u8]) {
         let Some(instance) = &self.instance else { return };
-        if let Some(saved) =
-            serde_json::from_slice::<Saved>(saved).ok().filter(|saved| saved.forms.contains(instance))
-        {
-            self.saved = saved.shown;
+        let Ok(Saved { forms, shown }) = serde_json::from_slice(saved) else { return };
+        // Its own save is newer than the one that rendered it.
+        if forms.first() == Some(instance) || forms.contains(instance) && self.saved.fields.is_empty() {
+            self.saved = shown;
         }
     }
 }
@@ -41,9 +42,11 @@ impl Submitted {
         self.says_what_was_shown() && self.specs().iter().any(|spec| spec.is_recorded || spec.is_version())
     }
 
-    /// What to remember of a save. `reloaded` is the setup after it, since a handler may store other values than it
-    /// was given. `form_stays` is false if the browser leaves the page, which Back may bring without the typing.
-    pub fn saved(&self, reloaded: Option<&Tailored>, form_stays: bool) -> Option<String> {
+    /// A name for the form in its tab, and what to remember of its save.
+    ///
+    /// `reloaded` is the setup after the save, since a handler may store other values than it was given.
+    /// `form_stays` is false if the browser leaves the page, which Back may bring without the typing.
+    pub fn saved(&self, reloaded: Option<&Tailored>, form_stays: bool) -> Option<(String, String)> {
         let (edit, mut sent) = self.edit.as_ref().zip(self.shown())?;
         let (posted, before) = edit.posted.as_ref().zip(edit.shown.as_ref())?;
         // The form has the fields that it had before, and those of its new rows that were not left out.
@@ -61,8 +64,9 @@ impl Submitted {
         after.fields.retain(|key, digest| [posted, &sent].iter().any(|form| form.get(key) != Some(digest)));
 
         let (old, new) = edit.instances.clone();
-        let forms = old.filter(|_| form_stays).into_iter().chain([new]).collect();
-        serde_json::to_string(&Saved { forms, shown: Shown { page: None, ..after } }).ok()
+        let forms: Vec<_> = old.filter(|_| form_stays).into_iter().chain([new]).collect();
+        let name = hash(forms.first()?.as_bytes());
+        Some((name, serde_json::to_string(&Saved { forms, shown: Shown { page: None, ..after } }).ok()?))
     }
 }
 
