@@ -108,7 +108,7 @@ test("travel keeps a booking and its documents", async (t) => {
 if (process.env.RELEASE !== "2d7c3e3") {
   test("the helpdesk keeps a ticket, its comments and a member's tokens", async (t) => {
     const { old, upgrade } = await released(t, "helpdesk");
-    const signIn = (client) => client.write("/t/acme/sign-in", { email: "admin@example.com", password: "demo-password" });
+    const signIn = (client) => client.write("/sign-in", { email: "admin@example.com", password: "demo-password" });
     await signIn(old);
     const ticket = { title: "Tray is bent", category: "Hardware", serial: "PR-7" };
     const { url } = await old.write("/t/acme/tickets/new", ticket, "json");
