@@ -46,6 +46,7 @@ const RARE = [
   "htmx2 reply-notice: type add, save, type gift 4, colleague cost 4, save",
   "htmx2 reply-notice: type title, save, other-tab, type no-code, save, other-tab, type title, save",
   "no-script: type title, save, colleague title, back, save",
+  "script: colleague urgent, save, type title, leave, back",
   "htmx4 reply-form visitors: session-ends, type remove 2, sign-in ann, back, back",
   "script bfcache visitors: session-ends, type add, save, sign-in ann elsewhere, back",
 ];

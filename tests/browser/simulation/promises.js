@@ -11,7 +11,7 @@
 //   loaded     the stored order that the page came with, if the form has stayed through a save since
 //   lost       a save from it whose answer was lost, unless the person was told that it may have been done
 //   hasFailed  whether its last save failed, so that the same message may show again
-//   isForfeit  whether another user has had the browser since
+//   isForfeit  whether another user may have had the browser since
 
 import {
   cell,

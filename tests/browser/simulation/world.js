@@ -99,13 +99,13 @@ export class World {
     window.history = history;
     window.view = now;
     this.stored = after;
-    if (this.user === "bob") this.#forfeit();
+    if (this.user === "bob" || (!this.user && !this.namesVisitors)) this.#forfeit();
     if (this.user !== "bob") this.knowsOfBob = false;
     else if (facts.check === "signedIn") this.knowsOfBob = this.namesVisitors && this.hasScript;
     return true;
   }
 
-  /** Once Bob has had the browser, Ann's typing need not come back. */
+  /** Ann's typing need not come back once Bob has had the browser, or if the site cannot say that she has returned. */
   #forfeit() {
     for (const { history } of this.#windows) {
       for (const { sheet } of history.values()) if (sheet) sheet.isForfeit = true;

@@ -10,7 +10,7 @@
 use std::sync::{Arc, Mutex};
 
 use axum::extract::{Path, Request, State};
-use axum::http::header::{CONTENT_TYPE, COOKIE, SET_COOKIE};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, COOKIE, SET_COOKIE};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::{Next, from_fn, map_request};
 use axum::response::{IntoResponse, Redirect, Response};
@@ -97,7 +97,8 @@ async fn name_visitor(mut request: Request) -> Request {
 async fn require_sign_in(request: Request, next: Next) -> Response {
     match user(request.headers()) {
         Some(_) => next.run(request).await,
-        None => Redirect::to("/sign-in").into_response(),
+        // Back would otherwise follow a stored redirect, even after signing in.
+        None => ([(CACHE_CONTROL, "no-store")], Redirect::to("/sign-in")).into_response(),
     }
 }
 

@@ -107,7 +107,11 @@ pub(super) fn set_headers(context: &Context, response: &mut Response) {
     let is_unfinished = is_page && response.body().size_hint().exact().is_none();
     let headers = response.headers_mut();
     let own = headers::text(headers, header::CACHE_CONTROL);
-    let privacy = if is_unfinished { Privacy::Secret.max(privacy(context)) } else { privacy(context) };
+    let mut privacy = if is_unfinished { Privacy::Secret.max(privacy(context)) } else { privacy(context) };
+    // A post's answer that is not stored cannot be fetched again, so Back would lead to the browser's error page.
+    if context.call.is_some_and(|call| call.is_write()) {
+        privacy = privacy.min(Privacy::Secret);
+    }
     let needs_header = match privacy {
         Privacy::Shared => false,
         Privacy::Personal => own.is_empty(),
