@@ -47,6 +47,7 @@ const RARE = [
   "htmx2 reply-notice: type title, save, other-tab, type no-code, save, other-tab, type title, save",
   "no-script: type title, save, colleague title, back, save",
   "script: colleague urgent, save, type title, leave, back",
+  "script reply-notice: colleague urgent, save, call title, save",
   "htmx4 reply-form visitors: session-ends, type remove 2, sign-in ann, back, back",
   "script bfcache visitors: session-ends, type add, save, sign-in ann elsewhere, back",
 ];

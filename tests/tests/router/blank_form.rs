@@ -206,7 +206,7 @@ async fn a_default_is_taken_afresh_for_each_request() {
     let app: Router = ToolRouter::new().page("/", page).tool("/wrap", wrap).build().unwrap();
     for paper in ["gold", "gold", "plain", "gold"] {
         PAPER.set(paper);
-        assert_eq!(get(&app, "/").send().await.between(r#"name="paper" value=""#, "\""), paper);
+        assert_eq!(get(&app, "/").send().await.between(r#""Paper" value=""#, "\""), paper);
     }
 }
 

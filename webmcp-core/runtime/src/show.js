@@ -86,11 +86,14 @@ function showForm(form, html) {
 }
 
 /**
- * @param {string} html
+ * One that has no place in this page counts as nothing to show, so that the visitor gets the reply's text.
+ * @param {Answer} answer
  * @param {Turn} turn
  */
-function showFragment(html, turn) {
-  for (const element of [...parseFragment(html).children]) {
+function showFragment(answer, turn) {
+  const elements = [...parseFragment(answer.markup ?? "").children];
+  if (!elements.some(({ id }) => document.getElementById(id))) answer.show = undefined;
+  for (const element of elements) {
     if (turn.claim(`#${element.id}`)) document.getElementById(element.id)?.replaceWith(element);
   }
 }
@@ -133,9 +136,10 @@ export function show(tool, answer, turn) {
  * @param {Answer} answer
  * @param {Turn} turn
  */
-function showMarkup({ form }, { show, markup = "", url }, turn) {
+function showMarkup({ form }, answer, turn) {
+  const { show, markup = "", url } = answer;
   if (show === "page") showPage(markup, url);
-  else if (show === "fragment") showFragment(markup, turn);
+  else if (show === "fragment") showFragment(answer, turn);
   else if (form) showForm(form, markup);
   window.htmx?.process(document.body);
   const refused = show === "form" ? form : show === "page" && document.body;
