@@ -26,10 +26,11 @@ export const allDrafts = () => drafts;
 const isNamed = (owner) => !!owner.split(" ")[0];
 
 /**
- * A named visitor's drafts stay unused in storage while nobody is signed in.
+ * A named visitor's unsaved work stays unused in storage while nobody is signed in.
  * @param {Draft} draft
  */
-const awaitsSignIn = ({ owner, time }) => isNamed(owner) && !isNamed(currentOwner()) && Date.now() < time + SIGN_IN_TIME;
+const awaitsSignIn = (draft) =>
+  isNamed(draft.owner) && !isNamed(currentOwner()) && !isSaved(draft) && Date.now() < draft.time + SIGN_IN_TIME;
 
 /**
  * Changes the drafts, and drops those of an earlier user.
