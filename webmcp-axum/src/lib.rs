@@ -73,6 +73,7 @@ mod request;
 mod respond;
 mod router;
 mod settings;
+mod store;
 mod visit;
 
 #[cfg(feature = "testing")]
@@ -85,13 +86,14 @@ pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page, Refuse
 pub use maud::{Markup, PreEscaped, Render};
 #[cfg(feature = "mcp")]
 pub use mcp::Mcp;
-#[cfg(feature = "redis")]
-pub use once::RedisStore;
-pub use once::{MemoryStore, Store, Writes};
+pub use once::Writes;
 pub use outcome::Outcome;
 pub use reply::Reply;
 pub use router::{BuildError, PageArguments, ToolArguments, ToolHandler, ToolRouter};
 pub use settings::Settings;
+#[cfg(feature = "redis")]
+pub use store::RedisStore;
+pub use store::{MemoryStore, Store};
 pub use visit::Visit;
 pub use webmcp_core::{
     BoundField, BoundOption, Choice, Dynamic, DynamicField, Email, Errors, Field, FieldError, FieldValue,

@@ -6,8 +6,8 @@ use maud::Markup;
 use webmcp_core::server::BuiltIn;
 use webmcp_core::{Limits, Theme, ToolSet};
 
-use crate::once::SharedStore;
 use crate::request::Context;
+use crate::store::SharedStore;
 use crate::{Assets, Page, Store, Writes};
 
 pub(crate) type Shell = dyn Fn(Arc<Context>, &str, Markup) -> Markup + Send + Sync;

@@ -24,7 +24,8 @@ use super::random_id;
 use super::server::internal;
 use crate::Outcome;
 use crate::digest::Digest;
-use crate::once::{REMEMBERED, SharedStore};
+use crate::once::REMEMBERED;
+use crate::store::SharedStore;
 
 const QUESTION: &str = "confirm";
 const DAY: Duration = Duration::from_secs(24 * 3600);

@@ -4,10 +4,10 @@ use axum::body::Bytes;
 use axum::http::response::Parts;
 use webmcp_core::Status;
 
-use super::SharedStore;
 use super::key::REMEMBERED;
 use super::record::Record;
 use crate::Outcome;
+use crate::store::SharedStore;
 
 const LARGEST_RECORD: usize = 1 << 20;
 

@@ -10,8 +10,8 @@ use super::directory::Directory;
 use super::factory::AnyFactory;
 use super::{Hooks, Route};
 use crate::extract::{BoxedCheck, BoxedLoader};
-use crate::once::SharedStore;
 use crate::request::{Guards, InProcess};
+use crate::store::SharedStore;
 use crate::{Settings, Writes};
 
 pub(crate) struct Site {

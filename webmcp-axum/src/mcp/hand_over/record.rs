@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::digest::Digest;
 use crate::mcp::random_id;
-use crate::once::{HAND_OVER_KEYS, SharedStore};
+use crate::store::{HAND_OVER_KEYS, SharedStore};
 
 const FORMAT: &[u8] = b"1 ";
 const SLOT_LENGTH: usize = 16;

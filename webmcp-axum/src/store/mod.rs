@@ -1,9 +1,21 @@
+//! Bytes under keys, for a time: the trait and its back ends.
+
+mod memory;
+#[cfg(feature = "redis")]
+mod redis;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use axum::BoxError;
 use axum::body::Bytes;
 use futures_util::future::BoxFuture;
+
+#[cfg(feature = "mcp")]
+pub(crate) use self::memory::HAND_OVER_KEYS;
+pub use self::memory::MemoryStore;
+#[cfg(feature = "redis")]
+pub use self::redis::RedisStore;
 
 /// Where submissions are remembered, so that each write runs once: bytes under keys, for a time.
 ///
