@@ -19,6 +19,15 @@ impl Digest {
         self
     }
 
+    /// Of some credentials, or `""` for none.
+    pub(crate) fn of_secrets(secrets: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+        let mut secrets = secrets.into_iter().peekable();
+        if secrets.peek().is_none() {
+            return String::new();
+        }
+        secrets.fold(&mut Self::new("credentials"), Self::add).finish()
+    }
+
     /// 128 bits, in hexadecimal.
     pub(crate) fn finish(&mut self) -> String {
         let hash = self.0.finalize_reset();

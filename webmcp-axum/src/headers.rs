@@ -27,6 +27,15 @@ pub(crate) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
     lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';')).map(<[u8]>::trim_ascii)
 }
 
+/// The value of the cookie that starts so, as in `name=`.
+pub(crate) fn cookie<'a>(headers: &'a HeaderMap, start: &str) -> Option<&'a str> {
+    cookies(headers).find_map(|cookie| str::from_utf8(cookie).ok()?.strip_prefix(start))
+}
+
+pub(crate) fn is_no_store(headers: &HeaderMap) -> bool {
+    items(headers, header::CACHE_CONTROL).any(|item| item.eq_ignore_ascii_case("no-store"))
+}
+
 /// A short digest of `Authorization` and of each of the application's cookies, since any may be the session.
 pub(crate) fn credentials(headers: &HeaderMap) -> Vec<String> {
     let authorization = headers.get(header::AUTHORIZATION).map(HeaderValue::as_bytes);

@@ -8,6 +8,9 @@ use serde::Serialize;
 
 use crate::locale::{Locale, fill, translate};
 
+/// The code of the warning on a form that comes back although it may have been done.
+pub const MAY_BE_DONE: &str = "may_be_done";
+
 /// One fault in one field.
 ///
 /// The message reads on from the field's name: `must be from 1 to 12`. Plain text converts into an

@@ -39,14 +39,14 @@ pub use tool::{NoOutput, Tool, ToolSet};
 #[doc(hidden)]
 pub mod server {
     pub use crate::bundle::Asset;
-    pub use crate::error::ErrorJson;
+    pub use crate::error::{ErrorJson, MAY_BE_DONE};
     pub use crate::field::{Decoder, Records};
     pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
     pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Shown, Submission, Submitted};
     pub use crate::json::raw::is_deeper;
     pub use crate::json::{Excerpt, to_inert, to_json};
     pub use crate::locale::{fill, translate};
-    pub use crate::protocol::hash;
+    pub use crate::protocol::{SUBMISSION_ID_START, hash};
     pub use crate::setup::Tailored;
     pub use crate::tool::{BuiltIn, Declaration, Tree};
 }

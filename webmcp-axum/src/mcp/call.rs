@@ -11,11 +11,21 @@ use super::exchange::Exchange;
 use super::question::{self, Decision};
 use super::{hand_over, list};
 use crate::Outcome;
+use crate::once::Obstacle;
 use crate::outcome::Reason;
 
 pub(super) type Answer = Result<CallToolResponse, ErrorData>;
 
-pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can_ask: bool) -> Answer {
+/// What a client can do with a result that asks for input.
+#[derive(Clone, Copy)]
+pub(super) struct Abilities {
+    /// It sends the call again, with the result's state.
+    pub(super) retry: bool,
+    /// It can show its user a question.
+    pub(super) ask: bool,
+}
+
+pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can: Abilities) -> Answer {
     let Some(arguments) = &exchange.arguments else {
         return Err(ErrorData::invalid_params("The call must have one object of arguments.", None));
     };
@@ -33,16 +43,25 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
             return exchange.say(&Outcome::listing(errors, exchange.locale()), exchange.locale());
         }
     };
-    if !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field() {
+    if !tool.info.confirms() && !tool.info.is_write() {
         return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
     }
+    let runs_at_once =
+        !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field();
     match question::decision(exchange, &target, request).await? {
-        Decision::None => prepare(exchange, target, path_arguments, can_ask).await,
-        Decision::Yes(consent) => {
-            exchange.relay(exchange.dispatch(&target, Step::Confirmed(consent)).await).await
-        }
+        Decision::None if runs_at_once => run_at_once(exchange, &target, can).await,
+        Decision::None => prepare(exchange, target, path_arguments, can).await,
+        Decision::Run(step) => exchange.relay(exchange.dispatch(&target, step).await).await,
         Decision::Ended(outcome) => exchange.say(&outcome, exchange.locale()),
     }
+}
+
+/// A client that must send a call again after a broken stream is first given an id to send with it.
+async fn run_at_once(exchange: &Exchange, target: &Target, can: Abilities) -> Answer {
+    if can.retry && target.tool.info.is_write() {
+        return question::give_id(exchange, target).await;
+    }
+    exchange.relay(exchange.dispatch(target, Step::Run).await).await
 }
 
 /// Checks a call that nobody has agreed to yet, and finds a way to ask.
@@ -50,7 +69,7 @@ async fn prepare(
     exchange: &Exchange,
     target: Target,
     path_arguments: PathArguments,
-    can_ask: bool,
+    can: Abilities,
 ) -> Answer {
     let checked = exchange.dispatch(&target, Step::DryRun).await;
     let Some(submitted) = checked.submitted().filter(|_| checked.outcome.status == Status::Ok) else {
@@ -59,9 +78,9 @@ async fn prepare(
     let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
     let needs_form = submitted.needs_visitor();
     if exchange.mcp.trusts_client_with(target.tool) && !needs_form {
-        return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
+        return run_at_once(exchange, &target, can).await;
     }
-    if can_ask && !needs_form {
+    if can.ask && !needs_form {
         return question::ask(exchange, &target, &path_arguments, &submitted, visitor, locale).await;
     }
     exchange.say(&hand_over::begin(exchange, target, visitor, locale).await, locale)
@@ -98,6 +117,12 @@ pub(super) fn store_failed(error: &axum::BoxError, locale: Option<&Locale>) -> O
     tracing::error!(%error, "refused a step of an MCP call, because the store failed");
     let text = translate(locale, "The server cannot take this at the moment. Try again shortly.");
     Outcome { retry_after: Some(5), ..Outcome::failed(text).because(Reason::ServerError) }
+}
+
+/// For a step that may come after a write, so that `failed` would be read as the outcome of that.
+pub(super) fn cannot_tell(error: axum::BoxError, locale: Option<&Locale>) -> Outcome {
+    let (_, outcome) = Obstacle::from(error).explain(locale);
+    Outcome { retry_after: Some(5), ..outcome.because(Reason::ServerError) }
 }
 
 pub(super) fn declined(locale: Option<&Locale>) -> Outcome {

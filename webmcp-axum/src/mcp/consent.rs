@@ -1,5 +1,5 @@
-//! A yes on its way to the tool. Only inside the tool's layers is it known who the visitor is, and only
-//! after its loader what the handler would be given.
+//! The user's confirmation, which is verified after the middleware and the loader have run. Only then is it
+//! known who the visitor is, and what the handler would be given.
 
 use axum::body::Bytes;
 use axum::http::StatusCode;
@@ -12,9 +12,7 @@ use crate::outcome::Reason;
 use crate::request::Context;
 
 #[derive(Clone)]
-pub(crate) struct Consent {
-    /// The submission id, so that a call which is sent again is given the first answer.
-    pub(super) id: String,
+pub(super) struct Consent {
     pub(super) visitor: Option<String>,
     /// What [`shown`] gave for the question.
     pub(super) shown: String,
@@ -34,28 +32,19 @@ pub(super) fn shown(submitted: &Submitted, secret: &[u8]) -> String {
     digest.add(submitted.current_version().unwrap_or_default()).finish()
 }
 
-/// Refuses a yes that is too old, or that was asked of someone else.
-pub(crate) fn refuse_consent(context: &Context) -> Option<Response> {
-    let consent = context.consent.as_ref()?;
-    let text = if consent.has_other_credential || consent.visitor != context.visit.visitor {
-        "Not done. Someone else was asked to confirm this. Call again to ask anew."
-    } else if consent.has_expired {
-        "Not done. The confirmation has expired. Call again to ask anew."
-    } else {
-        return None;
-    };
-    Some(stale(context, text))
-}
-
-/// Refuses a yes to other values than the handler is about to get.
-pub(super) fn refuse_changed(context: &Context, submitted: &Submitted) -> Option<Response> {
-    let text =
-        "Not done. This has changed since the visitor was asked. Check it, then call again to ask anew.";
-    let consent = context.consent.as_ref()?;
-    (consent.shown != shown(submitted, &consent.secret)).then(|| stale(context, text))
-}
-
-fn stale(context: &Context, text: &str) -> Response {
-    let outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
-    (StatusCode::CONFLICT, outcome).into_response()
+impl Consent {
+    /// Refuses a yes that is too old, was asked of someone else, or is to other values than the handler would get.
+    pub(super) fn refuse(&self, context: &Context, submitted: &Submitted) -> Option<Response> {
+        let text = if self.has_other_credential || self.visitor != context.visit.visitor {
+            "Not done. Someone else was asked to confirm this. Call again to ask anew."
+        } else if self.has_expired {
+            "Not done. The confirmation has expired. Call again to ask anew."
+        } else if self.shown != shown(submitted, &self.secret) {
+            "Not done. This has changed since the visitor was asked. Check it, then call again to ask anew."
+        } else {
+            return None;
+        };
+        let outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
+        Some((StatusCode::CONFLICT, outcome).into_response())
+    }
 }

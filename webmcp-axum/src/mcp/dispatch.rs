@@ -11,17 +11,18 @@ use axum::response::Response;
 use futures_util::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
-use webmcp_core::Locale;
-use webmcp_core::server::{Declaration, Loaded, Submitted};
+use webmcp_core::server::{Declaration, Loaded, Submitted, translate};
+use webmcp_core::{Locale, Status};
 
 use super::consent::Consent;
 use super::exchange::Exchange;
-use crate::Outcome;
+use super::question;
 use crate::call::Caller;
 use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
 use crate::router::DRY_RUN;
+use crate::{Outcome, headers};
 
 /// Each tool's route and dry run, by its name. A router holds no other route, so no path argument can reach one.
 pub(super) type ToolRouters<S> = HashMap<&'static str, Router<S>>;
@@ -62,8 +63,8 @@ pub(super) struct Target {
 pub(super) enum Step {
     DryRun,
     Run,
-    /// Runs with a person's yes.
-    Confirmed(Consent),
+    /// Runs once for this submission id, with a person's yes if they were asked.
+    RunOnce(String, Option<Consent>),
 }
 
 /// What came back from a tool's route.
@@ -112,7 +113,35 @@ impl Exchange {
         let (mut parts, _) = Response::into_parts(response);
         let Some(mut outcome) = parts.extensions.remove::<Outcome>() else { return unanswered(parts.status) };
         outcome.url = outcome.url.map(|url| self.mcp.origin.resolve(&target.path, &url));
-        Dispatched { outcome, context: parts.extensions.remove() }
+        let mut dispatched = Dispatched { outcome, context: parts.extensions.remove() };
+        if is_write && dispatched.visitor().is_none() && self.drops_cookie(&parts.headers) {
+            self.doubt(&mut dispatched, target);
+        }
+        dispatched
+    }
+
+    /// Whether the application has set a cookie that the client does not send already.
+    fn drops_cookie(&self, response: &HeaderMap) -> bool {
+        let lines = response.get_all(header::SET_COOKIE).iter();
+        let mut cookies = lines.filter_map(|line| line.as_bytes().split(|byte| *byte == b';').next());
+        cookies.any(|cookie| {
+            let is_removal = cookie.ends_with(b"=");
+            !is_removal
+                && !cookie.starts_with(b"webmcp_")
+                && !headers::cookies(&self.parts.headers).any(|own| own == cookie)
+        })
+    }
+
+    /// A guest's cookie may be all that leads to what the write has saved, as with a cart in a session.
+    fn doubt(&self, dispatched: &mut Dispatched, target: &Target) {
+        if dispatched.outcome.status == Status::Ok {
+            tracing::warn!(
+                tool = target.tool.info.name,
+                "a guest's write sets a cookie, which MCP clients drop; name the visitor, or set none if `Call::is_mcp`"
+            );
+            let text = "The site keeps this in a cookie, which this client cannot hold, so it may be lost. The visitor can do it on the site itself.";
+            dispatched.outcome = Outcome::unknown(translate(dispatched.locale(self), text));
+        }
     }
 
     /// `None` if the arguments are too long for a URL.
@@ -136,10 +165,13 @@ impl Exchange {
             request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
             request.headers_mut().insert(header::CONTENT_LENGTH, arguments.len().into());
         }
-        if let Step::Confirmed(consent) = step {
-            request.headers_mut().insert("idempotency-key", consent.id.as_str().try_into().ok()?);
-            request.headers_mut().insert("webmcp-confirmed", HeaderValue::from_static("1"));
-            request.extensions_mut().insert(consent);
+        if let Step::RunOnce(id, consent) = step {
+            request.extensions_mut().insert(question::key(&id));
+            request.headers_mut().insert("idempotency-key", id.try_into().ok()?);
+            if let Some(consent) = consent {
+                request.headers_mut().insert("webmcp-confirmed", HeaderValue::from_static("1"));
+                request.extensions_mut().insert(consent);
+            }
         }
         Some(request)
     }

@@ -31,6 +31,9 @@ use crate::router::{Endpoint, Role, Site};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
+/// rmcp reads all but a call's arguments into trees and copies them, which can take 200 times their size.
+const LARGEST_ENVELOPE: usize = 64 << 10;
+
 /// Collects the routes of the endpoint's tools while the site is built.
 pub(crate) struct Mount<S> {
     site: Arc<Site>,
@@ -111,6 +114,11 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
             Err(error) if error.is::<LengthLimitError>() => return Err(too_large(limit)),
             Err(_) => return Err(protocol_error(StatusCode::BAD_REQUEST, "The message broke off.")),
         };
+        if envelope.len() > LARGEST_ENVELOPE {
+            let message =
+                format!("Apart from a call's arguments, a message can have {LARGEST_ENVELOPE} bytes.");
+            return Err(protocol_error(StatusCode::PAYLOAD_TOO_LARGE, &message));
+        }
 
         let urls = Urls::new(&self.endpoint, &mut parts).map_err(|refusal| *refusal)?;
         let outer = urls.outer_pattern(&mcp.route);

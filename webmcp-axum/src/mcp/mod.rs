@@ -19,27 +19,41 @@ mod question;
 mod server;
 mod settings;
 
-use axum::BoxError;
+use axum::http::request::Parts;
 use axum::response::Response;
-use webmcp_core::server::Submitted;
+use webmcp_core::server::{Submission, Submitted};
 
-pub(crate) use consent::{Consent, refuse_consent};
 pub(crate) use contract::{manifest, problems};
 pub(crate) use endpoint::Mount;
 pub use settings::Mcp;
 
-use crate::once::Key;
+use self::consent::Consent;
+use crate::once::{Key, Obstacle};
 use crate::request::Context;
+
+/// Makes a submission the one write of its confirmation or its link, if it has either.
+pub(crate) fn single_use_key(key: Key, parts: &Parts, submission: &Submission) -> Key {
+    if let Some(confirmation) = parts.extensions.get::<Key>() {
+        key.through_confirmation(confirmation.clone())
+    } else if let Some(id) = submission.hand_over() {
+        key.through_link(hand_over::key(id), hand_over::browser(&parts.headers))
+    } else {
+        key
+    }
+}
 
 /// Gives a refusal for a write that is about to run, if its yes or its form's link is no longer good.
 pub(crate) async fn admit(
     context: &Context,
-    key: Option<&Key>,
+    parts: &Parts,
     submitted: &Submitted,
-) -> Result<Option<Response>, BoxError> {
-    match consent::refuse_changed(context, submitted) {
-        None => hand_over::take(context, key, submitted).await,
-        refusal => Ok(refusal),
+) -> Result<Option<Response>, Obstacle> {
+    if let Some(consent) = parts.extensions.get::<Consent>() {
+        Ok(consent.refuse(context, submitted))
+    } else if let Some(id) = submitted.hand_over() {
+        hand_over::admit(context, id).await
+    } else {
+        Ok(None)
     }
 }
 

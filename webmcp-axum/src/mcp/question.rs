@@ -1,6 +1,7 @@
 //! Asks for a person's yes through their client, which MCP calls elicitation.
 //!
-//! The server keeps nothing. The client sends the call again, with the reply and with signed state.
+//! The client sends the call again, with the reply and with signed state. That state has the submission id, so
+//! a write that needs no yes is given it too, without a question.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -11,20 +12,20 @@ use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec,
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webmcp_core::generated::humanize;
-use webmcp_core::server::{Declaration, Submitted, fill, translate};
+use webmcp_core::server::{Declaration, SUBMISSION_ID_START, Submitted, fill, translate};
 use webmcp_core::{Locale, Status};
 
 use super::arguments::PathArguments;
-use super::call::{Answer, declined, store_failed};
+use super::call::{Answer, cannot_tell, declined, store_failed};
 use super::consent::{Consent, shown};
-use super::dispatch::Target;
+use super::dispatch::{Step, Target};
 use super::exchange::Exchange;
 use super::members::sorted;
 use super::random_id;
 use super::server::internal;
 use crate::Outcome;
 use crate::digest::Digest;
-use crate::once::REMEMBERED;
+use crate::once::{self, Key, Obstacle, REMEMBERED, close, find, now};
 use crate::store::SharedStore;
 
 const QUESTION: &str = "confirm";
@@ -35,6 +36,14 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 struct State {
     id: String,
     expires: SystemTime,
+    /// Until when the store can say whether its write has run. Without it, that is until it expires.
+    remembered: Option<SystemTime>,
+    #[serde(flatten)]
+    question: Option<Question>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Question {
     visitor: Option<String>,
     /// Tells callers apart if the application names no visitor.
     credential: String,
@@ -44,10 +53,15 @@ struct State {
 }
 
 pub(super) enum Decision {
-    /// The person has yet to be asked.
+    /// The client has no state yet, or the person has yet to be asked.
     None,
-    Yes(Consent),
+    Run(Step),
     Ended(Outcome),
+}
+
+/// Finds the record of the write with this id.
+pub(super) fn key(id: &str) -> Key {
+    Key::single_use(["webmcp:", &Digest::new("confirmation").add(id).finish()].concat())
 }
 
 /// All that the person agrees to, with a line for each value.
@@ -80,30 +94,48 @@ pub(super) async fn ask(
         Ok(key) => key,
         Err(error) => return exchange.say(&store_failed(&error, locale), locale),
     };
-    let state = State {
-        id: random_id(),
-        // A yes must not outlast the record of its write, or sending it again would repeat that.
-        expires: SystemTime::now() + exchange.mcp.lifetime.min(REMEMBERED),
-        visitor: visitor.map(Into::into),
-        credential: credential(exchange),
-        phrase: translate(locale, target.tool.info.phrase).into(),
-        shown: shown(submitted, &secret),
-    };
-    let subject = subject(target);
-    let sealed = key.seal_json_with(&state, &SealOptions::new().associated_data(subject.as_bytes()));
-
+    let phrase = translate(locale, target.tool.info.phrase);
     let mut schema = json!({ "type": "object", "properties": {} });
-    if !state.phrase.is_empty() {
-        let title = fill(&translate(locale, "Type “{phrase}” to confirm"), &[("phrase", &state.phrase)]);
-        schema["properties"]["phrase"] =
-            json!({ "type": "string", "title": title, "description": state.phrase });
+    if !phrase.is_empty() {
+        let title = fill(&translate(locale, "Type “{phrase}” to confirm"), &[("phrase", &phrase)]);
+        schema["properties"]["phrase"] = json!({ "type": "string", "title": title, "description": phrase });
         schema["required"] = json!(["phrase"]);
     }
     let message = message(target.tool, path_arguments, submitted, locale);
     let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
     let requests = json!({ QUESTION: { "method": "elicitation/create", "params": params } });
     let requests = serde_json::from_value(requests).map_err(internal)?;
-    Ok(InputRequiredResult::new(Some(requests), Some(sealed.map_err(internal)?)).into())
+    let question = Question {
+        visitor: visitor.map(Into::into),
+        credential: credential(exchange),
+        phrase: phrase.into(),
+        shown: shown(submitted, &secret),
+    };
+    Ok(InputRequiredResult::new(Some(requests), Some(seal(exchange, target, &key, Some(question))?)).into())
+}
+
+/// Has the client send the call again at once, with a submission id.
+pub(super) async fn give_id(exchange: &Exchange, target: &Target) -> Answer {
+    match todays_key(&exchange.site.store).await {
+        Ok((key, _)) => Ok(InputRequiredResult::new(None, Some(seal(exchange, target, &key, None)?)).into()),
+        Err(error) => exchange.say(&store_failed(&error, exchange.locale()), exchange.locale()),
+    }
+}
+
+fn seal(
+    exchange: &Exchange,
+    target: &Target,
+    key: &RequestStateCodec,
+    question: Option<Question>,
+) -> Result<String, ErrorData> {
+    let state = State {
+        id: format!("{SUBMISSION_ID_START}{}", random_id()),
+        expires: now() + exchange.mcp.lifetime,
+        remembered: Some(now() + REMEMBERED),
+        question,
+    };
+    key.seal_json_with(&state, &SealOptions::new().associated_data(subject(target).as_bytes()))
+        .map_err(internal)
 }
 
 pub(super) async fn decision(
@@ -112,39 +144,50 @@ pub(super) async fn decision(
     request: &CallToolRequestParams,
 ) -> Result<Decision, ErrorData> {
     let Some(sealed) = &request.request_state else { return Ok(Decision::None) };
-    let locale = exchange.locale();
-    let (state, secret) = match open(&exchange.site.store, sealed, &subject(target)).await {
-        Ok(Some(state)) => state,
-        Ok(None) => {
-            let message = "The requestState is not from this call. Call again without it.";
+    let (site, locale) = (&exchange.site, exchange.locale());
+    let (state, secret) = match open(&site.store, sealed, &subject(target)).await {
+        Ok(Some((state, secret))) if state.remembered.unwrap_or(state.expires) > now() => (state, secret),
+        Ok(_) => {
+            let message = "The requestState is not from this call, or the server has forgotten it. \
+                           If it was sent before, the call may have been done. Check before repeating it.";
             return Err(ErrorData::invalid_params(message, None));
         }
-        Err(error) => {
-            // The client may be sending a yes for the second time.
-            return Ok(Decision::Ended(crate::once::maybe_done(store_failed(&error, locale), locale)));
-        }
+        Err(error) => return Ok(Decision::Ended(cannot_tell(error, locale))),
     };
+    let Some(question) = state.question else { return Ok(Decision::Run(Step::RunOnce(state.id, None))) };
+
     let reply = request.input_responses.as_ref().and_then(|replies| replies.get(QUESTION));
     let reply = reply.unwrap_or(&Value::Null);
     let typed = reply["content"]["phrase"].as_str().unwrap_or_default().trim();
-    Ok(match reply["action"].as_str() {
-        Some("accept") if !state.phrase.is_empty() && typed != state.phrase => {
-            let text = translate(
-                locale,
-                "The visitor did not type the phrase that confirms this. Nothing was done.",
-            );
-            Decision::Ended(Outcome::new(Status::Cancelled, text))
+    let (earlier, otherwise) = match reply["action"].as_str() {
+        Some("accept") if question.phrase.is_empty() || typed == question.phrase => {
+            let consent = Consent {
+                has_other_credential: question.visitor.is_none()
+                    && question.credential != credential(exchange),
+                has_expired: state.expires <= now(),
+                visitor: question.visitor,
+                shown: question.shown,
+                secret,
+            };
+            return Ok(Decision::Run(Step::RunOnce(state.id, Some(consent))));
         }
-        Some("accept") => Decision::Yes(Consent {
-            has_other_credential: state.visitor.is_none() && state.credential != credential(exchange),
-            has_expired: state.expires <= SystemTime::now(),
-            id: state.id,
-            visitor: state.visitor,
-            shown: state.shown,
-            secret,
-        }),
-        Some("decline" | "cancel") => Decision::Ended(declined(locale)),
-        _ => Decision::None,
+        Some("accept") => {
+            let text = "The visitor did not type the phrase that confirms this. Nothing was done.";
+            let cancelled = Outcome::new(Status::Cancelled, translate(locale, text));
+            (find(site, &key(&state.id)).await, Decision::Ended(cancelled))
+        }
+        Some("decline" | "cancel") => (
+            close(site, &key(&state.id), once::State::Declined).await.map(Some),
+            Decision::Ended(declined(locale)),
+        ),
+        _ => (find(site, &key(&state.id)).await, Decision::None),
+    };
+    // The same state may have come with a yes before.
+    Ok(match earlier.map(|earlier| earlier.map(|record| record.state)) {
+        Ok(None) => otherwise,
+        Ok(Some(once::State::Declined)) => Decision::Ended(declined(locale)),
+        Ok(Some(_)) => Decision::Ended(Obstacle::Sent.explain(locale).1),
+        Err(error) => Decision::Ended(cannot_tell(error, locale)),
     })
 }
 
@@ -163,29 +206,32 @@ fn credential(exchange: &Exchange) -> String {
 
 /// Each day has its own key. It is in the store, so that replicas share it without being configured.
 fn key_name(days_ago: u64) -> String {
-    let today = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / DAY.as_secs();
+    let today = now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs() / DAY.as_secs();
     format!("webmcp:signing:{}", today.saturating_sub(days_ago))
 }
 
 /// With the secret that it is made of.
-async fn key(store: &SharedStore, name: &str) -> Result<Option<(RequestStateCodec, Bytes)>, BoxError> {
+async fn signing_key(
+    store: &SharedStore,
+    name: &str,
+) -> Result<Option<(RequestStateCodec, Bytes)>, BoxError> {
     let Some(secret) = store.get(name).await? else { return Ok(None) };
     Ok(Some((RequestStateCodec::try_new(secret.clone())?, secret)))
 }
 
 async fn todays_key(store: &SharedStore) -> Result<(RequestStateCodec, Bytes), BoxError> {
     let name = key_name(0);
-    if let Some(key) = key(store, &name).await? {
+    if let Some(key) = signing_key(store, &name).await? {
         return Ok(key);
     }
     store.insert(&name, Bytes::from([random_id(), random_id()].concat()), 2 * DAY).await?;
     // Another replica may have been first.
-    Ok(key(store, &name).await?.ok_or("the store did not keep the signing key")?)
+    Ok(signing_key(store, &name).await?.ok_or("the store did not keep the signing key")?)
 }
 
 async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option<(State, Bytes)>, BoxError> {
     for days_ago in [0, 1] {
-        let key = key(store, &key_name(days_ago)).await?;
+        let key = signing_key(store, &key_name(days_ago)).await?;
         if let Some(state) =
             key.and_then(|(key, secret)| Some((key.open_json_with(sealed, subject.as_bytes()).ok()?, secret)))
         {

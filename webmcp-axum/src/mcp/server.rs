@@ -11,6 +11,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::call::Abilities;
 use super::exchange::Exchange;
 use super::{Mcp, call, list};
 
@@ -56,7 +57,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let calling = Box::pin(call::call(exchange(&context)?, &request, can_ask(&context)));
+        let calling = Box::pin(call::call(exchange(&context)?, &request, abilities(&context)));
         // rmcp lets a handler outlive its client. Dropping the call hands a write that has begun to `Writes`.
         let answer = context.ct.run_until_cancelled(calling).await;
         answer.unwrap_or_else(|| Err(internal("the client has gone")))
@@ -69,14 +70,14 @@ fn exchange(context: &RequestContext<RoleServer>) -> Result<&Exchange, ErrorData
     exchange.map(Arc::as_ref).ok_or_else(|| internal("the request did not come through the endpoint"))
 }
 
-/// Whether the client can show its user a question. Earlier revisions need a session for that.
-fn can_ask(context: &RequestContext<RoleServer>) -> bool {
+/// Earlier revisions need a session for a question, and do not send a call again.
+fn abilities(context: &RequestContext<RoleServer>) -> Abilities {
+    let retry = context.protocol_version().is_some_and(|version| !ProtocolVersion::has_initialize(&version));
     let elicitation = context.client_capabilities().and_then(|capabilities| capabilities.elicitation);
-    elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
-        && context
-            .protocol_version()
-            .as_ref()
-            .is_some_and(|version| !ProtocolVersion::has_initialize(version))
+    Abilities {
+        retry,
+        ask: retry && elicitation.is_some_and(|modes| modes.form.is_some() || modes.url.is_none()),
+    }
 }
 
 pub(super) fn internal(error: impl ToString) -> ErrorData {

@@ -4,6 +4,7 @@ use std::time::Duration;
 use webmcp_core::ToolSet;
 use webmcp_core::server::Declaration;
 
+use super::hand_over::Links;
 use super::origin::Origin;
 
 /// The tools that remote MCP clients may use, for [`Settings::mcp`](crate::Settings::mcp).
@@ -46,6 +47,7 @@ pub struct Mcp {
     pub(super) lifetime: Duration,
     pub(super) result_bytes: usize,
     pub(super) guest_hand_overs: usize,
+    pub(super) links: Links,
 }
 
 impl Mcp {
@@ -66,6 +68,7 @@ impl Mcp {
             lifetime: Duration::from_secs(15 * 60),
             result_bytes: 128 << 10,
             guest_hand_overs: 1000,
+            links: Links::default(),
         }
     }
 
@@ -105,8 +108,7 @@ impl Mcp {
 
     /// Relies on the client to ask its user before each call, so that writes run at once.
     ///
-    /// A tool with a `phrase` or a human-only field still needs the person. A call that runs at once has no
-    /// submission id, so it runs again if the client sends it again.
+    /// A tool with a `phrase` or a human-only field still needs the person.
     pub fn client_approval(self, client_approval: bool) -> Self {
         Self { client_approval, ..self }
     }
@@ -123,9 +125,7 @@ impl Mcp {
         Self { scopes: scopes.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// How long a hand-over link works. The default is 15 minutes, and the most is a day.
-    ///
-    /// A question in the client lasts as long, up to ten minutes.
+    /// How long a hand-over link or a question works. The default is 15 minutes, and the most is a day.
     pub fn expires_after(self, lifetime: Duration) -> Self {
         Self { lifetime: lifetime.min(Duration::from_secs(24 * 3600)), ..self }
     }
@@ -135,9 +135,10 @@ impl Mcp {
         Self { result_bytes: bytes.max(1024), ..self }
     }
 
-    /// How many hand-overs are kept for all callers together who are not signed in. The default is 1,000.
+    /// How many hand-overs of the largest size each replica keeps for all callers together who are not
+    /// signed in. The default is 1,000, which is room for about 25,000 ordinary ones.
     ///
-    /// Each visitor who is signed in has 100 of their own.
+    /// Each visitor who is signed in has room for 100 of their own. Old links make room for new ones.
     pub fn guest_hand_overs(self, count: usize) -> Self {
         Self { guest_hand_overs: count, ..self }
     }

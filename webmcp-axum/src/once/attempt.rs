@@ -1,181 +1,229 @@
+//! One request's try at a write, and what its sender is told if it may not run.
+
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
-use std::time::{Duration, SystemTime};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
 
 use axum::BoxError;
 use axum::body::Bytes;
 use axum::extract::Request;
-use axum::http::{HeaderMap, Response, header};
-use futures_util::future::BoxFuture;
+use axum::http::response::Parts;
+use axum::http::{self, HeaderMap, StatusCode, header};
 use tokio::time::{Instant, sleep};
 use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
-use super::claim::{Claim, log};
-use super::key::{Key, REMEMBERED, acceptance_name};
-use super::record::{Record, from_text, to_text};
+use super::Key;
+use super::claim::{Claim, find};
+use super::clicks::Click;
+use super::record::{State, to_text};
 use crate::router::Site;
-use crate::{Call, Outcome};
-
-/// How long a running record lasts. It only expires if its process has died.
-const RUNNING: Duration = Duration::from_secs(24 * 3600);
+use crate::{Call, Outcome, headers};
 
 /// A repeat waits for the first write until that is this old.
 const WAIT_FOR_WRITE: Duration = Duration::from_secs(60);
 
-/// How long a repeat waits for the application's layers to finish with the first answer.
-const WAIT_FOR_LAYERS: Duration = Duration::from_secs(2);
-
-/// One request's try at a write. It is shared by the code outside and inside the application's layers.
+/// It is shared by the code outside and inside the application's layers.
 pub(crate) struct Attempt {
     site: Arc<Site>,
     call: Call,
-    /// Where it is noted that this request's `Idempotency-Key` was accepted.
-    acceptance: Option<String>,
+    /// What can be known of the submission without reading it.
+    unread: Option<Key>,
     /// From here on, the request has to run to its end.
     has_begun: AtomicBool,
-    /// Where its cookies go, and for how long, once it has a claim.
-    cookies: OnceLock<(String, Duration)>,
+    claim: Mutex<Option<Claim>>,
+    /// Set when the handler has ended, to the language in which it answered.
+    has_ended: OnceLock<Option<Locale>>,
+    click: OnceLock<Click>,
 }
 
 /// Why a write may not run.
 pub(crate) enum Obstacle {
     /// An equal submission has run, and this was its answer.
-    Answered(Box<Response<Bytes>>),
+    Answered(Box<http::Response<Bytes>>),
+    /// An equal submission has run, long ago or with an answer that was not kept.
+    Sent,
     /// An equal submission broke, or has not ended.
     Uncertain,
-    /// The store is down, or the tool has too many abandoned writes.
-    Unavailable,
+    /// An equal submission has run with other credentials.
+    OtherClient,
+    /// Another submission has used the link.
+    Used,
+    Declined,
+    Expired,
+    /// The tool has too many abandoned writes.
+    Busy,
+    StoreFailed,
 }
 
 impl From<BoxError> for Obstacle {
     fn from(error: BoxError) -> Self {
         tracing::error!(%error, "refused a write, because the store failed");
-        Self::Unavailable
+        Self::StoreFailed
+    }
+}
+
+impl Obstacle {
+    /// Whether its sender is warned, so that sending it anew is their own choice.
+    pub(crate) fn is_warning(&self) -> bool {
+        matches!(self, Self::Sent | Self::Uncertain | Self::OtherClient)
+    }
+
+    /// Whether the form comes back, to be sent again.
+    pub(crate) fn returns_form(&self) -> bool {
+        self.is_warning() || matches!(self, Self::Busy | Self::StoreFailed)
+    }
+
+    pub(crate) fn explain(&self, locale: Option<&Locale>) -> (StatusCode, Outcome) {
+        use Status::{Cancelled, Failed, Unknown};
+
+        let (code, status, text) = match self {
+            Self::Answered(_) | Self::Sent => (
+                StatusCode::CONFLICT,
+                Unknown,
+                "This was sent already. Check what became of it, and send it again only if you still want to.",
+            ),
+            Self::Uncertain => (
+                StatusCode::INTERNAL_SERVER_ERROR,
+                Unknown,
+                "An earlier try has failed or not ended, and may have been done. Check, and if it was not, send this again.",
+            ),
+            Self::OtherClient => (
+                StatusCode::CONFLICT,
+                Unknown,
+                "This was sent already with other credentials, and may have been done. Check, and if it was not, send this again.",
+            ),
+            Self::Used => {
+                (StatusCode::GONE, Failed, "This form has been submitted already. Its link works only once.")
+            }
+            Self::Declined => (StatusCode::GONE, Cancelled, "This was declined, and nothing was done."),
+            Self::Expired => (
+                StatusCode::GONE,
+                Cancelled,
+                "This link has expired, and nothing was done. Ask your assistant for a new one.",
+            ),
+            Self::Busy => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                Failed,
+                "The server cannot take this at the moment. Try again shortly.",
+            ),
+            Self::StoreFailed => (
+                StatusCode::SERVICE_UNAVAILABLE,
+                Unknown,
+                "The server cannot take this at the moment, or tell whether an earlier try was done. Try again shortly.",
+            ),
+        };
+        (code, Outcome::new(status, translate(locale, text)))
     }
 }
 
 impl Attempt {
     pub(crate) fn new(site: &Arc<Site>, call: Call, request: &Request) -> Self {
-        let (acceptance, has_begun) = (acceptance_name(request), AtomicBool::new(false));
-        Self { site: site.clone(), call, acceptance, has_begun, cookies: OnceLock::new() }
+        let (has_begun, claim, has_ended, click) = Default::default();
+        Self { site: site.clone(), call, unread: Key::of_unread(request), has_begun, claim, has_ended, click }
     }
 
     /// Takes the right to run the write. Without a key there is nothing to claim.
-    pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<Option<Claim>, Obstacle> {
+    pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<(), Obstacle> {
         let (writes, tool) = (&self.site.writes, self.call.tool());
-        // Usually the insertion is enough to find a repeat.
-        if let Some(key) = key.filter(|key| key.name_as_guest.is_some() || !writes.has_room(tool))
-            && let Some(obstacle) = self.await_earlier(key).await
-        {
-            return Err(obstacle);
-        }
-        if !writes.wait_for_room(tool).await {
-            return Err(Obstacle::Unavailable);
-        }
-        let Some(key) = key else {
-            self.has_begun.store(true, Ordering::Relaxed);
-            return Ok(None);
-        };
-        // If the other request turns out to do nothing, this one gets its turn.
-        while !self.insert_running(key).await? {
-            if let Some(obstacle) = self.await_earlier(key).await {
-                return Err(obstacle);
+        if !writes.has_room(tool) {
+            self.check_for_earlier(key).await?;
+            if !writes.wait_for_room(tool).await {
+                self.check_for_earlier(key).await?;
+                return Err(Obstacle::Busy);
             }
         }
-        Ok(Some(self.claim(key).await))
-    }
-
-    async fn insert_running(&self, key: &Key) -> Result<bool, BoxError> {
-        let (store, running) = (&self.site.store, Record::Running { since: SystemTime::now() }.encode());
-        // Set first, so that a request which is dropped meanwhile does not leave its record running.
+        if let Some(key) = key {
+            self.note_click(key);
+            let claim = loop {
+                match Claim::take(&self.site, key).await? {
+                    Ok(claim) => break claim,
+                    // If that request turns out to do nothing, this one gets its turn.
+                    Err(record) if matches!(record.state, State::Running) => {
+                        self.check_for_earlier(Some(key)).await?
+                    }
+                    Err(record) => return Err(key.obstacle(record)),
+                }
+            };
+            *self.claim() = Some(claim);
+        }
         self.has_begun.store(true, Ordering::Relaxed);
-        let inserted = store.insert(&key.name, running.clone(), RUNNING).await;
-        // A store that answers too late may have inserted it all the same.
-        if inserted.is_err() && store.get(&key.name).await.is_ok_and(|found| found == Some(running)) {
-            log(store.remove(&key.name).await);
-        }
-        self.has_begun.store(matches!(inserted, Ok(true)), Ordering::Relaxed);
-        inserted
+        Ok(())
     }
 
-    async fn claim(&self, key: &Key) -> Claim {
-        let store = self.site.store.clone();
-        self.cookies.get_or_init(|| (cookies_name(&key.name), key.lifetime));
-        let mut acceptance = self.acceptance.clone();
-        if let Some(name) = &acceptance
-            && !matches!(store.insert(name, Bytes::new(), REMEMBERED).await, Ok(true))
-        {
-            acceptance = None;
-        }
-        Claim { store, name: key.name.clone(), lifetime: key.lifetime, acceptance }
-    }
-
-    /// What became of an equal submission, if there was one. If that is running, this waits for it.
-    pub(crate) async fn await_earlier(&self, key: &Key) -> Option<Obstacle> {
-        for name in key.name_as_guest.iter().chain([&key.name]) {
-            match self.await_end(name).await {
-                Ok(None) => {}
-                Ok(Some(Record::Answered(answer))) => {
-                    let mut response = answer.into_response();
-                    if key.is_private {
-                        self.restore_cookies(name, response.headers_mut()).await;
-                    } else {
-                        response.headers_mut().remove(header::SET_COOKIE);
-                    }
-                    return Some(Obstacle::Answered(response.into()));
-                }
-                Ok(Some(_)) => return Some(Obstacle::Uncertain),
-                Err(error) => return Some(error.into()),
-            }
-        }
-        None
-    }
-
-    async fn await_end(&self, name: &str) -> Result<Option<Record>, BoxError> {
+    /// Fails with what became of an equal submission, if there was one. If that is running, this waits for it.
+    pub(crate) async fn check_for_earlier(&self, key: Option<&Key>) -> Result<(), Obstacle> {
+        let Some(key) = key else { return Ok(()) };
+        self.note_click(key);
         let asked = Instant::now();
-        loop {
-            let record = self.record(name).await?;
-            let Some(Record::Running { since }) = record else { return Ok(record) };
+        while let Some(record) = find(&self.site, key).await? {
             // The other replica's clock may be ahead.
-            if since.elapsed().unwrap_or_default().max(asked.elapsed()) > WAIT_FOR_WRITE {
-                return Ok(record);
+            if !matches!(record.state, State::Running) || record.age().max(asked.elapsed()) > WAIT_FOR_WRITE {
+                return Err(key.obstacle(record));
             }
-            pause(asked).await;
+            sleep((asked.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250))).await;
+        }
+        Ok(())
+    }
+
+    fn note_click(&self, key: &Key) {
+        if let Some(click) = &key.click {
+            self.click.get_or_init(|| click.clone());
         }
     }
 
-    /// A browser that gave up on the first answer needs the cookies that a session layer added to it.
-    pub(crate) async fn save_cookies(&self, headers: &HeaderMap) {
-        let Some((name, lifetime)) = self.cookies.get() else { return };
-        let cookies = Record::Cookies(headers.get_all(header::SET_COOKIE).iter().map(to_text).collect());
-        log(self.site.store.put(name, cookies.encode(), *lifetime).await);
+    /// Notes how the handler has ended. `body` is `None` if its response is streamed.
+    pub(crate) fn note_end(
+        &self,
+        outcome: &Outcome,
+        parts: &Parts,
+        body: Option<&[u8]>,
+        locale: Option<&Locale>,
+    ) {
+        let mut claim = self.claim();
+        let Some(claim) = claim.as_mut() else { return };
+        claim.set(State::of(outcome, parts, body));
+        withhold_if_no_store(claim, &parts.headers, locale);
+        self.has_ended.get_or_init(|| locale.cloned());
     }
 
-    async fn restore_cookies(&self, name: &str, headers: &mut HeaderMap) {
-        let (name, asked) = (cookies_name(name), Instant::now());
-        while asked.elapsed() < WAIT_FOR_LAYERS {
-            if let Ok(Some(Record::Cookies(cookies))) = self.record(&name).await {
-                for cookie in cookies.iter().filter_map(|cookie| from_text(cookie)) {
-                    if !headers.get_all(header::SET_COOKIE).iter().any(|known| *known == cookie) {
-                        headers.append(header::SET_COOKIE, cookie);
-                    }
-                }
-                return;
-            }
-            pause(asked).await;
+    /// Lets a form that stays on its page with the same id be sent again.
+    pub(crate) fn count_click(&self, outcome: &Outcome, parts: &mut Parts) {
+        let has_worked =
+            if outcome.is_guessed { parts.status.as_u16() < 400 } else { outcome.status == Status::Ok };
+        if let Some(click) = self.click.get().filter(|_| has_worked) {
+            click.set_cookie(outcome, &mut parts.headers);
         }
+    }
+
+    /// Saves the end of the write with what the application's layers have added to its answer.
+    ///
+    /// If they have answered before the handler has ended, or if it has panicked, dropping the attempt saves it.
+    pub(crate) async fn save(&self, response: &Parts, is_from_layer: bool) {
+        let Some(locale) = self.has_ended.get() else { return };
+        let Some(mut claim) = self.claim().take() else { return };
+        if let Some(answer) = claim.answer() {
+            answer.add_cookies(response.headers.get_all(header::SET_COOKIE).iter().map(to_text));
+            if is_from_layer && response.status.is_server_error() {
+                // It may have failed to commit the handler's transaction.
+                claim.set(State::Uncertain(None));
+            } else if self.call.caller.is_person() && answer.destination().is_none() {
+                // The library itself sends redirects and programs' results as `no-store`.
+                withhold_if_no_store(&mut claim, &response.headers, locale.as_ref());
+            }
+        }
+        claim.save().await;
     }
 
     /// Corrects a refusal that did not come from the handler. The write may have run all the same, or the
     /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
     pub(crate) async fn unless_done(&self, refusal: Outcome, locale: Option<&Locale>) -> Outcome {
-        let was_accepted = async || match &self.acceptance {
-            Some(name) => matches!(self.site.store.get(name).await, Ok(Some(_))),
+        let may_be_repeat = async || match &self.unread {
+            Some(key) => !find(&self.site, key).await.is_ok_and(|found| found.is_none()),
             None => false,
         };
         if refusal.status == Status::Failed
-            && (self.has_begun.load(Ordering::Relaxed) || was_accepted().await)
+            && (self.has_begun.load(Ordering::Relaxed) || may_be_repeat().await)
         {
             return maybe_done(refusal, locale);
         }
@@ -183,27 +231,26 @@ impl Attempt {
     }
 
     /// Lets the rest of a request go on without its client, if its write has begun.
-    pub(super) fn abandon(&self, rest: BoxFuture<'static, ()>) {
+    pub(super) fn abandon(&self, rest: impl Future<Output = ()> + Send + 'static) {
         if self.has_begun.load(Ordering::Relaxed) {
-            self.site.writes.adopt(self.call.tool(), rest);
+            self.site.writes.adopt(Some(self.call.tool()), rest);
         }
     }
 
-    async fn record(&self, name: &str) -> Result<Option<Record>, BoxError> {
-        Ok(self.site.store.get(name).await?.as_ref().map(Record::decode))
+    fn claim(&self) -> MutexGuard<'_, Option<Claim>> {
+        self.claim.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn withhold_if_no_store(claim: &mut Claim, headers: &HeaderMap, locale: Option<&Locale>) {
+    if let Some(answer) = claim.answer().filter(|_| headers::is_no_store(headers)) {
+        let state =
+            answer.withheld(&translate(locale, "This was done already. Its answer is given only once."));
+        claim.set(state);
     }
 }
 
 pub(crate) fn maybe_done(refusal: Outcome, locale: Option<&Locale>) -> Outcome {
     let text = "This was refused, but it may have been done already. Check before repeating it.";
     Outcome { status: Status::Unknown, text: translate(locale, text).into(), ..refusal }
-}
-
-fn cookies_name(record: &str) -> String {
-    [record, ":cookies"].concat()
-}
-
-/// Waits before asking the store again, and longer as time goes by.
-async fn pause(asked: Instant) {
-    sleep((asked.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250))).await;
 }

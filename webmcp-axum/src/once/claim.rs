@@ -1,68 +1,183 @@
+//! A submission's record in the store: finding it, inserting it, and saving how its write ended.
+
 use std::time::Duration;
 
-use axum::body::Bytes;
-use axum::http::response::Parts;
-use webmcp_core::Status;
+use axum::BoxError;
+use tokio::time::{Instant, sleep};
 
-use super::key::REMEMBERED;
-use super::record::Record;
-use crate::Outcome;
-use crate::store::SharedStore;
+use super::record::{Answer, LARGEST_RECORD, Record, State};
+use super::{Key, REMEMBERED, Writes, now};
+use crate::router::Site;
+use crate::store::{SMALL_VALUE, SharedStore};
 
-const LARGEST_RECORD: usize = 1 << 20;
+/// For how long a store that fails is asked again to take the end of a write.
+const KEEP_TRYING: Duration = Duration::from_secs(600);
+
+/// The record that keeps this submission from running, if there is one.
+pub(crate) async fn find(site: &Site, key: &Key) -> Result<Option<Record>, BoxError> {
+    for name in key.names() {
+        let Some(bytes) = site.store.get(&name).await? else { break };
+        let record = Record::decode(&bytes);
+        if key.is_stopped_by(&record) || key.is_partial() {
+            return Ok(Some(record));
+        }
+    }
+    find_released(site, key).await
+}
+
+/// Ends a link or a confirmation without a write, unless it has ended already. Gives the record that stands.
+#[cfg(feature = "mcp")]
+pub(crate) async fn close(site: &Site, key: &Key, state: State) -> Result<Record, BoxError> {
+    match Claim::take(site, key).await? {
+        Ok(mut claim) => {
+            claim.set(state.clone());
+            claim.save().await;
+            Ok(Record::anyones(state))
+        }
+        Err(record) => Ok(record),
+    }
+}
+
+async fn find_released(site: &Site, key: &Key) -> Result<Option<Record>, BoxError> {
+    match &key.released {
+        Some(released) if site.started.elapsed() < REMEMBERED => released.find(&site.store).await,
+        _ => Ok(None),
+    }
+}
 
 /// The right to run a submission. Its repeats wait until its end is saved.
-pub(crate) struct Claim {
-    pub(super) store: SharedStore,
-    pub(super) name: String,
-    pub(super) lifetime: Duration,
-    /// The note that the request's `Idempotency-Key` was accepted, unless an earlier write had made it.
-    pub(super) acceptance: Option<String>,
+///
+/// A claim that is dropped saves its end in the background. Unless another is set, that is `NotDone` while
+/// the store has not granted the claim, and `Uncertain` afterwards.
+pub(super) struct Claim {
+    writes: Writes,
+    /// `None` once there is nothing left to save.
+    end: Option<End>,
+}
+
+struct End {
+    store: SharedStore,
+    name: String,
+    record: Record,
+    is_granted: bool,
 }
 
 impl Claim {
-    /// Records how the write ended. `body` is `None` if the response is streamed or large.
-    pub(crate) async fn save(&self, outcome: &Outcome, parts: &Parts, body: Option<&[u8]>) {
-        if !matches!(outcome.status, Status::Ok | Status::Unknown) {
-            return self.release().await;
+    /// Inserts a running record, or gives the one that is in its way.
+    pub(super) async fn take(site: &Site, key: &Key) -> Result<Result<Self, Record>, BoxError> {
+        let has_mark = key.released.as_ref().is_some_and(|released| released.has_mark);
+        if !has_mark && let Some(record) = find_released(site, key).await? {
+            return Ok(Err(record));
         }
-        let body = body.filter(|body| body.len() <= LARGEST_RECORD);
-        if let Some(body) = body
-            && self.put(&Record::whole(outcome, parts, Bytes::copy_from_slice(body))).await.is_ok()
+        for name in key.names() {
+            let (store, writer) = (&site.store, rand::random());
+            let record = Record { writer, since: now(), sender: key.sender.clone(), state: State::Running };
+            let running = record.encode();
+            let record = Record { state: State::NotDone, ..record };
+            let end = End { store: store.clone(), name: name.clone(), record, is_granted: false };
+            let mut claim = Self { writes: site.writes.clone(), end: Some(end) };
+            if store.insert(&name, running.clone(), REMEMBERED).await? {
+                return Ok(Ok(claim.granted()));
+            }
+            let found = store.get(&name).await?.ok_or("a record has expired while it was read")?;
+            // The store's client may have sent the insertion twice.
+            if found == running {
+                return Ok(Ok(claim.granted()));
+            }
+            claim.end = None;
+            let record = Record::decode(&found);
+            if key.is_stopped_by(&record) {
+                return Ok(Err(record));
+            }
+            if found.is_empty()
+                && let Some(record) = find_released(site, key).await?
+            {
+                return Ok(Err(record));
+            }
+            // It leads to the next record, so it has to last as long. A running one is about to be saved.
+            if !matches!(record.state, State::Running) {
+                store.put_expendable(&name, found, REMEMBERED).await?;
+            }
+        }
+        Ok(Err(Record::anyones(State::Uncertain(None))))
+    }
+
+    fn granted(mut self) -> Self {
+        if let Some(end) = &mut self.end {
+            (end.is_granted, end.record.state) = (true, State::Uncertain(None));
+        }
+        self
+    }
+
+    pub(super) fn set(&mut self, state: State) {
+        if let Some(End { record, .. }) = &mut self.end {
+            (record.since, record.state) = (now(), state);
+        }
+    }
+
+    pub(super) fn answer(&mut self) -> Option<&mut Answer> {
+        match &mut self.end.as_mut()?.record.state {
+            State::Done(answer) => Some(answer),
+            _ => None,
+        }
+    }
+
+    /// If the store fails, the request goes on, and the end is saved in the background.
+    pub(super) async fn save(mut self) {
+        if let Some(end) = &self.end
+            && end.save().await.is_ok()
         {
-            return;
+            self.end = None;
         }
-        if self.put(&Record::without_page(outcome)).await.is_err() {
-            log(self.put(&Record::brief(outcome)).await);
-        }
-    }
-
-    /// For a handler that panicked.
-    pub(crate) async fn save_as_broken(&self) {
-        log(self.put(&Record::Uncertain).await);
-    }
-
-    /// Nothing was done, so the same submission may be tried again.
-    async fn release(&self) {
-        for name in std::iter::once(&self.name).chain(&self.acceptance) {
-            log(self.store.remove(name).await);
-        }
-    }
-
-    async fn put(&self, record: &Record) -> Result<(), axum::BoxError> {
-        let bytes = record.encode();
-        if bytes.len() > LARGEST_RECORD {
-            return Err("the record is too large".into());
-        }
-        // Whoever tries again after a failure must be warned, however low the risk.
-        let lifetime = if matches!(record, Record::Uncertain) { REMEMBERED } else { self.lifetime };
-        self.store.put(&self.name, bytes, lifetime).await
     }
 }
 
-/// The handler has run by now, so its answer is sent all the same.
-pub(super) fn log(result: Result<(), axum::BoxError>) {
-    if let Err(error) = result {
-        tracing::error!(%error, "the store failed to record the end of a write");
+impl Drop for Claim {
+    fn drop(&mut self) {
+        let Some(end) = self.end.take() else { return };
+        // A shutdown waits for the first try alone.
+        self.writes.adopt(None, async {
+            if end.save().await.is_err() {
+                tokio::spawn(end.keep_trying());
+            }
+        });
+    }
+}
+
+impl End {
+    async fn save(&self) -> Result<(), BoxError> {
+        let Self { store, name, record, is_granted } = self;
+        // The request's insertion may have been applied, or may yet be. This one comes first or finds it.
+        if !is_granted && !store.insert(name, record.encode(), REMEMBERED).await? {
+            let found = store.get(name).await?;
+            if found.is_none_or(|found| Record::decode(&found).writer != record.writer) {
+                return Ok(());
+            }
+        }
+        let mut bytes = record.encode();
+        for part in [Answer::without_page, Answer::brief] {
+            if bytes.len() <= SMALL_VALUE {
+                break;
+            }
+            if bytes.len() <= LARGEST_RECORD && store.put_expendable(name, bytes, REMEMBERED).await.is_ok() {
+                return Ok(());
+            }
+            bytes = record.with(part).encode();
+        }
+        store.put_expendable(name, bytes, REMEMBERED).await
+    }
+
+    async fn keep_trying(self) {
+        let start = Instant::now();
+        loop {
+            sleep(start.elapsed() / 4 + Duration::from_millis(50)).await;
+            match self.save().await {
+                Ok(()) => return,
+                Err(error) if start.elapsed() > KEEP_TRYING => {
+                    return tracing::error!(%error, "the store failed to record the end of a write");
+                }
+                Err(_) => {}
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! What makes two requests the same submission.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use axum::extract::{OriginalUri, Request};
@@ -8,35 +9,51 @@ use axum::http::uri::Authority;
 use axum::http::{Extensions, HeaderMap, Uri, header};
 use webmcp_core::server::Submission;
 
-use crate::call::Caller;
+use super::clicks::Click;
+use super::record::{Record, Sender, State};
+use super::released::Released;
+use super::{Obstacle, REMEMBERED};
 use crate::digest::Digest;
 use crate::{Call, headers};
 
-pub(crate) const REMEMBERED: Duration = Duration::from_secs(600);
+/// Another client may choose the same id as one that is shorter than this.
+const SHORTEST_ID: usize = 16;
 
-/// Enough for a double click or a resend. Later, the visitor means to do a low-risk thing again.
+/// How often the same submission can be tried, if each try ends with nothing done.
+const TRIES: usize = 50;
+
+/// For how long a person's repeat is taken for a double click or a resend, and gets the first answer.
 const BRIEFLY: Duration = Duration::from_secs(10);
+const IF_CONSEQUENTIAL: Duration = Duration::from_secs(600);
 
-/// Where a submission is recorded in the store.
+/// Finds a submission's record in the store.
+#[derive(Clone, Default)]
 pub(crate) struct Key {
-    pub(crate) name: String,
-    /// Where it would be if this request's visitor had sent it as a guest, before it signed them in.
-    pub(super) name_as_guest: Option<String>,
-    /// How long a success is remembered.
-    pub(super) lifetime: Duration,
+    /// Where the first record with this id is. Only the id and the path count, so that it can be found for a
+    /// request that a layer refuses.
+    name: String,
+    /// Tells this submission's later records from those of others with the same id.
+    branch: String,
+    /// A link or a confirmation allows one write, whatever is sent with it.
+    is_single_use: bool,
+    /// `None` if the request has not been read.
+    pub(super) sender: Option<Sender>,
+    /// For how long a repeat gets the first answer. After that, it gets a warning.
+    answers_for: Option<Duration>,
     /// Whether no other client can have this key, so that a repeat may be given the first answer's cookies.
-    pub(super) is_private: bool,
+    is_private: bool,
+    pub(super) click: Option<Click>,
+    pub(super) released: Option<Released>,
 }
 
 /// The id in the request's header, or else in its form.
-pub(crate) fn submission_id(call: Call, parts: &Parts, submission: &Submission) -> Option<String> {
-    // An htmx form stays on the page with its id, and each click on it is meant.
-    let ignores_form = matches!(call.caller, Caller::Htmx(_)) && !call.tool.info.is_consequential();
-    idempotency_key(&parts.headers).or(submission.id.as_deref().filter(|_| !ignores_form)).map(Into::into)
+pub(crate) fn submission_id(parts: &Parts, submission: &Submission) -> Option<String> {
+    let of_form = submission.id.as_deref().or(submission.hand_over());
+    idempotency_key(&parts.headers).or(of_form.map(Into::into)).map(Into::into)
 }
 
 impl Key {
-    /// `None` if another client might choose the same id, and nothing else tells the two apart.
+    /// `None` if the id is short and the client has no credential to tell it from others.
     pub(crate) fn new(
         id: &str,
         call: Call,
@@ -44,56 +61,142 @@ impl Key {
         submission: &Submission,
         visitor: Option<&str>,
     ) -> Option<Self> {
-        let mut digest = Digest::new("submission");
-        digest.add(id).add(call.tool()).add(path(&parts.uri, &parts.extensions));
-        // A form that comes back with other values is a new submission, although its id is the same.
-        submission.fingerprint(&mut |bytes| _ = digest.add(bytes));
-
-        // Only one visitor has seen the id that their page made. Cookies and hosts must not count for
-        // it, because page script changes cookies and a proxy may name each replica differently.
-        let (has_header, is_random) = (idempotency_key(&parts.headers).is_some(), looks_random(id));
-        let is_from_page = is_random && id.len() == 32 && (!has_header || call.is_agent());
-        let mut credentials: Vec<_> = parts.headers.get_all(header::AUTHORIZATION).iter().collect();
-        let is_private = is_random || visitor.is_some() || !credentials.is_empty();
-        if !is_from_page {
-            digest.add(host(parts));
-            credentials.extend(parts.headers.get_all(header::COOKIE));
-        }
-        if !is_private && credentials.is_empty() {
-            tracing::warn!(
-                tool = call.tool(),
-                "a client without credentials sent a submission id that could be guessed, so a repeat will run again"
-            );
+        let (headers, path) = (&parts.headers, path(&parts.uri, &parts.extensions));
+        let has_header = idempotency_key(headers).is_some();
+        let is_known = visitor.is_some() || headers.contains_key(header::AUTHORIZATION);
+        if id.len() < SHORTEST_ID && !is_known && !headers.contains_key(header::COOKIE) {
             return None;
         }
+        // The library has made the id of a form and of an agent's call, so only one client has it. Cookies
+        // and hosts must not count for it: page script changes cookies, and a proxy may name each replica.
+        let is_ours = id.len() >= SHORTEST_ID && (!has_header || call.is_agent());
 
-        let as_guest = || name(credentials.iter().fold(&mut digest.clone(), Digest::add));
-        let as_visitor = |visitor| name(digest.clone().add("visitor").add(visitor));
-        let may_have_signed_in = is_from_page && submission.visitor().is_none() && visitor.is_some();
+        let mut sent = Digest::new("submission");
+        sent.add(id).add(call.tool()).add(path);
+        // A form that is sent with other values is a new submission, although its id is the same.
+        submission.fingerprint(&mut |bytes| _ = sent.add(bytes));
+        let visitor = submission.visitor().or(visitor);
+        let released = Released::of(id, &sent, is_ours, parts, visitor);
+        let click = (is_ours && !has_header).then(|| Click::of(call, headers, &sent)).flatten();
+        let mut credentials: Vec<_> = headers.get_all(header::AUTHORIZATION).iter().collect();
+        if let Some(click) = &click {
+            click.count_in(&mut sent);
+        } else if !is_ours {
+            sent.add(host(parts));
+            credentials.extend(headers.get_all(header::COOKIE));
+        }
+        let sender = Sender {
+            values: sent.finish(),
+            visitor: visitor.map(Into::into),
+            credentials: Digest::of_secrets(credentials),
+        };
+        let answers_for =
+            if has_header || call.tool.info.is_consequential() { IF_CONSEQUENTIAL } else { BRIEFLY };
         Some(Self {
-            name: submission.visitor().or(visitor).map_or_else(as_guest, as_visitor),
-            name_as_guest: may_have_signed_in.then(as_guest),
-            lifetime: if has_header || call.tool.info.is_consequential() { REMEMBERED } else { BRIEFLY },
-            is_private,
+            name: name(id, path),
+            // A guest's form may sign them in, and be sent again.
+            branch: [&sender.values, visitor.filter(|_| !is_ours).unwrap_or_default()].concat(),
+            is_single_use: false,
+            sender: Some(sender),
+            answers_for: (is_ours && !call.is_mcp()).then_some(answers_for),
+            is_private: is_ours || is_known || is_uuid(id),
+            click,
+            released,
         })
+    }
+
+    /// Finds any submission with the id of a request that has not been read.
+    pub(super) fn of_unread(request: &Request) -> Option<Self> {
+        let key = idempotency_key(request.headers())?;
+        let name = name(&key, path(request.uri(), request.extensions()));
+        Some(request.extensions().get().cloned().unwrap_or(Self { name, ..Self::default() }))
+    }
+
+    /// Where the submission's record may be. Each try that did nothing leaves a record, and so does another
+    /// submission with the same id, and then the next name is used.
+    pub(super) fn names(&self) -> impl Iterator<Item = String> {
+        let later = (1..TRIES).map(|n| {
+            ["webmcp:", &Digest::new("try").add(&self.name).add(&self.branch).add(n.to_string()).finish()]
+                .concat()
+        });
+        std::iter::once(self.name.clone()).chain(later)
+    }
+
+    /// Whether a record under one of those names keeps this submission from running.
+    pub(super) fn is_stopped_by(&self, record: &Record) -> bool {
+        if matches!(record.state, State::NotDone) || record.age() > REMEMBERED {
+            return false;
+        }
+        let Some((own, other)) = self.sender.as_ref().zip(record.sender.as_ref()) else { return true };
+        let are_two_people = own.visitor.is_some() && other.visitor.is_some() && own.visitor != other.visitor;
+        self.is_single_use || own.values == other.values && !are_two_people
+    }
+
+    /// Whether the names after the first depend on values that this key does not have.
+    pub(super) fn is_partial(&self) -> bool {
+        self.sender.is_none() && !self.is_single_use
+    }
+
+    /// What a record that stops this submission means to its sender.
+    pub(crate) fn obstacle(&self, record: Record) -> Obstacle {
+        let senders = self.sender.as_ref().zip(record.sender.as_ref());
+        let is_repeat = senders.map_or(!self.is_single_use, |(own, other)| own.values == other.values);
+        let is_same_client = senders.is_none_or(|(own, other)| match other.visitor {
+            Some(_) => own.visitor == other.visitor,
+            None => own.credentials == other.credentials,
+        });
+        let is_late = self.answers_for.is_some_and(|time| record.age() > time);
+        match record.state {
+            State::Declined => Obstacle::Declined,
+            State::Expired => Obstacle::Expired,
+            State::Running | State::Uncertain(_) | State::NotDone => Obstacle::Uncertain,
+            State::Sent => Obstacle::Sent,
+            State::Done(_) if !is_repeat => Obstacle::Used,
+            State::Done(_) if !is_same_client => Obstacle::OtherClient,
+            State::Done(_) if is_late => Obstacle::Sent,
+            State::Done(answer) => {
+                let mut response = answer.into_response();
+                if !self.is_private {
+                    response.headers_mut().remove(header::SET_COOKIE);
+                }
+                Obstacle::Answered(response.into())
+            }
+        }
     }
 }
 
-/// Where it is noted that some write was accepted with this request's `Idempotency-Key`.
-///
-/// It takes no body, cookie or visitor, so it can be found for a request that a layer refuses.
-pub(super) fn acceptance_name(request: &Request) -> Option<String> {
-    let mut digest = Digest::new("accepted");
-    digest.add(idempotency_key(request.headers())?).add(path(request.uri(), request.extensions()));
-    Some(name(digest.add(headers::text(request.headers(), header::AUTHORIZATION))))
+#[cfg(feature = "mcp")]
+impl Key {
+    /// Finds the one write that a link or a confirmation allows.
+    pub(crate) fn single_use(name: String) -> Self {
+        Self { name, is_single_use: true, ..Self::default() }
+    }
+
+    /// Makes a submission the one write of a link. Whoever has these credentials may see its result.
+    pub(crate) fn through_link(self, link: Self, credentials: String) -> Self {
+        let sender = self.sender.map(|sender| Sender { credentials, ..sender });
+        Self { sender, is_private: self.is_private, released: self.released, ..link }
+    }
+
+    /// Makes a submission the one write of a confirmation, whose signature covers its values.
+    pub(crate) fn through_confirmation(self, confirmation: Self) -> Self {
+        let sender = self.sender.map(|sender| Sender { values: String::new(), ..sender });
+        Self { sender, is_private: self.is_private, released: self.released, ..confirmation }
+    }
 }
 
-fn name(digest: &mut Digest) -> String {
-    ["webmcp:", &digest.finish()].concat()
+/// Format 1 has its mark for an accepted `Idempotency-Key` under the same name.
+fn name(id: &str, path: &str) -> String {
+    ["webmcp:", &Digest::new("accepted").add(id).add(path).add("").finish()].concat()
 }
 
-fn idempotency_key(headers: &HeaderMap) -> Option<&str> {
-    Some(headers::text(headers, "idempotency-key")).filter(|key| !key.is_empty())
+pub(super) fn idempotency_key(headers: &HeaderMap) -> Option<Cow<'_, str>> {
+    Some(String::from_utf8_lossy(headers.get("idempotency-key")?.as_bytes())).filter(|key| !key.is_empty())
+}
+
+fn is_uuid(id: &str) -> bool {
+    let digits = || id.trim_matches('"').bytes().filter(|byte| *byte != b'-');
+    digits().count() == 32 && digits().all(|digit| digit.is_ascii_hexdigit())
 }
 
 fn path<'a>(uri: &'a Uri, extensions: &'a Extensions) -> &'a str {
@@ -101,24 +204,8 @@ fn path<'a>(uri: &'a Uri, extensions: &'a Extensions) -> &'a str {
 }
 
 /// Without the port, which may differ between replicas.
-fn host(parts: &Parts) -> String {
+pub(super) fn host(parts: &Parts) -> String {
     let named = || headers::text(&parts.headers, header::HOST).parse::<Authority>().ok();
-    parts
-        .uri
-        .authority()
-        .cloned()
-        .or_else(named)
-        .map(|authority| authority.host().to_owned())
-        .unwrap_or_default()
-}
-
-/// A UUID or a random token has a long run of letters and digits, and many different pairs of neighbouring
-/// characters. A counter, a date or a repeated letter lacks one or the other.
-fn looks_random(id: &str) -> bool {
-    let has_long_run = id.split(|c: char| !c.is_ascii_alphanumeric()).any(|run| run.len() >= 12);
-    let mut pairs: Vec<_> =
-        id.as_bytes().array_windows::<2>().take(128).copied().map(u16::from_be_bytes).collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    has_long_run && pairs.len() >= 16
+    let authority = parts.uri.authority().cloned().or_else(named);
+    authority.map(|authority| authority.host().to_owned()).unwrap_or_default()
 }

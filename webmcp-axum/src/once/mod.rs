@@ -1,16 +1,32 @@
 //! Runs a write once, however often and to whichever replica it is sent.
+//!
+//! The first request inserts a running record under the submission's [`Key`], and overwrites it with how the
+//! write ended. A repeat finds that record. No record is removed or changes hands, so an operation on the
+//! store may fail, be sent twice or be applied late without harm.
 
 mod attempt;
 mod claim;
+mod clicks;
 mod key;
 mod record;
-mod running;
+mod released;
 mod writes;
 
+use std::time::{Duration, Instant, SystemTime};
+
 pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
-pub(crate) use claim::Claim;
 #[cfg(feature = "mcp")]
-pub(crate) use key::REMEMBERED;
+pub(crate) use claim::{close, find};
 pub(crate) use key::{Key, submission_id};
-pub(crate) use running::Running;
+#[cfg(feature = "mcp")]
+pub(crate) use record::{Record, State};
+pub(crate) use writes::Running;
 pub use writes::Writes;
+
+/// How long a record is kept: a day, and enough to outlast a link that works for a day.
+pub(crate) const REMEMBERED: Duration = Duration::from_secs(25 * 3600);
+
+/// The time that replicas share. In a test it moves on with tokio's paused clock.
+pub(crate) fn now() -> SystemTime {
+    SystemTime::now() + tokio::time::Instant::now().into_std().saturating_duration_since(Instant::now())
+}

@@ -2,10 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::sync::watch;
+
+use super::Attempt;
 
 /// How long a new write waits for abandoned ones. The runtime gives up on a call after ten seconds.
 const WAIT_FOR_ROOM: Duration = Duration::from_secs(8);
@@ -68,8 +73,9 @@ impl Writes {
         tokio::time::timeout(WAIT_FOR_ROOM, room).await.is_ok()
     }
 
-    /// Runs a write to its end in the background.
-    pub(super) fn adopt(&self, tool: &'static str, write: BoxFuture<'static, ()>) {
+    /// Runs a write to its end in the background. With a tool, it counts towards that tool's limit.
+    pub(super) fn adopt(&self, tool: Option<&'static str>, write: impl Future<Output = ()> + Send + 'static) {
+        let tool = tool.unwrap_or_default();
         let Ok(runtime) = tokio::runtime::Handle::try_current() else { return };
         let abandoned = self.abandoned.clone();
         abandoned.send_modify(|tools| *tools.entry(tool).or_default() += 1);
@@ -91,5 +97,40 @@ impl Default for Writes {
 impl fmt::Debug for Writes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Writes").field("abandoned", &*self.abandoned.borrow()).finish_non_exhaustive()
+    }
+}
+
+/// A request at work. If it is dropped once its write has begun, it goes on in the background.
+pub(crate) struct Running<T: 'static> {
+    future: Option<BoxFuture<'static, T>>,
+    attempt: Option<Arc<Attempt>>,
+}
+
+impl<T> Running<T> {
+    pub(crate) fn new(
+        attempt: Option<Arc<Attempt>>,
+        future: impl Future<Output = T> + Send + 'static,
+    ) -> Self {
+        Self { future: Some(Box::pin(future)), attempt }
+    }
+}
+
+impl<T> Future for Running<T> {
+    type Output = T;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<T> {
+        // Taken out, so that a future which has ended or panicked does not go on.
+        let Some(mut future) = self.future.take() else { return Poll::Pending };
+        let poll = future.as_mut().poll(cx);
+        self.future = poll.is_pending().then_some(future);
+        poll
+    }
+}
+
+impl<T> Drop for Running<T> {
+    fn drop(&mut self) {
+        if let Some((future, attempt)) = self.future.take().zip(self.attempt.as_ref()) {
+            attempt.abandon(async { _ = future.await });
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::record::Reload;
 use super::{Received, Urls};
 use crate::call::Caller;
 use crate::extract::{AnyState, BoxedLoader};
-use crate::once::{Attempt, Claim};
+use crate::once::Attempt;
 use crate::respond::RESULT_BYTES;
 use crate::respond::flash::{self, Flash};
 use crate::router::{Endpoint, Site};
@@ -24,9 +24,6 @@ pub(crate) struct Context {
     pub(crate) call: Option<Call>,
     /// `None` unless the call is a write.
     pub(crate) attempt: Option<Arc<Attempt>>,
-    /// The yes that a person gave in an MCP client.
-    #[cfg(feature = "mcp")]
-    pub(crate) consent: Option<crate::mcp::Consent>,
     /// Whether the library made this request itself, on behalf of another.
     pub(crate) is_in_process: bool,
     pub(crate) visit: Visit,
@@ -43,9 +40,6 @@ pub(crate) struct Context {
     pub(crate) received: OnceLock<Received>,
     /// Set by `Input`: the cookie in which the runtime wants the outcome.
     pub(crate) receipt: OnceLock<String>,
-    /// Set by `Input`, if the form was handed over by an MCP client.
-    #[cfg(feature = "mcp")]
-    pub(crate) hand_over: OnceLock<crate::mcp::hand_over::Taken>,
     /// Set by `Input`, if the write edits a record.
     reload: Mutex<Option<Box<Reload>>>,
     notes: Mutex<PageNotes>,
@@ -84,8 +78,6 @@ impl Context {
             call,
             is_in_process,
             attempt: parts.extensions.remove(),
-            #[cfg(feature = "mcp")]
-            consent: parts.extensions.remove(),
             credentials: if visit.visitor.is_none() {
                 headers::credentials(&parts.headers)
             } else {
@@ -95,8 +87,6 @@ impl Context {
             turbo_frame: (!turbo_frame.is_empty()).then(|| turbo_frame.into()),
             received: OnceLock::new(),
             receipt: OnceLock::new(),
-            #[cfg(feature = "mcp")]
-            hand_over: OnceLock::new(),
             reload: Mutex::default(),
             notes: Mutex::default(),
             endpoint,
@@ -112,11 +102,6 @@ impl Context {
 
     pub(crate) fn locale(&self) -> Option<&Locale> {
         self.scope.locale.as_ref()
-    }
-
-    /// The right to run this request's write, once it has been accepted with a submission id.
-    pub(crate) fn claim(&self) -> Option<&Claim> {
-        self.received.get()?.verdict.as_ref().ok()?.as_ref()
     }
 
     /// The path of the tool that is called.

@@ -43,15 +43,18 @@ where
         // If the client goes, the layers go on with the write, so that a session which it changed is saved.
         Running::new(attempt.clone(), async move {
             let Ok(mut response) = answering.await;
-            // The responder marks its work with the call's status.
-            if response.extensions().get::<Status>().is_none() {
+            // Without a `Status` extension, middleware answered.
+            let is_from_layer = response.extensions().get::<Status>().is_none();
+            if let Some(attempt) = &attempt {
+                let (parts, body) = response.into_parts();
+                attempt.save(&parts, is_from_layer).await;
+                response = Response::from_parts(parts, body);
+            }
+            if is_from_layer {
                 response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
             }
             let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
             let status = response.extensions().get().copied().or_else(from_layer);
-            if let Some(attempt) = attempt.filter(|_| matches!(status, Some(Status::Ok | Status::Unknown))) {
-                attempt.save_cookies(response.headers()).await;
-            }
             span.record("status", status.map(Status::as_str));
             Ok(response)
         })

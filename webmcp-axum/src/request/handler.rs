@@ -1,6 +1,5 @@
 //! The code directly around a handler, inside the application's layers.
 
-use std::panic::{AssertUnwindSafe, resume_unwind};
 use std::sync::Arc;
 
 use axum::extract::Request;
@@ -81,27 +80,14 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     } else if let Some(answer) = manifest(&context, &parts) {
         return Running::new(None, async { answer });
     }
-    let refusal = refuse_old_version(&context, &parts);
-    #[cfg(feature = "mcp")]
-    let refusal = refusal.or_else(|| crate::mcp::refuse_consent(&context));
-    if let Some(refusal) = refusal {
+    if let Some(refusal) = refuse_old_version(&context, &parts) {
         return Running::new(None, respond::respond(context, refusal));
     }
     parts.extensions.insert(context.clone());
-    let handling = AssertUnwindSafe(handler(Request::from_parts(parts, body))).catch_unwind();
+    let handling = handler(Request::from_parts(parts, body));
 
     // If a time-out layer gives up, the write still ends and is recorded.
-    Running::new(context.attempt.clone(), async move {
-        match handling.await {
-            Ok(response) => respond::respond(context, response).await,
-            Err(panic) => {
-                if let Some(claim) = context.claim() {
-                    claim.save_as_broken().await;
-                }
-                resume_unwind(panic)
-            }
-        }
-    })
+    Running::new(context.attempt.clone(), async move { respond::respond(context, handling.await).await })
 }
 
 /// A page's route lists its tools when asked, behind the same layers as its handler.

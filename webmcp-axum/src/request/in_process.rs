@@ -250,8 +250,6 @@ fn forwarded_extensions(parts: &Parts) -> Extensions {
     extensions.remove::<OriginalUri>();
     extensions.remove::<Arc<Context>>();
     extensions.remove::<Arc<Attempt>>();
-    #[cfg(feature = "mcp")]
-    extensions.remove::<crate::mcp::Consent>();
     if extensions.get() != Some(&Caller::Mcp) {
         extensions.remove::<Caller>();
     }

@@ -7,15 +7,15 @@ use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{self, HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::{Decoder, Reader, Submission, Submitted, Tailored, translate};
-use webmcp_core::{Errors, FieldError};
+use webmcp_core::server::{Decoder, MAY_BE_DONE, Reader, Submission, Submitted, Tailored, translate};
+use webmcp_core::{Errors, FieldError, Status};
 
 use super::lookup::Lookups;
 use super::record::{self, Reload};
 use super::{Context, body};
 use crate::call::{Caller, Htmx};
 use crate::extract::AnyState;
-use crate::once::{Claim, Key, Obstacle, maybe_done, submission_id};
+use crate::once::{Key, Obstacle, maybe_done, submission_id};
 use crate::outcome::Reason;
 use crate::respond::receipt;
 use crate::{Call, Outcome, headers};
@@ -26,8 +26,13 @@ type Build<'a> = &'a mut (dyn FnMut(&mut Decoder<'_>) + Send);
 /// What became of a call's input.
 pub(crate) struct Received {
     pub(crate) sent: Sent,
-    /// A write that was accepted with a submission id has a claim.
-    pub(crate) verdict: Result<Option<Claim>, Rejection>,
+    pub(crate) verdict: Result<(), Rejection>,
+}
+
+impl From<Rejection> for Received {
+    fn from(rejection: Rejection) -> Self {
+        Self { sent: Sent::Unchecked, verdict: Err(rejection) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,21 +88,22 @@ pub(crate) async fn receive(
     let submission = body::read(reader, &parts, body).await;
 
     let write = submission.as_ref().ok().filter(|_| call.is_write());
-    let id = write.and_then(|submission| submission_id(call, &parts, submission));
+    let id = write.and_then(|submission| submission_id(&parts, submission));
     let key = write.zip(id.as_deref()).and_then(|(submission, id)| {
-        Key::new(id, call, &parts, submission, context.visit.visitor.as_deref())
+        let key = Key::new(id, call, &parts, submission, context.visit.visitor.as_deref());
+        #[cfg(feature = "mcp")]
+        let key = key.map(|key| crate::mcp::single_use_key(key, &parts, submission));
+        key
     });
-    let unchecked = |rejection| Received { sent: Sent::Unchecked, verdict: Err(rejection) };
+    let (key, refusal) = (key.as_ref(), refusal.or_else(|| (id.is_some() && key.is_none()).then(short_id)));
     if let Some(name) = write.and_then(|form| receipt::asked_for(&parts.headers, form.id.as_deref()?)) {
         context.receipt.get_or_init(|| name);
     }
     let received = match (refusal, submission) {
         (_, Ok(submission)) if is_another_visitors(context, &submission) => {
-            unchecked(refuse_as_stale(context, key.as_ref()).await)
+            refuse_as_stale(context, key).await.into()
         }
-        (Some(refusal), _) | (None, Err(refusal)) => {
-            unchecked(turn_away(context, key.as_ref(), refusal).await)
-        }
+        (Some(refusal), _) | (None, Err(refusal)) => turn_away(context, key, refusal).await.into(),
         (None, Ok(mut submission)) => {
             let checking = async {
                 if let Some(mut lookups) = Lookups::of(context, call.tool, &mut parts, state) {
@@ -116,7 +122,7 @@ pub(crate) async fn receive(
             match checking.await {
                 Ok((sent, submitted)) => {
                     let saves = call.is_write() && submitted.may_conflict();
-                    let received = decide(context, key.as_ref(), sent, submitted).await;
+                    let received = decide(context, &parts, key, sent, submitted).await;
                     if saves
                         && received.verdict.is_ok()
                         && let Some(loader) = context.site().loader(call.tool)
@@ -125,7 +131,7 @@ pub(crate) async fn receive(
                     }
                     received
                 }
-                Err(refusal) => unchecked(turn_away(context, key.as_ref(), refusal).await),
+                Err(refusal) => turn_away(context, key, refusal).await.into(),
             }
         }
     };
@@ -216,42 +222,64 @@ async fn run_checks(
 }
 
 /// Decides on checked input. From then on, forms show it.
-async fn decide(context: &Context, key: Option<&Key>, sent: Sent, submitted: Submitted) -> Received {
-    if submitted.is_unfinished() {
+async fn decide(
+    context: &Context,
+    parts: &Parts,
+    key: Option<&Key>,
+    sent: Sent,
+    mut submitted: Submitted,
+) -> Received {
+    let admitted = if submitted.is_unfinished() {
         // The first of two equal submissions may have made the second invalid.
-        if let Some(repeat @ (Obstacle::Answered(_) | Obstacle::Uncertain)) = obstacle(context, key).await {
-            return Received { sent: Sent::Unchecked, verdict: Err(reject_for(context, repeat).await) };
-        }
-        let errors = submitted.errors().clone();
-        context.scope.set_submitted(submitted);
-        return Received { sent, verdict: Err(Rejection::BadInput(errors)) };
-    }
-    #[cfg(feature = "mcp")]
-    match crate::mcp::admit(context, key, &submitted).await {
-        Ok(None) => {}
-        Ok(Some(refusal)) => {
-            return Received { sent: Sent::Unchecked, verdict: Err(turn_away(context, key, refusal).await) };
-        }
-        Err(error) => {
-            context.scope.set_submitted(submitted);
-            return Received { sent, verdict: Err(reject_for(context, error.into()).await) };
-        }
-    }
-    context.scope.set_submitted(submitted);
-    let Some(attempt) = &context.attempt else { return Received { sent, verdict: Ok(None) } };
-    let verdict = match attempt.begin(key).await {
-        Ok(claim) => Ok(claim),
-        Err(obstacle) => Err(reject_for(context, obstacle).await),
+        check_for_earlier(context, key.filter(|_| sent != Sent::Nothing)).await.map(|()| None)
+    } else {
+        admit(context, parts, key, &submitted).await
     };
+    let verdict = match admitted {
+        Ok(None) if submitted.is_unfinished() => Err(Rejection::BadInput(submitted.errors().clone())),
+        Ok(None) => Ok(()),
+        Ok(Some(refusal)) => return turn_away(context, key, refusal).await.into(),
+        Err(obstacle) if !obstacle.returns_form() => return reject_for(context, obstacle).await.into(),
+        Err(obstacle) => {
+            if obstacle.is_warning() {
+                submitted.start_anew();
+            }
+            context.scope.set_submitted(submitted);
+            return Received { sent, verdict: Err(reject_for(context, obstacle).await) };
+        }
+    };
+    context.scope.set_submitted(submitted);
     Received { sent, verdict }
+}
+
+/// Takes the right to run a write. It gives a refusal if the write's confirmation or link is no longer good.
+#[cfg_attr(not(feature = "mcp"), expect(unused_variables))]
+async fn admit(
+    context: &Context,
+    parts: &Parts,
+    key: Option<&Key>,
+    submitted: &Submitted,
+) -> Result<Option<Response>, Obstacle> {
+    let Some(attempt) = &context.attempt else { return Ok(None) };
+    #[cfg(feature = "mcp")]
+    if let Some(refusal) = crate::mcp::admit(context, parts, submitted).await? {
+        return Ok(Some(refusal));
+    }
+    attempt.begin(key).await.map(|()| None)
 }
 
 /// Sends a refusal, unless the submission turns out to be a repeat.
 async fn turn_away(context: &Context, key: Option<&Key>, refusal: Response) -> Rejection {
-    match obstacle(context, key).await {
-        Some(obstacle) => reject_for(context, obstacle).await,
-        None => Rejection::refusal(refusal).await,
+    match check_for_earlier(context, key).await {
+        // The refusal may say that the client has to sign in again. It is corrected to `unknown` later.
+        Ok(()) | Err(Obstacle::OtherClient) => Rejection::refusal(refusal).await,
+        Err(obstacle) => reject_for(context, obstacle).await,
     }
+}
+
+fn short_id() -> Response {
+    let text = "Not done. Without credentials, an Idempotency-Key needs at least 16 characters. Use a random one, such as a UUID.";
+    (StatusCode::BAD_REQUEST, Outcome::failed(text)).into_response()
 }
 
 /// A form that names nobody was rendered for a guest, or written by a program.
@@ -264,40 +292,34 @@ async fn refuse_as_stale(context: &Context, key: Option<&Key>) -> Rejection {
     let text =
         "Not done. Someone has signed in or out since this page was opened. Reload it, then try again.";
     let mut outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
-    if obstacle(context, key).await.is_some() {
+    if check_for_earlier(context, key).await.is_err() {
         outcome = maybe_done(outcome, context.locale());
     }
     Rejection::refusal((StatusCode::CONFLICT, outcome)).await
 }
 
-async fn obstacle(context: &Context, key: Option<&Key>) -> Option<Obstacle> {
-    context.attempt.as_ref()?.await_earlier(key?).await
+async fn check_for_earlier(context: &Context, key: Option<&Key>) -> Result<(), Obstacle> {
+    match &context.attempt {
+        Some(attempt) => attempt.check_for_earlier(key).await,
+        None => Ok(()),
+    }
 }
 
-/// If there is no answer to give, the form comes back with advice. It has a new submission id, so
-/// sending it again does run the write.
+/// If there is no answer to give, the form shows why.
 async fn reject_for(context: &Context, obstacle: Obstacle) -> Rejection {
-    let advise = |advice: &'static str| {
-        context.scope.reject(FieldError::from(advice).into());
-        translate(context.locale(), advice).into_owned()
-    };
-    match obstacle {
-        Obstacle::Answered(response) => Rejection::Repeat(response),
-        Obstacle::Uncertain => {
-            let mut text = advise(
-                "An earlier try has failed or not ended, and may have been done. Check, and if it was not, send this again.",
-            );
-            if context.call.is_some_and(|call| call.caller == Caller::Json) {
-                text += " Use a new Idempotency-Key for that.";
-            }
-            Rejection::Repeat(buffer(Outcome::unknown(text)).await)
-        }
-        Obstacle::Unavailable => {
-            let outcome =
-                Outcome::failed(advise("The server cannot take this at the moment. Try again shortly."));
-            Rejection::refusal((StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "5")], outcome)).await
-        }
+    if let Obstacle::Answered(response) = obstacle {
+        return Rejection::Repeat(response);
     }
+    let (status, mut outcome) = obstacle.explain(context.locale());
+    let code = if outcome.status == Status::Unknown { MAY_BE_DONE } else { "custom" };
+    context.scope.reject(FieldError::new(code, outcome.text.clone()).into());
+    if context.call.is_some_and(|call| call.caller == Caller::Json) && outcome.status == Status::Unknown {
+        let key = if obstacle.is_warning() { "a new" } else { "the same" };
+        outcome.text += &format!(" Use {key} Idempotency-Key for that.");
+    }
+    let wait = (status == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, "5")]);
+    let response = buffer((status, wait, outcome)).await;
+    if obstacle.is_warning() { Rejection::Repeat(response) } else { Rejection::Refusal(response) }
 }
 
 pub(crate) async fn buffer(response: impl IntoResponse) -> Box<http::Response<Bytes>> {

@@ -41,9 +41,7 @@ pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
     };
     let Some(json) = headers::encode_within_limit(write) else { return };
     let cookie = format!("{NAME}{destination}{json}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax");
-    // A repeat has it already, among the first answer's cookies.
-    let is_new = !headers.get_all(header::SET_COOKIE).iter().any(|known| *known == cookie);
-    if is_new && let Ok(cookie) = cookie.try_into() {
+    if let Ok(cookie) = cookie.try_into() {
         headers.append(header::SET_COOKIE, cookie);
     }
 }

@@ -77,14 +77,13 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
 
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
     let mut handled = Handled::new(context, call, response).await;
-    #[cfg(feature = "mcp")]
-    crate::mcp::hand_over::conclude(context, &handled.outcome).await;
     record::remember(context, call, &handled.outcome, &mut handled.parts.headers).await;
-    if let Some(claim) = context.claim() {
-        claim.save(&handled.outcome, &handled.parts, handled.content.bytes()).await;
-    }
-    if let Some(name) = context.receipt.get() {
-        receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers);
+    if let Some(attempt) = &context.attempt {
+        attempt.note_end(&handled.outcome, &handled.parts, handled.content.bytes(), context.locale());
+        match context.receipt.get() {
+            Some(name) => receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers),
+            None => attempt.count_click(&handled.outcome, &mut handled.parts),
+        }
     }
     failure::mark(&mut handled);
     let mut status = handled.outcome.status;

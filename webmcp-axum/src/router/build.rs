@@ -170,6 +170,7 @@ fn site<S: Clone + Send + Sync + 'static>(
         routes: routes.iter().cloned().map(own).collect(),
         store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
         writes: settings.writes.clone().unwrap_or_default(),
+        started: tokio::time::Instant::now(),
         settings,
     }
 }

@@ -28,6 +28,7 @@ pub(crate) struct Site {
     pub(super) routes: Vec<OwnRoute>,
     pub(crate) store: SharedStore,
     pub(crate) writes: Writes,
+    pub(crate) started: tokio::time::Instant,
 }
 
 pub(crate) struct ServedTool {

@@ -1,5 +1,6 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -7,61 +8,75 @@ use axum::BoxError;
 use axum::body::Bytes;
 use tokio::time::Instant;
 
-use super::Store;
-
-/// How the keys of the MCP endpoint's hand-overs start.
-pub(crate) const HAND_OVER_KEYS: &str = "webmcp:hand-over:";
-
-/// Values above this size have their own half of the capacity, so that they cannot push out the others.
-const LARGE: usize = 4 << 10;
-
-/// A value with longer than this to live never makes room. The record of a running write is one.
-const EXPENDABLE: Duration = Duration::from_secs(3600);
+use super::{SMALL_VALUE, Store};
 
 /// About what the two maps spend on an entry.
 const OVERHEAD: usize = 192;
 
-/// The default [`Store`], in this process's memory. Clones share their content.
+/// What stands in for a value that has made room.
+const DROPPED: Bytes = Bytes::from_static(b"dropped");
+
+/// The default [`Store`], in this process's memory, which a restart empties. Clones share their content.
 ///
-/// Half of its capacity is for values over 4 KiB, which are refused while that half is full. When the
-/// other half is full, its oldest values make room, except those with over an hour to live.
+/// Its capacity is for the answers to writes, of which the oldest make room for new ones. It goes on
+/// remembering that those writes ran, for one of them in each 40 bytes of its capacity or more.
 ///
-/// The MCP endpoint's hand-overs have the same capacity again, and never push anything out.
+/// Other values, such as the MCP endpoint's links, have the same capacity again. They stay until they
+/// expire, and new ones are refused while there is no room.
 #[derive(Clone)]
 pub struct MemoryStore(Arc<Mutex<Entries>>);
 
 struct Entries {
     by_key: HashMap<Arc<str>, Entry>,
-    small: Pool,
-    large: Pool,
-    hand_overs: Pool,
+    /// By `Kind`.
+    pools: [Pool; 4],
+    /// The older and the newer keys whose values have made room.
+    dropped: [Dropped; 2],
+    most_dropped: usize,
     /// How many values have been stored.
     count: u64,
 }
 
 struct Entry {
     value: Bytes,
-    ends: Instant,
-    number: u64,
+    kind: Kind,
+    /// When it expires, and its number.
+    place: (Instant, u64),
+}
+
+/// Each kind has its own room, so that a flood of one cannot push out or block another.
+#[derive(Clone, Copy)]
+enum Kind {
+    Inserted,
+    Put,
+    SmallAnswer,
+    LargeAnswer,
 }
 
 struct Pool {
-    /// Each value's key and end, by its number.
-    oldest_first: BTreeMap<u64, (Arc<str>, Instant)>,
+    by_end: BTreeMap<(Instant, u64), Arc<str>>,
     free_bytes: usize,
 }
 
+#[derive(Default)]
+struct Dropped {
+    hashes: HashSet<u64>,
+    /// When the last of them expires.
+    ends: Option<Instant>,
+}
+
 impl MemoryStore {
-    /// A store of 32 MiB.
+    /// A store of 32 MiB, which remembers at least 800,000 writes.
     pub fn new() -> Self {
         Self::with_capacity(32 << 20)
     }
 
-    /// A store that holds about this many bytes.
+    /// A store that holds about this many bytes of answers.
     pub fn with_capacity(bytes: usize) -> Self {
-        let pool = |free_bytes| Pool { oldest_first: BTreeMap::new(), free_bytes };
-        let (small, large, hand_overs) = (pool(bytes / 2), pool(bytes / 2), pool(bytes));
-        Self(Arc::new(Mutex::new(Entries { by_key: HashMap::new(), small, large, hand_overs, count: 0 })))
+        let pools = [bytes, bytes, bytes / 2, bytes / 2]
+            .map(|free_bytes| Pool { by_end: BTreeMap::new(), free_bytes });
+        let (by_key, dropped) = Default::default();
+        Self(Arc::new(Mutex::new(Entries { by_key, pools, dropped, most_dropped: bytes / 40, count: 0 })))
     }
 
     fn entries(&self) -> MutexGuard<'_, Entries> {
@@ -70,49 +85,69 @@ impl MemoryStore {
 }
 
 impl Entries {
-    fn pool(&mut self, key: &str, value: &[u8]) -> &mut Pool {
-        if key.starts_with(HAND_OVER_KEYS) {
-            &mut self.hand_overs
-        } else if value.len() > LARGE {
-            &mut self.large
-        } else {
-            &mut self.small
+    fn get(&self, key: &str) -> Option<Bytes> {
+        let now = Instant::now();
+        if let Some(entry) = self.by_key.get(key) {
+            return (entry.place.0 > now).then(|| entry.value.clone());
         }
+        let has_key =
+            |dropped: &Dropped| dropped.ends > Some(now) && dropped.hashes.contains(&self.hash(key));
+        self.dropped.iter().any(has_key).then_some(DROPPED)
     }
 
-    fn get(&self, key: &str) -> Option<&Bytes> {
-        self.by_key.get(key).filter(|entry| entry.ends > Instant::now()).map(|entry| &entry.value)
-    }
-
-    fn put(&mut self, key: &str, value: &[u8], ttl: Duration) -> Result<(), BoxError> {
+    fn put(&mut self, kind: Kind, key: &str, value: &[u8], ttl: Duration) -> Result<(), BoxError> {
         let now = Instant::now();
         let ends = now.checked_add(ttl).ok_or("the time to live is too long")?;
-        // Only an expired value makes room for a large one or a hand-over.
-        let horizon =
-            if value.len() > LARGE || key.starts_with(HAND_OVER_KEYS) { now } else { now + EXPENDABLE };
         let size = size(key, value);
-        while self.pool(key, value).free_bytes < size {
-            let oldest = self.pool(key, value).oldest_first.values().find(|(_, ends)| *ends <= horizon);
-            let (victim, _) = oldest.cloned().ok_or("the store in memory is full")?;
-            self.remove(&victim);
+        loop {
+            let pool = &self.pools[kind as usize];
+            let first = pool.by_end.first_key_value().map(|((ends, _), key)| (*ends, key.clone()));
+            match first {
+                Some((ends, key)) if ends <= now => self.remove(&key),
+                _ if pool.free_bytes >= size => break,
+                Some((ends, key)) if matches!(kind, Kind::SmallAnswer | Kind::LargeAnswer) => {
+                    self.drop_value(&key, ends)
+                }
+                _ => return Err("the store in memory is full".into()),
+            }
         }
         self.remove(key);
         self.count += 1;
-        let (key, number) = (Arc::<str>::from(key), self.count);
-        let pool = self.pool(&key, value);
+        let (key, place) = (Arc::<str>::from(key), (ends, self.count));
+        let pool = &mut self.pools[kind as usize];
         pool.free_bytes -= size;
-        pool.oldest_first.insert(number, (key.clone(), ends));
+        pool.by_end.insert(place, key.clone());
         // A copy, since the caller's buffer may be larger than what is counted here.
-        self.by_key.insert(key, Entry { value: Bytes::copy_from_slice(value), ends, number });
+        self.by_key.insert(key, Entry { value: Bytes::copy_from_slice(value), kind, place });
         Ok(())
     }
 
     fn remove(&mut self, key: &str) {
-        if let Some(Entry { value, number, .. }) = self.by_key.remove(key) {
-            let pool = self.pool(key, &value);
-            pool.oldest_first.remove(&number);
+        if let Some(Entry { value, kind, place }) = self.by_key.remove(key) {
+            let pool = &mut self.pools[kind as usize];
+            pool.by_end.remove(&place);
             pool.free_bytes += size(key, &value);
         }
+    }
+
+    fn drop_value(&mut self, key: &str, ends: Instant) {
+        self.remove(key);
+        let (hash, [older, newer]) = (self.hash(key), &mut self.dropped);
+        let has_expired = older.ends <= Some(Instant::now());
+        if has_expired || newer.hashes.len() >= self.most_dropped {
+            if !has_expired {
+                tracing::warn!(
+                    "the store in memory forgets writes before their day is over; give it more capacity, or use another store"
+                );
+            }
+            *older = std::mem::take(newer);
+        }
+        newer.hashes.insert(hash);
+        newer.ends = newer.ends.max(Some(ends));
+    }
+
+    fn hash(&self, key: &str) -> u64 {
+        self.by_key.hasher().hash_one(key)
     }
 }
 
@@ -126,20 +161,25 @@ impl Store for MemoryStore {
         if entries.get(key).is_some() {
             return Ok(false);
         }
-        entries.put(key, &value, ttl).map(|()| true)
+        entries.put(Kind::Inserted, key, &value, ttl).map(|()| true)
     }
 
     async fn get(&self, key: &str) -> Result<Option<Bytes>, BoxError> {
-        Ok(self.entries().get(key).cloned())
+        Ok(self.entries().get(key))
     }
 
     async fn put(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {
-        self.entries().put(key, &value, ttl)
+        self.entries().put(Kind::Put, key, &value, ttl)
     }
 
     async fn remove(&self, key: &str) -> Result<(), BoxError> {
         self.entries().remove(key);
         Ok(())
+    }
+
+    async fn put_expendable(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {
+        let kind = if value.len() > SMALL_VALUE { Kind::LargeAnswer } else { Kind::SmallAnswer };
+        self.entries().put(kind, key, &value, ttl)
     }
 }
 

@@ -11,8 +11,6 @@ use axum::BoxError;
 use axum::body::Bytes;
 use futures_util::future::BoxFuture;
 
-#[cfg(feature = "mcp")]
-pub(crate) use self::memory::HAND_OVER_KEYS;
 pub use self::memory::MemoryStore;
 #[cfg(feature = "redis")]
 pub use self::redis::RedisStore;
@@ -50,7 +48,22 @@ pub trait Store: Send + Sync + 'static {
 
     /// Removes the key's value, if it has one.
     fn remove(&self, key: &str) -> impl Future<Output = Result<(), BoxError>> + Send;
+
+    /// Like `put`, for a value whose key matters most. To make room, a store may replace the value with any
+    /// other that is not empty.
+    #[doc(hidden)]
+    fn put_expendable(
+        &self,
+        key: &str,
+        value: Bytes,
+        ttl: Duration,
+    ) -> impl Future<Output = Result<(), BoxError>> + Send {
+        self.put(key, value, ttl)
+    }
 }
+
+/// No store refuses a value of this size for being large.
+pub(crate) const SMALL_VALUE: usize = 4 << 10;
 
 pub(crate) type SharedStore = Arc<dyn DynStore>;
 
@@ -60,7 +73,10 @@ type Pending<'a, T> = BoxFuture<'a, Result<T, BoxError>>;
 pub(crate) trait DynStore: Send + Sync {
     fn insert<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, bool>;
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<Bytes>>;
+    #[cfg(feature = "mcp")]
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
+    fn put_expendable<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
+    #[cfg(feature = "mcp")]
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()>;
 }
 
@@ -73,10 +89,16 @@ impl<S: Store> DynStore for S {
         Box::pin(Store::get(self, key))
     }
 
+    #[cfg(feature = "mcp")]
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()> {
         Box::pin(Store::put(self, key, value, ttl))
     }
 
+    fn put_expendable<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()> {
+        Box::pin(Store::put_expendable(self, key, value, ttl))
+    }
+
+    #[cfg(feature = "mcp")]
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()> {
         Box::pin(Store::remove(self, key))
     }

@@ -98,7 +98,17 @@ impl McpClient {
         tools.map(|tool| (tool["name"].as_str().unwrap_or_default().into(), tool.clone())).collect()
     }
 
+    /// A result with state and no question asks for the same message again, with that state.
     async fn send(&self, method: &str, mut params: Value, capabilities: Value) -> Value {
+        let result = self.post(method, params.clone(), &capabilities).await;
+        if result["resultType"] != "input_required" || result.get("inputRequests").is_some() {
+            return result;
+        }
+        params["requestState"] = result["requestState"].clone();
+        self.post(method, params, &capabilities).await
+    }
+
+    async fn post(&self, method: &str, mut params: Value, capabilities: &Value) -> Value {
         let mut request = Request::post(&self.path)
             .header("host", "localhost")
             .header("accept", "application/json, text/event-stream")

@@ -113,9 +113,7 @@ fn multipart(entries: &Entries) -> (String, Vec<u8>) {
 }
 
 pub(super) fn random_id() -> String {
-    use std::hash::{BuildHasher, RandomState};
-    let state = RandomState::new();
-    format!("{:016x}{:016x}", state.hash_one(0), state.hash_one(1))
+    format!("{}{:031x}", webmcp_core::server::SUBMISSION_ID_START, rand::random::<u128>() >> 4)
 }
 
 /// Clones share their cookies.

@@ -8,10 +8,10 @@ const REMEMBERED = 20;
 /** Pairs of the id that a form was rendered with and its current one. @type {Stored<Pairs>} */
 const renewals = stored("sessionStorage", "ids");
 
-/** `randomUUID` needs a secure context, and the bridge does not. */
+/** It starts as the server's own do. `randomUUID` needs a secure context, and the bridge does not. */
 export function randomId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  const bytes = crypto.getRandomValues(new Uint8Array(31));
+  return "w" + [...bytes].map((byte) => (byte % 16).toString(16)).join("");
 }
 
 /**

@@ -7,6 +7,7 @@ use maud::{Markup, Render, html};
 use super::html::{Attributes, Tag};
 use super::rendering::Rendering;
 use super::{BoundField, BoundOption};
+use crate::error::MAY_BE_DONE;
 use crate::input::Change;
 use crate::locale::fill;
 
@@ -123,10 +124,13 @@ impl Rendering<'_> {
         // Custom checks run after the rules, so their errors come out of turn.
         let mut errors: Vec<_> = self.errors.iter().collect();
         errors.sort_by_cached_key(|error| specs.position_of(error.field()));
+        let may_be_done = errors.iter().any(|error| error.code() == MAY_BE_DONE);
+        let heading =
+            if may_be_done { "Before you send this again:" } else { "The form was not sent. Please check:" };
         let mut tag = Tag::open_with(out, "div", extra);
         tag.class("webmcp-summary").set("role", "alert").set("tabindex", "-1").flag("autofocus", true);
         tag.around(html! {
-            p { (self.translate("The form was not sent. Please check:")) }
+            p { (self.translate(heading)) }
             ul {
                 @for error in errors {
                     @if let Some(label) = specs.label_of(error.field()) {

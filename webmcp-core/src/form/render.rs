@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use compact_str::format_compact;
 use foldhash::HashMap;
 use maud::{Markup, Render};
 use serde::Serialize;
@@ -15,6 +16,7 @@ use super::{Layout, Loaded, Privacy, history};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{Echo, Row, Shown, Submitted};
 use crate::json::to_inert;
+use crate::protocol::SUBMISSION_ID_START;
 use crate::setup::Tailored;
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
@@ -129,7 +131,7 @@ impl Draft<'_> {
         }
         let without_left_out = left_out.remove_from(&prepared.specs);
         let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
-        self.write_hidden_fields(out, &resolved, &id, &offered.specs);
+        self.write_hidden_fields(out, &resolved, &id, &offered.specs, submitted.as_deref());
         history::fill_in_digest(out, start, &scope.hidden);
         let marker = Marker {
             kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
@@ -179,12 +181,6 @@ impl Draft<'_> {
         self.scope.visitor.clone().filter(|_| !self.tool.info.is_get())
     }
 
-    /// A form that was handed over stays so while it comes back with errors, in whichever page.
-    fn hand_over(&self, id: &str) -> Option<String> {
-        let submitted = self.scope.show_submission(self.tool, id, self.setup.as_deref())?;
-        submitted.echo.hand_over.clone().filter(|_| submitted.is_unfinished())
-    }
-
     fn privacy(&self, resolved: &Resolved<'_>) -> Privacy {
         let is_personal =
             resolved.setup.is_some() || !self.echo.hidden.is_empty() || self.visitor().is_some();
@@ -211,11 +207,21 @@ impl Draft<'_> {
         tag.end();
     }
 
-    fn write_hidden_fields(&self, out: &mut String, resolved: &Resolved<'_>, id: &str, specs: &Specs) {
+    fn write_hidden_fields(
+        &self,
+        out: &mut String,
+        resolved: &Resolved<'_>,
+        id: &str,
+        specs: &Specs,
+        submitted: Option<&Submitted>,
+    ) {
         for (name, value) in self.hidden_fields(resolved) {
             hidden_input(out, name, value);
         }
-        let mut echo = Echo { visitor: self.visitor(), hand_over: self.hand_over(id), ..self.echo.clone() };
+        // A form that comes back is still the same submission and the same hand-over, in whichever page.
+        let returned = submitted.filter(|submitted| submitted.is_unfinished());
+        let hand_over = returned.and_then(|returned| returned.echo.hand_over.clone());
+        let mut echo = Echo { visitor: self.visitor(), hand_over, ..self.echo.clone() };
         if id != self.tool.info.name || !echo.is_empty() {
             echo.id = Some(id.into());
             hidden_input(out, "_form", &to_json(&echo));
@@ -225,7 +231,8 @@ impl Draft<'_> {
         }
         if self.tool.info.is_write() {
             let [high, low] = self.identity().submission_id;
-            hidden_input(out, "_id", &format!("{high:016x}{low:016x}"));
+            let new = || format_compact!("{SUBMISSION_ID_START}{:015x}{low:016x}", high >> 4);
+            hidden_input(out, "_id", &returned.and_then(|returned| returned.id.clone()).unwrap_or_else(new));
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use compact_str::CompactString;
+
 use super::edit::{self, Edit};
 use super::{Echo, Submission, inapplicable, patch};
 use crate::Field;
@@ -19,6 +21,8 @@ pub struct Submitted {
     pub(crate) tailored: Option<Arc<Tailored>>,
     pub(crate) values: Value,
     pub(crate) echo: Echo,
+    /// The submission id, which the form keeps when it comes back.
+    pub(crate) id: Option<CompactString>,
     pub(crate) errors: Errors,
     pub(super) mode: Mode,
     /// The visitor is not done with the form, so it shows their values even without errors.
@@ -58,6 +62,11 @@ impl Submitted {
         }
         errors.translate(locale);
         self.errors.append_under(errors, &Path::Root);
+    }
+
+    /// Makes sending the form again a new submission, of which no hand-over knows.
+    pub fn start_anew(&mut self) {
+        (self.id, self.echo.hand_over) = (None, None);
     }
 
     /// Drops the errors of a form that nobody has tried to submit yet.
@@ -124,7 +133,9 @@ impl Submission {
         let mode = Mode { whole: self.is_whole, dry_run };
         let has_stored = tailored.is_some() && specs.has_stored();
         let edit = has_stored.then(|| Box::new(Edit::resolve(specs, &mut self, mode, tool.info.is_write())));
-        let Submission { mut values, mut arguments, mut errors, echo, before_keeping, moved_rows, .. } = self;
+        let Submission {
+            mut values, mut arguments, mut errors, echo, id, before_keeping, moved_rows, ..
+        } = self;
         if !has_stored {
             patch::apply(specs, &mut values, &mut arguments, &Value::Absent, &mut errors);
             if before_keeping.is_some() {
@@ -144,6 +155,7 @@ impl Submission {
             tailored,
             values,
             echo,
+            id,
             errors,
             mode,
             is_excused: false,

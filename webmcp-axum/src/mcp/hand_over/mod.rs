@@ -1,36 +1,35 @@
 //! A call that a person finishes on the site's own form.
 //!
-//! The client gets a link to a [`page`]. That page's form goes to the tool's ordinary route and names the
-//! hand-over, so its [`submission`] uses the link up. The client asks for the [`outcome`].
+//! The client gets a [`link`] to a [`page`]. That page's form goes to the tool's ordinary route and names the
+//! hand-over, so the record of its write is the link's too. The client asks for the [`outcome`].
 
+mod link;
 mod outcome;
 mod page;
-mod record;
-mod submission;
-
-use std::time::SystemTime;
+mod room;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use webmcp_core::server::{fill, translate};
 use webmcp_core::{Locale, Status};
 
+pub(super) use link::{admit, browser, key};
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
 pub(super) use page::for_people;
 pub(crate) use page::{HandOverPage, with_decline};
-pub(super) use submission::take;
-pub(crate) use submission::{Taken, conclude};
+pub(super) use room::Links;
 
-use self::record::{HandOver, Prepared};
+use self::link::{HandOver, Prepared};
 use super::call::store_failed;
 use super::dispatch::Target;
 use super::exchange::Exchange;
 use crate::Outcome;
+use crate::once::now;
 use crate::outcome::Reason;
 
 /// Where the page is, beneath its tool's path.
 pub(crate) const PAGE: &str = "/_confirm";
 
-/// With the number of hand-overs, this bounds what callers can put in the store.
+/// Longer arguments are not kept.
 const LARGEST_ARGUMENTS: usize = 16 << 10;
 
 /// Keeps a valid call for the person, and says how to reach it.
@@ -51,20 +50,12 @@ pub(super) async fn begin(
         tool: tool.info.name.into(),
         endpoint: exchange.urls.path(),
         visitor: visitor.map(Into::into),
-        expires: SystemTime::now() + mcp.lifetime,
+        expires: now() + mcp.lifetime,
         path,
         arguments,
     };
-    match HandOver::keep(&exchange.site.store, prepared, mcp.guest_hand_overs).await {
-        Ok(Some(id)) => awaiting(address(&tool_url, &id), locale),
-        Ok(None) => {
-            tracing::warn!(
-                tool = tool.info.name,
-                "too many hand-overs are waiting; see `Mcp::guest_hand_overs`"
-            );
-            let text = "Not done. Too many calls are waiting to be confirmed. Try again later.";
-            Outcome::failed(translate(locale, text)).because(Reason::RateLimited)
-        }
+    match HandOver::keep(&exchange.site.store, mcp, prepared).await {
+        Ok(id) => awaiting(address(&tool_url, &id), locale),
         Err(error) => store_failed(&error, locale),
     }
 }

@@ -4,13 +4,14 @@ use serde_json::{Value, json};
 use webmcp_core::server::translate;
 use webmcp_core::{Errors, FieldError, Locale, Status};
 
-use super::record::{HandOver, Progress};
+use super::link::HandOver;
 use super::{address, awaiting, id_in};
 use crate::Outcome;
-use crate::mcp::call::{Answer, declined, store_failed};
+use crate::mcp::call::{Answer, cannot_tell, declined};
 use crate::mcp::dispatch::{Step, Target};
 use crate::mcp::exchange::Exchange;
 use crate::mcp::members::Members;
+use crate::once::{Record, State};
 use crate::outcome::Reason;
 
 pub(in crate::mcp) const OUTCOME_TOOL: &str = "get_call_outcome";
@@ -51,7 +52,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
     };
     let found = match HandOver::find(&exchange.site.store, &id).await {
         Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
-        Err(error) => return exchange.say(&cannot_tell(&error, locale), locale),
+        Err(error) => return exchange.say(&cannot_tell(error, locale), locale),
     };
     let Some((tool, hand_over)) = found.and_then(|found| Some((exchange.mcp.tool(&found.call.tool)?, found)))
     else {
@@ -68,31 +69,41 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
     if !hand_over.is_for(asker.visitor()) {
         return exchange.say(&not_known(locale), locale);
     }
-    let outcome = match hand_over.progress(&exchange.site.store).await {
-        Ok(Some(Progress::Ended(json))) => return exchange.finish(json),
-        Ok(Some(Progress::Declined)) => declined(locale),
-        Ok(Some(Progress::Submitted(_))) => Outcome::unknown(translate(
-            locale,
-            "The visitor has submitted the form, and no outcome is known yet. Ask again shortly.",
-        )),
-        Ok(None) if hand_over.has_expired() => Outcome::new(
-            Status::Cancelled,
-            translate(locale, "The link has expired unused. Nothing was done."),
-        ),
-        Ok(None) => awaiting(address(&[exchange.mcp.origin.as_str(), &target.path].concat(), &id), locale),
-        Err(error) => cannot_tell(&error, locale),
+    let origin = &exchange.mcp.origin;
+    let outcome = match hand_over.record(&exchange.site).await {
+        Ok(Some(record)) => {
+            let outcome = of_record(&hand_over, &record, locale);
+            Outcome { url: outcome.url.as_ref().map(|url| origin.resolve(&target.path, url)), ..outcome }
+        }
+        Ok(None) => awaiting(address(&[origin.as_str(), &target.path].concat(), &id), locale),
+        Err(error) => cannot_tell(error, locale),
     };
     exchange.say(&outcome, locale)
+}
+
+fn of_record(hand_over: &HandOver, record: &Record, locale: Option<&Locale>) -> Outcome {
+    let (status, text) = match (&record.state, record.outcome()) {
+        (State::Declined, _) => return declined(locale),
+        (State::Expired, _) => (Status::Cancelled, "The link has expired unused. Nothing was done."),
+        (State::Running, _) => (
+            Status::Unknown,
+            "The visitor has submitted the form, and no outcome is known yet. Ask again shortly.",
+        ),
+        (_, Some(outcome)) if hand_over.call.visitor.is_some() => return outcome,
+        // Anyone can make a guest's link and send it to someone, whose data they must not get.
+        (_, Some(outcome)) => {
+            (outcome.status, "The form was submitted. Only the person who submitted it can see the details.")
+        }
+        (_, None) => {
+            (Status::Unknown, "The form was submitted, and may have been done. Check before repeating it.")
+        }
+    };
+    Outcome::new(status, translate(locale, text))
 }
 
 fn id_in_link(json: &str) -> Result<String, FieldError> {
     let url: String = serde_json::from_str(json).unwrap_or_default();
     id_in(&url).map(Into::into).ok_or_else(|| FieldError::new("format", "must be the link that a call gave"))
-}
-
-/// `failed` would be read as the outcome of the call.
-fn cannot_tell(error: &axum::BoxError, locale: Option<&Locale>) -> Outcome {
-    Outcome { status: Status::Unknown, ..store_failed(error, locale) }
 }
 
 fn not_known(locale: Option<&Locale>) -> Outcome {

@@ -7,7 +7,7 @@ use axum::handler::Handler;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::map_response;
-use axum::response::{Html, IntoResponse, Response};
+use axum::response::{AppendHeaders, Html, IntoResponse, Response};
 use axum::{Extension, Router};
 use futures_util::future::BoxFuture;
 use maud::{Markup, html};
@@ -15,12 +15,13 @@ use webmcp_core::Status;
 use webmcp_core::generated::humanize;
 use webmcp_core::server::{Submitted, Urls as _, fill, translate};
 
-use super::record::{HandOver, Progress};
-use super::submission::{Closed, find};
+use super::link::{COOKIE, Closed, HandOver, browser, key};
 use super::{address, id_in};
 use crate::call::Caller;
+use crate::mcp::random_id;
+use crate::once::{Obstacle, Record, State};
 use crate::request::{Context, DryRun, Rejection, receive};
-use crate::{Call, respond};
+use crate::{Call, Outcome, headers, respond};
 
 /// Like the dry run, it runs the handler's other extractors and cannot call the handler.
 #[derive(Clone)]
@@ -50,10 +51,9 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for HandOverPage<S> {
             let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
                 return StatusCode::INTERNAL_SERVER_ERROR.into_response();
             };
-            self.answer(&context, call, parts, &state).await.unwrap_or_else(|closed| {
-                let (status, outcome) = closed.explain(&context);
-                (status, page(&context, call, Status::Failed, status_line(&outcome.text))).into_response()
-            })
+            self.answer(&context, call, parts, &state)
+                .await
+                .unwrap_or_else(|closed| message(&context, call, closed.explain(&context)))
         })
     }
 }
@@ -67,27 +67,64 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
         state: &S,
     ) -> Result<Response, Closed> {
         let requested = parts.uri.to_string();
-        let found = find(context, id_in(&requested).unwrap_or_default()).await;
+        let found = HandOver::of_request(context, id_in(&requested).unwrap_or_default()).await;
         // A guard that sends a guest to sign in is more use to them than hearing that the link is another's.
-        if matches!(found, Ok((_, None)) | Err(Closed::OtherVisitor))
+        if matches!(found, Err(Closed::OtherVisitor))
             && let Err(refusal) = (self.0.admit)(&mut parts, state).await
         {
             return Ok(refusal);
         }
-        match found? {
-            (_, Some(progress)) => Err(Closed::of(&progress)),
-            (hand_over, None) if parts.method == Method::POST => decline(context, call, &hand_over).await,
-            (hand_over, None) => Ok(show(context, call, parts, state, &hand_over).await),
+        let hand_over = found?;
+        if let Some(record) = hand_over.record(context.site()).await? {
+            return Ok(ended(context, call, &parts, &hand_over, record));
         }
+        if let Err(refusal) = (self.0.admit)(&mut parts, state).await {
+            return Ok(refusal);
+        }
+        if parts.method == Method::POST {
+            let record = hand_over.close(context.site(), State::Declined).await?;
+            let is_declined = matches!(record.state, State::Declined);
+            let page = ended(context, call, &parts, &hand_over, record);
+            return Ok((if is_declined { StatusCode::OK } else { page.status() }, page).into_response());
+        }
+        let cookie = headers::cookie(&parts.headers, COOKIE).map_or_else(random_id, Into::into);
+        let cookie = format!("{COOKIE}{cookie}; Path=/; Max-Age=86400; HttpOnly; SameSite=Lax");
+        let page = show(context, call, parts, state, &hand_over).await;
+        Ok((AppendHeaders([(header::SET_COOKIE, cookie)]), page).into_response())
     }
 }
 
-async fn decline(context: &Arc<Context>, call: Call, hand_over: &HandOver) -> Result<Response, Closed> {
-    if !hand_over.start(&context.site().store, &Progress::Declined).await? {
-        return Err(Closed::Used);
+/// What became of a link. Only whoever submitted it sees the result, since its client has the link too.
+fn ended(
+    context: &Arc<Context>,
+    call: Call,
+    parts: &Parts,
+    hand_over: &HandOver,
+    record: Record,
+) -> Response {
+    let (visitor, locale) = (context.visit.visitor.as_deref(), context.locale());
+    let is_submitter = hand_over.call.visitor.is_some() || record.is_from(visitor, &browser(&parts.headers));
+    let result = record.outcome().filter(|outcome| is_submitter && outcome.status == Status::Ok);
+    if let Some((result, mcp)) = result.zip(context.site().settings.mcp.as_ref()) {
+        let content = html! {
+            p.webmcp-notice { (Obstacle::Used.explain(locale).1.text) }
+            (status_line(&result.text))
+            @if let Some(url) = &result.url {
+                p { a href=(mcp.origin.resolve(&hand_over.call.path, url)) { (translate(locale, "See the result")) } }
+            }
+        };
+        return page(context, call, Status::Ok, content);
     }
-    let (_, outcome) = Closed::Declined.explain(context);
-    Ok(page(context, call, Status::Cancelled, status_line(&outcome.text)))
+    let (_, mut outcome) = key(&hand_over.id).obstacle(record).explain(locale);
+    if outcome.status == Status::Unknown {
+        let text = "This form has been submitted, and may have been done. Check that before you ask your assistant for a new link.";
+        outcome.text = translate(locale, text).into();
+    }
+    message(context, call, (StatusCode::GONE, outcome))
+}
+
+fn message(context: &Arc<Context>, call: Call, (status, outcome): (StatusCode, Outcome)) -> Response {
+    (status, page(context, call, outcome.status, status_line(&outcome.text))).into_response()
 }
 
 /// Checks the arguments again, so that the form has today's choices and errors.

@@ -129,7 +129,8 @@ function showFailure({ dialog, form, notice, cancel, confirm }, outcome, { mayRe
 
 /**
  * Sends a call with one submission id, however often the visitor tries. Only once the server has said of a
- * repeat that it does not know either, and the visitor has been told so, does the next try run anew.
+ * repeat that it does not know either, and the visitor has been told so, does the next try run anew. A server
+ * that asks for a later try may know by then.
  * @param {(id: string) => Promise<Answer>} send
  * @returns {() => Promise<Result>}
  */
@@ -139,7 +140,7 @@ function sender(send) {
   return async () => {
     const answer = await send(id);
     const isUnknown = statusOf(answer.result) === "unknown";
-    const startsAnew = isRepeat && isUnknown && answer.fromRouter;
+    const startsAnew = isRepeat && isUnknown && answer.fromRouter && !answer.result.structuredContent.retry_after;
     if (startsAnew) id = randomId();
     isRepeat = !startsAnew && (isRepeat || isUnknown);
     return answer.result;

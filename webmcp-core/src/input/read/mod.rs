@@ -58,6 +58,11 @@ impl Submission {
         }
     }
 
+    /// The id of the MCP client's call that the form finishes.
+    pub fn hand_over(&self) -> Option<&str> {
+        self.echo.hand_over.as_deref()
+    }
+
     /// The digest of the visitor for whom the form was rendered.
     pub fn visitor(&self) -> Option<&str> {
         self.echo.visitor.as_deref()

@@ -1,0 +1,179 @@
+//! What a link stands for: a call that never changes, and the record of the one write that it allows.
+
+use std::time::{Duration, SystemTime};
+
+use axum::BoxError;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use webmcp_core::server::{Urls as _, translate};
+
+use super::LARGEST_ARGUMENTS;
+use crate::digest::Digest;
+use crate::mcp::{Mcp, random_id};
+use crate::once::{self, Key, Obstacle, Record, State, now};
+use crate::request::Context;
+use crate::router::Site;
+use crate::store::SharedStore;
+use crate::{Outcome, headers};
+
+const FORMAT: &[u8] = b"1 ";
+
+/// An id is this many digits, which name the call in the store, and then a secret.
+const NAME_LENGTH: usize = 16;
+
+/// How long after its link has expired a client can still learn what became of a call.
+const KEPT_AFTER: Duration = Duration::from_secs(30 * 60);
+
+const LINKS_OF_A_VISITOR: usize = 100;
+
+/// About what a link costs the store beside its arguments.
+const OVERHEAD: usize = 512;
+
+/// Tells the browser that has submitted a guest's link from others who have the link.
+pub(super) const COOKIE: &str = "webmcp_link=";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Prepared {
+    pub(super) tool: String,
+    pub(super) path: String,
+    pub(super) arguments: String,
+    /// The path of the endpoint that was called, which may be one tenant's.
+    pub(super) endpoint: String,
+    pub(super) visitor: Option<String>,
+    pub(super) expires: SystemTime,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct HandOver {
+    pub(super) id: String,
+    pub(super) call: Prepared,
+}
+
+/// Why a link is not this request's to use.
+pub(super) enum Closed {
+    Unknown,
+    OtherVisitor,
+    StoreFailed(BoxError),
+}
+
+impl From<BoxError> for Closed {
+    fn from(error: BoxError) -> Self {
+        Self::StoreFailed(error)
+    }
+}
+
+impl Closed {
+    pub(super) fn explain(self, context: &Context) -> (StatusCode, Outcome) {
+        let say = |text| translate(context.locale(), text);
+        match self {
+            Self::Unknown => {
+                let text = "This link has expired or is incomplete, and may have been used. Check that before you ask your assistant for a new one.";
+                (StatusCode::GONE, Outcome::unknown(say(text)))
+            }
+            Self::OtherVisitor => {
+                let text = "This link is for another account. Sign in to that one first.";
+                (StatusCode::FORBIDDEN, Outcome::failed(say(text)))
+            }
+            Self::StoreFailed(error) => Obstacle::from(error).explain(context.locale()),
+        }
+    }
+}
+
+impl HandOver {
+    /// Gives the id.
+    pub(super) async fn keep(store: &SharedStore, mcp: &Mcp, call: Prepared) -> Result<String, BoxError> {
+        let id = [&random_id()[..NAME_LENGTH], &random_id()].concat();
+        let (name, ends) = (name(&id), call.expires + KEPT_AFTER);
+        let links = if call.visitor.is_some() { LINKS_OF_A_VISITOR } else { mcp.guest_hand_overs };
+        let limit = links.saturating_mul(LARGEST_ARGUMENTS + OVERHEAD);
+        let size = call.arguments.len() + call.path.len() + OVERHEAD;
+        for old in mcp.links.add(call.visitor.clone(), (name.clone(), size), ends, limit) {
+            store.remove(&old).await?;
+        }
+        let hand_over = Self { id, call };
+        let bytes = [FORMAT, &serde_json::to_vec(&hand_over)?].concat();
+        store.put(&name, bytes.into(), ends.duration_since(now())?).await?;
+        Ok(hand_over.id)
+    }
+
+    pub(super) async fn find(store: &SharedStore, id: &str) -> Result<Option<Self>, BoxError> {
+        if !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(None);
+        }
+        let Some(bytes) = store.get(&name(id)).await? else { return Ok(None) };
+        let json = bytes.strip_prefix(FORMAT).ok_or("a hand-over has an unknown format")?;
+        // Comparing digests takes no longer for a guess that is nearly right.
+        Ok(Some(serde_json::from_slice::<Self>(json)?).filter(|found| digest(&found.id) == digest(id)))
+    }
+
+    /// The hand-over with this id, if it is for this request's tool, path and visitor.
+    pub(super) async fn of_request(context: &Context, id: &str) -> Result<Self, Closed> {
+        let tool = context.call.ok_or(Closed::Unknown)?.tool;
+        let hand_over = Self::find(&context.site().store, id).await?.ok_or(Closed::Unknown)?;
+        let Prepared { tool: name, path, .. } = &hand_over.call;
+        if name != tool.info.name || context.urls.action(tool, &[]).as_ref() != Ok(path) {
+            return Err(Closed::Unknown);
+        }
+        if !hand_over.is_for(context.visit.visitor.as_deref()) {
+            return Err(Closed::OtherVisitor);
+        }
+        Ok(hand_over)
+    }
+
+    /// A link that was made for a guest is anyone's.
+    pub(super) fn is_for(&self, visitor: Option<&str>) -> bool {
+        self.call.visitor.as_deref().is_none_or(|own| Some(own) == visitor)
+    }
+
+    /// `None` while the link is waiting.
+    pub(super) async fn record(&self, site: &Site) -> Result<Option<Record>, BoxError> {
+        match once::find(site, &key(&self.id)).await? {
+            // Closing it stops a submission that is still on its way, so that "nothing was done" stays true.
+            None if self.call.expires <= now() => self.close(site, State::Expired).await.map(Some),
+            found => Ok(found),
+        }
+    }
+
+    /// Ends the link without a write, unless it has ended already.
+    pub(super) async fn close(&self, site: &Site, state: State) -> Result<Record, BoxError> {
+        self.finish(site);
+        once::close(site, &key(&self.id), state).await
+    }
+
+    fn finish(&self, site: &Site) {
+        if let Some(mcp) = &site.settings.mcp {
+            mcp.links.finish(&self.call.visitor, &name(&self.id));
+        }
+    }
+}
+
+/// Gives a refusal for a write that is about to run, if its form's link is not this visitor's for this tool.
+pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<Response>, Obstacle> {
+    match HandOver::of_request(context, id).await {
+        // The write then finds the link closed, or finds its own first try.
+        Ok(hand_over) if hand_over.call.expires <= now() => _ = hand_over.record(context.site()).await?,
+        Ok(hand_over) => hand_over.finish(context.site()),
+        Err(Closed::StoreFailed(error)) => return Err(error.into()),
+        Err(closed) => return Ok(Some(closed.explain(context).into_response())),
+    }
+    Ok(None)
+}
+
+/// Finds the record of a link's write.
+pub(in crate::mcp) fn key(id: &str) -> Key {
+    Key::single_use(["webmcp:hand-over:", &digest(id)].concat())
+}
+
+/// A digest of the cookie that a link's page has set, or `""`.
+pub(in crate::mcp) fn browser(headers: &HeaderMap) -> String {
+    Digest::of_secrets(headers::cookie(headers, COOKIE))
+}
+
+fn name(id: &str) -> String {
+    ["webmcp:hand-over:", id.get(..NAME_LENGTH).unwrap_or_default()].concat()
+}
+
+fn digest(id: &str) -> String {
+    Digest::new("hand-over").add(id).finish()
+}
