@@ -1,7 +1,7 @@
 //! The reservation through the MCP endpoint, and through a hand-written rmcp server.
 
 use axum::Router;
-use axum::body::{Body, to_bytes};
+use axum::body::{Body, Bytes, to_bytes};
 use axum::http::Request;
 use serde_json::Value;
 use tokio::runtime::{Builder, Runtime};
@@ -11,11 +11,12 @@ use webmcp_axum::{Mcp, Settings};
 use crate::by_hand;
 use crate::http::{WRK_ROUNDS, serve, wrk};
 use crate::library::{self, Reserve};
-use crate::sample::{HOST, JSON, ORIGIN};
+use crate::sample::{HOST, JSON, ORIGIN, between};
 use crate::timing::{Target, compare_rates, heading, row};
 
 const TARGET: Target = Target::AtLeast(0.8);
 const REVISIONS: [&str; 2] = ["2026-07-28", "2025-11-25"];
+const STATE: &str = r#""requestState":""#;
 
 pub fn in_process() {
     heading("MCP calls a second, without sockets", "by hand", "library");
@@ -36,7 +37,7 @@ pub fn over_loopback() {
     for call in REVISIONS.map(Call::new) {
         let script = call.script();
         let [theirs, ours] = apps(&call).map(|app| format!("http://{}/mcp", serve(app)));
-        let rounds = (0..WRK_ROUNDS).map(|_| (wrk(&theirs, &script), wrk(&ours, &script)));
+        let rounds = (0..WRK_ROUNDS).map(|_| (wrk(&theirs, &script), wrk(&ours, &script) / call.messages));
         row(&call.name, TARGET, rounds.collect(), |rate| format!("{rate:.0}"));
     }
 }
@@ -59,6 +60,8 @@ struct Call {
     name: String,
     headers: [(&'static str, &'static str); 6],
     body: String,
+    /// How many the library needs. The current revision first gets a submission id for its write.
+    messages: f64,
 }
 
 impl Call {
@@ -71,6 +74,7 @@ impl Call {
         };
         Self {
             name: format!("Tool call, revision {revision}"),
+            messages: if meta.is_empty() { 1.0 } else { 2.0 },
             headers: [
                 ("Host", HOST),
                 ("Accept", "application/json, text/event-stream"),
@@ -85,13 +89,24 @@ impl Call {
         }
     }
 
-    fn send(&self, runtime: &Runtime, app: &mut Router) -> axum::body::Bytes {
+    /// Sends the call again if its result has state.
+    fn send(&self, runtime: &Runtime, app: &mut Router) -> Bytes {
+        let answer = self.post(runtime, app, self.body.clone());
+        let text = str::from_utf8(&answer).unwrap();
+        if !text.contains(STATE) {
+            return answer;
+        }
+        let params = format!(r#""params":{{{STATE}{}","#, between(text, STATE, "\""));
+        self.post(runtime, app, self.body.replacen(r#""params":{"#, &params, 1))
+    }
+
+    fn post(&self, runtime: &Runtime, app: &mut Router, body: String) -> Bytes {
         let request = self
             .headers
             .iter()
             .fold(Request::post("/mcp"), |request, (name, value)| request.header(*name, *value));
         runtime.block_on(async {
-            let response = app.call(request.body(Body::from(self.body.clone())).unwrap()).await.unwrap();
+            let response = app.call(request.body(Body::from(body)).unwrap()).await.unwrap();
             assert_eq!(response.status(), 200);
             to_bytes(response.into_body(), usize::MAX).await.unwrap()
         })
@@ -99,6 +114,13 @@ impl Call {
 
     fn script(&self) -> String {
         let headers = self.headers.map(|(name, value)| format!("wrk.headers['{name}'] = '{value}'\n"));
-        format!("{}wrk.method, wrk.body = 'POST', '{}'", headers.concat(), self.body)
+        let retries = r#"
+            states = {}
+            function response(_, _, body) states[#states + 1] = body:match('"requestState":"[^"]*"') end
+            function request()
+                local state = table.remove(states)
+                return wrk.format(nil, nil, nil, state and (wrk.body:gsub('"params":{', '%0' .. state .. ',')))
+            end"#;
+        format!("{}wrk.method, wrk.body = 'POST', '{}'{retries}", headers.concat(), self.body)
     }
 }

@@ -1,4 +1,4 @@
-//! The process's resident memory over two million requests. It reads `/proc`, so it needs Linux.
+//! The process's resident memory over five million requests. It reads `/proc`, so it needs Linux.
 
 use axum::body::Body;
 use axum::http::Request;
@@ -26,9 +26,9 @@ pub fn run() {
         between(&status, "VmRSS:", "kB").trim().parse::<f64>().unwrap()
     };
     if cfg!(target_os = "linux") {
-        heading("Resident memory, after so many requests", "1,000,000", "2,000,000");
-        // The store's hash table doubles once more, some time after the store is full.
-        let sizes = (resident_after(0..250_000), resident_after(250_000..500_000));
+        heading("Resident memory, after so many requests", "4,000,000", "5,000,000");
+        // The store grows until it has begun to forget the oldest writes.
+        let sizes = (resident_after(0..1_000_000), resident_after(1_000_000..1_250_000));
         row("Pages, calls and posts, each with a new id", Target::AtMost(1.05), vec![sizes], |kilobytes| {
             format!("{:.1} MiB", kilobytes / 1024.0)
         });

@@ -2,16 +2,16 @@
 
 use std::time::Duration;
 
-use axum::extract::Request;
+use axum::extract::{Request, State};
 use axum::http::{Method, StatusCode};
 use axum::middleware::{Next, from_fn};
 use axum::response::IntoResponse;
 use serde_json::json;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Call, Status, Visit};
+use webmcp_axum::{Call, Mcp, Status, Visit};
 
 use crate::desk::{self, desk};
-use crate::shop::{Log, Shop, assistant, browser, link, mcp, outcome, router};
+use crate::shop::{Log, Order, Shop, assistant, browser, link, mcp, outcome, router};
 use crate::wire::Wire;
 
 const CARD: &str = "4242424242424242";
@@ -99,7 +99,8 @@ async fn a_link_works_once_from_any_tab() {
 
     let used = "This form has been submitted already. Its link works only once.";
     assert_eq!(third.form("order").fill(json!({ "count": 5 })).submit().await.text(), used);
-    assert_eq!((first.open(&link).await.as_u16(), first.text(".webmcp-status")), (410, used.into()));
+    assert_eq!((first.open(&link).await.as_u16(), first.text(".webmcp-status")), (200, "Ordered 2.".into()));
+    assert!(first.html().contains(r#"<a href="http://localhost/thanks">"#));
     assert_eq!(outcome(&mcp, &link).await.json()["text"], "Ordered 2.");
     assert_eq!(shop.log.lines(), ["order 2"]);
 }
@@ -205,4 +206,44 @@ async fn declining_closes_the_link_behind_the_sites_csrf_guards() {
     assert_eq!(client.form("order").submit().await.text(), declined);
     assert_eq!(client.open(&link).await, 410);
     assert!(log.lines().is_empty());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_used_link_shows_its_result_to_the_guest_who_submitted_it_alone() {
+    let shop = Shop::new();
+    let link = link(&assistant(&shop.app, "/mcp", None), "order", json!({ "count": 2 })).await;
+    let (mut own, mut other) = (browser(&shop.app, None), browser(&shop.app, None));
+    other.open(&link).await;
+    own.open(&link).await;
+    own.form("order").submit().await;
+    assert_eq!((own.open(&link).await.as_u16(), own.text(".webmcp-status")), (200, "Ordered 2.".into()));
+    for stranger in [&mut other, &mut browser(&shop.app, None)] {
+        assert!(stranger.open(&link).await == 410 && !stranger.html().contains("Ordered"));
+    }
+
+    tokio::time::advance(Duration::from_secs(3600)).await;
+    assert!(own.open(&link).await == 410 && own.text(".webmcp-status").contains("may have been used"));
+}
+
+#[tokio::test]
+async fn after_a_broken_submission_the_form_comes_back_with_its_edits_and_a_warning() {
+    let order = async |State(log): State<Log>, input: Input<Order>| match log.add(input.count.to_string()) {
+        1 => Err(StatusCode::INTERNAL_SERVER_ERROR),
+        _ => Ok(Outcome::ok("Ordered.")),
+    };
+    let (log, endpoint) = (Log::default(), Mcp::new("http://localhost").tools::<Order>());
+    let routes =
+        ToolRouter::new().tool("/order", order).loader(async || Setup::<Order>::new().choices("size", ["s"]));
+    let app = routes.build_with(Settings::new().mcp("/mcp", endpoint)).unwrap().with_state(log.clone());
+    let (mcp, mut first) = (assistant(&app, "/mcp", None), browser(&app, None));
+    let (link, mut again) = (link(&mcp, "order", json!({ "count": 2 })).await, first.new_tab());
+    again.open(&link).await;
+    first.open(&link).await;
+    first.form("order").submit().await;
+    assert!(first.open(&link).await == 410 && first.text(".webmcp-status").contains("may have been done"));
+
+    assert_eq!(again.form("order").fill(json!({ "count": 3 })).submit().await.status(), Status::Unknown);
+    assert_eq!((outcome(&mcp, &link).await.status(), log.lines().len()), (Status::Unknown, 1));
+    assert_eq!(again.form("order").submit().await.status(), Status::Ok);
+    assert_eq!(log.lines(), ["2", "3"]);
 }

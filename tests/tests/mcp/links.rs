@@ -13,16 +13,16 @@ use crate::desk::{self, desk};
 use crate::shop::{Shop, assistant, browser, link, mcp, outcome};
 use crate::wire::Wire;
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn an_expired_link_does_nothing_even_from_an_open_page() {
-    let shop = Shop::with(Settings::new(), mcp().expires_after(Duration::from_secs(1)));
+    let shop = Shop::with(Settings::new(), mcp().expires_after(Duration::from_secs(300)));
     let (mcp, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
     let [used, late] =
         [link(&mcp, "order", json!({ "count": 1 })).await, link(&mcp, "order", json!({ "count": 2 })).await];
     client.open(&used).await;
     client.form("order").submit().await;
     assert_eq!(client.open(&late).await, 200);
-    tokio::time::sleep(Duration::from_millis(1050)).await;
+    tokio::time::sleep(Duration::from_secs(600)).await;
 
     assert!(
         client
@@ -40,7 +40,6 @@ async fn an_expired_link_does_nothing_even_from_an_open_page() {
     assert_eq!(shop.log.lines(), ["order 1"]);
 
     // By then nothing is known of either, so neither is called undone.
-    tokio::time::pause();
     tokio::time::advance(Duration::from_secs(3600)).await;
     assert_eq!(outcome(&mcp, &used).await.status(), Status::Unknown);
 }
@@ -117,24 +116,35 @@ async fn a_guest_who_sends_a_link_to_someone_gets_none_of_their_data() {
 }
 
 #[tokio::test]
-async fn guests_fill_only_their_own_slots() {
-    let shop = Shop::with(Settings::new(), mcp().guest_hand_overs(5));
+async fn a_flood_of_links_locks_nobody_out() {
+    let shop = Shop::new();
     let guest = assistant(&shop.app, "/mcp", None);
     let mut links = Vec::new();
-    for _ in 0..5 {
+    for _ in 0..1100 {
         links.push(link(&guest, "order", json!({ "count": 1 })).await);
     }
-    assert_eq!(guest.call("order", json!({ "count": 1 })).await.json()["reason"], "rate_limited");
-    link(&assistant(&shop.app, "/mcp", Some("ada")), "order", json!({ "count": 1 })).await;
-    for link in links {
-        assert_eq!(browser(&shop.app, None).open(&link).await, 200);
+    for link in [&links[0], &links[1099]] {
+        assert_eq!(browser(&shop.app, None).open(link).await, 200);
     }
     let long = json!({ "count": 1, "note": "x".repeat(17_000) });
     assert_eq!(guest.call("order", long).await.json()["reason"], "too_large");
+}
 
-    tokio::time::pause();
-    tokio::time::advance(Duration::from_secs(46 * 60)).await;
-    link(&guest, "order", json!({ "count": 1 })).await;
+#[tokio::test]
+async fn finished_links_make_room_first_and_then_the_callers_own_oldest() {
+    let shop = Shop::with(Settings::new(), mcp().guest_hand_overs(2));
+    let (guest, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, Some("ada")));
+    let long = async |mcp| link(mcp, "order", json!({ "count": 1, "note": "x".repeat(16_000) })).await;
+    let ada = assistant(&shop.app, "/mcp", Some("ada"));
+    let (adas, waiting) = (long(&ada).await, long(&guest).await);
+    for _ in 0..3 {
+        client.open(&long(&guest).await).await;
+        assert_eq!(client.form("order").submit().await.status(), Status::Ok);
+    }
+    long(&guest).await;
+    assert_eq!(client.open(&waiting).await, 200);
+    long(&guest).await;
+    assert_eq!([client.open(&waiting).await, client.open(&adas).await], [410, 200]);
 }
 
 #[tokio::test]
@@ -206,7 +216,7 @@ async fn while_the_store_is_down_nothing_is_written_and_reads_go_on() {
     assert_eq!(wire.call(&yes).await.members()["status"], "unknown", "it may be a repeat");
     assert_eq!(outcome(&mcp, &link).await.status(), Status::Unknown);
     assert_eq!(client.new_tab().open(&link).await, 503);
-    assert_eq!(client.form("order").fill(json!({ "count": 7 })).submit().await.status(), Status::Failed);
+    assert_eq!(client.form("order").fill(json!({ "count": 7 })).submit().await.status(), Status::Unknown);
     assert!(shop.log.lines().is_empty());
 
     store.1.store(false, Ordering::SeqCst);

@@ -9,6 +9,8 @@ mod isolation;
 mod links;
 mod protocol;
 mod questions;
+mod released;
+mod repeats;
 mod shop;
 mod sign_in;
 mod wire;

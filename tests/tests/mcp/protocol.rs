@@ -196,3 +196,15 @@ async fn a_write_can_say_that_it_only_adds() {
     let wire = Wire::new(&routes.build_with(settings).unwrap(), "/mcp");
     assert_eq!(wire.tool("sign").await["annotations"]["destructiveHint"], false);
 }
+
+#[tokio::test]
+async fn only_a_calls_arguments_may_be_large() {
+    let wire = Wire::new(&Shop::new().app, "/mcp");
+    let bulk = json!({ "bulk": vec![json!({}); 30_000] });
+    for method in ["tools/call", "tools/list", "initialize"] {
+        let refused = wire.legacy(method, json!({ "name": "like", "_meta": bulk })).await;
+        assert!(refused.status == 413 && refused.text.contains("65536 bytes"), "{}", refused.text);
+    }
+    let long = json!({ "name": "order", "arguments": { "count": 1, "note": "x".repeat(100_000) } });
+    assert_eq!(wire.legacy("tools/call", long).await.status, 200);
+}

@@ -28,12 +28,15 @@ async fn the_question_shows_every_value_and_only_a_yes_runs_the_tool() {
         "Order something.\n\nCount: 2\nSize: Large\nNote: Ring.\n    Count: 1"
     );
 
-    let yes = wire.yes("order", arguments).await;
     for action in ["decline", "cancel"] {
+        let yes = wire.yes("order", arguments.clone()).await;
         let mut no = yes.clone();
         no["inputResponses"]["confirm"]["action"] = action.into();
-        assert_eq!(wire.call(&no).await.members()["status"], "cancelled");
+        for reply in [no, yes] {
+            assert_eq!(wire.call(&reply).await.members()["status"], "cancelled", "a no is final");
+        }
     }
+    let yes = wire.yes("order", arguments).await;
     assert!(shop.log.lines().is_empty());
     assert_eq!(wire.call(&yes).await.members()["status"], "ok");
     assert_eq!(shop.log.lines(), ["order 2"]);
@@ -217,18 +220,18 @@ async fn a_yes_is_only_good_for_whoever_was_asked() {
     assert!(shop.log.lines().is_empty());
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_late_yes_does_nothing_and_a_late_repeat_is_not_called_undone() {
     let shop = Shop::with(Settings::new(), mcp().expires_after(Duration::from_secs(1)));
     let wire = Wire::new(&shop.app, "/mcp");
     let (late, used) =
         (wire.yes("order", json!({ "count": 1 })).await, wire.yes("order", json!({ "count": 2 })).await);
     assert_eq!(wire.call(&used).await.members()["status"], "ok");
-    tokio::time::sleep(Duration::from_millis(1050)).await;
+    tokio::time::sleep(Duration::from_secs(3600)).await;
 
     let text = "Not done. The confirmation has expired. Call again to ask anew.";
     assert_eq!(wire.call(&late).await.members()["text"], text);
-    assert_eq!(wire.call(&used).await.members()["status"], "unknown");
+    assert_eq!(wire.call(&used).await.members()["text"], "Ordered 2.");
     assert_eq!(shop.log.lines(), ["order 2"]);
 }
 

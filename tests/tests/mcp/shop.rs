@@ -28,7 +28,7 @@ pub(crate) struct Search {
 pub(crate) struct Order {
     /// How many.
     #[webmcp(range(min = 1, max = 9))]
-    count: u8,
+    pub(crate) count: u8,
     /// Which size.
     #[webmcp(choices)]
     size: Option<String>,

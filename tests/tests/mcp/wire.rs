@@ -94,8 +94,16 @@ impl Wire {
         wire.legacy(method, params).await
     }
 
+    /// Sends the call again if it is given state without a question.
     pub(crate) async fn call(&self, params: &Value) -> Answer {
-        self.request("tools/call", params.clone()).await
+        let answer = self.request("tools/call", params.clone()).await;
+        let result = &answer.json["result"];
+        if result["resultType"] != "input_required" || result.get("inputRequests").is_some() {
+            return answer;
+        }
+        let mut params = params.clone();
+        params["requestState"] = result["requestState"].clone();
+        self.request("tools/call", params).await
     }
 
     /// With the parameters as they are written.
@@ -106,7 +114,7 @@ impl Wire {
     /// Makes a call that leads to a question, and gives the parameters with which to say yes.
     pub(crate) async fn yes(&self, tool: &str, arguments: Value) -> Value {
         let mut params = json!({ "name": tool, "arguments": arguments });
-        let asked = self.call(&params).await;
+        let asked = self.request("tools/call", params.clone()).await;
         assert_eq!(asked.json["result"]["resultType"], "input_required", "{}", asked.text);
         params["requestState"] = asked.json["result"]["requestState"].clone();
         params["inputResponses"] = json!({ "confirm": { "action": "accept" } });

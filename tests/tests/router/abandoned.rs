@@ -31,9 +31,9 @@ fn submission(app: &Router, number: usize) -> Sending {
     form(app, "/order", &format!("count=1&{ID}{number}"))
 }
 
-/// The clock is paused, so the second passes only once the request has got as far as it can.
+/// The clock is paused, so the time passes only once the request has got as far as it can.
 async fn give_up_on(sending: Sending) {
-    assert!(timeout(Duration::from_secs(1), sending.send()).await.is_err());
+    assert!(timeout(Duration::from_millis(100), sending.send()).await.is_err());
 }
 
 #[tokio::test(start_paused = true)]

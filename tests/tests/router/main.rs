@@ -18,6 +18,7 @@ mod other_pages;
 mod queries;
 mod records;
 mod released;
+mod repeats;
 mod replies;
 mod results;
 mod safety;

@@ -11,8 +11,9 @@ use serde_json::json;
 use tokio::sync::Semaphore;
 use webmcp_axum::prelude::*;
 
-use crate::fixture::{ID, KEY, Order, Runs, serve, shop};
+use crate::fixture::{ID, KEY, Order, Runs, serve, serve_with, shop};
 use crate::http::{agent, form, get, json};
+use crate::store::Watched;
 
 #[tokio::test]
 async fn each_form_has_its_own_id_and_a_repeat_gets_the_first_answer() {
@@ -28,20 +29,6 @@ async fn each_form_has_its_own_id_and_a_repeat_gets_the_first_answer() {
     submit(&first_id, 2).send().await;
     submit(&second_id, 1).send().await;
     assert_eq!(runs.count(), 3, "other values, or another form, are another submission");
-}
-
-#[tokio::test]
-async fn a_key_that_a_client_chose_is_its_own() {
-    let order = async |State(runs): State<Runs>, input: Input<Order>| {
-        Reply::<Order>::new(input.submission_id().unwrap()).data(&runs.add())
-    };
-    let (app, _) = serve(ToolRouter::new().tool("/order", order));
-    for (session, run) in [("s=a", 1), ("s=a", 1), ("s=b", 2)] {
-        let call = json(&app, "/order", json!({ "count": 1 }))
-            .header("idempotency-key", "k1")
-            .header("cookie", session);
-        assert_eq!(call.send().await.json()["content"][0]["text"], format!("k1\n{run}"));
-    }
 }
 
 #[tokio::test]
@@ -129,45 +116,7 @@ async fn a_large_answer_is_not_kept_and_not_made_twice() {
     let (app, runs) = serve(ToolRouter::new().tool("/order", export));
     let submit = || form(&app, "/order", &format!("count=1&{ID}")).send();
     assert_eq!(submit().await.bytes.len(), 2 << 20);
-    assert_eq!((submit().await.status, runs.count()), (500, 1));
-}
-
-#[tokio::test]
-async fn strangers_who_choose_the_same_id_each_get_their_own_write() {
-    let order = async |State(runs): State<Runs>, _: Input<Order>| {
-        ([("set-cookie", format!("session={}", runs.add()))], Reply::<Order>::new("Ordered."))
-    };
-    let (app, runs) = serve(ToolRouter::new().tool("/order", order));
-    for id in [
-        "1",
-        &"a".repeat(32),
-        "order-2026-0000000001",
-        "order-2027-03-04-0001",
-        "2027-03-04T19:30:15Z",
-        &"ab".repeat(40),
-    ] {
-        let by_header = || json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", id);
-        let by_form = || form(&app, "/order", &format!("count=1&_id={id}"));
-        for sending in [by_header(), by_header(), by_form(), by_form()] {
-            let expected = format!("session={}", runs.count() + 1);
-            assert_eq!(sending.send().await.header("set-cookie"), expected, "{id}");
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_guessable_id_reaches_the_handler_and_never_brings_back_a_cookie() {
-    let order = async |State(runs): State<Runs>, input: Input<Order>| {
-        runs.add();
-        ([("set-cookie", "session=1")], Outcome::ok(input.submission_id().unwrap()))
-    };
-    let (app, runs) = serve(ToolRouter::new().tool("/order", order));
-    let call = || json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", "1042");
-    assert!(call().send().await.text.contains("1042"));
-    for cookie in ["session=1", ""] {
-        assert_eq!(call().header("cookie", "lang=en").send().await.header("set-cookie"), cookie);
-    }
-    assert_eq!(runs.count(), 2);
+    assert_eq!((submit().await.status, runs.count()), (409, 1));
 }
 
 #[tokio::test]
@@ -201,10 +150,18 @@ async fn a_success_is_remembered_from_when_it_happened() {
         _ => Outcome::ok("Ordered."),
     };
     let (app, runs) = serve(ToolRouter::new().tool("/order", order));
-    for (wait, expected) in [(0, 1), (592, 2), (11, 2), (588, 2), (2, 3)] {
+    let hours = |hours: u64| hours * 3600;
+    for (wait, status, count) in [
+        (0, 409, 1),
+        (hours(24), 200, 2),
+        (599, 200, 2),
+        (2, 409, 2),
+        (hours(24), 409, 2),
+        (hours(1), 200, 3),
+    ] {
         tokio::time::advance(Duration::from_secs(wait)).await;
-        form(&app, "/order", &format!("count=1&{ID}")).send().await;
-        assert_eq!(runs.count(), expected, "after another {wait} s");
+        let answer = form(&app, "/order", &format!("count=1&{ID}")).send().await;
+        assert_eq!((answer.status, runs.count()), (status, count), "after another {wait} s");
     }
 }
 
@@ -306,5 +263,45 @@ async fn no_shared_cache_may_keep_a_submission_id() {
         };
         let (app, _) = serve(shop().page("/cached", page));
         assert_eq!(get(&app, "/cached").send().await.header("cache-control"), sent);
+    }
+}
+
+#[tokio::test]
+async fn an_answer_that_must_not_be_stored_is_given_once() {
+    const NO_STORE: [(&str, &str); 1] = [("cache-control", "private, no-store")];
+
+    let token =
+        |runs: Runs| Reply::<Order>::new(format!("secret {}", runs.add())).page(maud::html! { "secret" });
+    let by_handler = move |State(runs), _: Input<Order>| async move { (NO_STORE, token(runs)) };
+    let by_layer = ToolRouter::new()
+        .tool("/order", move |State(runs), _: Input<Order>| async move { token(runs) })
+        .layer(axum::middleware::map_response(async |response: Response| (NO_STORE, response)));
+    for routes in [ToolRouter::new().tool("/order", by_handler), by_layer] {
+        let store = Watched::default();
+        let (app, runs) = serve_with(routes, Settings::new().store(store.clone()));
+        let submit = || form(&app, "/order", &format!("count=1&{ID}")).send();
+        assert!(submit().await.text.contains("secret"));
+        let reloaded = submit().await;
+        assert!(
+            reloaded.text.contains("done already") && !reloaded.text.contains("secret"),
+            "{}",
+            reloaded.text
+        );
+        assert_eq!((runs.count(), store.log().iter().any(|line| line.contains("secret"))), (1, false));
+    }
+}
+
+#[tokio::test]
+async fn a_write_that_its_layer_fails_to_commit_is_not_called_done() {
+    let commit = axum::middleware::map_response_with_state(
+        Runs::default(),
+        async |State(seen): State<Runs>, response: Response| {
+            if seen.add() == 1 { StatusCode::INTERNAL_SERVER_ERROR.into_response() } else { response }
+        },
+    );
+    let (app, runs) = serve(shop().layer(commit));
+    for _ in 0..2 {
+        let call = json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", KEY);
+        assert_eq!((call.send().await.result()["status"].take(), runs.count()), (json!("unknown"), 1));
     }
 }

@@ -58,7 +58,8 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
 
 /// A client that must send a call again after a broken stream is first given an id to send with it.
 async fn run_at_once(exchange: &Exchange, target: &Target, can: Abilities) -> Answer {
-    if can.retry && target.tool.info.is_write() {
+    let has_id = exchange.parts.headers.contains_key("idempotency-key");
+    if can.retry && !has_id && target.tool.info.is_write() {
         return question::give_id(exchange, target).await;
     }
     exchange.relay(exchange.dispatch(target, Step::Run).await).await

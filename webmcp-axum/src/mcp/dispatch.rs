@@ -11,7 +11,7 @@ use axum::response::Response;
 use futures_util::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
-use webmcp_core::server::{Declaration, Loaded, Submitted, translate};
+use webmcp_core::server::{Declaration, Loaded, Submitted, fill, translate};
 use webmcp_core::{Locale, Status};
 
 use super::consent::Consent;
@@ -139,8 +139,11 @@ impl Exchange {
                 tool = target.tool.info.name,
                 "a guest's write sets a cookie, which MCP clients drop; name the visitor, or set none if `Call::is_mcp`"
             );
-            let text = "The site keeps this in a cookie, which this client cannot hold, so it may be lost. The visitor can do it on the site itself.";
-            dispatched.outcome = Outcome::unknown(translate(dispatched.locale(self), text));
+            let text = "The site has set a cookie, which this client cannot keep, so this may be lost. \
+                        Ask the visitor to check on the site. It answered: {answer}";
+            let text =
+                fill(&translate(dispatched.locale(self), text), &[("answer", &dispatched.outcome.text)]);
+            dispatched.outcome = Outcome::unknown(text);
         }
     }
 

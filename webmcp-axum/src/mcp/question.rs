@@ -240,3 +240,16 @@ async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_state_of_an_earlier_release_still_needs_a_yes() {
+        let json = r#"{"id":"9f","expires":{"secs_since_epoch":1,"nanos_since_epoch":0},
+                       "visitor":null,"credential":"c","phrase":"","shown":"s"}"#;
+        let state: State = serde_json::from_str(json).unwrap();
+        assert_eq!((state.question.unwrap().shown.as_str(), state.remembered), ("s", None));
+    }
+}

@@ -17,6 +17,7 @@ use super::Key;
 use super::claim::{Claim, find};
 use super::clicks::Click;
 use super::record::{State, to_text};
+use crate::outcome::Reason;
 use crate::router::Site;
 use crate::{Call, Outcome, headers};
 
@@ -113,7 +114,8 @@ impl Obstacle {
                 "The server cannot take this at the moment, or tell whether an earlier try was done. Try again shortly.",
             ),
         };
-        (code, Outcome::new(status, translate(locale, text)))
+        let reason = (code == StatusCode::CONFLICT).then_some(Reason::NoOutcome);
+        (code, Outcome { reason, ..Outcome::new(status, translate(locale, text)) })
     }
 }
 

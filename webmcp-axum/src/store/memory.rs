@@ -140,7 +140,8 @@ impl Entries {
                     "the store in memory forgets writes before their day is over; give it more capacity, or use another store"
                 );
             }
-            *older = std::mem::take(newer);
+            std::mem::swap(older, newer);
+            newer.hashes.clear();
         }
         newer.hashes.insert(hash);
         newer.ends = newer.ends.max(Some(ends));
