@@ -53,7 +53,8 @@
 //! | `regex` | the `pattern` rule |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
 //! | `mcp` | `Mcp`, an endpoint that serves chosen tools to remote MCP clients |
-//! | `redis` | `RedisStore`, with which replicas share submissions |
+//! | `redb` | `FileStore`, with which one process remembers submissions after a restart |
+//! | `sqlx`, `redis` | `PostgresStore` and `RedisStore`, with which replicas share submissions |
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 
 #![warn(missing_docs)]
@@ -91,6 +92,10 @@ pub use outcome::Outcome;
 pub use reply::Reply;
 pub use router::{BuildError, PageArguments, ToolArguments, ToolHandler, ToolRouter};
 pub use settings::Settings;
+#[cfg(feature = "redb")]
+pub use store::FileStore;
+#[cfg(feature = "sqlx")]
+pub use store::PostgresStore;
 #[cfg(feature = "redis")]
 pub use store::RedisStore;
 pub use store::{MemoryStore, Store};

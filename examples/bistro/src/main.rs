@@ -1,17 +1,20 @@
 use std::env;
 
-use webmcp_axum::Writes;
+use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), axum::BoxError> {
     tracing_subscriber::fmt::init();
-    let db = bistro::Db::open(&env::var("DATABASE").unwrap_or("bistro.sqlite".into()))?;
+    let database = env::var("DATABASE").unwrap_or("bistro.sqlite".into());
+    let db = bistro::Db::open(&database)?;
+    let submissions = FileStore::open(format!("{database}.redb"))?;
     let port = env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     let address = format!("http://{}", listener.local_addr()?);
 
     let writes = Writes::new();
-    let settings = bistro::settings(&env::var("ORIGIN").unwrap_or(address.clone())).writes(&writes);
+    let origin = env::var("ORIGIN").unwrap_or(address.clone());
+    let settings = bistro::settings(&origin).store(submissions).writes(&writes);
     let app = bistro::router().build_with(settings)?.with_state(db);
     println!("{address}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;

@@ -1,19 +1,22 @@
 use std::env;
 
 use helpdesk::Store;
-use webmcp_axum::Writes;
+use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), axum::BoxError> {
     tracing_subscriber::fmt::init();
     let setting = |name, default: &str| env::var(name).unwrap_or(default.into());
 
-    let store = Store::open(&setting("DATABASE", "helpdesk.sqlite"))?;
+    let database = setting("DATABASE", "helpdesk.sqlite");
+    let store = Store::open(&database)?;
+    let submissions = FileStore::open(format!("{database}.redb"))?;
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
     let address = format!("http://{}", listener.local_addr()?);
     let origin = setting("ORIGIN", &address);
     let writes = Writes::new();
-    let app = helpdesk::router(store, &origin).build_with(helpdesk::settings(&origin).writes(&writes))?;
+    let settings = helpdesk::settings(&origin).store(submissions).writes(&writes);
+    let app = helpdesk::router(store, &origin).build_with(settings)?;
 
     println!("{address}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;

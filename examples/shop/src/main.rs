@@ -2,17 +2,20 @@ use std::env;
 use std::net::SocketAddr;
 
 use shop::Store;
-use webmcp_axum::Writes;
+use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), axum::BoxError> {
     tracing_subscriber::fmt::init();
     let setting = |name, default: &str| env::var(name).unwrap_or(default.into());
 
-    let store = Store::open(&setting("DATABASE", "shop.sqlite"))?;
+    let database = setting("DATABASE", "shop.sqlite");
+    let store = Store::open(&database)?;
+    let submissions = FileStore::open(format!("{database}.redb"))?;
     let calls_per_minute = setting("AGENT_CALLS_PER_MINUTE", "120").parse()?;
     let writes = Writes::new();
-    let app = shop::router(store, calls_per_minute).build_with(shop::settings().writes(&writes))?;
+    let settings = shop::settings().store(submissions).writes(&writes);
+    let app = shop::router(store, calls_per_minute).build_with(settings)?;
 
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
     println!("http://{}", listener.local_addr()?);

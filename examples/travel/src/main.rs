@@ -1,13 +1,16 @@
 use std::env;
 
-use webmcp_axum::Writes;
+use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), Box<dyn std::error::Error>> {
+async fn main() -> Result<(), axum::BoxError> {
     tracing_subscriber::fmt::init();
-    let db = travel::Db::open(&env::var("DATABASE").unwrap_or("travel.sqlite".into()))?;
+    let database = env::var("DATABASE").unwrap_or("travel.sqlite".into());
+    let db = travel::Db::open(&database)?;
+    let submissions = FileStore::open(format!("{database}.redb"))?;
     let writes = Writes::new();
-    let app = travel::router().build_with(travel::settings().writes(&writes))?.with_state(db);
+    let settings = travel::settings().store(submissions).writes(&writes);
+    let app = travel::router().build_with(settings)?.with_state(db);
 
     let port = env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;

@@ -1,6 +1,10 @@
 //! Bytes under keys, for a time: the trait and its back ends.
 
+#[cfg(feature = "redb")]
+mod file;
 mod memory;
+#[cfg(feature = "sqlx")]
+mod postgres;
 #[cfg(feature = "redis")]
 mod redis;
 
@@ -11,16 +15,21 @@ use axum::BoxError;
 use axum::body::Bytes;
 use futures_util::future::BoxFuture;
 
+#[cfg(feature = "redb")]
+pub use self::file::FileStore;
 #[cfg(feature = "mcp")]
 pub(crate) use self::memory::HAND_OVER_KEYS;
 pub use self::memory::MemoryStore;
+#[cfg(feature = "sqlx")]
+pub use self::postgres::PostgresStore;
 #[cfg(feature = "redis")]
 pub use self::redis::RedisStore;
 
 /// Where submissions are remembered, so that each write runs once: bytes under keys, for a time.
 ///
 /// Replicas that share a store share their submissions. [`MemoryStore`](crate::MemoryStore) is the
-/// default, and the feature `redis` adds `RedisStore`. Implement this for another database, and give
+/// default. The feature `redb` adds `FileStore`, which outlives a restart, and `sqlx` and `redis` add
+/// `PostgresStore` and `RedisStore` for replicas. Implement this for another database, and give
 /// it to [`Settings::store`](crate::Settings::store).
 ///
 /// Keys are ASCII, of at most 64 bytes. Values hold responses and their cookies, so keep them as private
