@@ -15,6 +15,8 @@ fn main() {
         ("requests", http::in_process),
         ("mcp", mcp::in_process),
         ("growth", growth::run),
+        #[cfg(unix)]
+        ("stores", benches::stores::run),
         ("wrk", http::over_loopback),
         ("mcp-wrk", mcp::over_loopback),
     ];

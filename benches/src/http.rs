@@ -67,6 +67,12 @@ pub fn apps(work: Work, has_loader: bool) -> [Router; 2] {
 
 impl Work {
     pub fn send(self, app: &mut Router) -> Response<Bytes> {
+        let response = send(app, self.request());
+        assert_eq!(response.status(), 200);
+        response
+    }
+
+    pub(crate) fn request(self) -> Request<Body> {
         thread_local!(static SENT: Cell<u64> = const { Cell::new(0) });
         let request = match self {
             Self::Page => Request::get("/").body(Body::empty()),
@@ -81,9 +87,7 @@ impl Work {
                 request.body(Body::from(JSON))
             }
         };
-        let response = send(app, request.unwrap());
-        assert_eq!(response.status(), 200);
-        response
+        request.unwrap()
     }
 
     /// Requests a second.

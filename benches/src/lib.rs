@@ -8,4 +8,6 @@ pub mod library;
 pub mod mcp;
 pub mod memory;
 pub mod sample;
+#[cfg(unix)]
+pub mod stores;
 pub mod timing;
