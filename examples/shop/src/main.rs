@@ -5,7 +5,7 @@ use shop::Store;
 use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), axum::BoxError> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
     tracing_subscriber::fmt::init();
     let setting = |name, default: &str| env::var(name).unwrap_or(default.into());
 

@@ -3,7 +3,7 @@ use std::env;
 use webmcp_axum::{FileStore, Writes};
 
 #[tokio::main]
-async fn main() -> Result<(), axum::BoxError> {
+async fn main() -> Result<(), Box<dyn std::error::Error>> {
     tracing_subscriber::fmt::init();
     let database = env::var("DATABASE").unwrap_or("travel.sqlite".into());
     let db = travel::Db::open(&database)?;

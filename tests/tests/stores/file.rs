@@ -1,4 +1,5 @@
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process::{Command, Output};
 use std::{env, fs};
 
@@ -9,7 +10,7 @@ use crate::servers::Folder;
 use crate::{DAY, MOMENT, VALUE, promises};
 
 /// Runs the current test again in another process, after a shell command. There, `STORE` is set.
-fn in_another_process(setup: &str, path: &std::path::Path) -> Output {
+fn in_another_process(setup: &str, path: &Path) -> Output {
     let mut shell = Command::new("sh");
     shell.args(["-c", &format!("{setup}; exec \"$@\""), "sh"]).arg(env::current_exe().unwrap());
     shell.args(["--exact", std::thread::current().name().unwrap()]).env("STORE", path).output().unwrap()

@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use sqlx::PgPool;
+use sqlx::postgres::PgPoolOptions;
 use webmcp_axum::{PostgresStore, Store};
 
 use crate::promises::{self, write_many};
@@ -119,7 +120,9 @@ async fn writes_follow_a_failover() {
     execute(&admin, "ALTER SYSTEM SET default_transaction_read_only = on").await;
     execute(&admin, "SELECT pg_reload_conf()").await;
     let read_only = "SELECT count(*) WHERE current_setting('transaction_read_only')::bool";
-    eventually("the old primary is read-only", async || count(&admin, read_only).await == 1).await;
+    // The server has told every open connection by the time that a new one sees the setting.
+    let is_read_only = async || count(&pool(old.port).await, read_only).await == 1;
+    eventually("the old primary is read-only", is_read_only).await;
 
     proxy.lead_to(new.port);
     assert_recovery(&stores, "key").await;
@@ -133,6 +136,24 @@ async fn writes_leave_silent_connections() {
     let stores = busy_stores(proxy.port).await;
     proxy.silence_open_connections();
     assert_recovery(&stores, "key").await;
+}
+
+#[tokio::test]
+async fn a_second_try_has_a_new_connection_that_is_set_up_as_the_pools_are() {
+    let server = Server::postgres();
+    let options = PgPoolOptions::new().max_connections(1).after_connect(|connection, _| {
+        Box::pin(async { sqlx::query("SET search_path = app").execute(connection).await.map(drop) })
+    });
+    let pool = options.connect(&postgres_url(server.port)).await.unwrap();
+    execute(&pool, "CREATE SCHEMA app").await;
+    let store = PostgresStore::from_pool(pool.clone()).await.unwrap();
+
+    let held = pool.acquire().await.unwrap();
+    assert!(store.insert("key", VALUE, DAY).await.unwrap());
+    drop(held);
+    assert_eq!(count(&pool, "SELECT count(*) FROM app.webmcp_store").await, 1);
+    let clients = "SELECT count(*) FROM pg_stat_activity WHERE backend_type = 'client backend'";
+    eventually("the new connection is closed", async || count(&pool, clients).await == 1).await;
 }
 
 #[tokio::test]

@@ -73,10 +73,10 @@ async fn the_last_write_sets_the_time_to_live(a: &impl Store, b: &impl Store) {
     assert!(a.insert("renewed", VALUE, DAY).await.unwrap());
     assert!(a.insert("expired", VALUE, short).await.unwrap());
     assert!(!b.insert("expired", OTHER, DAY).await.unwrap());
-    a.put("stillborn", VALUE, Duration::ZERO).await.unwrap();
+    a.put("without-time", VALUE, Duration::ZERO).await.unwrap();
 
     sleep(short + Duration::from_millis(50)).await;
-    for key in ["shortened", "expired", "stillborn"] {
+    for key in ["shortened", "expired", "without-time"] {
         assert_eq!(b.get(key).await.unwrap(), None, "{key}");
     }
     assert!(b.insert("expired", OTHER, DAY).await.unwrap());

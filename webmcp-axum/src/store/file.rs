@@ -1,9 +1,9 @@
-use std::fmt;
 use std::fs::File;
 use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, SystemTime};
+use std::{fmt, io};
 
 use axum::BoxError;
 use axum::body::Bytes;
@@ -31,7 +31,7 @@ const CACHE_BYTES: usize = 8 << 20;
 /// A busy disk can take seconds to sync, and there is no other connection to try.
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-/// A [`Store`] in a file, which outlives a restart or a crash. It serves one process, whose clones share it.
+/// A [`Store`] in a file, which outlives a restart or a crash. It serves one process, and clones share it.
 ///
 /// An operation returns once its change is on the disk, and fails if that takes over ten seconds. The
 /// system's clock decides when a value expires, and later writes reuse its space.
@@ -76,19 +76,25 @@ impl FileStore {
     /// # Errors
     ///
     /// If the file cannot be opened, holds something else, or is in use by another `FileStore`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self, BoxError> {
+    pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let path = path.as_ref();
-        let explain = |cause: &dyn fmt::Display| format!("cannot open the store {}: {cause}", path.display());
+        Self::start(path).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot open the store {}: {error}", path.display()))
+        })
+    }
+
+    fn start(path: &Path) -> io::Result<Self> {
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = options.read(true).write(true).create(true).open(path).map_err(|error| explain(&error))?;
+        let file = options.read(true).write(true).create(true).open(path)?;
         let database = open_database(&file).map_err(|error| match error {
-            DatabaseError::DatabaseAlreadyOpen => explain(
-                &"another process or `FileStore` has it open. Stop that process first, or clone that store. \
-                  Replicas need a `PostgresStore` or a `RedisStore`",
+            DatabaseError::DatabaseAlreadyOpen => io::Error::new(
+                io::ErrorKind::ResourceBusy,
+                "another process or `FileStore` has it open. Stop that process first, or clone that store. \
+                 Replicas need a `PostgresStore` or a `RedisStore`",
             ),
-            error => explain(&error),
+            error => io::Error::other(error),
         })?;
 
         let (requests, queue) = mpsc::channel(BATCH);

@@ -61,8 +61,9 @@ type Query<'a> = sqlx::query::Query<'a, Postgres, PgArguments>;
 /// # }
 /// ```
 ///
-/// An operation that fails, or takes over two seconds, is tried once more on a new connection. The
-/// database's clock decides when a value expires, and later writes have it deleted in the background.
+/// An operation that fails, or takes over two seconds, is tried once more on a new connection. Up to four
+/// of those are open at a time, beside the pool's. The database's clock decides when a value expires, and
+/// later writes have it deleted in the background.
 ///
 /// The store creates its table if the search path has none. If its role may not do that, run this in a
 /// migration, and grant the role `SELECT`, `INSERT`, `UPDATE` and `DELETE`:
@@ -74,11 +75,13 @@ type Query<'a> = sqlx::query::Query<'a, Postgres, PgArguments>;
 #[derive(Clone)]
 pub struct PostgresStore {
     pool: PgPool,
+    /// Opens a new connection for each second try, and keeps none.
+    retries: PgPool,
     writes: Arc<AtomicUsize>,
 }
 
 impl PostgresStore {
-    /// Opens up to ten connections to a URL such as `postgres://user:password@host:5432/database`.
+    /// Opens a pool of ten connections to a URL such as `postgres://user:password@host:5432/database`.
     ///
     /// For TLS, turn on one of the `sqlx` crate's TLS features in your own manifest. The connections set
     /// `statement_timeout`, so use [`from_pool`](Self::from_pool) behind a pooler that refuses it.
@@ -108,7 +111,10 @@ impl PostgresStore {
     pub async fn from_pool(pool: PgPool) -> Result<Self, BoxError> {
         let created = sqlx::query(CREATE).execute(&pool).await;
         created.map_err(|error| format!("cannot find or create the table `webmcp_store`: {error}"))?;
-        Ok(Self { pool, writes: Arc::default() })
+        let retries = (pool.options().clone().min_connections(0).max_connections(4))
+            .after_release(|_, _| Box::pin(async { Ok(false) }))
+            .connect_lazy_with(PgConnectOptions::clone(&pool.connect_options()));
+        Ok(Self { pool, retries, writes: Arc::default() })
     }
 
     async fn run<'a>(&self, query: impl Fn() -> Query<'a>) -> Result<Option<PgRow>, BoxError> {
@@ -120,7 +126,7 @@ impl PostgresStore {
         for idle in iter::from_fn(|| self.pool.try_acquire()).take(self.pool.num_idle()) {
             drop(idle.detach());
         }
-        send(&self.pool, query()).await
+        send(&self.retries, query()).await
     }
 
     async fn write(
