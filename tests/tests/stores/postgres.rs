@@ -139,7 +139,7 @@ async fn writes_leave_silent_connections() {
 }
 
 #[tokio::test]
-async fn a_second_try_has_a_new_connection_that_is_set_up_as_the_pools_are() {
+async fn a_second_try_has_a_new_connection_with_the_settings_of_the_pool() {
     let server = Server::postgres();
     let options = PgPoolOptions::new().max_connections(1).after_connect(|connection, _| {
         Box::pin(async { sqlx::query("SET search_path = app").execute(connection).await.map(drop) })
