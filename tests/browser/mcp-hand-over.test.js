@@ -68,7 +68,13 @@ for (const javaScriptEnabled of [true, false]) {
     await reserve(page);
     await booked(page);
     assert.deepEqual([(await outcome()).status, await seats()], ["ok", 36]);
-    assert.equal((await page.goto(url)).status(), 410);
+
+    await page.goto(url);
+    await page.getByRole("link", { name: "See the result" }).click();
+    await booked(page);
+    const stranger = await open(t, url);
+    await stranger.getByText("submitted already").waitFor();
+    assert.equal(await stranger.getByRole("link", { name: "See the result" }).count(), 0);
   });
 
   test(`${mode}: the person can still decline after a field error`, async (t) => {

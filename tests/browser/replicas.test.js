@@ -90,10 +90,37 @@ test("while Redis is down a write is refused, and afterwards it runs", async (t)
   const replica = await start();
   const submission = [randomUUID(), { invoice: 1 }];
   await redis.stop();
-  assert.deepEqual(await pay(replica, ...submission), { http: 503, status: "failed", pid: undefined });
+  assert.deepEqual(await pay(replica, ...submission), { http: 503, status: "unknown", pid: undefined });
   assert.deepEqual(await runs(), []);
 
   t.after((await startRedis(redis.port)).stop);
   await until(async () => (await pay(replica, ...submission)).status === "ok");
+  assert.deepEqual(await runs(), ["1"]);
+});
+
+test("a write that timed out while Redis was paused runs at once when it is tried again", async (t) => {
+  const { redis, start, runs } = await cluster(t);
+  const [first, second] = [await start(), await start()];
+  const submission = [randomUUID(), { invoice: 1 }];
+  process.kill(redis.pid, "SIGSTOP");
+  const [refused] = await Promise.all([pay(first, ...submission), sleep(5000)]);
+  process.kill(redis.pid, "SIGCONT");
+  assert.deepEqual([refused.http, await runs()], [503, []]);
+
+  const retry = await Promise.race([pay(second, ...submission), sleep(20_000, {}, { ref: false })]);
+  assert.deepEqual([retry.status, await runs()], ["ok", ["1"]]);
+});
+
+test("a resend that finds Redis out of reach gets a form that cannot pay again", async (t) => {
+  const { redis, start, runs } = await cluster(t);
+  const replica = await start();
+  const submit = (_id) => fetch(`${replica.url}/pay`, { method: "POST", body: new URLSearchParams({ invoice: 1, _id }) });
+  const id = randomUUID();
+  await submit(id);
+  process.kill(redis.pid, "SIGSTOP");
+  const returned = await (await submit(id)).text();
+  process.kill(redis.pid, "SIGCONT");
+  assert.doesNotMatch(returned, /not sent/);
+  assert.match(await (await submit(/name="_id" value="([^"]*)"/.exec(returned)[1])).text(), /Paid\./);
   assert.deepEqual(await runs(), ["1"]);
 });

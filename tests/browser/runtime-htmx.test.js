@@ -54,6 +54,22 @@ for (const library of ["htmx 2", "htmx 4"]) {
       assert.deepEqual(page.errors, []);
     });
 
+    for (const hasRuntime of [true, false]) {
+      test(`runs a resend once and a second click again, ${hasRuntime ? "with" : "without"} the runtime`, async (t) => {
+        const prepare = (page) => hasRuntime || page.route("**/_webmcp/**/*.js", (route) => route.abort());
+        const { page, proxy, runs } = await visit(t, "/", { env, prepare });
+        // The server gets each post twice, and the browser only the second answer.
+        proxy.onPost = async (pass) => (await pass(), await pass());
+        await page.fill("[name=text]", "Buy milk");
+        for (const count of [1, 2, 3]) {
+          await page.locator("#add_note button").click();
+          await page.getByText(`add_note ran ${count} times.`).waitFor();
+          await page.waitForFunction(() => !document.querySelector(".htmx-request"));
+          assert.equal((await runs()).length, count);
+        }
+      });
+    }
+
     test("gives the dry run the same headers and values, and sends the visitor's submission once", async (t) => {
       const { page, proxy, runs, events } = await visit(t, "/", { env });
       assert.equal((await call(page, "send_message", { to: "Ada" })).status, "awaiting_user");

@@ -39,9 +39,6 @@ const SAYS_CONFLICT = /has changed|changed since/i;
 const SAYS_NOT_DONE = /not done|not submitted|not sent|not saved|nothing was|cancelled/i;
 const SAYS_MAYBE = /may have been/i;
 
-/** For how long the manual promises to know a form's submission again, less a margin. */
-const REMEMBERED = 9000;
-
 export class Broken extends Error {
   constructor(promise, fault, detail = "") {
     super(`${promise}: ${fault}. ${detail}`.trim());
@@ -152,7 +149,7 @@ function checkWrite({ before, after, now, fault }, sheet) {
     must(line.cost === cost, KEPT, "a line's field that the layout leaves out was changed", keyOf(line));
   }
 
-  const isRepeat = lost && isSameInput(lost.form, form) && Date.now() - lost.time < REMEMBERED;
+  const isRepeat = lost && isSameInput(lost.form, form);
   must(!isRepeat, ONCE, "a save whose answer was lost ran again with no warning");
   must(!SAYS_NOT_DONE.test(now.messages), TRUE, "a save that ran is called not done");
   must(fault || !now.summary, TRUE, "errors stay after a save");

@@ -7,7 +7,8 @@ import { buffer } from "node:stream/consumers";
 /**
  * Forwards to `proxy.upstream` until the test `t` ends, without `prefix`. `proxy.calls` lists the requests
  * that carried `Webmcp-Call`. `proxy.onCall(call, response, pass)` may answer those itself: `pass(headers)`
- * forwards the request and gives a function that delivers the server's answer.
+ * forwards the request and gives a function that delivers the server's answer. `proxy.onPost(pass)` gives
+ * such a function for any other post.
  */
 export async function startProxy(t, upstream, prefix = "") {
   const proxy = { upstream, calls: [] };
@@ -29,6 +30,7 @@ export async function startProxy(t, upstream, prefix = "") {
     if (call) proxy.calls.push(call);
     try {
       if (call && proxy.onCall) await proxy.onCall(call, response, pass);
+      else if (method === "POST" && proxy.onPost) (await proxy.onPost(pass))();
       else (await pass())();
     } catch {
       response.destroy();

@@ -12,7 +12,7 @@ async function freePort() {
   return port;
 }
 
-/** Returns its `url`, its `port` to start another on, and `stop()`. It keeps nothing on disk. */
+/** Returns its `url`, its `port` to start another on, its `pid` and `stop()`. It keeps nothing on disk. */
 export async function startRedis(port) {
   port ??= await freePort();
   const child = spawn("redis-server", ["--bind", "127.0.0.1", "--port", `${port}`, "--save", ""]);
@@ -26,5 +26,5 @@ export async function startRedis(port) {
     child.kill();
     await exited;
   }
-  return { url: `redis://127.0.0.1:${port}/`, port, stop };
+  return { url: `redis://127.0.0.1:${port}/`, port, pid: child.pid, stop };
 }
