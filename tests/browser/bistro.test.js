@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
@@ -10,6 +11,7 @@ import {
   eventually,
   expectTools,
   findTool,
+  goInHistory,
   inDays,
   lastCall,
   launch,
@@ -18,6 +20,7 @@ import {
   pageContext,
   root,
   startCall,
+  startProxy,
   startServer,
 } from "./support/index.js";
 
@@ -297,3 +300,31 @@ test("the reservation takes at most 70 lines", async () => {
   const source = await readFile(join(root, "examples/bistro/src/reserve.rs"), "utf8");
   assert.ok(source.trimEnd().split("\n").length <= 70);
 });
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`${javaScriptEnabled ? "with" : "without"} script, going back past an error and a restart books once`, async (t) => {
+    const folder = await mkdtemp(join(tmpdir(), "bistro-"));
+    const env = { DATABASE: join(folder, "data.sqlite") };
+    let own = await startServer("bistro", env);
+    t.after(() => own.stop().then(() => rm(folder, { recursive: true })));
+    const proxy = await startProxy(t, own.url);
+    const page = await openPage(t, browser, proxy.url, { javaScriptEnabled });
+    const booking = reservation();
+    async function book() {
+      await fillByHand(page, booking);
+      await reserveButton(page).click();
+      await page.waitForURL(/\/bookings\/[0-9a-f]{32}$/);
+      return page.url();
+    }
+    await fillByHand(page, { ...booking, name: " A " });
+    await reserveButton(page).click();
+    await page.locator("[name=name][aria-invalid=true]").waitFor();
+    const first = await book();
+
+    await own.stop();
+    own = await startServer("bistro", env);
+    proxy.upstream = own.url;
+    await goInHistory(page, -2);
+    assert.equal(await book(), first);
+  });
+}
