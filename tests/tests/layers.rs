@@ -1,4 +1,4 @@
-//! The core crate's top-level modules import each other in one direction.
+//! Each crate's top-level modules import each other in one direction.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -11,6 +11,40 @@ fn no_module_of_the_core_is_in_a_cycle() {
     let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../webmcp-core/src"));
     assert!(imports["form"].contains("tool") && imports["form"].contains("error"), "{imports:#?}");
     assert_eq!(tangled(imports), Imports::new());
+}
+
+/// `docs/architecture.md` says what each one does.
+const ORDER: [&str; 18] = [
+    "digest",
+    "headers",
+    "assets",
+    "call",
+    "outcome",
+    "reply",
+    "visit",
+    "store",
+    "once",
+    "site",
+    "request",
+    "extract",
+    "respond",
+    "mcp",
+    "inspector",
+    "router",
+    "testing",
+    "lib",
+];
+
+#[test]
+fn each_module_of_the_axum_crate_imports_only_earlier_ones() {
+    let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../webmcp-axum/src"));
+    assert!(imports["request"].contains("once") && imports["extract"].contains("request"), "{imports:#?}");
+    let place =
+        |module: &str| ORDER.iter().position(|own| *own == module).unwrap_or_else(|| panic!("{module}"));
+    for (module, used) in &imports {
+        let later: Vec<_> = used.iter().filter(|used| place(used) > place(module)).collect();
+        assert!(later.is_empty(), "`{module}` imports {later:?}");
+    }
 }
 
 #[test]

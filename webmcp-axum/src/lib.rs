@@ -58,6 +58,8 @@
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
 
 #![warn(missing_docs)]
+// What only the MCP endpoint uses has no condition of its own. A build with all features finds unused code.
+#![cfg_attr(not(feature = "mcp"), allow(dead_code, unused_imports))]
 
 mod assets;
 mod call;
@@ -73,7 +75,7 @@ mod reply;
 mod request;
 mod respond;
 mod router;
-mod settings;
+mod site;
 mod store;
 mod visit;
 
@@ -82,7 +84,7 @@ pub mod testing;
 
 pub use assets::Assets;
 pub use call::Call;
-pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page, Refused};
+pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page};
 #[doc(no_inline)]
 pub use maud::{Markup, PreEscaped, Render};
 #[cfg(feature = "mcp")]
@@ -90,8 +92,9 @@ pub use mcp::Mcp;
 pub use once::Writes;
 pub use outcome::Outcome;
 pub use reply::Reply;
+pub use request::Refused;
 pub use router::{BuildError, PageArguments, ToolArguments, ToolHandler, ToolRouter};
-pub use settings::Settings;
+pub use site::Settings;
 #[cfg(feature = "redb")]
 pub use store::FileStore;
 #[cfg(feature = "sqlx")]

@@ -3,13 +3,15 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
+use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use webmcp_core::server::Submitted;
 use webmcp_core::{Errors, Field, Tool};
 
-use super::hook::{Hook, for_extractors};
+use super::for_extractors;
 use crate::request::Context;
+use crate::site::BoxedCheck;
 
 /// An async function that finds the errors in a tool's input that only the application's data can show.
 ///
@@ -41,7 +43,8 @@ use crate::request::Context;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "this function is not a check",
-    note = "a check is async, takes extractors that do not read the body and then `Candidate<T>`, and returns `Errors` or `Result<Errors, E>`"
+    note = "a check is async, takes extractors that do not read the body and then `Candidate<T>`, and returns `Errors` or `Result<Errors, E>`",
+    note = "if it returns a `Result`, implement `IntoResponse` for its error"
 )]
 pub trait Check<Args, S>: Send + Sync + 'static {
     #[doc(hidden)]
@@ -128,14 +131,15 @@ macro_rules! check {
 
 for_extractors!(check);
 
-pub(crate) type BoxedCheck = Hook<(Arc<Context>, Arc<Submitted>), Errors>;
-
 impl BoxedCheck {
     pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(check: C) -> Self {
         let check = Arc::new(check);
-        Self::new(C::Tool::declaration(), "check", move |parts, state, (context, submitted)| {
-            let (check, candidate) = (check.clone(), Candidate { submitted, context, tool: PhantomData });
-            Box::pin(async move { check.run(parts, state, candidate).await })
+        Self::new(C::Tool::declaration(), "check", move |parts, state, submitted| {
+            let (check, context) = (check.clone(), parts.extensions.get::<Arc<Context>>().cloned());
+            Box::pin(async move {
+                let context = context.ok_or_else(|| StatusCode::INTERNAL_SERVER_ERROR.into_response())?;
+                check.run(parts, state, Candidate { submitted, context, tool: PhantomData }).await
+            })
         })
     }
 }

@@ -6,7 +6,8 @@ use axum::response::{IntoResponse, Response};
 use webmcp_core::server::Tailored;
 use webmcp_core::{Setup, Tool};
 
-use super::hook::{Hook, for_extractors};
+use super::for_extractors;
+use crate::site::BoxedLoader;
 
 /// An async function that gives a tool its run-time [`Setup`].
 ///
@@ -36,7 +37,8 @@ use super::hook::{Hook, for_extractors};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "this function is not a loader",
-    note = "a loader is async, takes only extractors that do not read the body, and returns `Setup<T>` or `Result<Setup<T>, E>`"
+    note = "a loader is async, takes only extractors that do not read the body, and returns `Setup<T>` or `Result<Setup<T>, E>`",
+    note = "if it returns a `Result`, implement `IntoResponse` for its error"
 )]
 pub trait Loader<Args, S>: Send + Sync + 'static {
     #[doc(hidden)]
@@ -97,8 +99,6 @@ macro_rules! loader {
 }
 
 for_extractors!(loader);
-
-pub(crate) type BoxedLoader = Hook<(), Tailored>;
 
 impl BoxedLoader {
     pub(crate) fn of<L: Loader<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(loader: L) -> Self {

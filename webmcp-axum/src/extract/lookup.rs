@@ -6,7 +6,8 @@ use axum::response::{IntoResponse, Response};
 use webmcp_core::server::Declaration;
 use webmcp_core::{Choice, Search};
 
-use super::hook::{Hook, for_extractors};
+use super::for_extractors;
+use crate::site::BoxedLookup;
 
 /// An async function that searches the records of a `lookup` field, which are too many to list.
 ///
@@ -43,7 +44,8 @@ use super::hook::{Hook, for_extractors};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "this function is not a lookup",
-    note = "a lookup is async, takes extractors that do not read the body and then `Search`, and returns `Vec<(value, label)>` or a `Result` of one"
+    note = "a lookup is async, takes extractors that do not read the body and then `Search`, and returns `Vec<(value, label)>` or a `Result` of one",
+    note = "if it returns a `Result`, implement `IntoResponse` for its error"
 )]
 pub trait Lookup<Args, S>: Send + Sync + 'static {
     #[doc(hidden)]
@@ -94,8 +96,6 @@ macro_rules! lookup {
 }
 
 for_extractors!(lookup);
-
-pub(crate) type BoxedLookup = Hook<Search, Vec<Choice>>;
 
 impl BoxedLookup {
     pub(crate) fn of<L: Lookup<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(

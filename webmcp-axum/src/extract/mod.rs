@@ -1,20 +1,26 @@
 //! What handlers take as arguments, and the loaders, checks and lookups that run for them.
 
 mod check;
-mod hook;
 mod input;
 mod loader;
 mod lookup;
 mod page;
-mod refused;
 
-pub(crate) use check::BoxedCheck;
 pub use check::{Candidate, Check};
-pub(crate) use hook::AnyState;
 pub use input::{Input, Invalid};
-pub(crate) use loader::BoxedLoader;
 pub use loader::Loader;
-pub(crate) use lookup::BoxedLookup;
 pub use lookup::Lookup;
 pub use page::Page;
-pub use refused::Refused;
+
+/// Calls a macro with the names of no extractors, then of one, and so on up to eight.
+macro_rules! for_extractors {
+    ($implement:ident) => {
+        for_extractors!($implement: A B C D E F G H);
+    };
+    ($implement:ident: $($first:ident $($rest:ident)*)?) => {
+        $implement!($($first $($rest)*)?);
+        $(for_extractors!($implement: $($rest)*);)?
+    };
+}
+
+use for_extractors;

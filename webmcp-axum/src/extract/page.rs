@@ -13,9 +13,9 @@ use serde::Serialize;
 use webmcp_core::server::{Loaded, Tree, translate};
 use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
-use super::{AnyState, Refused};
 use crate::outcome::raw_json;
-use crate::request::{Asking, Context, answer_probe, buffer};
+use crate::request::{Context, Refused, answer_probe, buffer};
+use crate::site::{AnyState, Asking};
 
 /// Renders a set of tools: one tool, or a tuple of tools and other sets.
 ///

@@ -11,7 +11,7 @@ use axum::routing::get;
 use maud::{DOCTYPE, html};
 use webmcp_core::server::Asset;
 
-use crate::router::{Listing, Site};
+use crate::site::{Listing, Site};
 
 macro_rules! files {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("page/", $name)))),*] };

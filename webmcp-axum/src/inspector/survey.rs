@@ -11,9 +11,10 @@ use serde_json::value::RawValue;
 use webmcp_core::generated::Risk;
 use webmcp_core::server::{Scope, to_inert};
 
+use crate::outcome::RESULT_BYTES;
 use crate::request::Urls;
-use crate::respond::{RESULT_BYTES, Source, guess};
-use crate::router::{ListedTool, Listing, Route, Site};
+use crate::respond::{Source, guess};
+use crate::site::{ListedTool, Listing, Route, Site};
 
 #[derive(Serialize)]
 struct Survey<'a> {
@@ -75,7 +76,7 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
         bridge: site.settings.bridge,
         browsing: site.settings.browsing,
         #[cfg(feature = "mcp")]
-        mcp: site.settings.mcp.as_ref().map(|mcp| McpEndpoint {
+        mcp: crate::Mcp::of(&site.settings).map(|mcp| McpEndpoint {
             route: &mcp.route,
             origin: mcp.origin.as_str(),
             name: &mcp.name,

@@ -6,7 +6,7 @@ use webmcp_core::server::Declaration;
 
 use super::Mcp;
 use super::hand_over::OUTCOME_TOOL;
-use crate::router::{Listing, Route};
+use crate::site::{Listing, Route};
 
 impl Mcp {
     /// The parameters of a tool's route that the endpoint's own URL does not give.

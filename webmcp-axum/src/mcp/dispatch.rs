@@ -21,7 +21,7 @@ use crate::call::Caller;
 use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
-use crate::router::DRY_RUN;
+use crate::site::DRY_RUN;
 use crate::{Outcome, headers};
 
 /// Each tool's route and dry run, by its name. A router holds no other route, so no path argument can reach one.

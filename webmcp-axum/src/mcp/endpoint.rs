@@ -27,7 +27,7 @@ use super::{Mcp, hand_over};
 use crate::Visit;
 use crate::request::{Urls, announces_more_than, buffer};
 use crate::respond::message_page;
-use crate::router::{Endpoint, Role, Site};
+use crate::site::{Endpoint, Role, Site};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -57,7 +57,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         if role.hand_over {
             return hand_over::for_people(router);
         }
-        let mcp = self.site.settings.mcp.as_ref();
+        let mcp = Mcp::of(&self.site.settings);
         if let Some(tool) = role.tool.filter(|tool| mcp.is_some_and(|mcp| mcp.has(tool))) {
             let own = self.tools.entry(tool.info.name).or_default();
             *own = std::mem::take(own).merge(router.clone());
@@ -67,7 +67,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
 
     pub(crate) fn into_router(self) -> Router<S> {
         let Self { site, tools } = self;
-        let Some(mcp) = site.settings.mcp.clone() else { return Router::new() };
+        let Some(mcp) = Mcp::of(&site.settings).cloned() else { return Router::new() };
         let mut router = Router::new();
         if mcp.authorization_server.is_some() {
             let (route, mcp) = (metadata_route(&mcp), mcp.clone());
@@ -135,7 +135,7 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
         let mut response = self.protocol.handle(request).await.map(Body::new);
         if let Some(result) = exchange.result.get() {
             let envelope = buffer(response).await;
-            let whole = message::join(envelope.body(), result).ok_or_else(lost_result)?;
+            let whole = message::join(envelope.body(), result).map_err(|_| lost_result())?;
             response = envelope.map(|_| whole.into());
         } else if exchange.needs_sign_in() {
             // Clients show this body as the error, so it must not be a list or a greeting.

@@ -9,7 +9,7 @@ use super::Mcp;
 use super::dispatch::Routers;
 use crate::Visit;
 use crate::request::Urls;
-use crate::router::Site;
+use crate::site::Site;
 
 /// One message from a client, with all that is needed to answer it.
 pub(super) struct Exchange {

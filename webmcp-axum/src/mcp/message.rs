@@ -2,9 +2,12 @@
 //!
 //! rmcp would make a `serde_json::Value` of both, which drops a long number's digits and sorts the members.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use axum::body::Bytes;
 use serde::Deserialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 use webmcp_core::server::is_deeper;
 
 /// serde_json's limit. rmcp is left to refuse a message with deeper arguments.
@@ -45,12 +48,16 @@ impl Message {
     }
 }
 
-/// Puts the members of a `CallToolResult` in rmcp's answer, which has an empty one.
-pub(super) fn join(envelope: &[u8], result: &str) -> Option<String> {
-    let members = result.strip_prefix('{')?.strip_suffix('}')?;
-    // No string can hold this, since its quotes would be escaped.
-    let (before, after) = str::from_utf8(envelope).ok()?.split_once(r#""content":[]"#)?;
-    Some([before, members, after].concat())
+/// Puts the members of a `CallToolResult` in the `result` of rmcp's JSON-RPC response.
+pub(super) fn join(response: &[u8], result: &str) -> serde_json::Result<String> {
+    type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
+
+    let mut response: Object<'_> = serde_json::from_slice(response)?;
+    let mut members: Object<'_> = serde_json::from_str(response.get("result").map_or("", |own| own.get()))?;
+    members.extend(serde_json::from_str::<Object<'_>>(result)?);
+    let members = to_raw_value(&members)?;
+    response.insert("result".into(), &members);
+    serde_json::to_string(&response)
 }
 
 #[cfg(test)]
@@ -60,16 +67,16 @@ mod tests {
     const RESULT: &str = r#"{"content":[1],"isError":false}"#;
 
     #[test]
-    fn an_id_cannot_take_the_place_of_the_result() {
-        let envelope = br#"{"id":"\"content\":[]","result":{"content":[]}}"#;
+    fn the_result_joins_whatever_rmcp_has_written() {
+        let joined = join(br#"{ "result": { "resultType": "complete", "content": [ ] }, "id": 1 }"#, RESULT);
         assert_eq!(
-            join(envelope, RESULT).unwrap(),
-            format!(r#"{{"id":"\"content\":[]","result":{RESULT}}}"#)
+            joined.unwrap(),
+            r#"{"id":1,"result":{"content":[1],"isError":false,"resultType":"complete"}}"#
         );
     }
 
     #[test]
-    fn an_answer_without_a_place_for_the_result_is_not_passed_on() {
-        assert_eq!(join(br#"{"id":1,"result":{}}"#, RESULT), None);
+    fn a_response_without_a_result_is_not_passed_on() {
+        assert!(join(br#"{"id":1,"error":{}}"#, RESULT).is_err());
     }
 }

@@ -21,6 +21,8 @@ mod settings;
 
 use axum::http::request::Parts;
 use axum::response::Response;
+use futures_util::future::BoxFuture;
+use maud::Markup;
 use webmcp_core::server::{Submission, Submitted};
 
 pub(crate) use contract::{manifest, problems};
@@ -28,32 +30,40 @@ pub(crate) use endpoint::Mount;
 pub use settings::Mcp;
 
 use self::consent::Consent;
+use crate::Call;
 use crate::once::{Key, Obstacle};
-use crate::request::Context;
+use crate::request::{Approvals, Context};
 
-/// Makes a submission the one write of its confirmation or its link, if it has either.
-pub(crate) fn single_use_key(key: Key, parts: &Parts, submission: &Submission) -> Key {
-    if let Some(confirmation) = parts.extensions.get::<Key>() {
-        key.through_confirmation(confirmation.clone())
-    } else if let Some(id) = submission.hand_over() {
-        key.through_link(hand_over::key(id), hand_over::browser(&parts.headers))
-    } else {
-        key
+impl Approvals for Mcp {
+    fn key(&self, key: Key, parts: &Parts, submission: &Submission) -> Key {
+        if let Some(confirmation) = parts.extensions.get::<Key>() {
+            key.through_confirmation(confirmation.clone())
+        } else if let Some(id) = submission.hand_over() {
+            key.through_link(hand_over::key(id), hand_over::browser(&parts.headers))
+        } else {
+            key
+        }
     }
-}
 
-/// Gives a refusal for a write that is about to run, if its yes or its form's link is no longer good.
-pub(crate) async fn admit(
-    context: &Context,
-    parts: &Parts,
-    submitted: &Submitted,
-) -> Result<Option<Response>, Obstacle> {
-    if let Some(consent) = parts.extensions.get::<Consent>() {
-        Ok(consent.refuse(context, submitted))
-    } else if let Some(id) = submitted.hand_over() {
-        hand_over::admit(context, id).await
-    } else {
-        Ok(None)
+    fn refusal<'a>(
+        &'a self,
+        context: &'a Context,
+        parts: &'a Parts,
+        submitted: &'a Submitted,
+    ) -> BoxFuture<'a, Result<Option<Response>, Obstacle>> {
+        Box::pin(async {
+            if let Some(consent) = parts.extensions.get::<Consent>() {
+                Ok(consent.refuse(context, submitted))
+            } else if let Some(id) = submitted.hand_over() {
+                hand_over::admit(context, id).await
+            } else {
+                Ok(None)
+            }
+        })
+    }
+
+    fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup {
+        hand_over::with_decline(context, call, form)
     }
 }
 

@@ -90,7 +90,7 @@ pub(super) async fn ask(
     visitor: Option<&str>,
     locale: Option<&Locale>,
 ) -> Answer {
-    let (key, secret) = match todays_key(&exchange.site.store).await {
+    let (key, secret) = match todays_key(&exchange.site.records.store).await {
         Ok(key) => key,
         Err(error) => return exchange.say(&store_failed(&error, locale), locale),
     };
@@ -116,7 +116,7 @@ pub(super) async fn ask(
 
 /// Has the client send the call again at once, with a submission id.
 pub(super) async fn give_id(exchange: &Exchange, target: &Target) -> Answer {
-    match todays_key(&exchange.site.store).await {
+    match todays_key(&exchange.site.records.store).await {
         Ok((key, _)) => Ok(InputRequiredResult::new(None, Some(seal(exchange, target, &key, None)?)).into()),
         Err(error) => exchange.say(&store_failed(&error, exchange.locale()), exchange.locale()),
     }
@@ -145,7 +145,7 @@ pub(super) async fn decision(
 ) -> Result<Decision, ErrorData> {
     let Some(sealed) = &request.request_state else { return Ok(Decision::None) };
     let (site, locale) = (&exchange.site, exchange.locale());
-    let (state, secret) = match open(&site.store, sealed, &subject(target)).await {
+    let (state, secret) = match open(&site.records.store, sealed, &subject(target)).await {
         Ok(Some((state, secret))) if state.remembered.unwrap_or(state.expires) > now() => (state, secret),
         Ok(_) => {
             let message = "The requestState is not from this call, or the server has forgotten it. \
@@ -174,13 +174,13 @@ pub(super) async fn decision(
         Some("accept") => {
             let text = "The visitor did not type the phrase that confirms this. Nothing was done.";
             let cancelled = Outcome::new(Status::Cancelled, translate(locale, text));
-            (find(site, &key(&state.id)).await, Decision::Ended(cancelled))
+            (find(&site.records, &key(&state.id)).await, Decision::Ended(cancelled))
         }
         Some("decline" | "cancel") => (
-            close(site, &key(&state.id), once::State::Declined).await.map(Some),
+            close(&site.records, &key(&state.id), once::State::Declined).await.map(Some),
             Decision::Ended(declined(locale)),
         ),
-        _ => (find(site, &key(&state.id)).await, Decision::None),
+        _ => (find(&site.records, &key(&state.id)).await, Decision::None),
     };
     // The same state may have come with a yes before.
     Ok(match earlier.map(|earlier| earlier.map(|record| record.state)) {

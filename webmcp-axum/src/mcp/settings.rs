@@ -1,4 +1,5 @@
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use webmcp_core::ToolSet;
@@ -6,6 +7,9 @@ use webmcp_core::server::Declaration;
 
 use super::hand_over::Links;
 use super::origin::Origin;
+use crate::Settings;
+use crate::request::Approvals;
+use crate::site::Role;
 
 /// The tools that remote MCP clients may use, for [`Settings::mcp`](crate::Settings::mcp).
 ///
@@ -48,6 +52,18 @@ pub struct Mcp {
     pub(super) result_bytes: usize,
     pub(super) guest_hand_overs: usize,
     pub(super) links: Links,
+}
+
+impl Settings {
+    /// Serves tools to remote MCP clients at this path, such as `/mcp` or `/t/{tenant}/mcp`.
+    ///
+    /// A tool whose route has a parameter of the same name gets its value from the endpoint's URL.
+    pub fn mcp(mut self, path: &str, mcp: Mcp) -> Self {
+        let mcp = Arc::new(Mcp { route: path.into(), ..mcp });
+        self.extensions.insert::<Arc<dyn Approvals>>(mcp.clone());
+        self.extensions.insert(mcp);
+        self
+    }
 }
 
 impl Mcp {
@@ -141,6 +157,15 @@ impl Mcp {
     /// Each visitor who is signed in has room for 100 of their own. Old links make room for new ones.
     pub fn guest_hand_overs(self, count: usize) -> Self {
         Self { guest_hand_overs: count, ..self }
+    }
+
+    pub(crate) fn of(settings: &Settings) -> Option<&Arc<Self>> {
+        settings.extensions.get()
+    }
+
+    /// Each tool that needs a yes gets a route for its links, since the endpoint's tools are known only later.
+    pub(crate) fn needs(settings: &Settings, route: Role) -> bool {
+        !route.hand_over || route.tool.zip(Self::of(settings)).is_some_and(|(tool, mcp)| mcp.has(tool))
     }
 
     pub(crate) fn has(&self, tool: &Declaration) -> bool {

@@ -13,12 +13,11 @@ use tokio::time::{Instant, sleep};
 use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
-use super::Key;
 use super::claim::{Claim, find};
 use super::clicks::Click;
 use super::record::{State, to_text};
+use super::{Key, Records};
 use crate::outcome::Reason;
-use crate::router::Site;
 use crate::{Call, Outcome, headers};
 
 /// A repeat waits for the first write until that is this old.
@@ -26,7 +25,7 @@ const WAIT_FOR_WRITE: Duration = Duration::from_secs(60);
 
 /// It is shared by the code outside and inside the application's layers.
 pub(crate) struct Attempt {
-    site: Arc<Site>,
+    records: Arc<Records>,
     call: Call,
     /// What can be known of the submission without reading it.
     unread: Option<Key>,
@@ -120,14 +119,22 @@ impl Obstacle {
 }
 
 impl Attempt {
-    pub(crate) fn new(site: &Arc<Site>, call: Call, request: &Request) -> Self {
+    pub(crate) fn new(records: &Arc<Records>, call: Call, request: &Request) -> Self {
         let (has_begun, claim, has_ended, click) = Default::default();
-        Self { site: site.clone(), call, unread: Key::of_unread(request), has_begun, claim, has_ended, click }
+        Self {
+            records: records.clone(),
+            call,
+            unread: Key::of_unread(request),
+            has_begun,
+            claim,
+            has_ended,
+            click,
+        }
     }
 
     /// Takes the right to run the write. Without a key there is nothing to claim.
     pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<(), Obstacle> {
-        let (writes, tool) = (&self.site.writes, self.call.tool());
+        let (writes, tool) = (&self.records.writes, self.call.tool());
         if !writes.has_room(tool) {
             self.check_for_earlier(key).await?;
             if !writes.wait_for_room(tool).await {
@@ -138,7 +145,7 @@ impl Attempt {
         if let Some(key) = key {
             self.note_click(key);
             let claim = loop {
-                match Claim::take(&self.site, key).await? {
+                match Claim::take(&self.records, key).await? {
                     Ok(claim) => break claim,
                     // If that request turns out to do nothing, this one gets its turn.
                     Err(record) if matches!(record.state, State::Running) => {
@@ -158,7 +165,7 @@ impl Attempt {
         let Some(key) = key else { return Ok(()) };
         self.note_click(key);
         let asked = Instant::now();
-        while let Some(record) = find(&self.site, key).await? {
+        while let Some(record) = find(&self.records, key).await? {
             // The other replica's clock may be ahead.
             if !matches!(record.state, State::Running) || record.age().max(asked.elapsed()) > WAIT_FOR_WRITE {
                 return Err(key.obstacle(record));
@@ -221,7 +228,7 @@ impl Attempt {
     /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
     pub(crate) async fn unless_done(&self, refusal: Outcome, locale: Option<&Locale>) -> Outcome {
         let may_be_repeat = async || match &self.unread {
-            Some(key) => !find(&self.site, key).await.is_ok_and(|found| found.is_none()),
+            Some(key) => !find(&self.records, key).await.is_ok_and(|found| found.is_none()),
             None => false,
         };
         if refusal.status == Status::Failed
@@ -235,7 +242,7 @@ impl Attempt {
     /// Lets the rest of a request go on without its client, if its write has begun.
     pub(super) fn abandon(&self, rest: impl Future<Output = ()> + Send + 'static) {
         if self.has_begun.load(Ordering::Relaxed) {
-            self.site.writes.adopt(Some(self.call.tool()), rest);
+            self.records.writes.adopt(Some(self.call.tool()), rest);
         }
     }
 

@@ -6,29 +6,27 @@ use axum::BoxError;
 use tokio::time::{Instant, sleep};
 
 use super::record::{Answer, LARGEST_RECORD, Record, State};
-use super::{Key, REMEMBERED, Writes, now};
-use crate::router::Site;
+use super::{Key, REMEMBERED, Records, Writes, now};
 use crate::store::{SMALL_VALUE, SharedStore};
 
 /// For how long a store that fails is asked again to take the end of a write.
 const KEEP_TRYING: Duration = Duration::from_secs(600);
 
 /// The record that keeps this submission from running, if there is one.
-pub(crate) async fn find(site: &Site, key: &Key) -> Result<Option<Record>, BoxError> {
+pub(crate) async fn find(records: &Records, key: &Key) -> Result<Option<Record>, BoxError> {
     for name in key.names() {
-        let Some(bytes) = site.store.get(&name).await? else { break };
+        let Some(bytes) = records.store.get(&name).await? else { break };
         let record = Record::decode(&bytes);
         if key.is_stopped_by(&record) || key.is_partial() {
             return Ok(Some(record));
         }
     }
-    find_released(site, key).await
+    find_released(records, key).await
 }
 
 /// Ends a link or a confirmation without a write, unless it has ended already. Gives the record that stands.
-#[cfg(feature = "mcp")]
-pub(crate) async fn close(site: &Site, key: &Key, state: State) -> Result<Record, BoxError> {
-    match Claim::take(site, key).await? {
+pub(crate) async fn close(records: &Records, key: &Key, state: State) -> Result<Record, BoxError> {
+    match Claim::take(records, key).await? {
         Ok(mut claim) => {
             claim.set(state.clone());
             claim.save().await;
@@ -38,9 +36,9 @@ pub(crate) async fn close(site: &Site, key: &Key, state: State) -> Result<Record
     }
 }
 
-async fn find_released(site: &Site, key: &Key) -> Result<Option<Record>, BoxError> {
+async fn find_released(records: &Records, key: &Key) -> Result<Option<Record>, BoxError> {
     match &key.released {
-        Some(released) if site.started.elapsed() < REMEMBERED => released.find(&site.store).await,
+        Some(released) if records.started.elapsed() < REMEMBERED => released.find(&records.store).await,
         _ => Ok(None),
     }
 }
@@ -64,18 +62,18 @@ struct End {
 
 impl Claim {
     /// Inserts a running record, or gives the one that is in its way.
-    pub(super) async fn take(site: &Site, key: &Key) -> Result<Result<Self, Record>, BoxError> {
+    pub(super) async fn take(records: &Records, key: &Key) -> Result<Result<Self, Record>, BoxError> {
         let has_mark = key.released.as_ref().is_some_and(|released| released.has_mark);
-        if !has_mark && let Some(record) = find_released(site, key).await? {
+        if !has_mark && let Some(record) = find_released(records, key).await? {
             return Ok(Err(record));
         }
         for name in key.names() {
-            let (store, writer) = (&site.store, rand::random());
+            let (store, writer) = (&records.store, rand::random());
             let record = Record { writer, since: now(), sender: key.sender.clone(), state: State::Running };
             let running = record.encode();
             let record = Record { state: State::NotDone, ..record };
             let end = End { store: store.clone(), name: name.clone(), record, is_granted: false };
-            let mut claim = Self { writes: site.writes.clone(), end: Some(end) };
+            let mut claim = Self { writes: records.writes.clone(), end: Some(end) };
             if store.insert(&name, running.clone(), REMEMBERED).await? {
                 return Ok(Ok(claim.granted()));
             }
@@ -90,7 +88,7 @@ impl Claim {
                 return Ok(Err(record));
             }
             if found.is_empty()
-                && let Some(record) = find_released(site, key).await?
+                && let Some(record) = find_released(records, key).await?
             {
                 return Ok(Err(record));
             }

@@ -165,7 +165,6 @@ impl Key {
     }
 }
 
-#[cfg(feature = "mcp")]
 impl Key {
     /// Finds the one write that a link or a confirmation allows.
     pub(crate) fn single_use(name: String) -> Self {

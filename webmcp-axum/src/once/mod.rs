@@ -15,13 +15,26 @@ mod writes;
 use std::time::{Duration, Instant, SystemTime};
 
 pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
-#[cfg(feature = "mcp")]
 pub(crate) use claim::{close, find};
 pub(crate) use key::{Key, submission_id};
-#[cfg(feature = "mcp")]
 pub(crate) use record::{Record, State};
 pub(crate) use writes::Running;
 pub use writes::Writes;
+
+use crate::store::SharedStore;
+
+/// Where a site records its writes.
+pub(crate) struct Records {
+    pub(crate) store: SharedStore,
+    writes: Writes,
+    started: tokio::time::Instant,
+}
+
+impl Records {
+    pub(crate) fn new(store: SharedStore, writes: Writes) -> Self {
+        Self { store, writes, started: tokio::time::Instant::now() }
+    }
+}
 
 /// How long a record is kept: a day, and enough to outlast a link that works for a day.
 pub(crate) const REMEMBERED: Duration = Duration::from_secs(25 * 3600);

@@ -214,7 +214,6 @@ impl Answer {
 }
 
 /// What a hand-over's link tells of its write.
-#[cfg(feature = "mcp")]
 impl Record {
     /// The handler's own outcome, if it is kept.
     pub(crate) fn outcome(&self) -> Option<Outcome> {

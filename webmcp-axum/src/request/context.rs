@@ -6,16 +6,15 @@ use serde_json::value::RawValue;
 use webmcp_core::server::{Loaded, Scope, Tailored, Urls as _};
 use webmcp_core::{Errors, Locale};
 
+use super::flash::{self, Flash};
 use super::lookup::Lookups;
 use super::record::Reload;
-use super::{Received, Urls};
+use super::{Approvals, Received, Refused, Urls};
 use crate::call::Caller;
-use crate::extract::{AnyState, BoxedLoader};
 use crate::once::Attempt;
-use crate::respond::RESULT_BYTES;
-use crate::respond::flash::{self, Flash};
-use crate::router::{Endpoint, Site};
-use crate::{Call, Refused, Visit, headers};
+use crate::outcome::RESULT_BYTES;
+use crate::site::{AnyState, BoxedLoader, Endpoint, Site};
+use crate::{Call, Visit, headers};
 
 /// One request, as its extractors, its forms and its responder see it.
 pub(crate) struct Context {
@@ -24,8 +23,6 @@ pub(crate) struct Context {
     pub(crate) call: Option<Call>,
     /// `None` unless the call is a write.
     pub(crate) attempt: Option<Arc<Attempt>>,
-    /// Whether the library made this request itself, on behalf of another.
-    pub(crate) is_in_process: bool,
     pub(crate) visit: Visit,
     /// What tells this user from the browser's next one, if the application has named no visitor.
     pub(crate) credentials: Vec<String>,
@@ -58,7 +55,7 @@ pub(crate) struct PageNotes {
 }
 
 impl Context {
-    pub(super) fn new(endpoint: Arc<Endpoint>, parts: &mut Parts) -> Result<Self, Box<Response>> {
+    pub(crate) fn new(endpoint: Arc<Endpoint>, parts: &mut Parts) -> Result<Self, Box<Response>> {
         let urls = Arc::new(Urls::new(&endpoint, parts)?);
         let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
         let mut scope = Scope::new(endpoint.site.mounts.clone(), urls.clone());
@@ -67,7 +64,7 @@ impl Context {
         scope.provided = std::mem::take(&mut visit.provided);
         scope.visitor.clone_from(&visit.visitor);
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
-        let is_in_process = endpoint.in_process.is_some();
+        let is_in_process = endpoint.is_in_process;
         scope.notes_shown = is_in_process;
         let mut call = endpoint.role.tool.and_then(|_| Call::of(&parts.extensions));
         // The layers were told who is asking. The page itself is the one that a browser would get.
@@ -76,7 +73,6 @@ impl Context {
         }
         Ok(Self {
             call,
-            is_in_process,
             attempt: parts.extensions.remove(),
             credentials: if visit.visitor.is_none() {
                 headers::credentials(&parts.headers)
@@ -98,6 +94,10 @@ impl Context {
 
     pub(crate) fn site(&self) -> &Site {
         &self.endpoint.site
+    }
+
+    pub(crate) fn approvals(&self) -> Option<&dyn Approvals> {
+        self.site().settings.extensions.get::<Arc<dyn Approvals>>().map(Arc::as_ref)
     }
 
     pub(crate) fn locale(&self) -> Option<&Locale> {

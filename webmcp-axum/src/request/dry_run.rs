@@ -10,7 +10,7 @@ use webmcp_core::server::translate;
 
 use super::lookup::Question;
 use super::{Context, answer_probe, receive};
-use crate::{Outcome, ToolArguments};
+use crate::Outcome;
 
 /// Checks a tool's arguments. It is made from the handler's argument types, so it cannot call the handler.
 #[derive(Clone)]
@@ -20,12 +20,14 @@ pub(crate) struct DryRun<S> {
 }
 
 impl<S: Sync> DryRun<S> {
-    pub(crate) fn of<T: ToolArguments<S>>() -> Self {
+    pub(crate) fn after<Others: FromRequestParts<S>>() -> Self {
         Self {
             admit: |parts, state| {
                 Box::pin(async {
-                    let others = T::Others::from_request_parts(parts, state).await;
-                    others.map(drop).map_err(IntoResponse::into_response)
+                    Others::from_request_parts(parts, state)
+                        .await
+                        .map(drop)
+                        .map_err(IntoResponse::into_response)
                 })
             },
         }

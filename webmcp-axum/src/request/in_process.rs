@@ -8,7 +8,6 @@ use axum::body::Body;
 use axum::extract::{MatchedPath, NestedPath, OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Method, StatusCode, Uri, header};
-use axum::middleware::map_request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
@@ -16,36 +15,27 @@ use futures_util::FutureExt;
 use http_body_util::BodyExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
-use tower::layer::layer_fn;
 use webmcp_core::Status;
 use webmcp_core::server::Declaration;
 
-use super::guards::Verdict;
-use super::{Asking, Context, entry};
-use crate::Call;
+use super::Context;
 use crate::call::Caller;
-use crate::extract::AnyState;
 use crate::once::Attempt;
-use crate::router::{DRY_RUN, Endpoint, ListedPage, OwnRoute};
+use crate::site::{AnyState, Asking, DRY_RUN, Endpoint, ListedPage, OwnRoute, Verdict};
 
 /// Stands in for a path parameter. It fits a number and a text, and is seldom a record's.
 pub(crate) const PLACEHOLDER: &str = "0";
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-/// Marks the endpoint of a router that was made for one request in this process.
-pub(crate) struct InProcess {
-    /// Where that request leaves its context. It is weak because the context holds the endpoint.
-    context: Weak<OnceLock<Arc<Context>>>,
-    /// The request is a probe: it only asks whether the caller would get through, and no handler runs.
-    pub(crate) probe: Option<Asking>,
-}
+/// Where a request in this process leaves its context. It is weak because the context may hold the request.
+#[derive(Clone)]
+struct Slot(Weak<OnceLock<Arc<Context>>>);
 
-impl InProcess {
-    pub(super) fn report(&self, context: &Arc<Context>) {
-        if let Some(slot) = self.context.upgrade() {
-            slot.get_or_init(|| context.clone());
-        }
+/// Gives the context to whoever has sent the request in this process.
+pub(crate) fn report(context: &Arc<Context>, parts: &Parts) {
+    if let Some(slot) = parts.extensions.get().and_then(|Slot(slot)| slot.upgrade()) {
+        slot.get_or_init(|| context.clone());
     }
 }
 
@@ -123,12 +113,11 @@ pub(crate) async fn answer_probe(
     parts: &mut Parts,
     state: &AnyState,
 ) -> Option<Response> {
-    let in_process = context.endpoint.in_process.as_ref()?;
-    let asking = in_process.probe?;
+    let asking = context.endpoint.probe?;
     // It is boxed so that other requests' futures do not grow.
     let verdict = Box::pin(admit(context, parts, state, asking)).await;
     if verdict.is_ok() {
-        in_process.report(context);
+        report(context, parts);
     }
     // The status tells the entry layer that no other layer has answered.
     Some((Extension(Status::Ok), verdict.err().unwrap_or(StatusCode::NO_CONTENT)).into_response())
@@ -162,15 +151,15 @@ async fn send(
     context: &Context,
     route: &OwnRoute,
     state: &AnyState,
-    request: Request,
+    mut request: Request,
     probe: Option<Asking>,
 ) -> Result<Arc<Context>, StatusCode> {
     const BROKEN: StatusCode = StatusCode::INTERNAL_SERVER_ERROR;
 
     let slot = Arc::new(OnceLock::new());
+    request.extensions_mut().insert(Slot(Arc::downgrade(&slot)));
     let answering = async {
-        let in_process = InProcess { context: Arc::downgrade(&slot), probe };
-        let Ok(response) = router(context, route, state, in_process).ok_or(BROKEN)?.oneshot(request).await;
+        let Ok(response) = router(context, route, state, probe).ok_or(BROKEN)?.oneshot(request).await;
         let status = response.status();
         let mut body = status.is_success().then(|| response.into_body()).ok_or(status)?;
         // A page that is streamed renders its forms late.
@@ -185,27 +174,18 @@ async fn send(
 }
 
 /// A router with only this route, so that no path can reach another.
-fn router(context: &Context, own: &OwnRoute, state: &AnyState, in_process: InProcess) -> Option<Router> {
-    let (site, role) = (context.endpoint.site.clone(), own.role);
-    let endpoint = Endpoint { in_process: Some(in_process), ..Endpoint::new(&site, &own.route, role) };
+fn router(context: &Context, own: &OwnRoute, state: &AnyState, probe: Option<Asking>) -> Option<Router> {
+    let endpoint = Endpoint {
+        is_in_process: true,
+        probe,
+        ..Endpoint::new(&context.endpoint.site, &own.route, own.role)
+    };
     let Some(router) = own.factory.ready(Arc::new(endpoint), state) else {
         let fix = "give both routers the same state, or call `with_state` on both";
         tracing::error!("`{}` needs a state that `{}` lacks; {fix}", own.route, context.endpoint.route);
         return None;
     };
-    let mut router = router.route_layer(map_request(as_inquiry));
-    if let Some(tool) = role.tool {
-        router = router.route_layer(layer_fn(move |layers| entry(layers, site.clone(), tool, role.dry_run)));
-    }
     Some(beneath(context.urls.outer_pattern(&context.endpoint.route), router))
-}
-
-/// The library is asking, so a limit on agents' calls must not count the request.
-async fn as_inquiry(mut request: Request) -> Request {
-    if let Some(call) = request.extensions_mut().get_mut::<Call>() {
-        call.inquiry = true;
-    }
-    request
 }
 
 /// Nests a router as the site is nested, so that its requests have the same prefix and parameters.

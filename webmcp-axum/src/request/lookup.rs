@@ -9,9 +9,8 @@ use webmcp_core::{Choice, Search};
 
 use super::Context;
 use crate::Outcome;
-use crate::extract::AnyState;
 use crate::outcome::{Payload, raw_json};
-use crate::router::Hooks;
+use crate::site::{AnyState, Hooks};
 
 /// One tool's lookups, for one request.
 pub(super) struct Lookups<'a> {

@@ -9,9 +9,8 @@ use axum::http::Uri;
 use axum::http::request::Parts;
 use percent_encoding::percent_decode_str;
 
-use super::{Asking, Context, receive};
-use crate::extract::AnyState;
-use crate::router::Endpoint;
+use super::{Context, receive};
+use crate::site::{AnyState, Asking, Endpoint};
 
 /// The address as it was sent, from which the input is still read.
 #[derive(Clone)]
@@ -21,13 +20,13 @@ pub(super) fn as_sent(parts: &Parts) -> &str {
     parts.extensions.get().map_or(&parts.uri, |AsSent(uri)| uri).query().unwrap_or_default()
 }
 
-pub(super) fn has_arguments(endpoint: &Endpoint, uri: &Uri) -> bool {
+pub(crate) fn has_arguments(endpoint: &Endpoint, uri: &Uri) -> bool {
     endpoint.role.tool.is_some_and(|tool| tool.info.is_get())
         && uri.query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with("_args=")))
 }
 
 /// Replaces the arguments with the fields' own names and values, for `Query`, `Uri` and the like.
-pub(super) async fn with_fields(request: Request, state: &AnyState) -> Request {
+pub(crate) async fn with_fields(request: Request, state: &AnyState) -> Request {
     let (mut parts, body) = request.into_parts();
     if let Some(context) = parts.extensions.get::<Arc<Context>>().cloned() {
         let fields = fields(&context, parts.clone(), state).await.unwrap_or_default();

@@ -7,21 +7,40 @@ use axum::extract::Request;
 use axum::http::request::Parts;
 use axum::http::{self, HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use futures_util::future::BoxFuture;
+use maud::Markup;
 use webmcp_core::server::{Decoder, MAY_BE_DONE, Reader, Submission, Submitted, Tailored, translate};
 use webmcp_core::{Errors, FieldError, Status};
 
 use super::lookup::Lookups;
 use super::record::{self, Reload};
-use super::{Context, body};
+use super::{Context, body, receipt};
 use crate::call::{Caller, Htmx};
-use crate::extract::AnyState;
 use crate::once::{Key, Obstacle, maybe_done, submission_id};
 use crate::outcome::Reason;
-use crate::respond::receipt;
+use crate::site::AnyState;
 use crate::{Call, Outcome, headers};
 
 /// Makes the tool's struct from checked fields. It counts only if there are no errors.
 type Build<'a> = &'a mut (dyn FnMut(&mut Decoder<'_>) + Send);
+
+/// Has a say in the writes that a person approves outside the site. It is the one place where the MCP
+/// endpoint takes part in a request.
+pub(crate) trait Approvals: Send + Sync {
+    /// Makes a submission the one write of its confirmation or its link, if it has either.
+    fn key(&self, key: Key, parts: &Parts, submission: &Submission) -> Key;
+
+    /// Refuses a write that is about to run, if its confirmation or its link is no longer good.
+    fn refusal<'a>(
+        &'a self,
+        context: &'a Context,
+        parts: &'a Parts,
+        submitted: &'a Submitted,
+    ) -> BoxFuture<'a, Result<Option<Response>, Obstacle>>;
+
+    /// Adds to a form that comes back.
+    fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup;
+}
 
 /// What became of a call's input.
 pub(crate) struct Received {
@@ -90,10 +109,11 @@ pub(crate) async fn receive(
     let write = submission.as_ref().ok().filter(|_| call.is_write());
     let id = write.and_then(|submission| submission_id(&parts, submission));
     let key = write.zip(id.as_deref()).and_then(|(submission, id)| {
-        let key = Key::new(id, call, &parts, submission, context.visit.visitor.as_deref());
-        #[cfg(feature = "mcp")]
-        let key = key.map(|key| crate::mcp::single_use_key(key, &parts, submission));
-        key
+        let key = Key::new(id, call, &parts, submission, context.visit.visitor.as_deref())?;
+        Some(match context.approvals() {
+            Some(approvals) => approvals.key(key, &parts, submission),
+            None => key,
+        })
     });
     let (key, refusal) = (key.as_ref(), refusal.or_else(|| (id.is_some() && key.is_none()).then(short_id)));
     if let Some(name) = write.and_then(|form| receipt::asked_for(&parts.headers, form.id.as_deref()?)) {
@@ -211,7 +231,7 @@ async fn run_checks(
     }
     let mut submitted = Arc::new(submitted);
     for check in checks {
-        let errors = check.run(parts, state, (context.clone(), submitted.clone())).await?;
+        let errors = check.run(parts, state, submitted.clone()).await?;
         Arc::make_mut(&mut submitted).reject(errors, context.locale());
     }
     // A check that could not read its field has checked nothing, so the handler must not run.
@@ -253,7 +273,6 @@ async fn decide(
 }
 
 /// Takes the right to run a write. It gives a refusal if the write's confirmation or link is no longer good.
-#[cfg_attr(not(feature = "mcp"), expect(unused_variables))]
 async fn admit(
     context: &Context,
     parts: &Parts,
@@ -261,8 +280,9 @@ async fn admit(
     submitted: &Submitted,
 ) -> Result<Option<Response>, Obstacle> {
     let Some(attempt) = &context.attempt else { return Ok(None) };
-    #[cfg(feature = "mcp")]
-    if let Some(refusal) = crate::mcp::admit(context, parts, submitted).await? {
+    if let Some(approvals) = context.approvals()
+        && let Some(refusal) = approvals.refusal(context, parts, submitted).await?
+    {
         return Ok(Some(refusal));
     }
     attempt.begin(key).await.map(|()| None)

@@ -12,7 +12,7 @@ use webmcp_core::server::{Shown, Submission, Submitted};
 use super::Context;
 use super::in_process::{pages_of, request_page};
 use crate::call::Caller;
-use crate::extract::{AnyState, BoxedLoader};
+use crate::site::{AnyState, BoxedLoader};
 use crate::{Call, Outcome, headers};
 
 const COOKIE: &str = "webmcp_saved_";
@@ -33,7 +33,7 @@ pub(super) async fn conceal(
 ) {
     let reaches_handler = !call.dry_run && !submitted.is_unfinished();
     let shows_values = match call.caller {
-        _ if context.is_in_process => false,
+        _ if context.endpoint.is_in_process => false,
         Caller::Json => submitted.lists_rows(),
         Caller::Mcp => call.dry_run || submitted.lists_rows(),
         // What a read shows is up to its handler.

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use webmcp_core::server::Declaration;
 
-use crate::router::{Endpoint, Route, Site, encode_path};
+use crate::site::{Endpoint, Route, Site, encode_path};
 
 pub(crate) struct Urls {
     site: Arc<Site>,

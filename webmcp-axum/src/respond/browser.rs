@@ -7,9 +7,10 @@ use webmcp_core::generated::humanize;
 use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
-use super::{Content, HTML, Handled, document, flash, turbo};
+use super::{Content, HTML, Handled, document, turbo};
 use crate::Outcome;
 use crate::request::Sent;
+use crate::request::flash;
 
 pub(super) fn respond(mut handled: Handled<'_>) -> Response {
     if handled.returns_form && handled.outcome.url.is_none() {
@@ -43,9 +44,10 @@ fn form_again(mut handled: Handled<'_>) -> Response {
         Content::Html(_) if shows_errors => with_outcome(handled),
         Content::HtmlStream(_) => with_outcome(handled),
         _ => {
-            let form = PreEscaped(handled.take_form());
-            #[cfg(feature = "mcp")]
-            let form = crate::mcp::hand_over::with_decline(handled.context, handled.call, form);
+            let mut form = PreEscaped(handled.take_form());
+            if let Some(approvals) = handled.context.approvals() {
+                form = approvals.around_form(handled.context, handled.call, form);
+            }
             in_shell(handled, form)
         }
     }
@@ -68,7 +70,7 @@ fn with_outcome(handled: Handled<'_>) -> Response {
     let Handled { context, call, outcome, mut parts, mut content, sent, returns_form } = handled;
     let is_visit = sent == Sent::Nothing && (context.endpoint.role.page.is_some() || returns_form);
     if is_visit {
-        flash::show(context, &mut parts, &mut content);
+        document::show_flash(context, &mut parts, &mut content);
     } else {
         flash::spend(context, &mut parts.headers);
         let json = outcome.json_ld(call.tool, context.result_bytes(), context.locale());

@@ -6,16 +6,17 @@ use std::ops::Not;
 use std::sync::Arc;
 
 use axum::body::HttpBody;
-use axum::http::{HeaderMap, HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, header, response};
 use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::Locale;
 use webmcp_core::server::{Asset, Privacy, to_inert};
+use webmcp_core::{Locale, ToolSet};
 
-use crate::request::Context;
-use crate::{Page, headers};
+use super::Content;
+use crate::request::{Context, flash};
+use crate::{Page, Settings, headers};
 
 /// The page element's JSON. `docs/protocol.md` describes it.
 #[derive(Serialize)]
@@ -90,6 +91,15 @@ fn translations(locale: &Locale) -> BTreeMap<&str, Cow<'_, str>> {
     translated.filter(|(message, translation)| message != translation).collect()
 }
 
+/// Puts the outcome that a redirect has passed on in the page, once.
+pub(super) fn show_flash(context: &Context, parts: &mut response::Parts, content: &mut Content) {
+    let Some(flash) = context.flash.as_ref().filter(|_| content.is_html()) else { return };
+    if let Some(json) = flash.json_ld.clone() {
+        content.append(move || outcome_element(&json));
+    }
+    flash::spend(context, &mut parts.headers);
+}
+
 pub(super) fn outcome_element(json: &str) -> String {
     ["<script type=\"application/ld+json\" data-webmcp-outcome>", json, "</script>"].concat()
 }
@@ -155,9 +165,27 @@ pub(super) fn is_document(html: &str) -> bool {
         .any(|tag| start.get(..tag.len()).is_some_and(|start| start.eq_ignore_ascii_case(tag)))
 }
 
+type Shell = Arc<dyn Fn(Arc<Context>, &str, Markup) -> Markup + Send + Sync>;
+
+impl Settings {
+    /// Wraps the pages that the library makes itself: a form with errors, or a reply that has no page.
+    ///
+    /// The function gets a title and the content. Loaders do not run for it, so its page leaves out
+    /// the other tools that have one. [`Page::provided`] gives it the request's data.
+    pub fn shell<Set: ToolSet>(
+        mut self,
+        shell: impl Fn(&Page<Set>, &str, Markup) -> Markup + Send + Sync + 'static,
+    ) -> Self {
+        let shell =
+            move |context, title: &str, content| shell(&Page::without_loaders(context), title, content);
+        self.extensions.insert::<Shell>(Arc::new(shell));
+        self
+    }
+}
+
 /// A whole page around content for which the handler gave none.
 pub(crate) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
-    if let Some(shell) = &context.site().settings.shell {
+    if let Some(shell) = context.site().settings.extensions.get::<Shell>() {
         return shell(context.clone(), title, content).0;
     }
     let page = Page::<()>::without_loaders(context.clone());

@@ -3,9 +3,10 @@
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 
-use super::{Content, Handled, browser, flash, runtime, with_html};
+use super::{Content, Handled, browser, runtime, with_html};
 use crate::call::Htmx;
 use crate::request::Sent;
+use crate::request::flash;
 
 pub(super) fn respond(mut handled: Handled<'_>, htmx: Htmx) -> Response {
     let follows_link =

@@ -5,15 +5,12 @@ mod browser;
 mod content;
 mod document;
 mod failure;
-pub(crate) mod flash;
 mod guess;
 mod handled;
 mod htmx;
 mod json;
 mod mcp;
 mod pages;
-pub(crate) mod receipt;
-mod result;
 mod runtime;
 mod turbo;
 
@@ -26,17 +23,16 @@ use axum::response::{IntoResponse, Response};
 use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
-#[cfg(feature = "mcp")]
 pub(crate) use document::{message_page, shell};
 pub(crate) use guess::{Source, guess};
 pub(crate) use pages::list_pages;
-pub(crate) use result::RESULT_BYTES;
 
 use self::content::Content;
 use self::handled::Handled;
 use crate::call::Caller;
 use crate::once::Attempt;
-use crate::request::{Context, record};
+use crate::outcome::RESULT_BYTES;
+use crate::request::{Context, receipt, record};
 use crate::{Call, Outcome};
 
 const HTML: &str = "text/html; charset=utf-8";
@@ -66,7 +62,7 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
         let (mut parts, body) = response.into_parts();
         let mut content = Content::new(&parts, body).await;
         content.add_page_element(context, &parts);
-        flash::show(context, &mut parts, &mut content);
+        document::show_flash(context, &mut parts, &mut content);
         content.into_response(parts)
     } else {
         response

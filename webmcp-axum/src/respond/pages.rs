@@ -17,9 +17,8 @@ use serde::Serialize;
 use webmcp_core::server::{Declaration, Urls as _, to_inert};
 
 use crate::Visit;
-use crate::extract::AnyState;
-use crate::request::{Asking, Context, PLACEHOLDER, probe_page, probe_tool};
-use crate::router::{ListedPage, Route, encode_path};
+use crate::request::{Context, PLACEHOLDER, probe_page, probe_tool};
+use crate::site::{AnyState, Asking, ListedPage, Route, encode_path};
 
 /// How many other pages the context mentions, so that its size does not grow with the site.
 const MENTIONED: usize = 32;

@@ -8,10 +8,11 @@ use serde_json::value::RawValue;
 use webmcp_core::Status;
 use webmcp_core::server::{Filling, to_inert};
 
-use super::{Content, Handled, document, flash, htmx, json, with_html};
+use super::{Content, Handled, document, htmx, json, with_html};
 use crate::call::Htmx;
 use crate::outcome::Reason;
 use crate::request::Sent;
+use crate::request::flash;
 use crate::{Outcome, headers};
 
 #[derive(Default, Serialize)]

@@ -4,7 +4,7 @@ use axum::extract::{FromRequest, FromRequestParts};
 use axum::handler::Handler;
 use webmcp_core::{Tool, ToolSet};
 
-use crate::request::{Extractors, ThenLast};
+use crate::site::{Extractors, ThenLast};
 use crate::{Input, Invalid, Page};
 
 /// The arguments of a handler whose first one is a [`Page`].
@@ -50,6 +50,14 @@ pub trait ToolHandler<T, S>: Handler<T, S> {}
 #[diagnostic::do_not_recommend]
 impl<H: Handler<T, S>, T, S> ToolHandler<T, S> for H {}
 
+/// A function with these arguments, as opposed to a handler that `Handler::layer` has wrapped.
+#[diagnostic::on_unimplemented(
+    message = "a tool's handler must be a function",
+    label = "not a function",
+    note = "the dry run would skip `Handler::layer`; put the layer on the router with `route_layer`"
+)]
+pub trait Unlayered<T> {}
+
 mod never {
     /// With `Page` as the only possible first argument, the compiler would infer it and report a mismatch
     /// of signatures, without the message of `PageArguments`.
@@ -84,6 +92,9 @@ macro_rules! arguments {
             type Set = ();
             type Rest = ();
         }
+
+        #[diagnostic::do_not_recommend]
+        impl<Fun: FnOnce($($other,)* Last) -> Fut, Fut, Via, $($other,)* Last> Unlayered<(Via, $($other,)* Last)> for Fun {}
 
         arguments!(@tool Input<T>; $($other)*);
         arguments!(@tool Result<Input<T>, Invalid<T>>; $($other)*);

@@ -7,30 +7,34 @@ use axum::http::{HeaderValue, header};
 use axum::middleware::map_request;
 use axum::routing::get;
 use foldhash::HashMap;
-use tower::layer::layer_fn;
-use tower::util::option_layer;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::manifest::Manifest;
 use webmcp_core::server::{self, Asset, Mounts};
 
-use super::directory::Directory;
-use super::listing::{ListedTool, Listing};
-use super::site::{Endpoint, OwnRoute, Role, ServedTool, Site};
-use super::{BuildError, PlannedRoute, Route, ToolRouter, encode_path};
-use crate::request::{Served, entry, refuse_cross_origin};
+use super::handler::Served;
+use super::{BuildError, PlannedRoute, ToolRouter, entry};
+#[cfg(feature = "mcp")]
+use crate::mcp::{self, Mcp};
+use crate::once::Records;
 use crate::respond::list_pages;
+use crate::site::{
+    Directory, Endpoint, ListedTool, Listing, OwnRoute, Role, Route, ServedTool, Site, encode_path,
+};
 use crate::{Assets, MemoryStore, Settings};
 
 pub(super) fn build<S: Clone + Send + Sync + 'static>(
-    router: ToolRouter<S>,
+    mut router: ToolRouter<S>,
     settings: Settings,
 ) -> Result<Router<S>, BuildError> {
     let listing = router.listing();
     let mut problems = problems(&listing, &settings);
-    let csrf = check_settings(&settings, &mut problems).with_rejection_response(refuse_cross_origin);
+    let csrf = check_settings(&settings, &mut problems);
     BuildError::unless_empty(problems)?;
     #[cfg(feature = "mcp")]
-    let router = without_unused_hand_overs(router, &settings);
+    router.routes.retain(|planned| Mcp::needs(&settings, planned.role));
+    for PlannedRoute { factory, .. } in &mut router.routes {
+        *factory = factory.clone().map(entry::around(&csrf), entry::around(&csrf));
+    }
 
     let (assets, folder, mut app) = match &settings.assets {
         Some(assets) => (assets.clone(), Assets::SHARED_FOLDER.to_owned(), Router::new()),
@@ -62,14 +66,9 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
         app = app.merge(crate::inspector::router(listing, site.clone()));
     }
     #[cfg(feature = "mcp")]
-    let mut mcp = crate::mcp::Mount::new(&site);
+    let mut mcp = mcp::Mount::new(&site);
     for PlannedRoute { route, role, factory } in router.routes {
-        let mut router = factory.make(Arc::new(Endpoint::new(&site, &route, role)));
-        if let Some(tool) = role.tool {
-            let (site, csrf) = (site.clone(), option_layer((!tool.info.is_get()).then(|| csrf.clone())));
-            let entry = layer_fn(move |layers| entry(layers, site.clone(), tool, role.dry_run));
-            router = router.route_layer((entry, csrf));
-        }
+        let router = factory.make(Arc::new(Endpoint::new(&site, &route, role)));
         #[cfg(feature = "mcp")]
         let router = mcp.add(role, router);
         app = app.merge(router);
@@ -88,7 +87,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
 pub(super) fn manifest(listing: &Listing, settings: &Settings) -> Result<Manifest, BuildError> {
     BuildError::unless_empty(problems(listing, settings))?;
     #[cfg(feature = "mcp")]
-    let mcp = settings.mcp.as_ref().and_then(|mcp| crate::mcp::manifest(mcp, listing));
+    let mcp = Mcp::of(settings).and_then(|mcp| mcp::manifest(mcp, listing));
     #[cfg(not(feature = "mcp"))]
     let mcp = None::<Box<_>>;
     Manifest::from_json(&listing.manifest(mcp.as_deref()))
@@ -99,16 +98,8 @@ fn problems(listing: &Listing, settings: &Settings) -> Vec<String> {
     let mut problems = listing.problems();
     problems.extend(listing.problems_beside(settings.built_in_tools()));
     #[cfg(feature = "mcp")]
-    problems.extend(settings.mcp.iter().flat_map(|mcp| crate::mcp::problems(mcp, listing)));
+    problems.extend(Mcp::of(settings).into_iter().flat_map(|mcp| mcp::problems(mcp, listing)));
     problems
-}
-
-#[cfg(feature = "mcp")]
-fn without_unused_hand_overs<S>(mut router: ToolRouter<S>, settings: &Settings) -> ToolRouter<S> {
-    let is_offered =
-        |role: Role| role.tool.zip(settings.mcp.as_ref()).is_some_and(|(tool, mcp)| mcp.has(tool));
-    router.routes.retain(|planned| !planned.role.hand_over || is_offered(planned.role));
-    router
 }
 
 fn check_settings(settings: &Settings, problems: &mut Vec<String>) -> CsrfLayer {
@@ -160,6 +151,7 @@ fn site<S: Clone + Send + Sync + 'static>(
         bundles.entry(page.set).or_insert_with(|| publish(bundle(&page.tools)));
     }
     let own = |PlannedRoute { route, role, factory }| OwnRoute { route, role, factory: Box::new(factory) };
+    let store = settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new()));
     Site {
         mounts: Arc::new(mounts),
         tools,
@@ -168,9 +160,7 @@ fn site<S: Clone + Send + Sync + 'static>(
         stylesheet: publish(Asset::stylesheet()),
         directory: Directory::new(listing, routes.iter().map(|planned| planned.route.as_str())),
         routes: routes.iter().cloned().map(own).collect(),
-        store: settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new())),
-        writes: settings.writes.clone().unwrap_or_default(),
-        started: tokio::time::Instant::now(),
+        records: Arc::new(Records::new(store, settings.writes.clone().unwrap_or_default())),
         settings,
     }
 }

@@ -2,13 +2,9 @@
 
 mod arguments;
 mod build;
-mod directory;
-mod factory;
-mod hooks;
-mod listing;
+mod entry;
+mod handler;
 mod problems;
-mod route;
-mod site;
 
 use std::any::TypeId;
 use std::convert::Infallible;
@@ -27,15 +23,14 @@ use webmcp_core::manifest::Manifest;
 use webmcp_core::{Tool, ToolSet};
 
 pub use arguments::{PageArguments, ToolArguments, ToolHandler};
-pub(crate) use hooks::Hooks;
-pub(crate) use listing::{DRY_RUN, ListedPage, ListedTool, Listing};
 pub use problems::BuildError;
-pub(crate) use route::{Route, encode_path};
-pub(crate) use site::{Endpoint, OwnRoute, Role, Site};
 
-use self::factory::Factory;
-use crate::extract::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup};
-use crate::request::{DryRun, Fallback, Served, guards, serve_route};
+use self::arguments::Unlayered;
+use self::handler::{Fallback, Served, serve_route};
+use crate::request::DryRun;
+use crate::site::{
+    AnyState, BoxedCheck, BoxedLoader, BoxedLookup, DRY_RUN, Endpoint, Factory, Hooks, Listing, Role, guards,
+};
 use crate::{Check, Input, Loader, Lookup, Settings};
 
 /// An axum router that also knows its pages and tools.
@@ -109,19 +104,23 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     ///
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
     #[track_caller]
-    pub fn tool<H: ToolHandler<T, S>, T: ToolArguments<S>>(self, path: &str, handler: H) -> Self {
-        self.handle(path, role::<H, T, S>(), handler).dry_run::<T>(path, false)
+    pub fn tool<H: ToolHandler<T, S> + Unlayered<T>, T: ToolArguments<S>>(
+        self,
+        path: &str,
+        handler: H,
+    ) -> Self {
+        self.handle(path, role::<T, S>(), handler).dry_run::<T>(path, false)
     }
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
     #[track_caller]
-    pub fn tool_page<H: ToolHandler<T, S>, T: PageArguments<S> + ToolArguments<S>>(
+    pub fn tool_page<H: ToolHandler<T, S> + Unlayered<T>, T: PageArguments<S> + ToolArguments<S>>(
         self,
         path: &str,
         handler: H,
     ) -> Self {
         let () = <T::Set as ToolSet>::VALID;
-        let role = Role { page: Some(set::<T::Set>()), ..role::<H, T, S>() };
+        let role = Role { page: Some(set::<T::Set>()), ..role::<T, S>() };
         self.handle(path, role, handler).dry_run::<T>(path, false)
     }
 
@@ -276,12 +275,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         if path.contains("{*") {
             return self;
         }
-        let role = Role { dry_run: true, lacks_handler, ..role::<(), T, S>() };
+        let role = Role { dry_run: true, lacks_handler, ..role::<T, S>() };
         let path = path.trim_end_matches('/');
-        let router = self.handle(&[path, DRY_RUN].concat(), role, DryRun::of::<T>());
+        let router = self.handle(&[path, DRY_RUN].concat(), role, DryRun::after::<T::Others>());
         #[cfg(feature = "mcp")]
         if !lacks_handler && T::Tool::declaration().info.confirms() {
-            return router.hand_over(path, Role { hand_over: true, ..role }, DryRun::of::<T>());
+            return router.hand_over(path, Role { hand_over: true, ..role }, DryRun::after::<T::Others>());
         }
         router
     }
@@ -317,7 +316,11 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         _ = Router::<S>::new().route(path, MethodRouter::new());
         let route = path.to_owned();
         let make = Arc::new(move |endpoint| Router::new().route(&route, methods(endpoint)));
-        self.routes.push(PlannedRoute { route: path.into(), role, factory: Factory::NeedsState(make) });
+        self.routes.push(PlannedRoute {
+            route: path.into(),
+            role: Role { state: Some(TypeId::of::<S>()), ..role },
+            factory: Factory::NeedsState(make),
+        });
         self
     }
 
@@ -326,28 +329,30 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         change: impl Fn(Router<S>) -> Router<S> + Clone + Send + Sync + 'static,
         change_with_state: impl Fn(Router) -> Router + Clone + Send + Sync + 'static,
     ) -> Self {
-        let routes = self.routes.into_iter().map(|planned| PlannedRoute {
-            factory: planned.factory.map(change.clone(), change_with_state.clone()),
-            ..planned
+        let routes = self.routes.into_iter().map(|planned| {
+            let (change, change_with_state) = (change.clone(), change_with_state.clone());
+            let factory = planned
+                .factory
+                .map(move |router, _| change(router), move |router, _| change_with_state(router));
+            PlannedRoute { factory, ..planned }
         });
         Self { routes: routes.collect(), hooks: self.hooks, foreign: change(self.foreign) }
     }
 }
 
-fn nesting<S: Clone + Send + Sync + 'static>(path: &str) -> impl Fn(Router<S>) -> Router<S> + use<S> {
+fn nesting<S: Clone + Send + Sync + 'static>(
+    path: &str,
+) -> impl Fn(Router<S>, &Endpoint) -> Router<S> + use<S> {
     let path = path.to_owned();
-    move |router| Router::new().nest(&path, router)
+    move |router, _| Router::new().nest(&path, router)
 }
 
 fn set<Set: ToolSet>() -> (TypeId, webmcp_core::server::Tree) {
     (TypeId::of::<Set>(), Set::TREE)
 }
 
-fn role<H, T: ToolArguments<S>, S: Send + Sync + 'static>() -> Role {
-    // No trait tells such a handler from a function.
-    let has_own_layer = std::any::type_name::<H>().starts_with("axum::handler::Layered<");
-    let guards = Some(guards::<T::Others, S>());
-    Role { tool: Some(T::Tool::declaration()), guards, has_own_layer, ..Role::default() }
+fn role<T: ToolArguments<S>, S: Send + Sync + 'static>() -> Role {
+    Role { tool: Some(T::Tool::declaration()), guards: Some(guards::<T::Others, S>()), ..Role::default() }
 }
 
 impl<S> From<Router<S>> for ToolRouter<S> {

@@ -5,7 +5,7 @@ use std::{fmt, ptr};
 
 use webmcp_core::server::BuiltIn;
 
-use super::listing::{ListedTool, Listing};
+use crate::site::{Hooks, ListedTool, Listing, Route};
 
 /// What the strictest known host accepts.
 const TOOLS_ON_A_PAGE: usize = 32;
@@ -104,9 +104,31 @@ impl Listing {
         }
 
         problems.extend(self.lookup_problems());
+        problems.extend(self.state_problems());
 
         let mut seen = HashSet::new();
         problems.retain(|problem| seen.insert(problem.clone()));
+        problems
+    }
+
+    /// A loader, check or lookup runs with the state of the route that needs it, unless it has its own.
+    fn state_problems(&self) -> Vec<String> {
+        let Hooks { loaders, checks, lookups, .. } = &self.hooks;
+        let mut problems = Vec::new();
+        for ListedTool { route, tool, state, .. } in &self.tools {
+            problems.extend(loaders.iter().filter_map(|loader| loader.misfit(tool, route, *state)));
+            problems.extend(checks.iter().filter_map(|check| check.misfit(tool, route, *state)));
+            problems.extend(lookups.iter().filter_map(|(_, lookup)| lookup.misfit(tool, route, *state)));
+            for page in self.pages.iter().filter(|page| page.tools.iter().any(|own| own.is(tool))) {
+                let (own, needed) = (Route::new(&page.route), Route::new(route));
+                // A page that lacks a parameter of the tool's route does not run its loader.
+                if needed.parameters().all(|name| own.parameters().any(|own| own == name)) {
+                    problems.extend(
+                        loaders.iter().filter_map(|loader| loader.misfit(tool, &page.route, page.state)),
+                    );
+                }
+            }
+        }
         problems
     }
 
@@ -156,10 +178,6 @@ impl ListedTool {
     fn problems(&self, has_loader: bool) -> Vec<String> {
         let (facts, is_script) = (self.tool.descriptor(), self.tool.info.script);
         let checks = [
-            (
-                self.has_own_layer,
-                "its dry run would skip `Handler::layer`; put the layer on the router with `route_layer`",
-            ),
             (
                 facts.needs_loader && !has_loader,
                 "it has `choices`, `fixed` or `version` fields but no loader; add one with `.loader(…)`",

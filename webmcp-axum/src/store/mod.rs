@@ -82,10 +82,8 @@ type Pending<'a, T> = BoxFuture<'a, Result<T, BoxError>>;
 pub(crate) trait DynStore: Send + Sync {
     fn insert<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, bool>;
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<Bytes>>;
-    #[cfg(feature = "mcp")]
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
     fn put_expendable<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
-    #[cfg(feature = "mcp")]
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()>;
 }
 
@@ -98,7 +96,6 @@ impl<S: Store> DynStore for S {
         Box::pin(Store::get(self, key))
     }
 
-    #[cfg(feature = "mcp")]
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()> {
         Box::pin(Store::put(self, key, value, ttl))
     }
@@ -107,7 +104,6 @@ impl<S: Store> DynStore for S {
         Box::pin(Store::put_expendable(self, key, value, ttl))
     }
 
-    #[cfg(feature = "mcp")]
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()> {
         Box::pin(Store::remove(self, key))
     }

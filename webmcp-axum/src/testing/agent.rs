@@ -12,7 +12,8 @@ use super::transport::{Encoding, Entries, Entry, Request, Response, random_id};
 use super::waiting::{Effects, Held, Named, argument_for, is_among, list_of};
 use super::{Answer, Client, listed, to_value};
 use crate::Outcome;
-use crate::respond::{RESULT_BYTES, Source, guess};
+use crate::outcome::RESULT_BYTES;
+use crate::respond::{Source, guess};
 
 /// A call that waits for the visitor.
 pub(super) struct Pending {

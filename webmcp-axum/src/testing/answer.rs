@@ -4,7 +4,7 @@ use serde_json::Value;
 use webmcp_core::{FieldError, Status, Tool};
 
 use crate::Outcome;
-use crate::respond::RESULT_BYTES;
+use crate::outcome::RESULT_BYTES;
 
 /// How a call or a submission ended.
 #[derive(Clone, Debug)]

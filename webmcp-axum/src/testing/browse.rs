@@ -8,7 +8,8 @@ use webmcp_core::FieldError;
 
 use super::transport::Request;
 use super::{Answer, Client, markdown, passages};
-use crate::respond::{RESULT_BYTES, Source, guess};
+use crate::outcome::RESULT_BYTES;
+use crate::respond::{Source, guess};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -105,7 +105,8 @@ pub trait Scalar: Sized {
     message = "`{Self}` cannot be a field of a tool",
     label = "unsupported field type",
     note = "derive `Choice` on an enum or `Fields` on a struct, implement `Scalar`, or wrap the type in `ViaSerde`",
-    note = "types from jiff, chrono, time, rust_decimal, uuid and url need the webmcp-axum feature of that name"
+    note = "types from jiff, chrono, time, rust_decimal, uuid and url need the webmcp-axum feature of that name",
+    note = "an instant, such as `jiff::Timestamp`, is not a field; use a date and time without a zone, such as `jiff::civil::DateTime`"
 )]
 pub trait Field: Sized {
     #[doc(hidden)]

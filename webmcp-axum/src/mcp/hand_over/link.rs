@@ -13,7 +13,7 @@ use crate::digest::Digest;
 use crate::mcp::{Mcp, random_id};
 use crate::once::{self, Key, Obstacle, Record, State, now};
 use crate::request::Context;
-use crate::router::Site;
+use crate::site::Site;
 use crate::store::SharedStore;
 use crate::{Outcome, headers};
 
@@ -110,7 +110,7 @@ impl HandOver {
     /// The hand-over with this id, if it is for this request's tool, path and visitor.
     pub(super) async fn of_request(context: &Context, id: &str) -> Result<Self, Closed> {
         let tool = context.call.ok_or(Closed::Unknown)?.tool;
-        let hand_over = Self::find(&context.site().store, id).await?.ok_or(Closed::Unknown)?;
+        let hand_over = Self::find(&context.site().records.store, id).await?.ok_or(Closed::Unknown)?;
         let Prepared { tool: name, path, .. } = &hand_over.call;
         if name != tool.info.name || context.urls.action(tool, &[]).as_ref() != Ok(path) {
             return Err(Closed::Unknown);
@@ -128,7 +128,7 @@ impl HandOver {
 
     /// `None` while the link is waiting.
     pub(super) async fn record(&self, site: &Site) -> Result<Option<Record>, BoxError> {
-        match once::find(site, &key(&self.id)).await? {
+        match once::find(&site.records, &key(&self.id)).await? {
             // Closing it stops a submission that is still on its way, so that "nothing was done" stays true.
             None if self.call.expires <= now() => self.close(site, State::Expired).await.map(Some),
             found => Ok(found),
@@ -138,11 +138,11 @@ impl HandOver {
     /// Ends the link without a write, unless it has ended already.
     pub(super) async fn close(&self, site: &Site, state: State) -> Result<Record, BoxError> {
         self.finish(site);
-        once::close(site, &key(&self.id), state).await
+        once::close(&site.records, &key(&self.id), state).await
     }
 
     fn finish(&self, site: &Site) {
-        if let Some(mcp) = &site.settings.mcp {
+        if let Some(mcp) = Mcp::of(&site.settings) {
             mcp.links.finish(&self.call.visitor, &name(&self.id));
         }
     }

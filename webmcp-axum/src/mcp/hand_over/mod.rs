@@ -14,8 +14,8 @@ use webmcp_core::{Locale, Status};
 
 pub(super) use link::{admit, browser, key};
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
-pub(super) use page::for_people;
-pub(crate) use page::{HandOverPage, with_decline};
+pub(crate) use page::HandOverPage;
+pub(super) use page::{for_people, with_decline};
 pub(super) use room::Links;
 
 use self::link::{HandOver, Prepared};
@@ -54,7 +54,7 @@ pub(super) async fn begin(
         path,
         arguments,
     };
-    match HandOver::keep(&exchange.site.store, mcp, prepared).await {
+    match HandOver::keep(&exchange.site.records.store, mcp, prepared).await {
         Ok(id) => awaiting(address(&tool_url, &id), locale),
         Err(error) => store_failed(&error, locale),
     }

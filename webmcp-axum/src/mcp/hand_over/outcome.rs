@@ -50,7 +50,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
             return exchange.say(&Outcome::listing(errors, locale), locale);
         }
     };
-    let found = match HandOver::find(&exchange.site.store, &id).await {
+    let found = match HandOver::find(&exchange.site.records.store, &id).await {
         Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
         Err(error) => return exchange.say(&cannot_tell(error, locale), locale),
     };

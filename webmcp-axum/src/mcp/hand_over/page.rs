@@ -18,7 +18,7 @@ use webmcp_core::server::{Submitted, Urls as _, fill, translate};
 use super::link::{COOKIE, Closed, HandOver, browser, key};
 use super::{address, id_in};
 use crate::call::Caller;
-use crate::mcp::random_id;
+use crate::mcp::{Mcp, random_id};
 use crate::once::{Obstacle, Record, State};
 use crate::request::{Context, DryRun, Rejection, receive};
 use crate::{Call, Outcome, headers, respond};
@@ -105,7 +105,7 @@ fn ended(
     let (visitor, locale) = (context.visit.visitor.as_deref(), context.locale());
     let is_submitter = hand_over.call.visitor.is_some() || record.is_from(visitor, &browser(&parts.headers));
     let result = record.outcome().filter(|outcome| is_submitter && outcome.status == Status::Ok);
-    if let Some((result, mcp)) = result.zip(context.site().settings.mcp.as_ref()) {
+    if let Some((result, mcp)) = result.zip(Mcp::of(&context.site().settings)) {
         let content = html! {
             p.webmcp-notice { (Obstacle::Used.explain(locale).1.text) }
             (status_line(&result.text))
@@ -167,7 +167,7 @@ async fn show<S: Send + Sync + 'static>(
 }
 
 /// Adds the Decline button if the form is a hand-over's, as it still is when it comes back with errors.
-pub(crate) fn with_decline(context: &Context, call: Call, content: Markup) -> Markup {
+pub(in crate::mcp) fn with_decline(context: &Context, call: Call, content: Markup) -> Markup {
     let submitted = context.scope.submitted();
     let id = submitted.as_deref().and_then(Submitted::hand_over);
     let Some((id, path)) = id.zip(context.urls.action(call.tool, &[]).ok()) else { return content };
@@ -185,7 +185,7 @@ pub(crate) fn with_decline(context: &Context, call: Call, content: Markup) -> Ma
 /// They say which record the form is about, and the form does not show them.
 fn path_arguments(context: &Context, call: Call) -> Vec<(String, &str)> {
     let site = context.site();
-    let names = site.settings.mcp.as_ref().zip(site.tool(call.tool));
+    let names = Mcp::of(&site.settings).zip(site.tool(call.tool));
     let names = names.map(|(mcp, served)| mcp.path_arguments(&served.route)).unwrap_or_default();
     names.into_iter().filter_map(|name| Some((humanize(name), context.urls.param(name)?))).collect()
 }

@@ -8,8 +8,7 @@ use serde_json::value::RawValue;
 use webmcp_core::server::{Declaration, ErrorJson, Excerpt, fill, to_inert, translate};
 use webmcp_core::{Locale, Status};
 
-use crate::Outcome;
-use crate::outcome::Reason;
+use super::{Outcome, Reason};
 
 /// What the strictest known host accepts.
 pub(crate) const RESULT_BYTES: usize = 8 * 1024;
@@ -77,7 +76,6 @@ impl Outcome {
     }
 
     /// The same for a client that has no page.
-    #[cfg(feature = "mcp")]
     pub(crate) fn remote_result(&self, limit: usize, locale: Option<&Locale>) -> String {
         self.result("The visitor can see it at {url}", limit, locale)
     }
@@ -90,7 +88,7 @@ impl Outcome {
     }
 
     /// The outcome for an agent that reads the next page, in at most `limit` bytes.
-    pub(super) fn json_ld(&self, tool: &Declaration, limit: usize, locale: Option<&Locale>) -> String {
+    pub(crate) fn json_ld(&self, tool: &Declaration, limit: usize, locale: Option<&Locale>) -> String {
         let members = Members { data: self.data().filter(|_| tool.info.json_ld_data), ..self.members() };
         fit(members, limit, locale, |members| {
             to_inert(&Action { context: "https://schema.org", name: tool.info.name, members })

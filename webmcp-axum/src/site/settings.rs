@@ -2,15 +2,12 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use maud::Markup;
+use axum::http::Extensions;
 use webmcp_core::server::BuiltIn;
-use webmcp_core::{Limits, Theme, ToolSet};
+use webmcp_core::{Limits, Theme};
 
-use crate::request::Context;
 use crate::store::SharedStore;
-use crate::{Assets, Page, Store, Writes};
-
-pub(crate) type Shell = dyn Fn(Arc<Context>, &str, Markup) -> Markup + Send + Sync;
+use crate::{Assets, Store, Writes};
 
 /// Site-wide options, for [`ToolRouter::build_with`](crate::ToolRouter::build_with).
 #[derive(Clone, Default)]
@@ -26,14 +23,13 @@ pub struct Settings {
     pub(crate) wait: bool,
     pub(crate) result_bytes: Option<usize>,
     pub(crate) limits: Limits,
-    pub(crate) shell: Option<Arc<Shell>>,
     pub(crate) theme: Theme,
     pub(crate) prefix: String,
     pub(crate) assets: Option<Assets>,
     pub(crate) store: Option<SharedStore>,
     pub(crate) writes: Option<Writes>,
-    #[cfg(feature = "mcp")]
-    pub(crate) mcp: Option<Arc<crate::Mcp>>,
+    /// What later modules set and read for themselves: the shell, and the MCP endpoint.
+    pub(crate) extensions: Extensions,
 }
 
 impl Settings {
@@ -111,19 +107,6 @@ impl Settings {
         Self { theme, ..self }
     }
 
-    /// Wraps the pages that the library makes itself: a form with errors, or a reply that has no page.
-    ///
-    /// The function gets a title and the content. Loaders do not run for it, so its page leaves out
-    /// the other tools that have one. [`Page::provided`] gives it the request's data.
-    pub fn shell<Set: ToolSet>(
-        self,
-        shell: impl Fn(&Page<Set>, &str, Markup) -> Markup + Send + Sync + 'static,
-    ) -> Self {
-        let shell =
-            move |context, title: &str, content| shell(&Page::without_loaders(context), title, content);
-        Self { shell: Some(Arc::new(shell)), ..self }
-    }
-
     /// The path that a proxy strips before it forwards a request, such as `/app`.
     ///
     /// Form actions and script URLs start with it. A prefix added by `nest` needs no setting.
@@ -145,15 +128,6 @@ impl Settings {
     /// Lets the application wait for the writes that go on after their client has gone.
     pub fn writes(self, writes: &Writes) -> Self {
         Self { writes: Some(writes.clone()), ..self }
-    }
-
-    /// Serves tools to remote MCP clients at this path, such as `/mcp` or `/t/{tenant}/mcp`.
-    ///
-    /// A tool whose route has a parameter of the same name gets its value from the endpoint's URL.
-    #[cfg(feature = "mcp")]
-    pub fn mcp(self, path: &str, mut mcp: crate::Mcp) -> Self {
-        mcp.route = path.into();
-        Self { mcp: Some(Arc::new(mcp)), ..self }
     }
 
     pub(crate) fn built_in_tools(&self) -> &'static [BuiltIn] {

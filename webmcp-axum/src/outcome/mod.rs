@@ -1,3 +1,5 @@
+mod result;
+
 use std::convert::Infallible;
 
 use axum::http::StatusCode;
@@ -6,6 +8,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use webmcp_core::server::{to_json, translate};
 use webmcp_core::{Errors, Locale, Status};
+
+pub(crate) use self::result::RESULT_BYTES;
 
 /// How a call ended, as a part of any axum response.
 ///

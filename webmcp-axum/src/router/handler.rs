@@ -13,16 +13,16 @@ use futures_util::future::Either;
 use tower::Service;
 use webmcp_core::server::translate;
 
-use super::{Context, query};
 use crate::call::WEBMCP_CALL;
 use crate::once::Running;
 use crate::outcome::Reason;
-use crate::router::Endpoint;
+use crate::request::{Context, query, report};
+use crate::site::Endpoint;
 use crate::{Call, Outcome, respond};
 
 /// A handler, with the endpoint that it serves.
 #[derive(Clone)]
-pub(crate) struct Served<H>(pub(crate) H, pub(crate) Arc<Endpoint>);
+pub(super) struct Served<H>(pub(super) H, pub(super) Arc<Endpoint>);
 
 impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<H> {
     type Future = Running<Response>;
@@ -41,13 +41,13 @@ impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<
 }
 
 /// The same for a plain route.
-pub(crate) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: Request) -> Running<Response> {
+pub(super) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: Request) -> Running<Response> {
     serve(endpoint, request, |request| Service::call(route, request).map(IntoResponse::into_response))
 }
 
 /// A fallback handler. It is added before the site exists, so `build` puts its endpoint in each request.
 #[derive(Clone)]
-pub(crate) struct Fallback<H>(pub(crate) H);
+pub(super) struct Fallback<H>(pub(super) H);
 
 impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Fallback<H> {
     type Future = Either<Running<Response>, H::Future>;
@@ -70,13 +70,12 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
         Ok(context) => Arc::new(context),
         Err(response) => return Running::new(None, async { *response }),
     };
-    if let Some(in_process) = &context.endpoint.in_process {
-        if in_process.probe.is_some() {
-            // `Page` or the dry run answers it, since a handler can have layers of its own.
-            parts.extensions.insert(context);
-            return Running::new(None, handler(Request::from_parts(parts, body)));
-        }
-        in_process.report(&context);
+    if context.endpoint.probe.is_some() {
+        // `Page` or the dry run answers it, since a handler can have layers of its own.
+        parts.extensions.insert(context);
+        return Running::new(None, handler(Request::from_parts(parts, body)));
+    } else if context.endpoint.is_in_process {
+        report(&context, &parts);
     } else if let Some(answer) = manifest(&context, &parts) {
         return Running::new(None, async { answer });
     }

@@ -7,8 +7,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::server::{Declaration, to_inert};
 
-use super::Hooks;
-use super::site::Role;
+use super::{Hooks, Role};
 
 pub(crate) const DRY_RUN: &str = "/_check";
 
@@ -25,6 +24,7 @@ pub(crate) struct ListedPage {
     pub(crate) tools: Vec<&'static Declaration>,
     /// The tool that its handler also serves.
     pub(crate) own_tool: Option<&'static Declaration>,
+    pub(crate) state: Option<TypeId>,
 }
 
 impl ListedPage {
@@ -41,11 +41,11 @@ pub(crate) struct ListedTool {
     pub(crate) route: String,
     pub(crate) tool: &'static Declaration,
     pub(crate) has_handler: bool,
-    pub(super) has_own_layer: bool,
+    pub(crate) state: Option<TypeId>,
 }
 
 impl Listing {
-    pub(super) fn new<'a>(routes: impl Iterator<Item = (&'a str, Role)>, hooks: Hooks) -> Self {
+    pub(crate) fn new<'a>(routes: impl Iterator<Item = (&'a str, Role)>, hooks: Hooks) -> Self {
         let mut listing = Self { pages: Vec::new(), tools: Vec::new(), hooks };
         for (route, role) in routes {
             if let Some((set, tree)) = role.page {
@@ -54,6 +54,7 @@ impl Listing {
                     set,
                     tools: tree.tools(),
                     own_tool: role.tool,
+                    state: role.state,
                 });
             }
             if let Some(tool) = role.tool.filter(|_| !role.dry_run || role.lacks_handler) {
@@ -62,7 +63,7 @@ impl Listing {
                     route: if route.is_empty() { "/" } else { route }.into(),
                     tool,
                     has_handler: !role.lacks_handler,
-                    has_own_layer: role.has_own_layer,
+                    state: role.state,
                 });
             }
         }
@@ -83,7 +84,7 @@ impl Listing {
     }
 
     /// The same without unlisted tools and the pages that have no others.
-    pub(super) fn public_manifest(&self) -> String {
+    pub(crate) fn public_manifest(&self) -> String {
         self.json(false, None)
     }
 

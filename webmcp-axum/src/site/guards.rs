@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::response::IntoResponse;
 use futures_util::future::BoxFuture;
 
-use crate::extract::AnyState;
+use super::AnyState;
 
 /// [`Extractors::admit`], without the types.
 pub(crate) type Guards = for<'a> fn(&'a mut Parts, &'a AnyState, Asking) -> BoxFuture<'a, Verdict>;

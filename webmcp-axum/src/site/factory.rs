@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use axum::Router;
 
-use super::Endpoint;
-use crate::extract::AnyState;
+use super::{AnyState, Endpoint};
 
 type Make<S> = Arc<dyn Fn(Arc<Endpoint>) -> Router<S> + Send + Sync>;
 
 #[derive(Clone)]
-pub(super) enum Factory<S> {
+pub(crate) enum Factory<S> {
     NeedsState(Make<S>),
     /// `with_state` has been called, so it works without the state of the routers around it.
     HasState(Make<()>),
@@ -18,27 +17,29 @@ pub(super) enum Factory<S> {
 
 impl<S: Clone + Send + Sync + 'static> Factory<S> {
     /// A closure cannot be generic, so the same change is given once for each kind of router.
-    pub(super) fn map(
+    pub(crate) fn map(
         self,
-        change: impl Fn(Router<S>) -> Router<S> + Send + Sync + 'static,
-        change_with_state: impl Fn(Router) -> Router + Send + Sync + 'static,
+        change: impl Fn(Router<S>, &Endpoint) -> Router<S> + Send + Sync + 'static,
+        change_with_state: impl Fn(Router, &Endpoint) -> Router + Send + Sync + 'static,
     ) -> Self {
         match self {
-            Self::NeedsState(make) => Self::NeedsState(Arc::new(move |endpoint| change(make(endpoint)))),
+            Self::NeedsState(make) => {
+                Self::NeedsState(Arc::new(move |endpoint| change(make(endpoint.clone()), &endpoint)))
+            }
             Self::HasState(make) => {
-                Self::HasState(Arc::new(move |endpoint| change_with_state(make(endpoint))))
+                Self::HasState(Arc::new(move |endpoint| change_with_state(make(endpoint.clone()), &endpoint)))
             }
         }
     }
 
-    pub(super) fn with_state<S2>(self, state: S) -> Factory<S2> {
+    pub(crate) fn with_state<S2>(self, state: S) -> Factory<S2> {
         Factory::HasState(match self {
             Self::NeedsState(make) => Arc::new(move |endpoint| make(endpoint).with_state(state.clone())),
             Self::HasState(make) => make,
         })
     }
 
-    pub(super) fn make(&self, endpoint: Arc<Endpoint>) -> Router<S> {
+    pub(crate) fn make(&self, endpoint: Arc<Endpoint>) -> Router<S> {
         match self {
             Self::NeedsState(make) => make(endpoint),
             Self::HasState(make) => make(endpoint).with_state(()),

@@ -41,7 +41,6 @@ impl Route {
         Self { pattern: pattern.into(), parameters, end: encode_path(rest).into() }
     }
 
-    #[cfg(feature = "mcp")]
     pub(crate) fn pattern(&self) -> &str {
         &self.pattern
     }

@@ -1,34 +1,42 @@
 //! What `build` works out once about a router, for its requests to share.
 
+mod directory;
+mod factory;
+mod guards;
+mod hooks;
+mod listing;
+mod route;
+mod settings;
+
 use std::any::TypeId;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Mounts, Tree};
 
-use super::directory::Directory;
-use super::factory::AnyFactory;
-use super::{Hooks, Route};
-use crate::extract::{BoxedCheck, BoxedLoader};
-use crate::request::{Guards, InProcess};
-use crate::store::SharedStore;
-use crate::{Settings, Writes};
+pub(crate) use directory::Directory;
+pub(crate) use factory::{AnyFactory, Factory};
+pub(crate) use guards::{Asking, Extractors, Guards, ThenLast, Verdict, guards};
+pub(crate) use hooks::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup, Hooks};
+pub(crate) use listing::{DRY_RUN, ListedPage, ListedTool, Listing};
+pub(crate) use route::{Route, encode_path};
+pub use settings::Settings;
+
+use crate::once::Records;
 
 pub(crate) struct Site {
     pub(crate) settings: Settings,
     pub(crate) mounts: Arc<Mounts>,
     /// By name.
-    pub(super) tools: HashMap<&'static str, ServedTool>,
+    pub(crate) tools: HashMap<&'static str, ServedTool>,
     /// The path of each page's bundle, by its set.
-    pub(super) bundles: HashMap<TypeId, String>,
+    pub(crate) bundles: HashMap<TypeId, String>,
     /// A bundle without tools. Each form names a bundle that has its own.
-    pub(super) bare_bundle: String,
+    pub(crate) bare_bundle: String,
     pub(crate) stylesheet: String,
     pub(crate) directory: Directory,
-    pub(super) routes: Vec<OwnRoute>,
-    pub(crate) store: SharedStore,
-    pub(crate) writes: Writes,
-    pub(crate) started: tokio::time::Instant,
+    pub(crate) routes: Vec<OwnRoute>,
+    pub(crate) records: Arc<Records>,
 }
 
 pub(crate) struct ServedTool {
@@ -78,12 +86,15 @@ pub(crate) struct Endpoint {
     /// The pattern within the router that was built. For the fallback, it is the request's path there.
     pub(crate) route: String,
     pub(crate) role: Role,
-    pub(crate) in_process: Option<InProcess>,
+    /// Its router was made for one request that the library sends itself.
+    pub(crate) is_in_process: bool,
+    /// That request is a probe: it only asks whether the caller would get through, and no handler runs.
+    pub(crate) probe: Option<Asking>,
 }
 
 impl Endpoint {
     pub(crate) fn new(site: &Arc<Site>, route: &str, role: Role) -> Self {
-        Self { site: site.clone(), route: route.into(), role, in_process: None }
+        Self { site: site.clone(), route: route.into(), role, is_in_process: false, probe: None }
     }
 }
 
@@ -99,6 +110,6 @@ pub(crate) struct Role {
     pub(crate) hand_over: bool,
     /// The dry run is the tool's only route, because page script implements it.
     pub(crate) lacks_handler: bool,
-    /// The handler is wrapped with `Handler::layer`, which the dry run would go around.
-    pub(crate) has_own_layer: bool,
+    /// The type of the state that its handler is given.
+    pub(crate) state: Option<TypeId>,
 }

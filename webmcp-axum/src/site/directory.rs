@@ -14,7 +14,7 @@ pub(crate) struct Directory {
 }
 
 impl Directory {
-    pub(super) fn new<'a>(listing: &Listing, all_routes: impl Iterator<Item = &'a str>) -> Self {
+    pub(crate) fn new<'a>(listing: &Listing, all_routes: impl Iterator<Item = &'a str>) -> Self {
         let pages = listing.pages.clone();
         let mut routes = matchit::Router::new();
         // An insertion fails for a path that a page shares with a tool, and for one that axum refuses too.

@@ -17,7 +17,7 @@ pub(crate) fn asked_for(headers: &HeaderMap, id: &str) -> Option<String> {
     (is_token && headers::cookies(headers).any(|cookie| cookie == asking.as_bytes())).then_some(name)
 }
 
-pub(super) fn set(name: &str, outcome: &Outcome, locale: Option<&Locale>, headers: &mut HeaderMap) {
+pub(crate) fn set(name: &str, outcome: &Outcome, locale: Option<&Locale>, headers: &mut HeaderMap) {
     // Page script may follow a redirect without the page going there.
     let mut outcome = Outcome { url: None, ..outcome.clone() };
     // To the runtime this reason means that a guard has turned the visitor away.
@@ -33,7 +33,7 @@ pub(super) fn set(name: &str, outcome: &Outcome, locale: Option<&Locale>, header
 }
 
 /// No event tells a page that its navigation has ended as a download or with no content, so a cookie does.
-pub(super) fn note_staying(response: &mut Response) {
+pub(crate) fn note_staying(response: &mut Response) {
     let status = response.status();
     if status == StatusCode::NO_CONTENT || status.is_success() && headers::is_file(response.headers()) {
         let cookie = HeaderValue::from_static("webmcp_stayed=1; Path=/; Max-Age=300; SameSite=Lax");

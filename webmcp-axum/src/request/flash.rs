@@ -4,7 +4,7 @@
 //! It holds a hash of the destination's path and query, and then the outcome as JSON.
 
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, Method, header, response};
+use axum::http::{HeaderMap, HeaderValue, Method, header};
 use percent_encoding::{percent_decode, percent_decode_str};
 use serde::Deserialize;
 use serde_json::json;
@@ -12,9 +12,8 @@ use serde_json::value::RawValue;
 use webmcp_core::Status;
 use webmcp_core::server::{hash, to_inert};
 
-use super::{Content, document};
+use super::{Context, Urls};
 use crate::call::Caller;
-use crate::request::{Context, Urls};
 use crate::{Call, Outcome, headers};
 
 const NAME: &str = "webmcp_outcome=";
@@ -24,11 +23,11 @@ pub(crate) struct Flash {
     /// The reply's sentence, if the tool did its work.
     pub(crate) notice: Option<String>,
     /// `None` if the runtime made the call, and so has the outcome already.
-    json_ld: Option<String>,
+    pub(crate) json_ld: Option<String>,
 }
 
 /// Adds the cookie to a redirect, unless that leaves the site.
-pub(super) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mut HeaderMap) {
+pub(crate) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mut HeaderMap) {
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     let Some(destination) = outcome.url.as_deref().and_then(|url| resolve(&context.urls.path(), url)) else {
         return;
@@ -70,16 +69,7 @@ pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<Flash> {
     })
 }
 
-/// Puts the outcome in the page, once.
-pub(super) fn show(context: &Context, parts: &mut response::Parts, content: &mut Content) {
-    let Some(flash) = context.flash.as_ref().filter(|_| content.is_html()) else { return };
-    if let Some(json) = flash.json_ld.clone() {
-        content.append(move || document::outcome_element(&json));
-    }
-    spend(context, &mut parts.headers);
-}
-
-pub(super) fn spend(context: &Context, headers: &mut HeaderMap) {
+pub(crate) fn spend(context: &Context, headers: &mut HeaderMap) {
     if context.flash.is_some() {
         headers.append(header::SET_COOKIE, HeaderValue::from_static("webmcp_outcome=; Path=/; Max-Age=0"));
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
