@@ -27,9 +27,19 @@ pub(crate) fn cookies(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
     lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b';')).map(<[u8]>::trim_ascii)
 }
 
-/// The value of the cookie that starts so, as in `name=`.
-pub(crate) fn cookie<'a>(headers: &'a HeaderMap, start: &str) -> Option<&'a str> {
-    cookies(headers).find_map(|cookie| str::from_utf8(cookie).ok()?.strip_prefix(start))
+/// The names and values of the cookies whose names start so.
+pub(crate) fn cookies_from<'a>(
+    headers: &'a HeaderMap,
+    start: &'a str,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let pairs = cookies(headers).filter_map(|cookie| str::from_utf8(cookie).ok()?.split_once('='));
+    pairs.filter(move |(name, _)| name.starts_with(start))
+}
+
+/// Sets a cookie that page script cannot read. No seconds remove it.
+pub(crate) fn set_cookie(headers: &mut HeaderMap, name: &str, value: &str, path: &str, seconds: u32) {
+    let cookie = format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax");
+    headers.extend(cookie.try_into().ok().map(|cookie| (header::SET_COOKIE, cookie)));
 }
 
 pub(crate) fn is_no_store(headers: &HeaderMap) -> bool {

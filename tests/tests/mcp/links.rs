@@ -147,6 +147,23 @@ async fn finished_links_make_room_first_and_then_the_callers_own_oldest() {
     assert_eq!([client.open(&waiting).await, client.open(&adas).await], [410, 200]);
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_link_is_not_pushed_out_while_forgotten_ones_hold_the_room() {
+    let shop = Shop::with(Settings::new(), mcp().guest_hand_overs(3));
+    let (guest, mut client) = (assistant(&shop.app, "/mcp", None), browser(&shop.app, None));
+    let long = async || link(&guest, "order", json!({ "count": 1, "note": "x".repeat(16_000) })).await;
+    for _ in 0..4 {
+        tokio::time::advance(Duration::from_secs(25 * 60)).await;
+        long().await;
+    }
+    tokio::time::advance(Duration::from_secs(25 * 60)).await;
+    let used = long().await;
+    client.open(&used).await;
+    client.form("order").submit().await;
+    long().await;
+    assert_eq!(outcome(&guest, &used).await.status(), Status::Ok);
+}
+
 #[tokio::test]
 async fn a_flood_of_hand_overs_pushes_no_submission_out() {
     let shop = Shop::with(Settings::new().store(MemoryStore::with_capacity(16 << 10)), mcp());

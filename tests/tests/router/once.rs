@@ -296,7 +296,7 @@ async fn a_write_that_its_layer_fails_to_commit_is_not_called_done() {
     let commit = axum::middleware::map_response_with_state(
         Runs::default(),
         async |State(seen): State<Runs>, response: Response| {
-            if seen.add() == 1 { StatusCode::INTERNAL_SERVER_ERROR.into_response() } else { response }
+            if seen.add() == 1 { StatusCode::CONFLICT.into_response() } else { response }
         },
     );
     let (app, runs) = serve(shop().layer(commit));

@@ -7,9 +7,10 @@ use axum::extract::State;
 use maud::html;
 use serde_json::json;
 use tokio::time::advance;
+use webmcp_axum::MemoryStore;
 use webmcp_axum::prelude::*;
 
-use crate::fixture::{ID, Order, Runs, serve, shop};
+use crate::fixture::{ID, Order, Runs, serve, serve_with, shop};
 use crate::http::{Received, form, get, json};
 
 const UUID: &str = "7d0e5c3a-91b4-4f26-8a7c-e2b95d1f40c6";
@@ -146,6 +147,59 @@ async fn a_resend_by_htmx_or_page_script_runs_once_and_a_second_click_runs_again
             cookie = resent.header("set-cookie").split(';').next().unwrap().into();
         }
     }
+}
+
+#[tokio::test]
+async fn each_click_has_its_own_cookie_and_its_own_id() {
+    let comment = async |input: Input<Comment>| Outcome::ok(input.submission_id().unwrap());
+    let (app, _) = serve(ToolRouter::new().tool("/comment", comment));
+    let click = |text: &str, cookie: &str| {
+        let body = format!("text={text}&{ID}");
+        form(&app, "/comment", &body).header("hx-request", "true").header("cookie", cookie).send()
+    };
+    let (one, other) = (click("One", "").await, click("Other", "").await);
+    let cookies = [&one, &other].map(|answer| answer.header("set-cookie").split(';').next().unwrap());
+    let again = click("One", &cookies.join("; ")).await;
+    assert!(one.text != other.text && one.text != again.text, "{}", one.text);
+
+    let old: Vec<_> = (0..20).map(|number| format!("webmcp_clicks_{number}=1")).collect();
+    let crowded = click("New", &old.join("; ")).await;
+    let set: Vec<_> =
+        crowded.headers.get_all("set-cookie").iter().map(|line| line.to_str().unwrap()).collect();
+    assert!(set.len() == 2 && set[1].starts_with("webmcp_clicks_0=; Path=/; Max-Age=0"), "{set:?}");
+}
+
+#[tokio::test]
+async fn a_retry_is_known_after_a_deploy_has_changed_the_tools_fields() {
+    /// Add a comment.
+    #[webmcp_tool(name = "comment")]
+    struct Newer {
+        title: Option<String>,
+        text: String,
+    }
+    let store = MemoryStore::new();
+    let [(old, _), (new, _)] = [
+        ToolRouter::new().tool("/comment", async |_: Input<Comment>| Outcome::ok("By the old code.")),
+        ToolRouter::new().tool("/comment", async |_: Input<Newer>| Outcome::ok("By the new code.")),
+    ]
+    .map(|routes| serve_with(routes, Settings::new().store(store.clone())));
+    // The proxy names each replica.
+    for (app, host) in [(&old, "one"), (&new, "two")] {
+        let call = json(app, "/comment", json!({ "text": "Hello" })).header("idempotency-key", UUID);
+        for sending in [call, form(app, "/comment", &format!("text=Hello&{ID}"))] {
+            assert!(sending.header("host", host).send().await.text.contains("By the old code."));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_form_id_that_a_client_chose_is_not_trusted_as_a_pages() {
+    let (app, runs) = sessions();
+    let submit =
+        |cookie| form(&app, "/order", "count=1&_id=order-2026-10-01-1").header("cookie", cookie).send();
+    submit("user=a").await;
+    let stranger = submit("user=b").await;
+    assert_eq!((stranger.status, stranger.header("set-cookie"), runs.count()), (409, "", 1));
 }
 
 #[tokio::test]

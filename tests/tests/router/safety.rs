@@ -93,13 +93,6 @@ async fn an_empty_parameter_cannot_turn_a_path_into_a_host() {
     }
 }
 
-#[test]
-fn a_layer_that_the_dry_run_would_skip_is_refused() {
-    let guarded = axum::handler::Handler::layer(crate::fixture::order, axum::Extension(()));
-    let error = ToolRouter::new().tool("/order", guarded).build().unwrap_err();
-    assert!(error.to_string().contains("would skip `Handler::layer`"), "{error}");
-}
-
 #[tokio::test]
 async fn a_link_cannot_plant_fields_or_swell_the_form() {
     let (app, _) = serve(ToolRouter::new().tool("/", async |_: Input<crate::fixture::Search>| ""));

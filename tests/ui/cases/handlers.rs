@@ -28,7 +28,15 @@ fn not_a_tool(page: Page<Ring>) {
     page.form::<Plain>();
 }
 
+async fn ring(_: Input<Ring>) {}
+
+async fn error_is_no_response() -> Result<Setup<Ring>, std::io::Error> {
+    Ok(Setup::new())
+}
+
 fn main() {
     let _ = ToolRouter::<()>::new().tool("/ring", without_input);
     let _ = ToolRouter::<()>::new().page("/", without_page);
+    let _ = ToolRouter::<()>::new().tool("/ring", axum::handler::Handler::layer(ring, axum::Extension(())));
+    let _ = ToolRouter::<()>::new().loader(error_is_no_response);
 }

@@ -62,6 +62,12 @@ impl Approvals for Mcp {
         })
     }
 
+    fn note_success(&self, context: &Context) {
+        if let Some(id) = context.scope.submitted().as_deref().and_then(Submitted::hand_over) {
+            self.links.finish(context.visit.visitor.as_deref(), &hand_over::name(id));
+        }
+    }
+
     fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup {
         hand_over::with_decline(context, call, form)
     }

@@ -129,7 +129,7 @@ fn seal(
     question: Option<Question>,
 ) -> Result<String, ErrorData> {
     let state = State {
-        id: format!("{SUBMISSION_ID_START}{}", random_id()),
+        id: format!("{SUBMISSION_ID_START}{}", &random_id()[1..]),
         expires: now() + exchange.mcp.lifetime,
         remembered: Some(now() + REMEMBERED),
         question,

@@ -145,7 +145,7 @@ impl Attempt {
         if let Some(key) = key {
             self.note_click(key);
             let claim = loop {
-                match Claim::take(&self.records, key).await? {
+                match Claim::take(&self.records, key, State::Running).await? {
                     Ok(claim) => break claim,
                     // If that request turns out to do nothing, this one gets its turn.
                     Err(record) if matches!(record.state, State::Running) => {
@@ -213,7 +213,7 @@ impl Attempt {
         let Some(mut claim) = self.claim().take() else { return };
         if let Some(answer) = claim.answer() {
             answer.add_cookies(response.headers.get_all(header::SET_COOKIE).iter().map(to_text));
-            if is_from_layer && response.status.is_server_error() {
+            if is_from_layer && response.status.as_u16() >= 400 {
                 // It may have failed to commit the handler's transaction.
                 claim.set(State::Uncertain(None));
             } else if self.call.caller.is_person() && answer.destination().is_none() {

@@ -1,13 +1,14 @@
 //! A submission's record in the store: finding it, inserting it, and saving how its write ended.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::BoxError;
 use tokio::time::{Instant, sleep};
 
 use super::record::{Answer, LARGEST_RECORD, Record, State};
-use super::{Key, REMEMBERED, Records, Writes, now};
-use crate::store::{SMALL_VALUE, SharedStore};
+use super::{Key, REMEMBERED, Records, now};
+use crate::store::SMALL_VALUE;
 
 /// For how long a store that fails is asked again to take the end of a write.
 const KEEP_TRYING: Duration = Duration::from_secs(600);
@@ -25,15 +26,8 @@ pub(crate) async fn find(records: &Records, key: &Key) -> Result<Option<Record>,
 }
 
 /// Ends a link or a confirmation without a write, unless it has ended already. Gives the record that stands.
-pub(crate) async fn close(records: &Records, key: &Key, state: State) -> Result<Record, BoxError> {
-    match Claim::take(records, key).await? {
-        Ok(mut claim) => {
-            claim.set(state.clone());
-            claim.save().await;
-            Ok(Record::anyones(state))
-        }
-        Err(record) => Ok(record),
-    }
+pub(crate) async fn close(records: &Arc<Records>, key: &Key, state: State) -> Result<Record, BoxError> {
+    Ok(Claim::take(records, key, state.clone()).await?.err().unwrap_or_else(|| Record::anyones(state)))
 }
 
 async fn find_released(records: &Records, key: &Key) -> Result<Option<Record>, BoxError> {
@@ -48,38 +42,42 @@ async fn find_released(records: &Records, key: &Key) -> Result<Option<Record>, B
 /// A claim that is dropped saves its end in the background. Unless another is set, that is `NotDone` while
 /// the store has not granted the claim, and `Uncertain` afterwards.
 pub(super) struct Claim {
-    writes: Writes,
     /// `None` once there is nothing left to save.
     end: Option<End>,
 }
 
 struct End {
-    store: SharedStore,
+    records: Arc<Records>,
     name: String,
     record: Record,
     is_granted: bool,
 }
 
 impl Claim {
-    /// Inserts a running record, or gives the one that is in its way.
-    pub(super) async fn take(records: &Records, key: &Key) -> Result<Result<Self, Record>, BoxError> {
+    /// Inserts a record in this state, or gives the one that is in its way.
+    pub(super) async fn take(
+        records: &Arc<Records>,
+        key: &Key,
+        state: State,
+    ) -> Result<Result<Self, Record>, BoxError> {
         let has_mark = key.released.as_ref().is_some_and(|released| released.has_mark);
         if !has_mark && let Some(record) = find_released(records, key).await? {
             return Ok(Err(record));
         }
         for name in key.names() {
             let (store, writer) = (&records.store, rand::random());
-            let record = Record { writer, since: now(), sender: key.sender.clone(), state: State::Running };
-            let running = record.encode();
+            let record = Record { writer, since: now(), sender: key.sender.clone(), state: state.clone() };
+            let bytes = record.encode();
             let record = Record { state: State::NotDone, ..record };
-            let end = End { store: store.clone(), name: name.clone(), record, is_granted: false };
-            let mut claim = Self { writes: records.writes.clone(), end: Some(end) };
-            if store.insert(&name, running.clone(), REMEMBERED).await? {
+            let end = End { records: records.clone(), name: name.clone(), record, is_granted: false };
+            // Any other state is an end already.
+            let mut claim = Self { end: matches!(state, State::Running).then_some(end) };
+            if store.insert(&name, bytes.clone(), REMEMBERED).await? {
                 return Ok(Ok(claim.granted()));
             }
             let found = store.get(&name).await?.ok_or("a record has expired while it was read")?;
             // The store's client may have sent the insertion twice.
-            if found == running {
+            if found == bytes {
                 return Ok(Ok(claim.granted()));
             }
             claim.end = None;
@@ -134,7 +132,7 @@ impl Drop for Claim {
     fn drop(&mut self) {
         let Some(end) = self.end.take() else { return };
         // A shutdown waits for the first try alone.
-        self.writes.adopt(None, async {
+        end.records.clone().writes.adopt(None, async {
             if end.save().await.is_err() {
                 tokio::spawn(end.keep_trying());
             }
@@ -144,7 +142,8 @@ impl Drop for Claim {
 
 impl End {
     async fn save(&self) -> Result<(), BoxError> {
-        let Self { store, name, record, is_granted } = self;
+        let Self { records, name, record, is_granted } = self;
+        let store = &records.store;
         // The request's insertion may have been applied, or may yet be. This one comes first or finds it.
         if !is_granted && !store.insert(name, record.encode(), REMEMBERED).await? {
             let found = store.get(name).await?;
@@ -166,6 +165,11 @@ impl End {
     }
 
     async fn keep_trying(self) {
+        // While the store is down, each write fails. Only the first few can have reached it.
+        let place = self.records.unanswered.try_acquire();
+        if !self.is_granted && place.is_err() {
+            return;
+        }
         let start = Instant::now();
         loop {
             sleep(start.elapsed() / 4 + Duration::from_millis(50)).await;

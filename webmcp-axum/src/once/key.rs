@@ -7,12 +7,13 @@ use axum::extract::{OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{Extensions, HeaderMap, Uri, header};
-use webmcp_core::server::Submission;
+use webmcp_core::server::{Submission, Tailored};
 
 use super::clicks::Click;
 use super::record::{Record, Sender, State};
 use super::released::Released;
 use super::{Obstacle, REMEMBERED};
+use crate::call::Caller;
 use crate::digest::Digest;
 use crate::{Call, headers};
 
@@ -59,50 +60,58 @@ impl Key {
         call: Call,
         parts: &Parts,
         submission: &Submission,
+        setup: Option<&Tailored>,
         visitor: Option<&str>,
     ) -> Option<Self> {
         let (headers, path) = (&parts.headers, path(&parts.uri, &parts.extensions));
-        let has_header = idempotency_key(headers).is_some();
         let is_known = visitor.is_some() || headers.contains_key(header::AUTHORIZATION);
         if id.len() < SHORTEST_ID && !is_known && !headers.contains_key(header::COOKIE) {
             return None;
         }
-        // The library has made the id of a form and of an agent's call, so only one client has it. Cookies
-        // and hosts must not count for it: page script changes cookies, and a proxy may name each replica.
-        let is_ours = id.len() >= SHORTEST_ID && (!has_header || call.is_agent());
-
-        let mut sent = Digest::new("submission");
-        sent.add(id).add(call.tool()).add(path);
-        // A form that is sent with other values is a new submission, although its id is the same.
-        submission.fingerprint(&mut |bytes| _ = sent.add(bytes));
-        let visitor = submission.visitor().or(visitor);
-        let released = Released::of(id, &sent, is_ours, parts, visitor);
-        let click = (is_ours && !has_header).then(|| Click::of(call, headers, &sent)).flatten();
+        let has_header = idempotency_key(headers).is_some();
+        let is_from_page = !has_header || matches!(call.caller, Caller::Runtime(_));
+        // Only one client has an id that the library has made. Cookies must not count for it, since page
+        // script changes them.
+        let is_ours = (is_from_page || parts.extensions.get::<Self>().is_some()) && has_our_shape(id);
+        let is_unique = is_ours || is_uuid(id);
         let mut credentials: Vec<_> = headers.get_all(header::AUTHORIZATION).iter().collect();
-        if let Some(click) = &click {
-            click.count_in(&mut sent);
-        } else if !is_ours {
+        credentials.extend(headers.get_all(header::COOKIE).iter().filter(|_| !is_ours));
+
+        // A form that is sent with other values is a new submission, although its id is the same.
+        let mut sent = Digest::new("submission");
+        submission.fingerprint(call.tool, setup, &mut |bytes| _ = sent.add(bytes));
+        sent.add(id).add(path);
+        // Two tenants' hosts may be sent the same key, but a proxy may also name each replica differently.
+        if !is_unique {
             sent.add(host(parts));
-            credentials.extend(headers.get_all(header::COOKIE));
         }
-        let sender = Sender {
-            values: sent.finish(),
-            visitor: visitor.map(Into::into),
-            credentials: Digest::of_secrets(credentials),
-        };
+        let mut values = sent.finish();
+        let click = (!has_header).then(|| Click::of(call, headers, &values)).flatten();
+        values.extend(click.as_ref().and_then(Click::suffix));
+
+        let visitor = submission.visitor().or(visitor);
         let answers_for =
             if has_header || call.tool.info.is_consequential() { IF_CONSEQUENTIAL } else { BRIEFLY };
         Some(Self {
             name: name(id, path),
             // A guest's form may sign them in, and be sent again.
-            branch: [&sender.values, visitor.filter(|_| !is_ours).unwrap_or_default()].concat(),
+            branch: [&values, visitor.filter(|_| !is_unique).unwrap_or_default()].concat(),
             is_single_use: false,
-            sender: Some(sender),
-            answers_for: (is_ours && !call.is_mcp()).then_some(answers_for),
-            is_private: is_ours || is_known || is_uuid(id),
+            sender: Some(Sender {
+                values,
+                visitor: visitor.map(Into::into),
+                credentials: Digest::of_secrets(credentials),
+            }),
+            answers_for: is_from_page.then_some(answers_for),
+            is_private: is_unique || is_known,
             click,
-            released,
+            released: Released::of(id, call, parts, submission, is_ours, visitor),
         })
+    }
+
+    /// For a form that stays on its page with one id, what tells this submission from its others.
+    pub(crate) fn id_of_click(&self) -> Option<&str> {
+        self.click.as_ref().and(self.sender.as_ref()).map(|sender| sender.values.as_str())
     }
 
     /// Finds any submission with the id of a request that has not been read.
@@ -193,12 +202,17 @@ pub(super) fn idempotency_key(headers: &HeaderMap) -> Option<Cow<'_, str>> {
     Some(String::from_utf8_lossy(headers.get("idempotency-key")?.as_bytes())).filter(|key| !key.is_empty())
 }
 
+/// As a page, the runtime and the MCP endpoint make one.
+fn has_our_shape(id: &str) -> bool {
+    id.len() == 32 && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+}
+
 fn is_uuid(id: &str) -> bool {
     let digits = || id.trim_matches('"').bytes().filter(|byte| *byte != b'-');
     digits().count() == 32 && digits().all(|digit| digit.is_ascii_hexdigit())
 }
 
-fn path<'a>(uri: &'a Uri, extensions: &'a Extensions) -> &'a str {
+pub(super) fn path<'a>(uri: &'a Uri, extensions: &'a Extensions) -> &'a str {
     extensions.get::<OriginalUri>().map_or(uri.path(), |original| original.path())
 }
 

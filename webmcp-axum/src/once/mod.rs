@@ -14,6 +14,8 @@ mod writes;
 
 use std::time::{Duration, Instant, SystemTime};
 
+use tokio::sync::Semaphore;
+
 pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
 pub(crate) use claim::{close, find};
 pub(crate) use key::{Key, submission_id};
@@ -28,11 +30,13 @@ pub(crate) struct Records {
     pub(crate) store: SharedStore,
     writes: Writes,
     started: tokio::time::Instant,
+    /// Bounds the failed insertions that are still being made good.
+    unanswered: Semaphore,
 }
 
 impl Records {
     pub(crate) fn new(store: SharedStore, writes: Writes) -> Self {
-        Self { store, writes, started: tokio::time::Instant::now() }
+        Self { store, writes, started: tokio::time::Instant::now(), unanswered: Semaphore::new(1000) }
     }
 }
 

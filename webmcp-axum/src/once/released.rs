@@ -8,10 +8,11 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use webmcp_core::Status;
-use webmcp_core::server::SUBMISSION_ID_START;
+use webmcp_core::server::{SUBMISSION_ID_START, Submission};
 
-use super::key::{host, idempotency_key};
+use super::key::{host, idempotency_key, path};
 use super::record::{Answer, Record, State, split};
+use crate::Call;
 use crate::digest::Digest;
 use crate::outcome::Payload;
 use crate::store::SharedStore;
@@ -84,27 +85,28 @@ pub(super) struct Released {
 }
 
 impl Released {
-    /// `sent` is the digest of the id, tool, path and values.
     pub(super) fn of(
         id: &str,
-        sent: &Digest,
-        is_ours: bool,
+        call: Call,
         parts: &Parts,
+        submission: &Submission,
+        is_ours: bool,
         visitor: Option<&str>,
     ) -> Option<Self> {
         if is_ours && id.starts_with(SUBMISSION_ID_START) {
             return None;
         }
-        let mut sent = sent.clone();
+        let mut sent = Digest::new("submission");
+        sent.add(id).add(call.tool()).add(path(&parts.uri, &parts.extensions));
+        submission.fingerprint_of_format_1(&mut |bytes| _ = sent.add(bytes));
         let mut credentials: Vec<_> = parts.headers.get_all(header::AUTHORIZATION).iter().collect();
         let has_mark = credentials.is_empty() && idempotency_key(&parts.headers).is_some() && !is_ours;
-        let is_from_page = is_ours && id.len() == 32;
-        if !is_from_page {
+        if !is_ours {
             sent.add(host(parts));
             credentials.extend(parts.headers.get_all(header::COOKIE));
         }
         let name = |digest: &mut Digest| ["webmcp:", &digest.finish()].concat();
-        let as_guest = (is_from_page || visitor.is_none())
+        let as_guest = (is_ours || visitor.is_none())
             .then(|| name(credentials.iter().fold(&mut sent.clone(), Digest::add)));
         let as_visitor = visitor.map(|visitor| name(sent.add("visitor").add(visitor)));
         Some(Self { names: as_guest.into_iter().chain(as_visitor).collect(), has_mark })

@@ -38,6 +38,9 @@ pub(crate) trait Approvals: Send + Sync {
         submitted: &'a Submitted,
     ) -> BoxFuture<'a, Result<Option<Response>, Obstacle>>;
 
+    /// Is told of a write that has succeeded.
+    fn note_success(&self, context: &Context);
+
     /// Adds to a form that comes back.
     fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup;
 }
@@ -109,7 +112,7 @@ pub(crate) async fn receive(
     let write = submission.as_ref().ok().filter(|_| call.is_write());
     let id = write.and_then(|submission| submission_id(&parts, submission));
     let key = write.zip(id.as_deref()).and_then(|(submission, id)| {
-        let key = Key::new(id, call, &parts, submission, context.visit.visitor.as_deref())?;
+        let key = Key::new(id, call, &parts, submission, setup.as_deref(), context.visit.visitor.as_deref())?;
         Some(match context.approvals() {
             Some(approvals) => approvals.key(key, &parts, submission),
             None => key,
@@ -155,6 +158,7 @@ pub(crate) async fn receive(
             }
         }
     };
+    let id = key.and_then(Key::id_of_click).map(Into::into).or(id);
     context.received.get_or_init(|| received).verdict.as_ref().map(|_| id).map_err(Rejection::clone)
 }
 
@@ -298,7 +302,7 @@ async fn turn_away(context: &Context, key: Option<&Key>, refusal: Response) -> R
 }
 
 fn short_id() -> Response {
-    let text = "Not done. Without credentials, an Idempotency-Key needs at least 16 characters. Use a random one, such as a UUID.";
+    let text = "Not done. Without credentials, an Idempotency-Key or a form's _id needs at least 16 characters. Use a random one, such as a UUID.";
     (StatusCode::BAD_REQUEST, Outcome::failed(text)).into_response()
 }
 

@@ -15,6 +15,7 @@ use crate::call::Caller;
 use crate::site::{AnyState, BoxedLoader};
 use crate::{Call, Outcome, headers};
 
+/// Each tab that has saved a record has one.
 const COOKIE: &str = "webmcp_saved_";
 
 /// Proxies refuse a request whose headers pass 8 KB.
@@ -75,7 +76,7 @@ async fn ask_pages(
 
 /// Tells a submission what its form has saved before.
 pub(super) fn recall(headers: &HeaderMap, submission: &mut Submission) {
-    for (_, value) in own_cookies(headers) {
+    for (_, value) in headers::cookies_from(headers, COOKIE) {
         submission.recall(&percent_decode(value.as_bytes()).collect::<Vec<_>>());
     }
 }
@@ -114,25 +115,16 @@ pub(crate) async fn remember(context: &Arc<Context>, call: Call, outcome: &Outco
     // If it is too large, the form's next save of those fields comes back once to be checked.
     let Some(value) = headers::encode_within_limit(|_| saved.clone()) else { return };
     let name = [COOKIE, &name].concat();
-    let mut set = |name: &str, value: &str, seconds: u32| {
-        let cookie = format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax");
-        headers.extend(cookie.try_into().ok().map(|cookie| (header::SET_COOKIE, cookie)));
-    };
-    set(&name, &value, 86_400);
+    headers::set_cookie(headers, &name, &value, &path, 86_400);
 
     // A browser sends its oldest cookies first.
-    let others: Vec<_> = own_cookies(&parts.headers).filter(|(other, _)| *other != name).collect();
+    let others: Vec<_> =
+        headers::cookies_from(&parts.headers, COOKIE).filter(|(other, _)| *other != name).collect();
     let mut bytes = value.len();
     for (name, value) in others.into_iter().rev() {
         bytes += name.len() + value.len();
         if bytes > ALL_COOKIES_BYTES {
-            set(name, "", 0);
+            headers::set_cookie(headers, name, "", &path, 0);
         }
     }
-}
-
-/// Each tab that has saved this record has one.
-fn own_cookies(headers: &HeaderMap) -> impl Iterator<Item = (&str, &str)> {
-    let cookies = headers::cookies(headers).filter_map(|cookie| str::from_utf8(cookie).ok()?.split_once('='));
-    cookies.filter(|(name, _)| name.starts_with(COOKIE))
 }

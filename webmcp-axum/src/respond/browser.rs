@@ -3,7 +3,6 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use maud::{Markup, PreEscaped, html};
-use webmcp_core::generated::humanize;
 use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
@@ -54,10 +53,8 @@ fn form_again(mut handled: Handled<'_>) -> Response {
 }
 
 fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
-    let (context, info) = (handled.context, &handled.call.tool.info);
-    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
-    let html =
-        document::shell(context, &translate(context.locale(), &title), turbo::in_frame(context, content));
+    let context = handled.context;
+    let html = document::tool_shell(context, handled.call, turbo::in_frame(context, content));
     handled.content = Content::Html(html);
     let element = document::page_element(context, document::may_be_shared(&handled.parts.headers));
     handled.content.append(move || element);
@@ -79,7 +76,7 @@ fn with_outcome(handled: Handled<'_>) -> Response {
     content.into_response(parts)
 }
 
-pub(super) fn status_line(outcome: &Outcome) -> Markup {
+pub(crate) fn status_line(outcome: &Outcome) -> Markup {
     html! { p.webmcp-status role="status" { (outcome.text) } }
 }
 

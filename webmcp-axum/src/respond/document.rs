@@ -11,12 +11,13 @@ use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Asset, Privacy, to_inert};
+use webmcp_core::generated::humanize;
+use webmcp_core::server::{Asset, Privacy, to_inert, translate};
 use webmcp_core::{Locale, ToolSet};
 
 use super::Content;
 use crate::request::{Context, flash};
-use crate::{Page, Settings, headers};
+use crate::{Call, Page, Settings, headers};
 
 /// The page element's JSON. `docs/protocol.md` describes it.
 #[derive(Serialize)]
@@ -184,7 +185,10 @@ impl Settings {
 }
 
 /// A whole page around content for which the handler gave none.
-pub(crate) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
+pub(crate) fn tool_shell(context: &Arc<Context>, call: Call, content: Markup) -> String {
+    let info = &call.tool.info;
+    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+    let title = &translate(context.locale(), &title);
     if let Some(shell) = context.site().settings.extensions.get::<Shell>() {
         return shell(context.clone(), title, content).0;
     }

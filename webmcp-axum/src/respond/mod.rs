@@ -23,7 +23,8 @@ use axum::response::{IntoResponse, Response};
 use webmcp_core::server::{Declaration, Tree, to_inert};
 use webmcp_core::{Locale, Status};
 
-pub(crate) use document::{message_page, shell};
+pub(crate) use browser::status_line;
+pub(crate) use document::{message_page, tool_shell};
 pub(crate) use guess::{Source, guess};
 pub(crate) use pages::list_pages;
 
@@ -76,6 +77,9 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
     record::remember(context, call, &handled.outcome, &mut handled.parts.headers).await;
     if let Some(attempt) = &context.attempt {
         attempt.note_end(&handled.outcome, &handled.parts, handled.content.bytes(), context.locale());
+        if let Some(approvals) = context.approvals().filter(|_| handled.outcome.status == Status::Ok) {
+            approvals.note_success(context);
+        }
         match context.receipt.get() {
             Some(name) => receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers),
             None => attempt.count_click(&handled.outcome, &mut handled.parts),

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use webmcp_core::server::{Urls as _, translate};
 
 use super::LARGEST_ARGUMENTS;
+use super::room::Link;
 use crate::digest::Digest;
 use crate::mcp::{Mcp, random_id};
 use crate::once::{self, Key, Obstacle, Record, State, now};
@@ -31,7 +32,7 @@ const LINKS_OF_A_VISITOR: usize = 100;
 const OVERHEAD: usize = 512;
 
 /// Tells the browser that has submitted a guest's link from others who have the link.
-pub(super) const COOKIE: &str = "webmcp_link=";
+pub(super) const COOKIE: &str = "webmcp_link";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Prepared {
@@ -87,8 +88,9 @@ impl HandOver {
         let (name, ends) = (name(&id), call.expires + KEPT_AFTER);
         let links = if call.visitor.is_some() { LINKS_OF_A_VISITOR } else { mcp.guest_hand_overs };
         let limit = links.saturating_mul(LARGEST_ARGUMENTS + OVERHEAD);
-        let size = call.arguments.len() + call.path.len() + OVERHEAD;
-        for old in mcp.links.add(call.visitor.clone(), (name.clone(), size), ends, limit) {
+        let link =
+            Link { name: name.clone(), bytes: call.arguments.len() + call.path.len() + OVERHEAD, ends };
+        for old in mcp.links.add(call.visitor.as_deref(), link, limit) {
             store.remove(&old).await?;
         }
         let hand_over = Self { id, call };
@@ -137,14 +139,11 @@ impl HandOver {
 
     /// Ends the link without a write, unless it has ended already.
     pub(super) async fn close(&self, site: &Site, state: State) -> Result<Record, BoxError> {
-        self.finish(site);
-        once::close(&site.records, &key(&self.id), state).await
-    }
-
-    fn finish(&self, site: &Site) {
-        if let Some(mcp) = Mcp::of(&site.settings) {
-            mcp.links.finish(&self.call.visitor, &name(&self.id));
+        let record = once::close(&site.records, &key(&self.id), state).await?;
+        if let Some(mcp) = Mcp::of(&site.settings).filter(|_| !matches!(record.state, State::Running)) {
+            mcp.links.finish(self.call.visitor.as_deref(), &name(&self.id));
         }
+        Ok(record)
     }
 }
 
@@ -153,7 +152,7 @@ pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<
     match HandOver::of_request(context, id).await {
         // The write then finds the link closed, or finds its own first try.
         Ok(hand_over) if hand_over.call.expires <= now() => _ = hand_over.record(context.site()).await?,
-        Ok(hand_over) => hand_over.finish(context.site()),
+        Ok(_) => {}
         Err(Closed::StoreFailed(error)) => return Err(error.into()),
         Err(closed) => return Ok(Some(closed.explain(context).into_response())),
     }
@@ -167,10 +166,11 @@ pub(in crate::mcp) fn key(id: &str) -> Key {
 
 /// A digest of the cookie that a link's page has set, or `""`.
 pub(in crate::mcp) fn browser(headers: &HeaderMap) -> String {
-    Digest::of_secrets(headers::cookie(headers, COOKIE))
+    Digest::of_secrets(headers::cookies_from(headers, COOKIE).take(1).map(|(_, secret)| secret))
 }
 
-fn name(id: &str) -> String {
+/// Where the store has the call.
+pub(in crate::mcp) fn name(id: &str) -> String {
     ["webmcp:hand-over:", id.get(..NAME_LENGTH).unwrap_or_default()].concat()
 }
 

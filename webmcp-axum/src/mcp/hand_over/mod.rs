@@ -12,7 +12,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use webmcp_core::server::{fill, translate};
 use webmcp_core::{Locale, Status};
 
-pub(super) use link::{admit, browser, key};
+pub(super) use link::{admit, browser, key, name};
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
 pub(crate) use page::HandOverPage;
 pub(super) use page::{for_people, with_decline};

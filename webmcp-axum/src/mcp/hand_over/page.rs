@@ -7,7 +7,7 @@ use axum::handler::Handler;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::map_response;
-use axum::response::{AppendHeaders, Html, IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use axum::{Extension, Router};
 use futures_util::future::BoxFuture;
 use maud::{Markup, html};
@@ -87,10 +87,14 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
             let page = ended(context, call, &parts, &hand_over, record);
             return Ok((if is_declined { StatusCode::OK } else { page.status() }, page).into_response());
         }
-        let cookie = headers::cookie(&parts.headers, COOKIE).map_or_else(random_id, Into::into);
-        let cookie = format!("{COOKIE}{cookie}; Path=/; Max-Age=86400; HttpOnly; SameSite=Lax");
-        let page = show(context, call, parts, state, &hand_over).await;
-        Ok((AppendHeaders([(header::SET_COOKIE, cookie)]), page).into_response())
+        let secret = headers::cookies_from(&parts.headers, COOKIE)
+            .next()
+            .map_or_else(random_id, |(_, own)| own.into());
+        let mut page = show(context, call, parts, state, &hand_over).await;
+        if context.visit.visitor.is_none() {
+            headers::set_cookie(page.headers_mut(), COOKIE, &secret, "/", 86_400);
+        }
+        Ok(page)
     }
 }
 
@@ -108,7 +112,7 @@ fn ended(
     if let Some((result, mcp)) = result.zip(Mcp::of(&context.site().settings)) {
         let content = html! {
             p.webmcp-notice { (Obstacle::Used.explain(locale).1.text) }
-            (status_line(&result.text))
+            (respond::status_line(&result))
             @if let Some(url) = &result.url {
                 p { a href=(mcp.origin.resolve(&hand_over.call.path, url)) { (translate(locale, "See the result")) } }
             }
@@ -124,7 +128,7 @@ fn ended(
 }
 
 fn message(context: &Arc<Context>, call: Call, (status, outcome): (StatusCode, Outcome)) -> Response {
-    (status, page(context, call, outcome.status, status_line(&outcome.text))).into_response()
+    (status, page(context, call, outcome.status, respond::status_line(&outcome))).into_response()
 }
 
 /// Checks the arguments again, so that the form has today's choices and errors.
@@ -190,14 +194,8 @@ fn path_arguments(context: &Context, call: Call) -> Vec<(String, &str)> {
     names.into_iter().filter_map(|name| Some((humanize(name), context.urls.param(name)?))).collect()
 }
 
-fn status_line(text: &str) -> Markup {
-    html! { p.webmcp-status role="status" { (text) } }
-}
-
 fn page(context: &Arc<Context>, call: Call, status: Status, content: Markup) -> Response {
-    let info = &call.tool.info;
-    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
-    let html = respond::shell(context, &translate(context.locale(), &title), content);
+    let html = respond::tool_shell(context, call, content);
     // The status tells the entry layer that no other layer has answered in the page's place.
     (Extension(status), Html(html)).into_response()
 }

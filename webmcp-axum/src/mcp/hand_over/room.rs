@@ -9,53 +9,59 @@ use std::time::SystemTime;
 
 use crate::once::now;
 
-/// By visitor. All guests are one caller.
+/// By visitor. All guests are one caller, whose name is empty.
 #[derive(Clone, Default)]
-pub(in crate::mcp) struct Links(Arc<Mutex<HashMap<Option<String>, Room>>>);
+pub(in crate::mcp) struct Links(Arc<Mutex<HashMap<String, Room>>>);
 
+#[derive(Default)]
 struct Room {
-    /// Each link's name in the store and its size.
-    first_to_go: VecDeque<(String, usize)>,
+    first_to_go: VecDeque<Link>,
     bytes: usize,
-    /// When the store forgets the last of them.
-    ends: SystemTime,
+}
+
+pub(super) struct Link {
+    pub(super) name: String,
+    pub(super) bytes: usize,
+    /// When the store forgets it.
+    pub(super) ends: SystemTime,
 }
 
 impl Links {
     /// Gives the names of the links that have to go.
-    pub(super) fn add(
-        &self,
-        visitor: Option<String>,
-        link: (String, usize),
-        ends: SystemTime,
-        limit: usize,
-    ) -> Vec<String> {
+    pub(super) fn add(&self, visitor: Option<&str>, link: Link, limit: usize) -> Vec<String> {
         let (mut rooms, now) = (self.rooms(), now());
-        rooms.retain(|_, room| room.ends > now);
-        let room = rooms.entry(visitor).or_insert(Room { first_to_go: VecDeque::new(), bytes: 0, ends });
-        (room.bytes, room.ends) = (room.bytes + link.1, ends);
-        let mut gone = Vec::new();
-        while room.bytes > limit
-            && let Some((name, bytes)) = room.first_to_go.pop_front()
-        {
-            room.bytes -= bytes;
-            gone.push(name);
+        rooms.retain(|_, room| room.first_to_go.iter().rev().any(|link| link.ends > now));
+        let Room { first_to_go: links, bytes } = rooms.entry(visitor.unwrap_or_default().into()).or_default();
+        if *bytes + link.bytes > limit {
+            links.retain(|link| link.ends > now);
+            *bytes = links.iter().map(|link| link.bytes).sum();
         }
-        room.first_to_go.push_back(link);
+        *bytes += link.bytes;
+        let mut gone = Vec::new();
+        while *bytes > limit
+            && let Some(old) = links.pop_front()
+        {
+            *bytes -= old.bytes;
+            gone.push(old.name);
+        }
+        links.push_back(link);
         gone
     }
 
-    /// Makes a link that has been submitted or declined the first to go.
-    pub(super) fn finish(&self, visitor: &Option<String>, name: &str) {
-        if let Some(Room { first_to_go: links, .. }) = self.rooms().get_mut(visitor)
-            && let Some(link) =
-                links.iter().rposition(|(own, _)| own == name).and_then(|index| links.remove(index))
-        {
-            links.push_front(link);
+    /// Makes a link that has ended the first to go. A visitor may have ended a guest's.
+    pub(in crate::mcp) fn finish(&self, visitor: Option<&str>, name: &str) {
+        let mut rooms = self.rooms();
+        for caller in visitor.into_iter().chain([""]) {
+            if let Some(Room { first_to_go: links, .. }) = rooms.get_mut(caller)
+                && let Some(link) =
+                    links.iter().rposition(|link| link.name == name).and_then(|at| links.remove(at))
+            {
+                return links.push_front(link);
+            }
         }
     }
 
-    fn rooms(&self) -> MutexGuard<'_, HashMap<Option<String>, Room>> {
+    fn rooms(&self) -> MutexGuard<'_, HashMap<String, Room>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

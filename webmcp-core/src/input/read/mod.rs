@@ -68,11 +68,20 @@ impl Submission {
         self.echo.visitor.as_deref()
     }
 
-    /// Writes the values as they were sent, in a way that is the same in every build and that no
-    /// other values share.
-    pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
-        fingerprint(self.before_keeping.as_ref().unwrap_or(&self.values), out);
-        fingerprint(&self.arguments, out);
+    /// Writes the values as they were sent, in a way that no other values share. It stays the same if a deploy
+    /// adds or moves a field.
+    pub fn fingerprint(&self, tool: &Declaration, tailored: Option<&Tailored>, out: &mut dyn FnMut(&[u8])) {
+        let specs = tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+        self.as_sent().into_iter().for_each(|value| fingerprint_by_name(Some(specs), value, out));
+    }
+
+    /// The same as the store's format 1 has it, which goes by the fields' positions.
+    pub fn fingerprint_of_format_1(&self, out: &mut dyn FnMut(&[u8])) {
+        self.as_sent().into_iter().for_each(|value| fingerprint(value, out));
+    }
+
+    fn as_sent(&self) -> [&Value; 2] {
+        [self.before_keeping.as_ref().unwrap_or(&self.values), &self.arguments]
     }
 }
 
@@ -164,6 +173,27 @@ fn text_value(spec: &Spec, text: &str) -> Value {
     let is_blank =
         if spec.widget == Some(Widget::Password) { text.is_empty() } else { spelling::is_blank(&text) };
     if is_blank { Value::Blank } else { Value::Text(text.into()) }
+}
+
+fn fingerprint_by_name(specs: Option<&Specs>, value: &Value, out: &mut dyn FnMut(&[u8])) {
+    match (specs, value) {
+        (Some(specs), Value::Group(values)) => {
+            let mut fields: Vec<_> =
+                specs.iter().zip(values).filter(|(_, value)| **value != Value::Absent).collect();
+            fields.sort_unstable_by_key(|(spec, _)| &spec.name);
+            for (spec, value) in fields {
+                out(spec.name.as_bytes());
+                fingerprint_by_name(spec.fields(), value, out);
+            }
+            values.iter().skip(specs.len()).for_each(|attached| fingerprint(attached, out));
+            out(b"}");
+        }
+        (Some(_), Value::List(items)) => {
+            items.iter().for_each(|item| fingerprint_by_name(specs, item, out));
+            out(b"]");
+        }
+        _ => fingerprint(value, out),
+    }
 }
 
 fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
