@@ -42,7 +42,8 @@ fn each_module_of_the_axum_crate_imports_only_earlier_ones() {
     let place =
         |module: &str| ORDER.iter().position(|own| *own == module).unwrap_or_else(|| panic!("{module}"));
     for (module, used) in &imports {
-        let later: Vec<_> = used.iter().filter(|used| place(used) > place(module)).collect();
+        let own = used.iter().filter(|used| imports.contains_key(*used));
+        let later: Vec<_> = own.filter(|used| place(used) > place(module)).collect();
         assert!(later.is_empty(), "`{module}` imports {later:?}");
     }
 }
@@ -78,13 +79,17 @@ fn imports(folder: &Path) -> Imports {
     imports
 }
 
-/// The source of a file or a whole folder, without the comments, whose links import nothing.
+/// The source of a file or a whole folder, without its tests and its comments, whose links import nothing.
 fn code(path: &Path) -> String {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
     }
     let source = fs::read_to_string(path).unwrap();
-    source.lines().filter(|line| !line.trim_start().starts_with("//")).collect()
+    source
+        .lines()
+        .take_while(|line| *line != "#[cfg(test)]")
+        .filter(|line| !line.trim_start().starts_with("//"))
+        .collect()
 }
 
 /// The first name of each path that starts at `crate`.

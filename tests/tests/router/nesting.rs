@@ -111,8 +111,11 @@ async fn a_nested_router_can_have_its_own_state() {
 #[test]
 fn a_loader_whose_state_a_route_lacks_is_found_when_the_router_is_built() {
     let limit = async |State(limit): State<u8>| Setup::<Order>::new().max("count", limit);
-    let error = ToolRouter::new().merge(shop().with_state(Runs::default())).loader(limit).build().unwrap_err();
-    let routes = error.problems().map(|problem| problem.split_once("needs a state that ").unwrap().1.split(' ').next());
+    let error =
+        ToolRouter::new().merge(shop().with_state(Runs::default())).loader(limit).build().unwrap_err();
+    let routes = error
+        .problems()
+        .map(|problem| problem.split_once("needs a state that ").unwrap().1.split(' ').next());
     assert_eq!(routes.collect::<Vec<_>>(), [Some("`/order`"), Some("`/`")]);
 }
 

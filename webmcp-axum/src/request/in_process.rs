@@ -265,7 +265,7 @@ mod tests {
     async fn ask(State(state): State<u8>, parts: Parts, url: String) -> String {
         let context: &Arc<Context> = parts.extensions.get().unwrap();
         let Some(page) = request_page(context, &parts, &state, &url).await else { return "none".into() };
-        assert!(page.is_in_process && !context.is_in_process);
+        assert!(page.endpoint.is_in_process && !context.endpoint.is_in_process);
         page.notes().description.clone().unwrap()
     }
 

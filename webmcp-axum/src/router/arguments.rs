@@ -50,13 +50,16 @@ pub trait ToolHandler<T, S>: Handler<T, S> {}
 #[diagnostic::do_not_recommend]
 impl<H: Handler<T, S>, T, S> ToolHandler<T, S> for H {}
 
-/// A function with these arguments, as opposed to a handler that `Handler::layer` has wrapped.
+/// The arguments of `H`, if that is a function and not a handler that `Handler::layer` has wrapped.
 #[diagnostic::on_unimplemented(
     message = "a tool's handler must be a function",
     label = "not a function",
     note = "the dry run would skip `Handler::layer`; put the layer on the router with `route_layer`"
 )]
-pub trait Unlayered<T> {}
+pub trait OfFunction<H> {}
+
+#[diagnostic::do_not_recommend]
+impl<H> OfFunction<H> for ((),) {}
 
 mod never {
     /// With `Page` as the only possible first argument, the compiler would infer it and report a mismatch
@@ -94,7 +97,7 @@ macro_rules! arguments {
         }
 
         #[diagnostic::do_not_recommend]
-        impl<Fun: FnOnce($($other,)* Last) -> Fut, Fut, Via, $($other,)* Last> Unlayered<(Via, $($other,)* Last)> for Fun {}
+        impl<Fun: FnOnce($($other,)* Last) -> Fut, Fut, Via, $($other,)* Last> OfFunction<Fun> for (Via, $($other,)* Last) {}
 
         arguments!(@tool Input<T>; $($other)*);
         arguments!(@tool Result<Input<T>, Invalid<T>>; $($other)*);

@@ -25,7 +25,7 @@ use webmcp_core::{Tool, ToolSet};
 pub use arguments::{PageArguments, ToolArguments, ToolHandler};
 pub use problems::BuildError;
 
-use self::arguments::Unlayered;
+use self::arguments::OfFunction;
 use self::handler::{Fallback, Served, serve_route};
 use crate::request::DryRun;
 use crate::site::{
@@ -104,7 +104,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     ///
     /// It is GET for a `read_only` tool and POST for others. The dry run is at `{path}/_check`.
     #[track_caller]
-    pub fn tool<H: ToolHandler<T, S> + Unlayered<T>, T: ToolArguments<S>>(
+    pub fn tool<H: ToolHandler<T, S>, T: ToolArguments<S> + OfFunction<H>>(
         self,
         path: &str,
         handler: H,
@@ -114,7 +114,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     /// Adds a GET route that is both a page and a `read_only` tool, such as a list with its search.
     #[track_caller]
-    pub fn tool_page<H: ToolHandler<T, S> + Unlayered<T>, T: PageArguments<S> + ToolArguments<S>>(
+    pub fn tool_page<H: ToolHandler<T, S>, T: PageArguments<S> + ToolArguments<S> + OfFunction<H>>(
         self,
         path: &str,
         handler: H,
