@@ -24,8 +24,7 @@ pub fn run() {
     let (folder, postgres, redis) = (Folder::new(), Server::postgres(), Server::redis(&[]));
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
         let apps = [
-            // A store that is full would refuse or forget, which the others never do here.
-            ("MemoryStore", app(MemoryStore::with_capacity(1 << 30))),
+            ("MemoryStore", app(MemoryStore::new())),
             ("FileStore", app(FileStore::open(folder.0.join("store")).unwrap())),
             ("PostgresStore", app(PostgresStore::connect(&postgres_url(postgres.port)).await.unwrap())),
             ("RedisStore", app(RedisStore::connect(&redis_url(redis.port)).await.unwrap())),

@@ -79,7 +79,8 @@ test("each step of a hand-over can reach another replica", async (t) => {
 
   reach(1);
   assert.equal((await mcp.outcomeOf(url)).text, "Paid.");
-  assert.equal((await page.goto(url)).status(), 410);
+  await page.goto(url);
+  await page.getByText("Paid.").waitFor();
   assert.deepEqual(await runs(), [["ada paid 2"], []]);
 });
 

@@ -44,8 +44,9 @@ async fn invalid_posts_and_large_answers_do_not_push_a_submission_out() {
 
 #[tokio::test]
 async fn a_flood_of_submissions_drops_answers_but_repeats_no_write() {
-    // At this ratio, the default store takes 800,000.
-    let (app, runs) = serve_with(shop(), Settings::new().store(MemoryStore::with_capacity(40 * 2000)));
+    // At this ratio, the default store takes 800,000. It is wrapped, as by an application that chooses a store.
+    let store = Watched(MemoryStore::with_capacity(40 * 2000), Arc::default());
+    let (app, runs) = serve_with(shop(), Settings::new().store(store));
     let call = |number| {
         json(&app, "/order", json!({ "count": 1 })).header("idempotency-key", &format!("{KEY}{number}"))
     };

@@ -92,7 +92,7 @@ impl Claim {
             }
             // It leads to the next record, so it has to last as long. A running one is about to be saved.
             if !matches!(record.state, State::Running) {
-                store.put_expendable(&name, found, REMEMBERED).await?;
+                store.put(&name, found, REMEMBERED).await?;
             }
         }
         Ok(Err(Record::anyones(State::Uncertain(None))))
@@ -156,12 +156,12 @@ impl End {
             if bytes.len() <= SMALL_VALUE {
                 break;
             }
-            if bytes.len() <= LARGEST_RECORD && store.put_expendable(name, bytes, REMEMBERED).await.is_ok() {
+            if bytes.len() <= LARGEST_RECORD && store.put(name, bytes, REMEMBERED).await.is_ok() {
                 return Ok(());
             }
             bytes = record.with(part).encode();
         }
-        store.put_expendable(name, bytes, REMEMBERED).await
+        store.put(name, bytes, REMEMBERED).await
     }
 
     async fn keep_trying(self) {

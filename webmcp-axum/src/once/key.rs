@@ -172,9 +172,7 @@ impl Key {
             }
         }
     }
-}
 
-impl Key {
     /// Finds the one write that a link or a confirmation allows.
     pub(crate) fn single_use(name: String) -> Self {
         Self { name, is_single_use: true, ..Self::default() }

@@ -18,11 +18,12 @@ const DROPPED: Bytes = Bytes::from_static(b"dropped");
 
 /// The default [`Store`], in this process's memory, which a restart empties. Clones share their content.
 ///
-/// Its capacity is for the answers to writes, of which the oldest make room for new ones. It goes on
-/// remembering that those writes ran, for one of them in each 40 bytes of its capacity or more.
+/// What matters most about a key that was added with `insert` is that it is taken. So its value, such as the
+/// answer to a write, makes room for newer ones, and is then replaced with the text `dropped`. The store goes on
+/// remembering at least one such key for each 40 bytes of its capacity.
 ///
-/// Other values, such as the MCP endpoint's links, have the same capacity again. They stay until they
-/// expire, and new ones are refused while there is no room.
+/// Values that were only `put`, such as the MCP endpoint's links, have the same capacity again. They stay until
+/// they expire, and new ones are refused while there is no room.
 #[derive(Clone)]
 pub struct MemoryStore(Arc<Mutex<Entries>>);
 
@@ -45,12 +46,13 @@ struct Entry {
 }
 
 /// Each kind has its own room, so that a flood of one cannot push out or block another.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Inserted,
-    Put,
+    /// This and the next have overwritten an inserted value.
     SmallAnswer,
     LargeAnswer,
+    Put,
 }
 
 struct Pool {
@@ -73,7 +75,7 @@ impl MemoryStore {
 
     /// A store that holds about this many bytes of answers.
     pub fn with_capacity(bytes: usize) -> Self {
-        let pools = [bytes, bytes, bytes / 2, bytes / 2]
+        let pools = [bytes / 2, bytes / 2, bytes / 2, bytes]
             .map(|free_bytes| Pool { by_end: BTreeMap::new(), free_bytes });
         let (by_key, dropped) = Default::default();
         Self(Arc::new(Mutex::new(Entries { by_key, pools, dropped, most_dropped: bytes / 40, count: 0 })))
@@ -105,9 +107,7 @@ impl Entries {
             match first {
                 Some((ends, key)) if ends <= now => self.remove(&key),
                 _ if pool.free_bytes >= size => break,
-                Some((ends, key)) if matches!(kind, Kind::SmallAnswer | Kind::LargeAnswer) => {
-                    self.drop_value(&key, ends)
-                }
+                Some((ends, key)) if kind != Kind::Put => self.drop_value(&key, ends),
                 _ => return Err("the store in memory is full".into()),
             }
         }
@@ -170,17 +170,21 @@ impl Store for MemoryStore {
     }
 
     async fn put(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {
-        self.entries().put(Kind::Put, key, &value, ttl)
+        let mut entries = self.entries();
+        let was_inserted = match entries.by_key.get(key) {
+            Some(entry) => entry.kind != Kind::Put,
+            None => entries.get(key).is_some(),
+        };
+        let answer = if value.len() > SMALL_VALUE { Kind::LargeAnswer } else { Kind::SmallAnswer };
+        entries.put(if was_inserted { answer } else { Kind::Put }, key, &value, ttl)
     }
 
     async fn remove(&self, key: &str) -> Result<(), BoxError> {
-        self.entries().remove(key);
+        let mut entries = self.entries();
+        let hash = entries.hash(key);
+        entries.remove(key);
+        entries.dropped.iter_mut().for_each(|dropped| _ = dropped.hashes.remove(&hash));
         Ok(())
-    }
-
-    async fn put_expendable(&self, key: &str, value: Bytes, ttl: Duration) -> Result<(), BoxError> {
-        let kind = if value.len() > SMALL_VALUE { Kind::LargeAnswer } else { Kind::SmallAnswer };
-        self.entries().put(kind, key, &value, ttl)
     }
 }
 

@@ -57,18 +57,6 @@ pub trait Store: Send + Sync + 'static {
 
     /// Removes the key's value, if it has one.
     fn remove(&self, key: &str) -> impl Future<Output = Result<(), BoxError>> + Send;
-
-    /// Like `put`, for a value whose key matters most. To make room, a store may replace the value with any
-    /// other that is not empty.
-    #[doc(hidden)]
-    fn put_expendable(
-        &self,
-        key: &str,
-        value: Bytes,
-        ttl: Duration,
-    ) -> impl Future<Output = Result<(), BoxError>> + Send {
-        self.put(key, value, ttl)
-    }
 }
 
 /// No store refuses a value of this size for being large.
@@ -83,7 +71,6 @@ pub(crate) trait DynStore: Send + Sync {
     fn insert<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, bool>;
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<Bytes>>;
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
-    fn put_expendable<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()>;
 }
 
@@ -98,10 +85,6 @@ impl<S: Store> DynStore for S {
 
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()> {
         Box::pin(Store::put(self, key, value, ttl))
-    }
-
-    fn put_expendable<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()> {
-        Box::pin(Store::put_expendable(self, key, value, ttl))
     }
 
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()> {

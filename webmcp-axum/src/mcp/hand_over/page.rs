@@ -111,7 +111,7 @@ fn ended(
     let result = record.outcome().filter(|outcome| is_submitter && outcome.status == Status::Ok);
     if let Some((result, mcp)) = result.zip(Mcp::of(&context.site().settings)) {
         let content = html! {
-            p.webmcp-notice { (Obstacle::Used.explain(locale).1.text) }
+            p { (Obstacle::Used.explain(locale).1.text) }
             (respond::status_line(&result))
             @if let Some(url) = &result.url {
                 p { a href=(mcp.origin.resolve(&hand_over.call.path, url)) { (translate(locale, "See the result")) } }
