@@ -132,6 +132,15 @@ test("a confirmed call that is sent again after a lost answer books once", async
   assert.equal(await seatsLeft(mcp, booking), 36);
 });
 
+test("a write that needs no question runs once, although each message is sent twice", async (t) => {
+  const server = await startServer("mcp_fixture", { CLIENT_APPROVAL: "1" });
+  t.after(server.stop);
+  const twice = async (url, request) => (await (await fetch(url, request)).text(), fetch(url, request));
+  const mcp = await connectRemote(t, `${server.url}/t/acme/mcp`, { token: "ada", fetch: twice });
+  for (const invoice of [1, 1]) assert.equal((await mcp.call("pay", { invoice })).text, "Paid.");
+  assert.deepEqual(await (await fetch(`${server.url}/runs`)).json(), ["ada paid 1", "ada paid 1"]);
+});
+
 test("a client that initializes is handed over even if it could ask, since that needs a session", async (t) => {
   const mcp = await connect(t, { revision: LEGACY, onElicit: () => ACCEPT });
   assert.equal((await mcp.call("reserve_table", reservation())).status, "awaiting_user");

@@ -115,6 +115,7 @@ async fn only_ada(Extension(user): Extension<User>, request: Request, next: Next
 
 async fn tenant(origin: &str) -> Result<Router<Runs>, axum::BoxError> {
     let mut mcp = Mcp::new(origin).tools::<(Pay, PayByCard, Audit)>();
+    mcp = mcp.client_approval(env::var("CLIENT_APPROVAL").is_ok());
     if let Ok(milliseconds) = env::var("EXPIRES_MS") {
         mcp = mcp.expires_after(Duration::from_millis(milliseconds.parse()?));
     }
