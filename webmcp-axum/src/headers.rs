@@ -143,3 +143,17 @@ pub(crate) fn destination(status: StatusCode, headers: &HeaderMap) -> Option<Str
     let location = status.is_redirection().then(|| get("location")).flatten();
     location.or_else(|| get("hx-redirect")).or_else(hx_location)
 }
+
+/// Where on the same origin a `Location` leads from the path `base`. `None` if it names a host.
+pub(crate) fn resolve(base: &str, location: &str) -> Option<String> {
+    let start = location.split(['/', '?', '#']).next().unwrap_or_default();
+    if start.contains(':') || location.starts_with("//") {
+        None
+    } else if location.starts_with('/') {
+        Some(location.into())
+    } else if start.is_empty() {
+        Some([base, location].concat())
+    } else {
+        Some([base.rsplit_once('/').unwrap_or_default().0, "/", location].concat())
+    }
+}

@@ -1,7 +1,7 @@
 //! Two MCP endpoints: a tenant's, whose visitors sign in, and one with the tools that the conformance suite calls.
 //!
 //! `ORIGIN` is the address of a proxy in front, `REDIS_URL` a store to share, and `EXPIRES_MS` how long a
-//! person has to answer. `/runs` lists the writes that this process has made.
+//! person has to answer. With `CLIENT_APPROVAL` nobody is asked. `/runs` lists the writes that this process has made.
 
 use std::env;
 use std::sync::{Arc, Mutex};

@@ -2,6 +2,8 @@
 
 use axum::http::Uri;
 
+use crate::headers;
+
 /// A page whose name was rebound to this machine still sends that name as its `Host`, so these are safe.
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -49,18 +51,12 @@ impl Origin {
 
     /// Where a `Location` leads from the path `base`.
     pub(super) fn resolve(&self, base: &str, location: &str) -> String {
-        let origin = &self.0;
-        let start = location.split(['/', '?', '#']).next().unwrap_or_default();
-        if start.contains(':') {
-            location.into()
-        } else if location.starts_with("//") {
-            format!("{}:{location}", origin.split(':').next().unwrap_or_default())
-        } else if location.starts_with('/') {
-            format!("{origin}{location}")
-        } else if start.is_empty() {
-            format!("{origin}{base}{location}")
-        } else {
-            format!("{origin}{}/{location}", base.rsplit_once('/').unwrap_or_default().0)
+        match headers::resolve(base, location) {
+            Some(path) => self.0.clone() + &path,
+            None if location.starts_with("//") => {
+                format!("{}:{location}", self.0.split(':').next().unwrap_or_default())
+            }
+            None => location.into(),
         }
     }
 }

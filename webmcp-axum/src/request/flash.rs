@@ -78,17 +78,9 @@ pub(crate) fn spend(context: &Context, headers: &mut HeaderMap) {
 
 /// The hash of the address that a `Location` leads to from the path `base`, unless it names an origin.
 fn resolve(base: &str, location: &str) -> Option<String> {
-    let location = location.split('#').next().unwrap_or_default();
-    let (path, query) = location.split_once('?').unwrap_or((location, ""));
-    if path.starts_with("//") || path.split('/').next().is_some_and(|first| first.contains(':')) {
-        return None;
-    }
-    let path = match path {
-        "" => base.to_owned(),
-        _ if path.starts_with('/') => path.to_owned(),
-        _ => format!("{}/{path}", base.rsplit_once('/')?.0),
-    };
-    Some(address_hash(&path, query))
+    let address = headers::resolve(base, location.split('#').next()?)?;
+    let (path, query) = address.split_once('?').unwrap_or((&address, ""));
+    Some(address_hash(path, query))
 }
 
 /// The same for every way of spelling one address.
