@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use tower::ServiceExt;
 
-use crate::world::World;
+use crate::world::{Job, World};
 
 /// The promise that was broken.
 type Checked<T = ()> = Result<T, String>;
@@ -236,10 +236,12 @@ impl Client<'_> {
     fn hear(&mut self, told: Told) -> Checked<Told> {
         self.world.note(format!("job {}: is told {told:?}", self.job));
         self.has_heard_cancelled |= told == Told::Cancelled;
-        let runs = self.world.job(self.job).runs;
+        let Job { runs, runs_at_refusal, .. } = self.world.job(self.job);
+        // The handler may refuse one copy of a request, and accept another while that refusal is on its way.
+        let runs_when_said = runs_at_refusal.unwrap_or(runs);
         match told {
             Told::Done => check(runs > 0, "“done” was untrue")?,
-            Told::NotDone | Told::Waiting => check(runs <= self.repeats, "“not done” was untrue")?,
+            Told::NotDone | Told::Waiting => check(runs_when_said <= self.repeats, "“not done” was untrue")?,
             _ => {}
         }
         self.check_runs().map(|()| told)
@@ -315,6 +317,7 @@ impl Client<'_> {
     /// Gives nothing if the handler panics, which closes the connection.
     fn send(&mut self, sending: &Sending) -> impl Future<Output = Option<Answer>> + use<> {
         self.count += 1;
+        self.world.change(self.job, |job| job.runs_at_refusal = None);
         let method = if sending.body.is_some() { "POST" } else { "GET" };
         self.world.note(format!("job {}: {method} {}", self.job, sending.url.split('?').next().unwrap()));
         let mut request = Request::builder().method(method).uri(&sending.url).header("host", "localhost");

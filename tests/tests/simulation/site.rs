@@ -45,6 +45,7 @@ async fn work<T: Tool>(world: &World, job: usize) -> Response {
     world.note(format!("job {job}: the handler {mood:?}"));
     world.change(job, |job| {
         job.runs += u32::from(matches!(mood, Works | BreaksAfter | Panics));
+        job.runs_at_refusal = matches!(mood, Refuses | Rejects).then_some(job.runs).or(job.runs_at_refusal);
         job.has_broken |= matches!(mood, BreaksBefore | BreaksAfter | Panics);
     });
     match mood {

@@ -24,6 +24,8 @@ struct State {
 pub(crate) struct Job {
     /// How often the handler has done it.
     pub(crate) runs: u32,
+    /// That number when the handler refused it, if it has since the client's last request.
+    pub(crate) runs_at_refusal: Option<u32>,
     /// The handler has failed in a way that does not say whether it was done.
     pub(crate) has_broken: bool,
     /// Its handler no longer refuses or breaks.
