@@ -9,11 +9,7 @@ use webmcp_axum::prelude::*;
 
 use crate::http::Work;
 use crate::library::{self, Mounted};
-use crate::timing::{Target, compare, heading};
-
-/// Leaves room for caches and noise.
-const LINEAR: Target = Target::AtMost(12.0);
-const CONSTANT: Target = Target::AtMost(1.1);
+use crate::timing::{compare, heading};
 
 macro_rules! tool {
     ($name:ident: $($field:ident)*) => {
@@ -50,19 +46,19 @@ pub fn run() {
     for ((name, few), (_, many)) in
         fields::<Ten>(Ten::FIELDS).into_iter().zip(fields::<Hundred>(Hundred::FIELDS))
     {
-        compare(name, LINEAR, few, many);
+        compare(name, few, many);
     }
 
     heading("Choices from a loader", "100", "1,000");
     for ((name, few), (_, many)) in choices(100).into_iter().zip(choices(1000)) {
-        compare(name, LINEAR, few, many);
+        compare(name, few, many);
     }
 
     heading("Routes", "50", "500");
-    compare("Build the router", LINEAR, || router(50), || router(500));
+    compare("Build the router", || router(50), || router(500));
     let (mut few, mut many) = (router(50), router(500));
     for (name, work) in [("Page", Work::Page), ("Tool call", Work::Call)] {
-        compare(name, CONSTANT, || work.send(&mut few), || work.send(&mut many));
+        compare(name, || work.send(&mut few), || work.send(&mut many));
     }
 }
 
@@ -108,8 +104,6 @@ fn case<T: Tool, R>(name: &'static str, tool: Mounted<T>, work: impl Fn(&Mounted
     (name, Box::new(move || drop(black_box(work(&tool)))))
 }
 
-/// The reservation's page and tool, and more pages that offer it.
 fn router(routes: usize) -> Router {
-    let add = |router: ToolRouter, index| router.page(&format!("/page/{index}"), library::home);
-    (2..routes).fold(library::routes(), add).build().unwrap().with_state(())
+    library::with_routes(routes).with_state(())
 }

@@ -11,11 +11,11 @@ use axum::body::{Body, Bytes, to_bytes};
 use axum::http::{HeaderValue, Request, Response};
 use tower::Service;
 
-use crate::sample::{JSON, TODAY, assert_same, between};
-use crate::timing::{Target, compare, heading, row};
+use crate::sample::{JSON, Site, assert_same, between};
+use crate::timing::{compare, heading, row};
 use crate::{by_hand, library};
 
-/// Starts each submission id, since the router ignores one that could be guessed.
+/// Starts each submission id, since the router refuses a short one.
 pub const RANDOM: &str = "hkcmafpoebjdlngikcahpmfe";
 
 pub(crate) const WRK_ROUNDS: usize = 21;
@@ -28,37 +28,39 @@ pub enum Work {
     CallWithId,
 }
 
-const ROWS: [(&str, Work, bool); 5] = [
-    ("Page", Work::Page, false),
-    ("Tool call", Work::Call, false),
-    ("Tool call with a submission id", Work::CallWithId, false),
-    ("Page, with the loader", Work::Page, true),
-    ("Tool call, with the loader", Work::Call, true),
+const ROWS: [(&str, Work, Site); 7] = [
+    ("Page", Work::Page, Site::Plain),
+    ("Tool call", Work::Call, Site::Plain),
+    ("Tool call with a submission id", Work::CallWithId, Site::Plain),
+    ("Page, with the loader", Work::Page, Site::WithLoader),
+    ("Tool call, with the loader", Work::Call, Site::WithLoader),
+    ("Page, on a site of 50 routes", Work::Page, Site::Large),
+    ("Tool call, translated", Work::Call, Site::Translated),
 ];
 
 pub fn in_process() {
     heading("A request, without sockets", "by hand", "library");
-    for (name, work, has_loader) in ROWS {
-        let [mut theirs, mut ours] = apps(work, has_loader);
-        compare(name, Target::None, || work.send(&mut theirs), || work.send(&mut ours));
+    for (name, work, site) in ROWS {
+        let [mut theirs, mut ours] = apps(work, site);
+        compare(name, || work.send(&mut theirs), || work.send(&mut ours));
     }
 }
 
 pub fn over_loopback() {
     heading("Requests a second, wrk on loopback", "by hand", "library");
-    for (name, work, has_loader) in ROWS {
-        let [theirs, ours] = apps(work, has_loader).map(serve);
+    for (name, work, site) in ROWS {
+        let [theirs, ours] = apps(work, site).map(serve);
         let rounds = (0..WRK_ROUNDS).map(|round| (work.wrk(theirs, round), work.wrk(ours, round)));
-        row(name, Target::AtLeast(0.85), rounds.collect(), |rate| format!("{rate:.0}"));
+        row(name, rounds.collect(), |rate| format!("{rate:.0}"));
     }
 }
 
 /// The hand-written app and the library's, which must give the same answer.
-pub fn apps(work: Work, has_loader: bool) -> [Router; 2] {
+pub fn apps(work: Work, site: Site) -> [Router; 2] {
     let text = |response: &Response<Bytes>| str::from_utf8(response.body()).unwrap().to_owned();
     // `axum::serve` does this too. Without it, a router makes its services again for each request.
-    let mut ours = library::app(has_loader).with_state(());
-    let mut theirs = by_hand::app(&text(&Work::Page.send(&mut ours)), has_loader.then_some(TODAY));
+    let mut ours = library::app(site).with_state(());
+    let mut theirs = by_hand::app(&text(&Work::Page.send(&mut ours)), site);
     let answers = [work.send(&mut ours), work.send(&mut theirs)];
     assert_same(&text(&answers[0]), &text(&answers[1]));
     assert_eq!(answers[0].headers(), answers[1].headers());

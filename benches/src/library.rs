@@ -1,19 +1,23 @@
 //! The bistro's reservation without its database, through the router and below it.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::extract::Request;
+use axum::middleware::map_request;
 use jiff::civil::{Date, Time};
 use maud::{DOCTYPE, Markup, Render, html};
 use schemars::JsonSchema;
 use serde::Serialize;
+use webmcp_axum::Visit;
 use webmcp_axum::prelude::*;
 use webmcp_core::server::{
     Declaration, Loaded, Mounts, Reader, Scope, Submission, Submitted, Tailored, Urls,
 };
 use webmcp_core::{Form, Limits, Locale, Tool};
 
-use crate::sample::{BOOKING_ID, TODAY};
+use crate::sample::{BOOKING_ID, Site, TODAY};
 
 /// Reserve a table at the bistro.
 #[webmcp_tool(name = "reserve_table", title = "Reserve a table", consequential, output = Booking)]
@@ -78,6 +82,30 @@ pub fn from_today() -> Setup<Reserve> {
     Setup::new().min("date", std::hint::black_box(TODAY))
 }
 
+/// Translates each label, from a map.
+pub fn german() -> Locale {
+    let catalogue = HashMap::from([
+        ("Name", "Name"),
+        ("Email", "E-Mail"),
+        ("Phone", "Telefon"),
+        ("Date", "Datum"),
+        ("Time", "Uhrzeit"),
+        ("Guests", "Gäste"),
+        ("Seating", "Platz"),
+        ("Extras", "Extras"),
+        ("Notes", "Hinweise"),
+        ("Newsletter", "Rundbrief"),
+        ("Indoor", "Drinnen"),
+        ("Terrace", "Terrasse"),
+        ("Bar", "Theke"),
+        ("Private", "Nebenraum"),
+        ("High chair", "Kinderstuhl"),
+        ("Cake", "Kuchen"),
+        ("Flowers", "Blumen"),
+    ]);
+    Locale::new("de", move |text| catalogue.get(text).map(|text| text.to_string()))
+}
+
 pub async fn home(page: Page<Reserve>) -> Markup {
     html! {
         (DOCTYPE)
@@ -98,9 +126,25 @@ pub fn routes() -> ToolRouter {
     ToolRouter::new().page("/", home).tool("/reserve", reserve)
 }
 
-pub fn app(has_loader: bool) -> Router {
-    let routes = if has_loader { routes().loader(async || from_today()) } else { routes() };
-    routes.build().unwrap()
+/// The reservation's page and tool, and more pages that offer it.
+pub fn with_routes(count: usize) -> Router {
+    let add = |router: ToolRouter, index| router.page(&format!("/page/{index}"), home);
+    (2..count).fold(routes(), add).build().unwrap()
+}
+
+pub fn app(site: Site) -> Router {
+    match site {
+        Site::Plain => routes().build().unwrap(),
+        Site::WithLoader => routes().loader(async || from_today()).build().unwrap(),
+        Site::Large => with_routes(Site::LARGE),
+        Site::Translated => {
+            let locale = german();
+            routes().build().unwrap().layer(map_request(move |mut request: Request| {
+                Visit::of(&mut request).locale(locale.clone());
+                std::future::ready(request)
+            }))
+        }
+    }
 }
 
 struct FixedUrls(String);
@@ -124,7 +168,7 @@ pub struct Mounted<T> {
     mounts: Arc<Mounts>,
     urls: Arc<FixedUrls>,
     limits: Limits,
-    locale: Option<Box<dyn Fn() -> Locale>>,
+    locale: Option<Locale>,
     loader: Option<Box<dyn Fn() -> Setup<T>>>,
 }
 
@@ -140,8 +184,8 @@ impl<T: Tool> Mounted<T> {
         Self { loader: Some(Box::new(loader)), ..self }
     }
 
-    pub fn locale(self, locale: impl Fn() -> Locale + 'static) -> Self {
-        Self { locale: Some(Box::new(locale)), ..self }
+    pub fn locale(self, locale: Locale) -> Self {
+        Self { locale: Some(locale), ..self }
     }
 
     pub fn blank(&self) -> Markup {
@@ -182,7 +226,7 @@ impl<T: Tool> Mounted<T> {
 
     fn scope(&self) -> Scope {
         let mut scope = Scope::new(self.mounts.clone(), self.urls.clone());
-        scope.locale = self.locale.as_ref().map(|locale| locale());
+        scope.locale = self.locale.clone();
         if let Some(tailored) = self.load() {
             scope.set_loaded(T::declaration(), Loaded::Ready(tailored));
         }

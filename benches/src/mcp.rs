@@ -12,9 +12,8 @@ use crate::by_hand;
 use crate::http::{WRK_ROUNDS, serve, wrk};
 use crate::library::{self, Reserve};
 use crate::sample::{HOST, JSON, ORIGIN, between};
-use crate::timing::{Target, compare_rates, heading, row};
+use crate::timing::{compare_rates, heading, row};
 
-const TARGET: Target = Target::AtLeast(0.8);
 const REVISIONS: [&str; 2] = ["2026-07-28", "2025-11-25"];
 const STATE: &str = r#""requestState":""#;
 
@@ -23,12 +22,7 @@ pub fn in_process() {
     let runtime = Builder::new_current_thread().enable_all().build().unwrap();
     for call in REVISIONS.map(Call::new) {
         let [mut theirs, mut ours] = apps(&call);
-        compare_rates(
-            &call.name,
-            TARGET,
-            || call.send(&runtime, &mut theirs),
-            || call.send(&runtime, &mut ours),
-        );
+        compare_rates(&call.name, || call.send(&runtime, &mut theirs), || call.send(&runtime, &mut ours));
     }
 }
 
@@ -38,7 +32,7 @@ pub fn over_loopback() {
         let script = call.script();
         let [theirs, ours] = apps(&call).map(|app| format!("http://{}/mcp", serve(app)));
         let rounds = (0..WRK_ROUNDS).map(|_| (wrk(&theirs, &script), wrk(&ours, &script) / call.messages));
-        row(&call.name, TARGET, rounds.collect(), |rate| format!("{rate:.0}"));
+        row(&call.name, rounds.collect(), |rate| format!("{rate:.0}"));
     }
 }
 

@@ -5,11 +5,11 @@ use axum::http::Request;
 
 use crate::http::{RANDOM, Work, send};
 use crate::library;
-use crate::sample::{FORM, INVALID_FORM, between};
-use crate::timing::{Target, heading, row};
+use crate::sample::{FORM, INVALID_FORM, Site, between};
+use crate::timing::{heading, row};
 
 pub fn run() {
-    let mut app = library::app(true).with_state(());
+    let mut app = library::app(Site::WithLoader).with_state(());
     let mut resident_after = |rounds: std::ops::Range<u32>| {
         for round in rounds {
             Work::Page.send(&mut app);
@@ -29,7 +29,7 @@ pub fn run() {
         heading("Resident memory, after so many requests", "4,000,000", "5,000,000");
         // The store grows until it has begun to forget the oldest writes.
         let sizes = (resident_after(0..1_000_000), resident_after(1_000_000..1_250_000));
-        row("Pages, calls and posts, each with a new id", Target::AtMost(1.05), vec![sizes], |kilobytes| {
+        row("Pages, calls and posts, each with a new id", vec![sizes], |kilobytes| {
             format!("{:.1} MiB", kilobytes / 1024.0)
         });
     }

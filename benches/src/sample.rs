@@ -5,6 +5,23 @@ use jiff::civil::{Date, date};
 /// Stands in for the clock, which would add the same time to both sides.
 pub const TODAY: Date = date(2027, 1, 15);
 
+/// What a site has besides the reservation's page and tool.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    Plain,
+    /// A loader sets the earliest date.
+    WithLoader,
+    /// Middleware gives each request a language.
+    Translated,
+    /// It has further pages.
+    Large,
+}
+
+impl Site {
+    /// The number of a large site's routes.
+    pub const LARGE: usize = 50;
+}
+
 pub const HOST: &str = "bistro.example";
 pub const ORIGIN: &str = "https://bistro.example";
 

@@ -15,7 +15,7 @@ use webmcp_axum::{FileStore, MemoryStore, PostgresStore, RedisStore, Settings, S
 use self::servers::{Folder, Server, postgres_url, redis_url};
 use crate::http::Work;
 use crate::library;
-use crate::timing::{Target, heading, row};
+use crate::timing::{heading, row};
 
 const ROUNDS: usize = 11;
 const ROUND: Duration = Duration::from_millis(100);
@@ -37,7 +37,7 @@ pub fn run() {
                     let baseline = rate(app, Work::Call, clients).await;
                     rounds.push((baseline, rate(app, Work::CallWithId, clients).await));
                 }
-                row(name, Target::None, rounds, |rate| format!("{rate:.0}"));
+                row(name, rounds, |rate| format!("{rate:.0}"));
             }
         }
     });

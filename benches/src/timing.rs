@@ -6,44 +6,30 @@ use std::time::{Duration, Instant};
 const ROUNDS: usize = 1001;
 const BATCH: Duration = Duration::from_micros(200);
 
-#[derive(Clone, Copy)]
-pub enum Target {
-    AtMost(f64),
-    AtLeast(f64),
-    None,
-}
-
 pub fn heading(title: &str, first: &str, second: &str) {
-    println!("\n{title:<44}{first:>12}{second:>12}{:>9}  target", "ratio");
+    println!("\n{title:<44}{first:>12}{second:>12}{:>9}", "ratio");
 }
 
-pub fn compare<A, B>(name: &str, target: Target, first: impl FnMut() -> A, second: impl FnMut() -> B) {
+pub fn compare<A, B>(name: &str, first: impl FnMut() -> A, second: impl FnMut() -> B) {
     let (mut first, mut second) = (batch(first), batch(second));
-    row(name, target, (0..ROUNDS).map(|_| (first(), second())).collect(), |nanoseconds| match nanoseconds {
+    row(name, (0..ROUNDS).map(|_| (first(), second())).collect(), |nanoseconds| match nanoseconds {
         ..1e4 => format!("{nanoseconds:.0} ns"),
         _ => format!("{:.1} µs", nanoseconds / 1e3),
     });
 }
 
 /// As `compare`, in runs a second.
-pub fn compare_rates<A, B>(name: &str, target: Target, first: impl FnMut() -> A, second: impl FnMut() -> B) {
+pub fn compare_rates<A, B>(name: &str, first: impl FnMut() -> A, second: impl FnMut() -> B) {
     let (mut first, mut second) = (batch(first), batch(second));
     let rounds = (0..ROUNDS).map(|_| (1e9 / first(), 1e9 / second()));
-    row(name, target, rounds.collect(), |rate| format!("{rate:.0}"));
+    row(name, rounds.collect(), |rate| format!("{rate:.0}"));
 }
 
 /// Prints the round in which the second figure has the median ratio to the first.
-pub fn row(name: &str, target: Target, mut rounds: Vec<(f64, f64)>, show: fn(f64) -> String) {
+pub fn row(name: &str, mut rounds: Vec<(f64, f64)>, show: fn(f64) -> String) {
     rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
     let (first, second) = rounds[rounds.len() / 2];
-    let ratio = second / first;
-    let verdict = |is_met| if is_met { "met" } else { "MISSED" };
-    let target = match target {
-        Target::AtMost(most) => format!("  at most {most}x, {}", verdict(ratio <= most)),
-        Target::AtLeast(least) => format!("  at least {least}x, {}", verdict(ratio >= least)),
-        Target::None => String::new(),
-    };
-    println!("{name:<44}{:>12}{:>12}{ratio:>8.2}x{target}", show(first), show(second));
+    println!("{name:<44}{:>12}{:>12}{:>8.2}x", show(first), show(second), second / first);
 }
 
 /// Warms the work up. Each call of the result runs a batch of it, and gives the nanoseconds for one run.

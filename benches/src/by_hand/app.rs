@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::middleware::map_request;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use jiff::civil::Date;
@@ -15,11 +16,11 @@ use tower_http::csrf::CsrfLayer;
 
 use super::input::Reservation;
 use super::{Faults, Marker, Typed, form, from_json};
-use crate::sample::{BOOKING_ID, between};
+use crate::sample::{BOOKING_ID, Site, TODAY, between};
 
 const REMEMBERED: usize = 10_000;
 
-struct Site {
+struct Shared {
     today: Option<Date>,
     marker: Marker,
     stylesheet: String,
@@ -36,22 +37,32 @@ pub(super) struct Booking<'a> {
 }
 
 /// The hashed URLs are copied from the library's `page`.
-pub fn app(page: &str, today: Option<Date>) -> Router {
-    let site = Site {
-        today,
+pub fn app(page: &str, kind: Site) -> Router {
+    let site = Shared {
+        today: (kind == Site::WithLoader).then_some(TODAY),
         marker: Marker::in_blank(page),
         stylesheet: between(page, "href=\"", "\"").into(),
         script: between(page, "src=\"", "\"").into(),
         hasher: RandomState::new(),
         answers: Mutex::default(),
     };
-    Router::new()
+    let router = Router::new()
         .route("/", get(home))
-        .route("/reserve", post(reserve).layer((CsrfLayer::new(), DefaultBodyLimit::max(1 << 20))))
-        .with_state(Arc::new(site))
+        .route("/reserve", post(reserve).layer((CsrfLayer::new(), DefaultBodyLimit::max(1 << 20))));
+    let router = match kind {
+        Site::Plain | Site::WithLoader => router,
+        Site::Large => {
+            (2..Site::LARGE).fold(router, |router, index| router.route(&format!("/page/{index}"), get(home)))
+        }
+        Site::Translated => router.layer(map_request(async |mut request: Request| {
+            request.extensions_mut().insert("de");
+            request
+        })),
+    };
+    router.with_state(Arc::new(site))
 }
 
-async fn home(State(site): State<Arc<Site>>) -> impl IntoResponse {
+async fn home(State(site): State<Arc<Shared>>) -> impl IntoResponse {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -73,7 +84,7 @@ async fn home(State(site): State<Arc<Site>>) -> impl IntoResponse {
     ([(header::CACHE_CONTROL, HeaderValue::from_static("private, no-cache"))], page)
 }
 
-async fn reserve(State(site): State<Arc<Site>>, headers: HeaderMap, body: Bytes) -> Response {
+async fn reserve(State(site): State<Arc<Shared>>, headers: HeaderMap, body: Bytes) -> Response {
     if headers.get(header::CONTENT_TYPE).is_none_or(|value| value != "application/json") {
         return StatusCode::UNSUPPORTED_MEDIA_TYPE.into_response();
     }
