@@ -90,7 +90,7 @@ fn choices(count: usize) -> [Case; 4] {
     };
     let (picked, mut ticked) = tool().post(&all);
     assert_eq!(picked.unwrap().items.len(), count);
-    ticked.excuse();
+    ticked.add_errors("Try again.".into());
     let ticked = Arc::new(ticked);
     [
         case("Blank form", tool(), Mounted::blank),

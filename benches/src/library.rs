@@ -13,9 +13,9 @@ use serde::Serialize;
 use webmcp_axum::Visit;
 use webmcp_axum::prelude::*;
 use webmcp_core::server::{
-    Declaration, Loaded, Mounts, Reader, Scope, Submission, Submitted, Tailored, Urls,
+    BoundForm, Declaration, Framework, Loaded, Reader, ResolvedFields, Scope, Submission, VisitData,
 };
-use webmcp_core::{Form, Limits, Locale, Tool};
+use webmcp_core::{Form, Limits, Locale, Theme, Tool};
 
 use crate::sample::{BOOKING_ID, Site, TODAY};
 
@@ -147,9 +147,18 @@ pub fn app(site: Site) -> Router {
     }
 }
 
-struct FixedUrls(String);
+/// A site with one tool at this path.
+struct Fixed(String, Theme);
 
-impl Urls for FixedUrls {
+impl Framework for Fixed {
+    fn theme(&self) -> &Theme {
+        &self.1
+    }
+
+    fn has_loader(&self, _: &Declaration) -> bool {
+        true
+    }
+
     fn param(&self, _: &str) -> Option<&str> {
         None
     }
@@ -165,8 +174,7 @@ impl Urls for FixedUrls {
 
 /// What the router does for one tool in each request, without HTTP.
 pub struct Mounted<T> {
-    mounts: Arc<Mounts>,
-    urls: Arc<FixedUrls>,
+    framework: Arc<Fixed>,
     limits: Limits,
     locale: Option<Locale>,
     loader: Option<Box<dyn Fn() -> Setup<T>>>,
@@ -174,10 +182,8 @@ pub struct Mounted<T> {
 
 impl<T: Tool> Mounted<T> {
     pub fn at(path: &str) -> Self {
-        let urls = Arc::new(FixedUrls(path.into()));
-        let mut mounts = Mounts::default();
-        mounts.add(T::declaration(), true);
-        Self { mounts: Arc::new(mounts), urls, limits: Limits::default(), locale: None, loader: None }
+        let framework = Arc::new(Fixed(path.into(), Theme::new()));
+        Self { framework, limits: Limits::default(), locale: None, loader: None }
     }
 
     pub fn loader(self, loader: impl Fn() -> Setup<T> + 'static) -> Self {
@@ -196,44 +202,38 @@ impl<T: Tool> Mounted<T> {
         render(self.scope().form())
     }
 
-    pub fn filled(&self, submitted: Arc<Submitted>) -> Markup {
+    pub fn filled(&self, form: Arc<BoundForm>) -> Markup {
         let scope = self.scope();
-        scope.set_submitted(submitted);
+        scope.bind(form);
         scope.form::<T>().render()
     }
 
-    pub fn post(&self, body: &str) -> (Option<T>, Submitted) {
-        let tailored = self.load();
-        let mut reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
-        reader.urlencoded(body.as_bytes()).unwrap();
-        let submission = reader.finish().unwrap();
-        Self::decode(tailored, submission)
+    pub fn post(&self, body: &str) -> (Option<T>, BoundForm) {
+        Self::decode(Reader::new(&self.load(), &self.limits).form(body.as_bytes()).unwrap())
     }
 
     pub fn json(&self, body: &str) -> Option<T> {
-        let tailored = self.load();
-        let reader = Reader::new(T::declaration(), tailored.as_deref(), &self.limits);
-        let submission = reader.json(body.as_bytes()).unwrap();
-        Self::decode(tailored, submission).0
+        Self::decode(Reader::new(&self.load(), &self.limits).json(body.as_bytes()).unwrap()).0
     }
 
-    fn decode(tailored: Option<Arc<Tailored>>, submission: Submission) -> (Option<T>, Submitted) {
+    fn decode(submission: Submission) -> (Option<T>, BoundForm) {
         let mut value = None;
-        let submitted = submission
-            .decode(T::declaration(), tailored, false, &mut |fields| value = T::decode_fields(fields));
-        (value.filter(|_| submitted.errors().is_empty()), submitted)
+        let form = submission.bind(false, None, &mut |fields| value = T::decode_fields(fields));
+        (value.filter(|_| form.errors().is_empty()), form)
     }
 
     fn scope(&self) -> Scope {
-        let mut scope = Scope::new(self.mounts.clone(), self.urls.clone());
-        scope.locale = self.locale.clone();
-        if let Some(tailored) = self.load() {
-            scope.set_loaded(T::declaration(), Loaded::Ready(tailored));
+        let visit = VisitData { locale: self.locale.clone(), ..VisitData::default() };
+        let scope = Scope::new(self.framework.clone(), visit);
+        if self.loader.is_some() {
+            scope.set_loaded(T::declaration(), Loaded::Ready(self.load()));
         }
         scope
     }
 
-    fn load(&self) -> Option<Arc<Tailored>> {
-        self.loader.as_ref().map(|loader| Arc::new(Tailored::of(loader())))
+    fn load(&self) -> ResolvedFields {
+        self.loader
+            .as_ref()
+            .map_or_else(|| ResolvedFields::declared(T::declaration()), |loader| loader().into())
     }
 }

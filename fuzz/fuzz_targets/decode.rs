@@ -8,9 +8,10 @@ use std::sync::{Arc, LazyLock};
 use jiff::civil::{Date, DateTime, Time};
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Limits, Tool};
+use webmcp_core::Theme;
 use webmcp_core::server::{
-    Declaration, Decoder, ErrorJson, Loaded, Mounts, Reader, Refusal, Scope, Submission, Submitted, Tailored,
-    Urls, to_inert,
+    BoundForm, Declaration, ErrorJson, Framework, Loaded, ReadRejection, Reader, ResolvedFields, Scope, Sent,
+    Submission, VisitData, to_html_safe_json,
 };
 
 /// One of every sort of field, all optional so that many inputs are valid.
@@ -71,7 +72,7 @@ enum Shape {
     Named(Row),
 }
 
-static TAILORED: LazyLock<Arc<Tailored>> = LazyLock::new(|| {
+static FIELDS: LazyLock<ResolvedFields> = LazyLock::new(|| {
     let fields = [
         DynamicField::new::<u32>("seats").min(1).max(500),
         DynamicField::new::<rust_decimal::Decimal>("price").step("0.05"),
@@ -82,11 +83,11 @@ static TAILORED: LazyLock<Arc<Tailored>> = LazyLock::new(|| {
         DynamicField::new::<bool>("leased"),
     ];
     let setup = Setup::<Everything>::new().fields("custom", fields.map(|field| field.required(false)));
-    Arc::new(Tailored::of(setup))
+    setup.into()
 });
 
 fn reader(limits: &Limits) -> Reader<'_> {
-    Reader::new(Everything::declaration(), Some(&TAILORED), limits)
+    Reader::new(&FIELDS, limits)
 }
 
 #[derive(Fields)]
@@ -102,9 +103,17 @@ enum Size {
     ExtraLarge,
 }
 
-struct Root;
+struct Root(Theme);
 
-impl Urls for Root {
+impl Framework for Root {
+    fn theme(&self) -> &Theme {
+        &self.0
+    }
+
+    fn has_loader(&self, _: &Declaration) -> bool {
+        true
+    }
+
     fn param(&self, _: &str) -> Option<&str> {
         None
     }
@@ -118,49 +127,44 @@ impl Urls for Root {
     }
 }
 
-static MOUNTS: LazyLock<Arc<Mounts>> = LazyLock::new(|| {
-    let mut mounts = Mounts::default();
-    mounts.add(Everything::declaration(), true);
-    Arc::new(mounts)
-});
-
-/// Only a dry run has canonical arguments, and only a real one reads the human-only fields.
-fn decoded(submission: Submission) -> (Option<Everything>, Submitted) {
-    let (mut value, dry_run) = (None, submission.has_arguments);
-    let build = &mut |fields: &mut Decoder<'_>| value = Everything::decode_fields(fields);
-    let submitted = submission.decode(Everything::declaration(), Some(TAILORED.clone()), dry_run, build);
-    (value.filter(|_| submitted.errors().is_empty()), submitted)
+fn decoded(submission: Submission, dry_run: bool) -> (Option<Everything>, BoundForm) {
+    let mut value = None;
+    let form = submission.bind(dry_run, None, &mut |fields| value = Everything::decode_fields(fields));
+    (value.filter(|_| form.errors().is_empty()), form)
 }
 
-fn check(read: Result<Submission, Refusal>) {
-    let Ok(submission) = read else { return };
+fn check(read: Result<Submission, ReadRejection>, dry_run: bool) -> Option<Sent> {
+    let submission = read.ok()?;
     let tool = Everything::declaration();
-    let (value, submitted) = decoded(submission);
-    assert_eq!(value.is_some(), submitted.errors().is_empty(), "an input is valid or has an error");
+    let (value, form) = decoded(submission, dry_run);
+    assert_eq!(value.is_some(), form.errors().is_empty(), "an input is valid or has an error");
 
     let json = match value {
-        Some(_) => to_inert(&submitted.filling(None)),
-        None => to_inert(&submitted.errors().iter().map(ErrorJson::from).collect::<Vec<_>>()),
+        Some(_) => to_html_safe_json(&form.filling()),
+        None => to_html_safe_json(&form.errors().iter().map(ErrorJson::from).collect::<Vec<_>>()),
     };
     assert!(!json.contains(['<', '>']));
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
     if let Some(arguments) = json.get("args") {
         let again = reader(&Limits::new()).json(arguments.to_string().as_bytes()).unwrap();
-        let (value, submitted) = decoded(again);
-        assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", submitted.errors());
+        let (value, form) = decoded(again, true);
+        assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", form.errors());
     }
 
-    let scope = Scope::new(MOUNTS.clone(), Arc::new(Root));
-    scope.set_loaded(tool, Loaded::Ready(TAILORED.clone()));
-    scope.set_submitted(submitted);
+    let scope = Scope::new(Arc::new(Root(Theme::new())), VisitData::default());
+    scope.set_loaded(tool, Loaded::Ready(FIELDS.clone()));
+    let sent = form.sent();
+    scope.bind(form);
     assert!(!tool.render(&scope).0.contains("<script"));
+    Some(sent)
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let limits = Limits::new();
     let json = reader(&limits).json(input);
-    let is_malformed =
-        json.as_ref().is_err_and(|refusal| refusal.kind == webmcp_core::server::RefusalKind::Malformed);
+    let is_malformed = json
+        .as_ref()
+        .is_err_and(|rejection| rejection.kind == webmcp_core::server::ReadRejectionKind::Malformed);
     match serde_json::from_slice::<serde_json::Value>(input) {
         Ok(peer) => assert!(!(peer.is_object() && is_malformed), "what serde_json reads is not malformed"),
         Err(_) if json.is_ok() && input.starts_with(b"{") => {
@@ -169,7 +173,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }
         Err(_) => {}
     }
-    check(json);
-    let mut form = reader(&limits);
-    check(form.urlencoded(input).and_then(|()| form.finish()));
+    check(json, true);
+    // An agent's call from a page is a form with `_args`, and has a dry run too.
+    if check(reader(&limits).form(input), false) == Some(Sent::Arguments) {
+        check(reader(&limits).form(input), true);
+    }
 });

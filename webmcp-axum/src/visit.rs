@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use axum::http::Request;
 use webmcp_core::Locale;
-use webmcp_core::server::Provided;
+use webmcp_core::server::VisitData;
 
 use crate::digest::Digest;
 
@@ -25,14 +25,11 @@ type Mention = dyn Fn(&str) -> bool + Send + Sync;
 #[derive(Clone, Default)]
 pub struct Visit {
     pub(crate) nonce: Option<String>,
-    pub(crate) hidden: Vec<(String, String)>,
     pub(crate) headers: Vec<(String, String)>,
-    pub(crate) locale: Option<Locale>,
     mention: Option<Arc<Mention>>,
     mention_tools: Option<Arc<Mention>>,
-    /// A digest of the visitor's id.
-    pub(crate) visitor: Option<String>,
-    pub(crate) provided: Provided,
+    /// What forms need.
+    pub(crate) data: VisitData,
 }
 
 impl Visit {
@@ -47,7 +44,7 @@ impl Visit {
     /// count for this visitor alone, and a tab forgets its outcomes when the visitor changes. Pages
     /// hold a digest of the id.
     pub fn visitor(&mut self, id: impl fmt::Display) -> &mut Self {
-        self.visitor = Some(Digest::new("visitor").add(id.to_string()).finish());
+        self.data.visitor = Some(Digest::new("visitor").add(id.to_string()).finish());
         self
     }
 
@@ -56,7 +53,8 @@ impl Visit {
     ///
     /// They read it with [`Page::provided`](crate::Page::provided) and [`Form::provided`](crate::Form::provided).
     pub fn provide<V: Send + Sync + 'static>(&mut self, value: V) -> &mut Self {
-        self.provided.insert(value);
+        self.data.provided.retain(|earlier| !earlier.is::<V>());
+        self.data.provided.push(Arc::new(value));
         self
     }
 
@@ -68,7 +66,7 @@ impl Visit {
 
     /// Adds a hidden field, such as a CSRF token, to every form and call that is sent by POST.
     pub fn hidden(&mut self, name: impl Into<String>, value: impl Into<String>) -> &mut Self {
-        self.hidden.push((name.into(), value.into()));
+        self.data.hidden.push((name.into(), value.into()));
         self
     }
 
@@ -80,7 +78,7 @@ impl Visit {
 
     /// Translates forms, schemas and results.
     pub fn locale(&mut self, locale: Locale) -> &mut Self {
-        self.locale = Some(locale);
+        self.data.locale = Some(locale);
         self
     }
 
@@ -110,6 +108,6 @@ impl Visit {
 
 impl fmt::Debug for Visit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Visit").field("locale", &self.locale).finish_non_exhaustive()
+        f.debug_struct("Visit").field("locale", &self.data.locale).finish_non_exhaustive()
     }
 }

@@ -40,15 +40,17 @@ pub use tool::{NoOutput, Tool, ToolSet};
 pub mod server {
     pub use crate::bundle::Asset;
     pub use crate::error::{ErrorJson, MAY_BE_DONE};
-    pub use crate::field::{Decoder, Records};
-    pub use crate::form::{Loaded, Mounts, Privacy, Provided, Scope, Urls};
-    pub use crate::input::{Filling, Reader, Refusal, RefusalKind, Shown, Submission, Submitted};
+    pub use crate::field::{Decoder, Records, humanize};
+    pub use crate::form::{Framework, Loaded, Privacy, Scope, VisitData};
+    pub use crate::input::{
+        BoundForm, Filling, QueryFrom, ReadRejection, ReadRejectionKind, Reader, Sent, Shown, Submission,
+    };
     pub use crate::json::raw::is_deeper;
-    pub use crate::json::{Excerpt, to_inert, to_json};
+    pub use crate::json::{Excerpt, to_html_safe_json, to_json};
     pub use crate::locale::{fill, translate};
     pub use crate::protocol::{SUBMISSION_ID_START, hash};
-    pub use crate::setup::Tailored;
-    pub use crate::tool::{BuiltIn, Declaration, Tree};
+    pub use crate::setup::ResolvedFields;
+    pub use crate::tool::{BuiltIn, Declaration, Risk, Tree};
 }
 
 /// What generated code refers to. Not public API.

@@ -1,21 +1,15 @@
 use std::borrow::Cow;
 use std::fmt;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 
 use compact_str::CompactString;
 
 type Lookup = dyn Fn(&str) -> Option<String> + Send + Sync;
 
-/// Lets a locale be dropped, but keeps any other from getting its address.
-pub(crate) type WeakLocale = Weak<Lookup>;
-
 /// Translates labels, descriptions and messages for one request.
 ///
 /// As in gettext, the key is the text as it was declared. Messages are looked up with their
 /// placeholders still in them, such as `must be from {min} to {max}`.
-///
-/// Make each locale once and clone it for each request, since its translated forms are kept for as long as
-/// it lives. When a catalogue changes, make a new locale.
 ///
 /// ```
 /// # use webmcp_core::Locale;
@@ -69,15 +63,6 @@ impl Locale {
         if let Some(translation) = self.lookup(text) {
             *text = translation.into();
         }
-    }
-
-    /// The same for this locale and its clones, and for no other.
-    pub(crate) fn address(&self) -> usize {
-        Arc::as_ptr(&self.lookup).addr()
-    }
-
-    pub(crate) fn downgrade(&self) -> WeakLocale {
-        Arc::downgrade(&self.lookup)
     }
 }
 

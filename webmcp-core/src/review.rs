@@ -2,7 +2,9 @@
 
 use crate::field::{Placement, Spec};
 use crate::input::Reader;
+use crate::json::html_safe_len;
 use crate::schema::MAX_BYTES;
+use crate::setup::ResolvedFields;
 use crate::tool::{Declaration, Example};
 use crate::{FieldError, Limits};
 
@@ -30,7 +32,12 @@ impl Declaration {
                 .problems
                 .push("only one button is ever pressed, so only one field can be \"buttons\"".into());
         }
-        let size = self.descriptor().input_schema.len();
+        if self.descriptor().needs_loader && !has_loader {
+            let problem =
+                "it has `choices`, `fixed` or `version` fields but no loader; add one with `.loader(…)`";
+            review.problems.insert(0, problem.into());
+        }
+        let size = html_safe_len(self.descriptor().input_schema.text());
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
             review
@@ -61,11 +68,11 @@ impl Review {
     }
 
     fn example(&mut self, tool: &'static Declaration, example: &Example, has_loader: bool) {
-        let faults: Vec<_> = match Reader::new(tool, None, &Limits::new()).json(example.arguments.as_bytes())
-        {
-            Err(refusal) => vec![refusal.error.to_string()],
+        let fields = ResolvedFields::declared(tool);
+        let faults: Vec<_> = match Reader::new(&fields, &Limits::new()).json(example.arguments.as_bytes()) {
+            Err(rejection) => vec![rejection.error.to_string()],
             Ok(submission) => {
-                let submitted = submission.decode(tool, None, true, &mut { tool.check });
+                let submitted = submission.bind(true, None, &mut { tool.check });
                 // A loader may supply what the example leaves out.
                 let is_for_loader = |error: &FieldError| {
                     let group = error.field().rsplit_once('.').and_then(|(group, _)| tool.specs().at(group));

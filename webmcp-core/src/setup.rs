@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use crate::field::{MOVE_TO, REMOVE_ROW, ROW_NUMBER, Source, Spec, Specs, Value, steps};
+use crate::field::{MOVE_TO, REMOVE_ROW, ROW_NUMBER, Spec, Specs, Value, steps};
 use crate::tool::Declaration;
 use crate::{Choice, DynamicField, Field, FieldValue, Locale, Tool};
 
@@ -36,14 +36,14 @@ use crate::{Choice, DynamicField, Field, FieldValue, Locale, Tool};
 /// ```
 #[must_use]
 pub struct Setup<T> {
-    tailored: Tailored,
+    changes: Changes,
     tool: PhantomData<fn() -> T>,
 }
 
 impl<T: Tool> Setup<T> {
     /// The tool as it was declared.
     pub fn new() -> Self {
-        Self { tailored: Tailored::new(T::declaration()), tool: PhantomData }
+        Self { changes: Changes::none(T::declaration()), tool: PhantomData }
     }
 
     /// Starts the form from a record. A field that an agent omits or a layout leaves out keeps the record's
@@ -52,19 +52,9 @@ impl<T: Tool> Setup<T> {
     ///
     /// [`value`](Self::value) and [`fixed`](Self::fixed) outrank it, in either order.
     pub fn stored(mut self, record: &T) -> Self {
-        let mut values = Vec::new();
+        let mut values = Vec::with_capacity(T::LEN);
         record.encode_fields(&mut values);
-        let mut values = values.into_iter();
-        self.tailored.specs.edit_each(|spec| {
-            // A record says nothing of the fields of its other variants.
-            let recorded = values.next().filter(|value| *value != Value::Absent);
-            // Each submission picks its own button.
-            if spec.is_buttons() {
-                return;
-            }
-            spec.is_recorded |= spec.stored.is_none();
-            spec.stored = spec.stored.take().or(recorded);
-        });
+        self.changes.specs.set_record(values);
         self
     }
 
@@ -136,13 +126,12 @@ impl<T: Tool> Setup<T> {
 
     /// Adds a hidden field of the application's own, which travels with each call.
     pub fn hidden(mut self, name: impl Into<String>, value: impl Display) -> Self {
-        self.tailored.hidden.push((name.into(), value.to_string()));
+        self.changes.hidden.push((name.into(), value.to_string()));
         self
     }
 
-    /// Whatever an edit changes, `Spec::is_same` must compare.
     fn edit(mut self, field: &str, edit: impl FnOnce(&mut Spec)) -> Self {
-        let Tailored { specs, mistakes, .. } = &mut self.tailored;
+        let Changes { specs, mistakes, .. } = &mut self.changes;
         match specs.edit(field) {
             Some(spec) => {
                 edit(spec);
@@ -166,44 +155,75 @@ impl<T: Tool> fmt::Debug for Setup<T> {
     }
 }
 
-/// A tool's fields as one request sees them.
 #[derive(Clone)]
-#[doc(hidden)]
-pub struct Tailored {
-    pub(crate) specs: Specs,
-    pub(crate) hidden: Vec<(String, String)>,
+struct Changes {
+    specs: Specs,
+    hidden: Vec<(String, String)>,
     mistakes: Vec<String>,
 }
 
-impl Tailored {
-    pub fn new(tool: &Declaration) -> Self {
+impl Changes {
+    fn none(tool: &Declaration) -> Self {
         Self { specs: tool.specs().clone(), hidden: Vec::new(), mistakes: Vec::new() }
     }
+}
 
-    pub fn of<T>(setup: Setup<T>) -> Self {
-        let mut tailored = setup.tailored;
-        tailored.specs.arrange_stored();
-        tailored.specs.settle_conditions();
-        tailored.specs.settle_dependence();
-        tailored.specs.admit_stored();
-        tailored
+/// A tool's fields as one request sees them. Clones share them until one is changed.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct ResolvedFields {
+    pub(crate) tool: &'static Declaration,
+    /// `None` if they are just as declared.
+    changes: Option<Arc<Changes>>,
+}
+
+impl<T: Tool> From<Setup<T>> for ResolvedFields {
+    fn from(Setup { mut changes, .. }: Setup<T>) -> Self {
+        changes.specs.arrange_stored();
+        changes.specs.settle_conditions();
+        changes.specs.settle_dependence();
+        changes.specs.admit_stored();
+        Self { tool: T::declaration(), changes: Some(Arc::new(changes)) }
+    }
+}
+
+impl ResolvedFields {
+    pub fn declared(tool: &'static Declaration) -> Self {
+        Self { tool, changes: None }
     }
 
-    #[must_use]
-    pub fn translated(mut self, locale: Option<&Locale>) -> Self {
+    pub(crate) fn is_declared(&self) -> bool {
+        self.changes.is_none()
+    }
+
+    pub(crate) fn specs(&self) -> &Specs {
+        self.changes.as_ref().map_or_else(|| self.tool.specs(), |changes| &changes.specs)
+    }
+
+    pub(crate) fn specs_mut(&mut self) -> &mut Specs {
+        let changes = self.changes.get_or_insert_with(|| Arc::new(Changes::none(self.tool)));
+        &mut Arc::make_mut(changes).specs
+    }
+
+    /// The application's own hidden fields.
+    pub(crate) fn hidden(&self) -> &[(String, String)] {
+        self.changes.as_ref().map_or(&[], |changes| &changes.hidden)
+    }
+
+    pub(crate) fn translate(&mut self, locale: Option<&Locale>) {
         if let Some(locale) = locale {
-            self.specs.translate(locale);
+            self.specs_mut().translate_values(locale);
+            self.specs_mut().translate_texts(locale);
         }
-        self
     }
 
     /// What the application got wrong. Only a submission needs the fixed values.
     pub fn mistakes(&self, submitting: bool) -> Vec<String> {
-        let mut mistakes = self.mistakes.clone();
-        if self.specs.any(|spec| {
+        let mut mistakes = self.changes.as_ref().map_or_else(Vec::new, |changes| changes.mistakes.clone());
+        if self.specs().any(|spec| {
             spec.lacks_choices() || spec.lacks_fields() || spec.lacks_fixed_value() || spec.lacks_version()
         }) {
-            self.specs.walk(&mut |path, spec| {
+            self.specs().walk(&mut |path, spec| {
                 if spec.lacks_choices() {
                     mistakes.push(format!("`{path}` has no choices; give them with `Setup::choices` in the loader, or with `.setup(…)` on a page that lacks the route's parameters"));
                 } else if spec.lacks_fields() {
@@ -215,8 +235,8 @@ impl Tailored {
                 }
             });
         }
-        if self.specs.has_stored() && self.specs.any(|spec| spec.hides_row_argument().is_some()) {
-            self.specs.walk(&mut |path, spec| {
+        if self.specs().has_stored() && self.specs().any(|spec| spec.hides_row_argument().is_some()) {
+            self.specs().walk(&mut |path, spec| {
                 mistakes.extend(spec.hides_row_argument().map(|name| {
                     format!("agents change stored rows with `{name}`, so `{path}.{name}` needs another name; rename it")
                 }));
@@ -225,19 +245,11 @@ impl Tailored {
         mistakes
     }
 
-    /// The setup with only those choices that a page offers, in the page's order. A client sends them back,
-    /// so they can never add to the choices.
-    pub(crate) fn narrowed(
-        tool: &Declaration,
-        setup: Option<Arc<Self>>,
-        offered: &BTreeMap<String, Vec<String>>,
-    ) -> Option<Arc<Self>> {
-        if offered.is_empty() {
-            return setup;
-        }
-        let mut setup = setup.map_or_else(|| Self::new(tool), Arc::unwrap_or_clone);
+    /// Keeps only those choices that a page offers, in the page's order. A client sends them back, so they can
+    /// never add to the choices.
+    pub(crate) fn narrow(&mut self, offered: &BTreeMap<String, Vec<String>>) {
         for (name, values) in offered {
-            let Some(spec) = setup.specs.edit(name) else { continue };
+            let Some(spec) = self.specs_mut().edit(name) else { continue };
             let Some(choices) = &mut spec.rules.choices else { continue };
             let mut seen = HashSet::default();
             let distinct = values.iter().filter(|value| seen.insert(*value));
@@ -247,18 +259,17 @@ impl Tailored {
                     group.iter().filter(|choice| choices.find(choice.value()).is_some()).cloned().collect();
             }
         }
-        Some(Arc::new(setup))
     }
 
     pub(crate) fn set_version(&mut self, version: &impl Field) {
-        let name = self.specs.version().map(|(_, spec)| spec.name.clone());
-        if let Some(spec) = name.and_then(|name| self.specs.edit(&name)) {
+        let name = self.specs().version().map(|(_, spec)| spec.name.clone());
+        if let Some(spec) = name.and_then(|name| self.specs_mut().edit(&name)) {
             spec.stored = Some(version.encode());
         }
     }
 
     pub(crate) fn has_record(&self) -> bool {
-        self.specs.any(|spec| spec.stored.is_some() && !spec.fixed && !spec.is_carried())
+        self.specs().any(|spec| spec.stored.is_some() && !spec.fixed && !spec.is_carried())
     }
 }
 
@@ -282,16 +293,6 @@ pub(crate) fn without_rows(path: &str) -> String {
 }
 
 impl Spec {
-    /// Compares all that the methods of `Setup` can change in a form that has no stored or fixed value.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.rules == other.rules
-            && (self.fixed, self.list) == (other.fixed, other.list)
-            && (self.loaded_choices, &self.dependence) == (other.loaded_choices, &other.dependence)
-            && self.conditions == other.conditions
-            && (matches!(self.source, Source::Declared) || self.has_same_definition(other))
-            && self.fields().zip(other.fields()).is_none_or(|(own, other)| own.is_same(other))
-    }
-
     /// The argument about a row whose name one of the row's own fields has.
     fn hides_row_argument(&self) -> Option<&'static str> {
         let fields = self.fields().filter(|_| self.list.is_some())?;

@@ -1,8 +1,7 @@
-//! A tool's blank fields are kept between requests, which no visitor may be able to tell.
+//! Some of a field's texts are worked out once, and nothing of one request may show in another's form.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use axum::Router;
 use axum::extract::Request;
@@ -10,7 +9,7 @@ use axum::http::HeaderMap;
 use axum::middleware::map_request;
 use maud::{Render, html};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Form, Locale, Settings, Theme, Visit};
+use webmcp_axum::{Dynamic, DynamicField, Form, Locale, Visit};
 
 use crate::http::{Sending, form, get};
 
@@ -74,6 +73,9 @@ const CASES: &[Case] = &[
     Case::Setup(|setup| setup.value("carrier", String::from("post"))),
     Case::Setup(|setup| setup.fixed("carrier", String::from("post"))),
     Case::Setup(|setup| setup.fixed("carrier", String::from("courier"))),
+    Case::Setup(|setup| {
+        setup.stored(&Ship { carrier: "post".into(), parcel: Parcel { weight: 4 }, notes: vec![] })
+    }),
     Case::Setup(|setup| setup.hidden("token", "a")),
     Case::Setup(|setup| setup.hidden("token", "b")),
 ];
@@ -82,7 +84,7 @@ fn case_of(headers: &HeaderMap) -> Case {
     CASES[headers["case"].to_str().unwrap().parse::<usize>().unwrap()]
 }
 
-fn app(settings: Settings) -> Router {
+fn app() -> Router {
     let page = async move |page: Page<Ship>, headers: HeaderMap| match case_of(&headers) {
         Case::Form(edit) => edit(page.form()).render(),
         _ => page.form::<Ship>().render(),
@@ -101,7 +103,7 @@ fn app(settings: Settings) -> Router {
         request
     };
     let routes = ToolRouter::new().page("/page", page).tool("/ship", ship);
-    let routes: Router = routes.loader(loader).build_with(settings).unwrap();
+    let routes: Router = routes.loader(loader).build().unwrap();
     routes.clone().nest("/shops/{shop}", routes).layer(map_request(visit))
 }
 
@@ -124,64 +126,47 @@ async fn invalid(app: &Router, case: usize) -> String {
     without_id(form(app, &under(case, "/ship"), "parcel.weight=x"), case).await
 }
 
-/// A new router has nothing kept, and one whose theme lays out fields never keeps their markup.
+/// A form in a locale has none of its texts from another request, even if nothing is translated.
 #[tokio::test]
-async fn a_kept_form_is_the_same_as_one_that_is_rendered_afresh() {
-    let theme = Theme::new().form_class("a").submit_class("b").summary_class("c").group_class("d");
-    let used = app(Settings::new().theme(theme.clone()));
-    for case in (0..CASES.len()).chain((0..CASES.len()).rev()) {
-        let fresh = || app(Settings::new().theme(theme.clone().field(|field| field.render())));
-        assert_eq!(blank(&used, case).await, blank(&fresh(), case).await, "{case}");
-        assert_eq!(invalid(&used, case).await, invalid(&fresh(), case).await, "{case}");
-    }
-}
-
-/// A site whose loader sets the lowest weight that the request names, in the request's locale.
-fn weighed() -> Router {
-    let page = async |page: Page<Ship>| page.form::<Ship>().render();
-    let ship = async |_: Input<Ship>| Reply::<Ship>::new("Sent.");
-    let loader = async |headers: HeaderMap| {
-        Setup::<Ship>::new().min("parcel.weight", headers["weight"].to_str().unwrap())
-    };
-    ToolRouter::new().page("/", page).tool("/ship", ship).loader(loader).build().unwrap()
-}
-
-async fn show(app: &Router, locale: Locale, weight: u8) {
-    let app = app.clone().layer(map_request(move |mut request: Request| {
-        Visit::of(&mut request).locale(locale.clone());
-        async { request }
+async fn a_form_is_the_same_as_one_whose_texts_are_all_worked_out_afresh() {
+    let usual = app();
+    let afresh = usual.clone().layer(map_request(async |mut request: Request| {
+        Visit::of(&mut request).locale(Locale::new("en", |_| None));
+        request
     }));
-    let page = get(&app, "/").header("weight", &weight.to_string()).send().await;
-    assert_eq!(page.between(r#" min=""#, "\""), weight.to_string());
-}
-
-/// A locale, and how often it has been asked for one of the labels.
-fn counting() -> (Locale, Arc<AtomicUsize>) {
-    let count = Arc::new(AtomicUsize::new(0));
-    let counter = count.clone();
-    let lookup = move |text: &str| {
-        counter.fetch_add(usize::from(text == "Weight"), Ordering::Relaxed);
-        None
-    };
-    (Locale::new("xx", lookup), count)
+    // A locale makes the marker name its changes, even if there are none.
+    let same = |html: String| html.replace(r#","tool":{}"#, "");
+    for case in (0..CASES.len()).chain((0..CASES.len()).rev()) {
+        assert_eq!(same(blank(&usual, case).await), same(blank(&afresh, case).await), "{case}");
+        assert_eq!(same(invalid(&usual, case).await), same(invalid(&afresh, case).await), "{case}");
+    }
 }
 
 #[tokio::test]
-async fn a_form_is_translated_once_until_other_setups_push_it_out() {
-    let (app, (locale, count)) = (weighed(), counting());
-    show(&app, locale.clone(), 1).await;
-    for _ in 0..100 {
-        let (other, captured) = counting();
-        show(&app, other, 1).await;
-        assert_eq!(Arc::strong_count(&captured), 1, "a request's locale outlives it");
+async fn a_run_time_field_that_is_cloned_and_changed_has_its_own_texts() {
+    /// Answer the questions.
+    #[webmcp_tool]
+    struct Answer {
+        custom: Dynamic,
     }
-    show(&app, locale.clone(), 1).await;
-    assert_eq!(count.load(Ordering::Relaxed), 1);
 
-    for weight in (2..=100).chain([1]) {
-        show(&app, locale.clone(), weight).await;
+    static FIELD: LazyLock<DynamicField> = LazyLock::new(|| DynamicField::new::<String>("pet"));
+    let page = async |page: Page<Answer>| page.form::<Answer>().render();
+    let answer = async |input: Input<Answer>| Reply::<Answer>::new(format!("{:?}", input.custom));
+    let loader = async |headers: HeaderMap| {
+        Setup::<Answer>::new()
+            .fields("custom", [FIELD.clone().help(headers["help"].to_str().unwrap().to_owned())])
+    };
+    let app: Router =
+        ToolRouter::new().page("/", page).tool("/answer", answer).loader(loader).build().unwrap();
+    for help in ["A cat.", "A dog."] {
+        let page = get(&app, "/").header("help", help).send().await;
+        assert_eq!(page.between(r#"toolparamdescription=""#, "\""), help);
+        assert_eq!(
+            page.marker()["tool"]["inputSchema"]["properties"]["custom"]["properties"]["pet"]["description"],
+            help
+        );
     }
-    assert_eq!(count.load(Ordering::Relaxed), 101);
 }
 
 #[tokio::test]

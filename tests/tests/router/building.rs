@@ -32,8 +32,8 @@ fn every_problem_is_reported_at_once() {
     let error = router.build_with(Settings::new().trust_origin("example.com/").prefix("app")).unwrap_err();
     let expected = [
         "are both named `search`",
-        "`pick`: it has `choices`, `fixed` or `version` fields but no loader",
         "`pick`: its route ends in a wildcard",
+        "`pick`: it has `choices`, `fixed` or `version` fields but no loader",
         "its example \"Two\" is invalid: bags: must be from 0 to 255",
         "the page `/` has the tool `order`, which has no route",
         "two handlers serve GET `/search`",

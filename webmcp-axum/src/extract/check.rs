@@ -6,7 +6,7 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::Submitted;
+use webmcp_core::server::BoundForm;
 use webmcp_core::{Errors, Field, Tool};
 
 use super::for_extractors;
@@ -64,7 +64,7 @@ pub trait Check<Args, S>: Send + Sync + 'static {
 /// It is not the tool's struct, because a check also runs while other fields are invalid, and before the
 /// visitor has filled in the human-only ones.
 pub struct Candidate<T> {
-    submitted: Arc<Submitted>,
+    form: Arc<BoundForm>,
     context: Arc<Context>,
     tool: PhantomData<fn() -> T>,
 }
@@ -76,7 +76,7 @@ impl<T: Tool> Candidate<T> {
     /// `Option` to get `None` for an empty field too. Another name or kind of value fails the request with
     /// status 500 and is logged.
     pub fn get<V: Field>(&self, name: &str) -> Option<V> {
-        self.submitted.peek(name).unwrap_or_else(|mistake| {
+        self.form.peek(name).unwrap_or_else(|mistake| {
             self.context.scope.mistake(T::declaration(), mistake);
             None
         })
@@ -134,11 +134,11 @@ for_extractors!(check);
 impl BoxedCheck {
     pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(check: C) -> Self {
         let check = Arc::new(check);
-        Self::new(C::Tool::declaration(), "check", move |parts, state, submitted| {
+        Self::new(C::Tool::declaration(), "check", move |parts, state, form| {
             let (check, context) = (check.clone(), parts.extensions.get::<Arc<Context>>().cloned());
             Box::pin(async move {
                 let context = context.ok_or_else(|| StatusCode::INTERNAL_SERVER_ERROR.into_response())?;
-                check.run(parts, state, Candidate { submitted, context, tool: PhantomData }).await
+                check.run(parts, state, Candidate { form, context, tool: PhantomData }).await
             })
         })
     }

@@ -7,9 +7,10 @@ use axum::extract::{FromRequest, Request};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use maud::Markup;
+use webmcp_core::server::BoundForm;
 use webmcp_core::{Errors, Field, Tool};
 
-use crate::request::{Context, Rejection, receive};
+use crate::request::{Buffered, Context, Received, receive};
 use crate::{Call, Reply};
 
 /// A tool's valid input, from a form, a query or JSON. It dereferences to the struct.
@@ -81,8 +82,8 @@ impl<T: Tool> Input<T> {
     /// Refuses the input after all. Forms rendered from now on show the errors.
     #[must_use = "the input is only refused if the handler returns this"]
     pub fn reject(&self, errors: impl Into<Errors>) -> Invalid<T> {
-        self.context.scope.reject(errors.into());
-        Invalid::new(Some(Rejection::BadInput(self.context.errors())))
+        self.context.scope.add_errors(errors.into());
+        Invalid::new(Received::Invalid, &self.context)
     }
 }
 
@@ -96,14 +97,15 @@ impl<T: Tool, S: Send + Sync + 'static> FromRequest<S> for Input<T> {
                 "`Input` of `{}` is outside a tool's route; add the handler with `ToolRouter::tool`",
                 T::NAME
             );
-            return Err(Invalid::new(None));
+            return Err(Invalid::broken());
         };
         let mut value = None;
         let received =
             receive(&context, call, request, state, &mut |fields| value = T::decode_fields(fields)).await;
-        let submission_id = received.map_err(|rejection| Invalid::new(Some(rejection)))?;
-        let value = value.ok_or_else(|| Invalid::new(None))?;
-        Ok(Self { value, context, call, submission_id })
+        let Received::Valid { submission_id } = received else {
+            return Err(Invalid::new(received, &context));
+        };
+        Ok(Self { value: value.ok_or_else(Invalid::broken)?, context, call, submission_id })
     }
 }
 
@@ -135,34 +137,42 @@ impl<T: fmt::Debug> fmt::Debug for Input<T> {
 /// not act on it. Each gets its own answer, whatever the handler returns.
 #[must_use]
 pub struct Invalid<T> {
-    /// `None` if the handler is not routed as this tool.
-    rejection: Option<Rejection>,
+    received: Received,
+    /// It is shared with the page's forms.
+    form: Option<Arc<BoundForm>>,
     tool: PhantomData<fn() -> T>,
 }
 
 impl<T> Invalid<T> {
-    fn new(rejection: Option<Rejection>) -> Self {
-        Self { rejection, tool: PhantomData }
+    fn new(received: Received, context: &Context) -> Self {
+        Self { received, form: context.scope.bound(), tool: PhantomData }
+    }
+
+    /// For a mistake of the application's.
+    fn broken() -> Self {
+        let mut response = Buffered::default();
+        *response.status_mut() = StatusCode::INTERNAL_SERVER_ERROR;
+        Self { received: Received::Rejected(response), form: None, tool: PhantomData }
     }
 
     /// What is wrong with the values. It is empty when a visitor has only asked for the form or for
     /// another row, and for a repeat or a refusal.
     pub fn errors(&self) -> &[webmcp_core::FieldError] {
-        match &self.rejection {
-            Some(Rejection::BadInput(errors)) => errors,
+        match (&self.received, &self.form) {
+            (Received::Invalid, Some(form)) => form.errors(),
             _ => &[],
         }
     }
 
     /// Whether the same submission has been accepted before.
     pub fn is_repeat(&self) -> bool {
-        matches!(self.rejection, Some(Rejection::Repeat(_)))
+        matches!(self.received, Received::Repeat(_))
     }
 
     /// Whether the request was turned away for something other than its values: the loader refused it,
     /// it could not be read, its page was another visitor's, or the server could not take a write.
     pub fn is_refusal(&self) -> bool {
-        matches!(self.rejection, Some(Rejection::Refusal(_)))
+        matches!(self.received, Received::Rejected(_))
     }
 }
 
@@ -174,17 +184,15 @@ impl<T: Tool> Invalid<T> {
 }
 
 impl<T: Tool> From<Invalid<T>> for Reply<T> {
-    fn from(invalid: Invalid<T>) -> Self {
-        Self::invalid(invalid.errors().iter().cloned().collect::<Errors>())
+    fn from(_: Invalid<T>) -> Self {
+        // The form has the errors already.
+        Self::invalid(Errors::new())
     }
 }
 
 impl<T> IntoResponse for Invalid<T> {
     fn into_response(self) -> Response {
-        match self.rejection {
-            Some(rejection) => rejection.into_response(),
-            None => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-        }
+        self.received.into_response()
     }
 }
 

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::Tailored;
+use webmcp_core::server::ResolvedFields;
 use webmcp_core::{Setup, Tool};
 
 use super::for_extractors;
@@ -105,7 +105,7 @@ impl BoxedLoader {
         let loader = Arc::new(loader);
         Self::new(L::Tool::declaration(), "loader", move |parts, state, ()| {
             let loader = loader.clone();
-            Box::pin(async move { loader.load(parts, state).await.map(Tailored::of) })
+            Box::pin(async move { loader.load(parts, state).await.map(ResolvedFields::from) })
         })
     }
 }

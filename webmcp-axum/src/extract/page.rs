@@ -87,8 +87,8 @@ impl<Set: ToolSet> Page<Set> {
     pub fn require<T: Tool>(&self) -> Result<(), Refused> {
         const { Set::TREE.assert_contains(T::NAME) };
         let notes = self.context.notes();
-        let refusal = notes.refusals.iter().find(|(tool, _)| *tool == T::NAME);
-        refusal.map_or(Ok(()), |(_, refused)| Err(refused.clone()))
+        let rejection = notes.rejections.iter().find(|(tool, _)| *tool == T::NAME);
+        rejection.map_or(Ok(()), |(_, refused)| Err(refused.clone()))
     }
 
     /// The same page with fewer tools, for a layout or partial that names only those it uses.
@@ -97,7 +97,7 @@ impl<Set: ToolSet> Page<Set> {
         Page { context: self.context.clone(), bundle: self.bundle, set: PhantomData }
     }
 
-    /// The `<script>` that registers the live tools and `get_page_context`. Put it in the `<head>`.
+    /// The `<script>` that registers the offered tools and `get_page_context`. Put it in the `<head>`.
     pub fn script(&self) -> Markup {
         self.context.notes().has_script = true;
         let src = self.context.urls.asset(self.context.site().bundle(self.bundle));
@@ -193,7 +193,7 @@ async fn run_loaders(
             return Err(response);
         }
         let refused = Refused(buffer(response).await);
-        context.notes().refusals.push((tool, refused));
+        context.notes().rejections.push((tool, refused));
     }
     Ok(())
 }

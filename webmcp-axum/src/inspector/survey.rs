@@ -8,8 +8,8 @@ use std::sync::Arc;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::generated::Risk;
-use webmcp_core::server::{Scope, to_inert};
+use webmcp_core::server::Risk;
+use webmcp_core::server::{Scope, to_html_safe_json};
 
 use crate::outcome::RESULT_BYTES;
 use crate::request::Urls;
@@ -69,7 +69,7 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
         let tools = page.names(false);
         Page { route: &page.route, unlisted: tools.len() < page.tools.len(), tools }
     });
-    to_inert(&Survey {
+    to_html_safe_json(&Survey {
         pages: pages.collect(),
         tools: public(listing).map(|listed| tool(listed, site)).collect(),
         problems: problems(listing, site),
@@ -92,9 +92,9 @@ fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
 
 fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Arc<Site>) -> Tool<'a> {
     let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
-    let scope = Scope::new(site.mounts.clone(), Arc::new(Urls::at_root(site.clone(), params)));
+    let scope = Scope::new(Arc::new(Urls::at_root(site.clone(), params)), Default::default());
     Tool {
-        descriptor: serde_json::from_str(&tool.descriptor().json).ok(),
+        descriptor: serde_json::from_str(tool.json()).ok(),
         route,
         risk: tool.info.risk,
         source: tool.info.source,

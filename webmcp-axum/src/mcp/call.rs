@@ -5,13 +5,12 @@ use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
 use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
-use super::arguments::PathArguments;
 use super::dispatch::{Dispatched, Step, Target};
-use super::exchange::Exchange;
+use super::exchange::{Exchange, PathArguments};
 use super::question::{self, Decision};
 use super::{hand_over, list};
 use crate::Outcome;
-use crate::once::Obstacle;
+use crate::once::WriteRejection;
 use crate::outcome::Reason;
 
 pub(super) type Answer = Result<CallToolResponse, ErrorData>;
@@ -73,16 +72,16 @@ async fn prepare(
     can: Abilities,
 ) -> Answer {
     let checked = exchange.dispatch(&target, Step::DryRun).await;
-    let Some(submitted) = checked.submitted().filter(|_| checked.outcome.status == Status::Ok) else {
+    let Some(form) = checked.form().filter(|_| checked.outcome.status == Status::Ok) else {
         return exchange.relay(checked).await;
     };
     let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
-    let needs_form = submitted.needs_visitor();
+    let needs_form = form.needs_visitor();
     if exchange.mcp.trusts_client_with(target.tool) && !needs_form {
         return run_at_once(exchange, &target, can).await;
     }
     if can.ask && !needs_form {
-        return question::ask(exchange, &target, &path_arguments, &submitted, visitor, locale).await;
+        return question::ask(exchange, &target, &path_arguments, &form, visitor, locale).await;
     }
     exchange.say(&hand_over::begin(exchange, target, visitor, locale).await, locale)
 }
@@ -122,7 +121,7 @@ pub(super) fn store_failed(error: &axum::BoxError, locale: Option<&Locale>) -> O
 
 /// For a step that may come after a write, so that `failed` would be read as the outcome of that.
 pub(super) fn cannot_tell(error: axum::BoxError, locale: Option<&Locale>) -> Outcome {
-    let (_, outcome) = Obstacle::from(error).explain(locale);
+    let (_, outcome) = WriteRejection::from(error).explain(locale);
     Outcome { retry_after: Some(5), ..outcome.because(Reason::ServerError) }
 }
 

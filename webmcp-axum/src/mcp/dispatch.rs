@@ -11,12 +11,11 @@ use axum::response::Response;
 use futures_util::FutureExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
-use webmcp_core::server::{Declaration, Loaded, Submitted, fill, translate};
+use webmcp_core::server::{BoundForm, Declaration, Loaded, fill, translate};
 use webmcp_core::{Locale, Status};
 
-use super::consent::Consent;
 use super::exchange::Exchange;
-use super::question;
+use super::question::{self, Consent};
 use crate::call::Caller;
 use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
@@ -75,12 +74,12 @@ pub(super) struct Dispatched {
 }
 
 impl Dispatched {
-    pub(super) fn submitted(&self) -> Option<Arc<Submitted>> {
-        self.context.as_ref()?.scope.submitted()
+    pub(super) fn form(&self) -> Option<Arc<BoundForm>> {
+        self.context.as_ref()?.scope.bound()
     }
 
     pub(super) fn visitor(&self) -> Option<&str> {
-        self.context.as_ref()?.visit.visitor.as_deref()
+        self.context.as_ref()?.visitor()
     }
 
     pub(super) fn locale<'a>(&'a self, exchange: &'a Exchange) -> Option<&'a Locale> {

@@ -80,7 +80,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         let endpoint = Endpoint::new(&site, &route, Role::default());
         let mounted = Arc::new(Mounted { endpoint, mcp, tools, protocol });
         let handler = move |State(state): State<S>, request: Request| async move {
-            mounted.serve(state, request).await.unwrap_or_else(|refusal| refusal)
+            mounted.serve(state, request).await.unwrap_or_else(|rejection| rejection)
         };
         // axum applies a layer anew for each state that the router is given, so no two states share a cache.
         let with_cache = layer_fn(|route| Extension(RouterCache::default()).layer(route));
@@ -120,7 +120,7 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
             return Err(protocol_error(StatusCode::PAYLOAD_TOO_LARGE, &message));
         }
 
-        let urls = Urls::new(&self.endpoint, &mut parts).map_err(|refusal| *refusal)?;
+        let urls = Urls::new(&self.endpoint, &mut parts).map_err(|rejection| *rejection)?;
         let outer = urls.outer_pattern(&mcp.route);
         let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
         let routers = cache.beneath(outer, &self.tools, state);
@@ -153,7 +153,7 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
 
 /// People open the address that they were told to give to their assistant. MCP requires this status for a GET.
 async fn explain(visit: Option<Extension<Visit>>) -> impl IntoResponse {
-    let locale = visit.as_ref().and_then(|visit| visit.locale.as_ref());
+    let locale = visit.as_ref().and_then(|visit| visit.data.locale.as_ref());
     let text = translate(locale, "This address has no page. Add it to your assistant as an MCP server.");
     (StatusCode::METHOD_NOT_ALLOWED, Html(message_page(&text, locale)))
 }
@@ -186,7 +186,7 @@ fn metadata_route(mcp: &Mcp) -> String {
 fn metadata(mcp: &Mcp, endpoint: &Endpoint, request: Request) -> Response {
     let urls = match Urls::new(endpoint, &mut request.into_parts().0) {
         Ok(urls) => urls,
-        Err(refusal) => return *refusal,
+        Err(rejection) => return *rejection,
     };
     let mut document = json!({
         "resource": address(mcp, &urls, &mcp.route),

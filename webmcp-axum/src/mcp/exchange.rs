@@ -1,12 +1,16 @@
+//! One message from a client, and how a call's arguments are divided between the tool's path and its fields.
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
-use webmcp_core::Locale;
+use webmcp_core::server::Declaration;
+use webmcp_core::{Errors, FieldError, Locale};
 
 use super::Mcp;
-use super::dispatch::Routers;
+use super::dispatch::{Routers, Target};
+use super::members::Members;
 use crate::Visit;
 use crate::request::Urls;
 use crate::site::Site;
@@ -45,7 +49,7 @@ impl Exchange {
 
     /// The language that a layer around the whole router has set.
     pub(super) fn locale(&self) -> Option<&Locale> {
-        self.parts.extensions.get::<Visit>()?.locale.as_ref()
+        self.parts.extensions.get::<Visit>()?.data.locale.as_ref()
     }
 
     pub(super) fn ask_to_sign_in(&self) {
@@ -54,5 +58,57 @@ impl Exchange {
 
     pub(super) fn needs_sign_in(&self) -> bool {
         self.needs_sign_in.load(Ordering::Relaxed)
+    }
+}
+
+/// Names and values.
+pub(super) type PathArguments = Vec<(String, String)>;
+
+impl Exchange {
+    pub(super) fn path_arguments(&self, tool: &Declaration) -> Vec<&str> {
+        self.site.tool(tool).map(|served| self.mcp.path_arguments(&served.route)).unwrap_or_default()
+    }
+
+    pub(super) fn target(
+        &self,
+        tool: &'static Declaration,
+        arguments: &str,
+    ) -> Result<(Target, PathArguments), Errors> {
+        let (given, arguments) = match self.path_arguments(tool).as_slice() {
+            [] => (Vec::new(), arguments.into()),
+            names => divide(arguments, names)?,
+        };
+        let path = self.urls.action(tool, &given).map_err(|mistake| FieldError::new("path", mistake))?;
+        Ok((Target { tool, path, arguments }, given))
+    }
+}
+
+/// The arguments with these names, and a JSON object of the others.
+fn divide(arguments: &str, names: &[&str]) -> Result<(PathArguments, String), Errors> {
+    let mut members = Members::of(arguments)?;
+    let (mut given, mut errors) = (Vec::new(), Errors::new());
+    for &name in names {
+        match members.take(name, segment) {
+            Ok(value) => given.push((name.to_owned(), value)),
+            Err(error) => errors.push(error),
+        }
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+    Ok((given, members.to_json()))
+}
+
+/// The route escapes the text, so whatever it holds stays one segment.
+fn segment(json: &str) -> Result<String, FieldError> {
+    let text = match serde_json::from_str::<Option<String>>(json) {
+        Ok(text) => text.unwrap_or_default(),
+        Err(_) if json.parse::<i128>().is_ok() => json.into(),
+        Err(_) => return Err(FieldError::new("type", "must be text or a whole number")),
+    };
+    match text.as_str() {
+        "" => Err(FieldError::new("required", "is required")),
+        "." | ".." => Err(FieldError::new("format", "cannot be only dots")),
+        _ => Ok(text),
     }
 }

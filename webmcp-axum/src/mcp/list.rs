@@ -3,8 +3,7 @@
 use futures_util::future::join_all;
 use rmcp::model::Tool;
 use serde_json::{Value, json};
-use webmcp_core::generated::humanize;
-use webmcp_core::server::{Declaration, Urls as _, fill, translate};
+use webmcp_core::server::{Declaration, fill, translate};
 
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::Exchange;
@@ -49,8 +48,8 @@ pub(super) async fn tools(exchange: &Exchange) -> serde_json::Result<Vec<Tool>> 
 
 fn describe(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {
     let (info, locale) = (&tool.info, probed.locale(exchange));
-    let mut descriptor: Value = serde_json::from_str(&tool.descriptor().json)?;
-    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+    let mut descriptor: Value = serde_json::from_str(tool.json())?;
+    let title = info.heading();
     let title = translate(locale, &title);
     let mut annotations = json!({
         "title": title,
@@ -75,7 +74,7 @@ fn describe(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> ser
 fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {
     let (names, locale) = (exchange.path_arguments(tool), probed.locale(exchange));
     if names.is_empty() {
-        let loaded = probed.submitted().map(|submitted| submitted.input_schema(locale));
+        let loaded = probed.form().map(|form| form.input_schema());
         return serde_json::from_str(&loaded.unwrap_or_else(|| tool.declared_schema(locale, false)));
     }
 

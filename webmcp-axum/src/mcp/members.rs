@@ -6,7 +6,7 @@ use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, json};
 use webmcp_core::FieldError;
-use webmcp_core::server::Refusal;
+use webmcp_core::server::ReadRejection;
 
 /// Each level is read again, so [`sorted`] leaves deeper ones as they are.
 const SORTED_LEVELS: usize = 16;
@@ -17,7 +17,7 @@ pub(super) struct Members<'a>(Vec<(String, &'a RawValue)>);
 impl<'a> Members<'a> {
     pub(super) fn of(object: &'a str) -> Result<Self, FieldError> {
         let read = Deserializer::from_str(object).deserialize_map(Self::default());
-        read.map_err(|error| Refusal::from(error).error)
+        read.map_err(|error| ReadRejection::from(error).error)
     }
 
     /// Removes a member, and parses its JSON. One that is absent counts as `null`.

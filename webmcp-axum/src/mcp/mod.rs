@@ -3,9 +3,7 @@
 //! rmcp speaks the protocol. Each call becomes a request to the tool's own route, so it meets the same
 //! layers, loader and checks as a visitor's.
 
-mod arguments;
 mod call;
-mod consent;
 mod contract;
 mod dispatch;
 mod endpoint;
@@ -23,15 +21,15 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use futures_util::future::BoxFuture;
 use maud::Markup;
-use webmcp_core::server::{Submission, Submitted};
+use webmcp_core::server::{BoundForm, Submission};
 
 pub(crate) use contract::{manifest, problems};
 pub(crate) use endpoint::Mount;
 pub use settings::Mcp;
 
-use self::consent::Consent;
+use self::question::Consent;
 use crate::Call;
-use crate::once::{Key, Obstacle};
+use crate::once::{Key, WriteRejection};
 use crate::request::{Approvals, Context};
 
 impl Approvals for Mcp {
@@ -45,16 +43,16 @@ impl Approvals for Mcp {
         }
     }
 
-    fn refusal<'a>(
+    fn rejection<'a>(
         &'a self,
         context: &'a Context,
         parts: &'a Parts,
-        submitted: &'a Submitted,
-    ) -> BoxFuture<'a, Result<Option<Response>, Obstacle>> {
+        form: &'a BoundForm,
+    ) -> BoxFuture<'a, Result<Option<Response>, WriteRejection>> {
         Box::pin(async {
             if let Some(consent) = parts.extensions.get::<Consent>() {
-                Ok(consent.refuse(context, submitted))
-            } else if let Some(id) = submitted.hand_over() {
+                Ok(consent.refuse(context, form))
+            } else if let Some(id) = form.hand_over() {
                 hand_over::admit(context, id).await
             } else {
                 Ok(None)
@@ -63,8 +61,8 @@ impl Approvals for Mcp {
     }
 
     fn note_success(&self, context: &Context) {
-        if let Some(id) = context.scope.submitted().as_deref().and_then(Submitted::hand_over) {
-            self.links.finish(context.visit.visitor.as_deref(), &hand_over::name(id));
+        if let Some(id) = context.scope.bound().as_deref().and_then(BoundForm::hand_over) {
+            self.links.finish(context.visitor(), &hand_over::name(id));
         }
     }
 

@@ -7,25 +7,26 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use axum::BoxError;
 use axum::body::Bytes;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec, SealOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use webmcp_core::generated::humanize;
-use webmcp_core::server::{Declaration, SUBMISSION_ID_START, Submitted, fill, translate};
+use webmcp_core::server::{BoundForm, Declaration, SUBMISSION_ID_START, fill, humanize, translate};
 use webmcp_core::{Locale, Status};
 
-use super::arguments::PathArguments;
 use super::call::{Answer, cannot_tell, declined, store_failed};
-use super::consent::{Consent, shown};
 use super::dispatch::{Step, Target};
-use super::exchange::Exchange;
+use super::exchange::{Exchange, PathArguments};
 use super::members::sorted;
 use super::random_id;
 use super::server::internal;
 use crate::Outcome;
 use crate::digest::Digest;
-use crate::once::{self, Key, Obstacle, REMEMBERED, close, find, now};
+use crate::once::{self, Key, REMEMBERED, WriteRejection, close, find, now};
+use crate::outcome::Reason;
+use crate::request::Context;
 use crate::store::SharedStore;
 
 const QUESTION: &str = "confirm";
@@ -68,12 +69,12 @@ pub(super) fn key(id: &str) -> Key {
 fn message(
     tool: &Declaration,
     path_arguments: &PathArguments,
-    submitted: &Submitted,
+    form: &BoundForm,
     locale: Option<&Locale>,
 ) -> String {
     let mut message = format!("{}\n", translate(locale, tool.info.description));
     let in_path = path_arguments.iter().map(|(name, value)| (humanize(name), value.clone()));
-    let fields = submitted.summary(locale).into_iter().map(|line| (line.label, line.text));
+    let fields = form.summary().into_iter().map(|line| (line.label, line.text));
     for (label, text) in in_path.chain(fields) {
         // Indented, so that a value cannot pass for another field's line.
         let text = text.replace(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'], "\n    ");
@@ -86,7 +87,7 @@ pub(super) async fn ask(
     exchange: &Exchange,
     target: &Target,
     path_arguments: &PathArguments,
-    submitted: &Submitted,
+    form: &BoundForm,
     visitor: Option<&str>,
     locale: Option<&Locale>,
 ) -> Answer {
@@ -101,7 +102,7 @@ pub(super) async fn ask(
         schema["properties"]["phrase"] = json!({ "type": "string", "title": title, "description": phrase });
         schema["required"] = json!(["phrase"]);
     }
-    let message = message(target.tool, path_arguments, submitted, locale);
+    let message = message(target.tool, path_arguments, form, locale);
     let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
     let requests = json!({ QUESTION: { "method": "elicitation/create", "params": params } });
     let requests = serde_json::from_value(requests).map_err(internal)?;
@@ -109,7 +110,7 @@ pub(super) async fn ask(
         visitor: visitor.map(Into::into),
         credential: credential(exchange),
         phrase: phrase.into(),
-        shown: shown(submitted, &secret),
+        shown: shown(form, &secret),
     };
     Ok(InputRequiredResult::new(Some(requests), Some(seal(exchange, target, &key, Some(question))?)).into())
 }
@@ -186,7 +187,7 @@ pub(super) async fn decision(
     Ok(match earlier.map(|earlier| earlier.map(|record| record.state)) {
         Ok(None) => otherwise,
         Ok(Some(once::State::Declined)) => Decision::Ended(declined(locale)),
-        Ok(Some(_)) => Decision::Ended(Obstacle::Sent.explain(locale).1),
+        Ok(Some(_)) => Decision::Ended(WriteRejection::Sent.explain(locale).1),
         Err(error) => Decision::Ended(cannot_tell(error, locale)),
     })
 }
@@ -239,6 +240,46 @@ async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option
         }
     }
     Ok(None)
+}
+
+/// The user's confirmation, which is verified after the middleware and the loader have run. Only then is it
+/// known who the visitor is, and what the handler would be given.
+#[derive(Clone)]
+pub(super) struct Consent {
+    pub(super) visitor: Option<String>,
+    /// What [`shown`] gave for the question.
+    pub(super) shown: String,
+    pub(super) secret: Bytes,
+    pub(super) has_other_credential: bool,
+    pub(super) has_expired: bool,
+}
+
+/// A digest of the values that a question is about, of which some may be stored ones, and of their record's version.
+/// The client can read it, so without the secret it could try out values that it was not shown.
+fn shown(form: &BoundForm, secret: &[u8]) -> String {
+    let mut digest = Digest::new("shown");
+    digest.add(secret);
+    for line in form.private_summary() {
+        digest.add(line.label).add(line.text);
+    }
+    digest.add(form.current_version().unwrap_or_default()).finish()
+}
+
+impl Consent {
+    /// Refuses a yes that is too old, was asked of someone else, or is to other values than the handler would get.
+    pub(super) fn refuse(&self, context: &Context, form: &BoundForm) -> Option<Response> {
+        let text = if self.has_other_credential || self.visitor.as_deref() != context.visitor() {
+            "Not done. Someone else was asked to confirm this. Call again to ask anew."
+        } else if self.has_expired {
+            "Not done. The confirmation has expired. Call again to ask anew."
+        } else if self.shown != shown(form, &self.secret) {
+            "Not done. This has changed since the visitor was asked. Check it, then call again to ask anew."
+        } else {
+            return None;
+        };
+        let outcome = Outcome::failed(translate(context.locale(), text)).because(Reason::Stale);
+        Some((StatusCode::CONFLICT, outcome).into_response())
+    }
 }
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ pub(crate) struct Attempt {
 }
 
 /// Why a write may not run.
-pub(crate) enum Obstacle {
+pub(crate) enum WriteRejection {
     /// An equal submission has run, and this was its answer.
     Answered(Box<http::Response<Bytes>>),
     /// An equal submission has run, long ago or with an answer that was not kept.
@@ -56,14 +56,14 @@ pub(crate) enum Obstacle {
     StoreFailed,
 }
 
-impl From<BoxError> for Obstacle {
+impl From<BoxError> for WriteRejection {
     fn from(error: BoxError) -> Self {
         tracing::error!(%error, "refused a write, because the store failed");
         Self::StoreFailed
     }
 }
 
-impl Obstacle {
+impl WriteRejection {
     /// Whether its sender is warned, so that sending it anew is their own choice.
     pub(crate) fn is_warning(&self) -> bool {
         matches!(self, Self::Sent | Self::Uncertain | Self::OtherClient)
@@ -133,13 +133,13 @@ impl Attempt {
     }
 
     /// Takes the right to run the write. Without a key there is nothing to claim.
-    pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<(), Obstacle> {
+    pub(crate) async fn begin(&self, key: Option<&Key>) -> Result<(), WriteRejection> {
         let (writes, tool) = (&self.records.writes, self.call.tool());
         if !writes.has_room(tool) {
             self.check_for_earlier(key).await?;
             if !writes.wait_for_room(tool).await {
                 self.check_for_earlier(key).await?;
-                return Err(Obstacle::Busy);
+                return Err(WriteRejection::Busy);
             }
         }
         if let Some(key) = key {
@@ -151,7 +151,7 @@ impl Attempt {
                     Err(record) if matches!(record.state, State::Running) => {
                         self.check_for_earlier(Some(key)).await?
                     }
-                    Err(record) => return Err(key.obstacle(record)),
+                    Err(record) => return Err(key.rejection(record)),
                 }
             };
             *self.claim() = Some(claim);
@@ -161,14 +161,14 @@ impl Attempt {
     }
 
     /// Fails with what became of an equal submission, if there was one. If that is running, this waits for it.
-    pub(crate) async fn check_for_earlier(&self, key: Option<&Key>) -> Result<(), Obstacle> {
+    pub(crate) async fn check_for_earlier(&self, key: Option<&Key>) -> Result<(), WriteRejection> {
         let Some(key) = key else { return Ok(()) };
         self.note_click(key);
         let asked = Instant::now();
         while let Some(record) = find(&self.records, key).await? {
             // The other replica's clock may be ahead.
             if !matches!(record.state, State::Running) || record.age().max(asked.elapsed()) > WAIT_FOR_WRITE {
-                return Err(key.obstacle(record));
+                return Err(key.rejection(record));
             }
             sleep((asked.elapsed() / 4).clamp(Duration::from_millis(5), Duration::from_millis(250))).await;
         }
@@ -224,19 +224,19 @@ impl Attempt {
         claim.save().await;
     }
 
-    /// Corrects a refusal that did not come from the handler. The write may have run all the same, or the
+    /// Corrects a rejection that did not come from the handler. The write may have run all the same, or the
     /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
-    pub(crate) async fn unless_done(&self, refusal: Outcome, locale: Option<&Locale>) -> Outcome {
+    pub(crate) async fn unless_done(&self, rejection: Outcome, locale: Option<&Locale>) -> Outcome {
         let may_be_repeat = async || match &self.unread {
             Some(key) => !find(&self.records, key).await.is_ok_and(|found| found.is_none()),
             None => false,
         };
-        if refusal.status == Status::Failed
+        if rejection.status == Status::Failed
             && (self.has_begun.load(Ordering::Relaxed) || may_be_repeat().await)
         {
-            return maybe_done(refusal, locale);
+            return maybe_done(rejection, locale);
         }
-        refusal
+        rejection
     }
 
     /// Lets the rest of a request go on without its client, if its write has begun.
@@ -259,7 +259,7 @@ fn withhold_if_no_store(claim: &mut Claim, headers: &HeaderMap, locale: Option<&
     }
 }
 
-pub(crate) fn maybe_done(refusal: Outcome, locale: Option<&Locale>) -> Outcome {
+pub(crate) fn maybe_done(rejection: Outcome, locale: Option<&Locale>) -> Outcome {
     let text = "This was refused, but it may have been done already. Check before repeating it.";
-    Outcome { status: Status::Unknown, text: translate(locale, text).into(), ..refusal }
+    Outcome { status: Status::Unknown, text: translate(locale, text).into(), ..rejection }
 }

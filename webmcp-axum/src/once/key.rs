@@ -7,12 +7,12 @@ use axum::extract::{OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{Extensions, HeaderMap, Uri, header};
-use webmcp_core::server::{Submission, Tailored};
+use webmcp_core::server::Submission;
 
 use super::clicks::Click;
 use super::record::{Record, Sender, State};
 use super::released::Released;
-use super::{Obstacle, REMEMBERED};
+use super::{REMEMBERED, WriteRejection};
 use crate::call::Caller;
 use crate::digest::Digest;
 use crate::{Call, headers};
@@ -49,7 +49,7 @@ pub(crate) struct Key {
 
 /// The id in the request's header, or else in its form.
 pub(crate) fn submission_id(parts: &Parts, submission: &Submission) -> Option<String> {
-    let of_form = submission.id.as_deref().or(submission.hand_over());
+    let of_form = submission.id().or(submission.hand_over());
     idempotency_key(&parts.headers).or(of_form.map(Into::into)).map(Into::into)
 }
 
@@ -60,7 +60,6 @@ impl Key {
         call: Call,
         parts: &Parts,
         submission: &Submission,
-        setup: Option<&Tailored>,
         visitor: Option<&str>,
     ) -> Option<Self> {
         let (headers, path) = (&parts.headers, path(&parts.uri, &parts.extensions));
@@ -79,7 +78,7 @@ impl Key {
 
         // A form that is sent with other values is a new submission, although its id is the same.
         let mut sent = Digest::new("submission");
-        submission.fingerprint(call.tool, setup, &mut |bytes| _ = sent.add(bytes));
+        submission.fingerprint(&mut |bytes| _ = sent.add(bytes));
         sent.add(id).add(path);
         // Two tenants' hosts may be sent the same key, but a proxy may also name each replica differently.
         if !is_unique {
@@ -147,7 +146,7 @@ impl Key {
     }
 
     /// What a record that stops this submission means to its sender.
-    pub(crate) fn obstacle(&self, record: Record) -> Obstacle {
+    pub(crate) fn rejection(&self, record: Record) -> WriteRejection {
         let senders = self.sender.as_ref().zip(record.sender.as_ref());
         let is_repeat = senders.map_or(!self.is_single_use, |(own, other)| own.values == other.values);
         let is_same_client = senders.is_none_or(|(own, other)| match other.visitor {
@@ -156,19 +155,19 @@ impl Key {
         });
         let is_late = self.answers_for.is_some_and(|time| record.age() > time);
         match record.state {
-            State::Declined => Obstacle::Declined,
-            State::Expired => Obstacle::Expired,
-            State::Running | State::Uncertain(_) | State::NotDone => Obstacle::Uncertain,
-            State::Sent => Obstacle::Sent,
-            State::Done(_) if !is_repeat => Obstacle::Used,
-            State::Done(_) if !is_same_client => Obstacle::OtherClient,
-            State::Done(_) if is_late => Obstacle::Sent,
+            State::Declined => WriteRejection::Declined,
+            State::Expired => WriteRejection::Expired,
+            State::Running | State::Uncertain(_) | State::NotDone => WriteRejection::Uncertain,
+            State::Sent => WriteRejection::Sent,
+            State::Done(_) if !is_repeat => WriteRejection::Used,
+            State::Done(_) if !is_same_client => WriteRejection::OtherClient,
+            State::Done(_) if is_late => WriteRejection::Sent,
             State::Done(answer) => {
                 let mut response = answer.into_response();
                 if !self.is_private {
                     response.headers_mut().remove(header::SET_COOKIE);
                 }
-                Obstacle::Answered(response.into())
+                WriteRejection::Answered(response.into())
             }
         }
     }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use tokio::sync::Semaphore;
 
-pub(crate) use attempt::{Attempt, Obstacle, maybe_done};
+pub(crate) use attempt::{Attempt, WriteRejection, maybe_done};
 pub(crate) use claim::{close, find};
 pub(crate) use key::{Key, submission_id};
 pub(crate) use record::{Record, State};

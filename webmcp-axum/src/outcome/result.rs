@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Declaration, ErrorJson, Excerpt, fill, to_inert, translate};
+use webmcp_core::server::{Declaration, ErrorJson, Excerpt, fill, to_html_safe_json, translate};
 use webmcp_core::{Locale, Status};
 
 use super::{Outcome, Reason};
@@ -83,7 +83,11 @@ impl Outcome {
     fn result(&self, about_url: &str, limit: usize, locale: Option<&Locale>) -> String {
         fit(self.members(), limit, locale, |members| {
             let (text, is_error) = (&whole_text(members, about_url, locale), self.status.is_error());
-            to_inert(&CallResult { content: [TextContent { text }], structured_content: members, is_error })
+            to_html_safe_json(&CallResult {
+                content: [TextContent { text }],
+                structured_content: members,
+                is_error,
+            })
         })
     }
 
@@ -91,7 +95,7 @@ impl Outcome {
     pub(crate) fn json_ld(&self, tool: &Declaration, limit: usize, locale: Option<&Locale>) -> String {
         let members = Members { data: self.data().filter(|_| tool.info.json_ld_data), ..self.members() };
         fit(members, limit, locale, |members| {
-            to_inert(&Action { context: "https://schema.org", name: tool.info.name, members })
+            to_html_safe_json(&Action { context: "https://schema.org", name: tool.info.name, members })
         })
     }
 

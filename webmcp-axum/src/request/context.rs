@@ -1,15 +1,17 @@
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use axum::body::Body;
 use axum::http::request::Parts;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use serde_json::value::RawValue;
-use webmcp_core::server::{Loaded, Scope, Tailored, Urls as _};
-use webmcp_core::{Errors, Locale};
+use webmcp_core::Locale;
+use webmcp_core::server::{Loaded, ResolvedFields, Scope};
 
 use super::flash::{self, Flash};
 use super::lookup::Lookups;
 use super::record::Reload;
-use super::{Approvals, Received, Refused, Urls};
+use super::{Approvals, Buffered, Received, Urls};
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::outcome::RESULT_BYTES;
@@ -23,11 +25,12 @@ pub(crate) struct Context {
     pub(crate) call: Option<Call>,
     /// `None` unless the call is a write.
     pub(crate) attempt: Option<Arc<Attempt>>,
+    /// Without the part that `scope` has.
     pub(crate) visit: Visit,
     /// What tells this user from the browser's next one, if the application has named no visitor.
     pub(crate) credentials: Vec<String>,
     pub(crate) urls: Arc<Urls>,
-    /// What forms are rendered from.
+    /// What forms are rendered from. It has the form that was sent, with its values and errors.
     pub(crate) scope: Scope,
     /// The outcome of the submission that redirected here.
     pub(crate) flash: Option<Flash>,
@@ -47,8 +50,8 @@ pub(crate) struct Context {
 pub(crate) struct PageNotes {
     pub(crate) has_script: bool,
     pub(crate) has_notice: bool,
-    /// The loaders' refusals, by the tool's name.
-    pub(crate) refusals: Vec<(&'static str, Refused)>,
+    /// The loaders' rejections, by the tool's name.
+    pub(crate) rejections: Vec<(&'static str, Refused)>,
     pub(crate) description: Option<String>,
     pub(crate) state: Option<Box<RawValue>>,
     pub(crate) untrusted: bool,
@@ -58,23 +61,19 @@ impl Context {
     pub(crate) fn new(endpoint: Arc<Endpoint>, parts: &mut Parts) -> Result<Self, Box<Response>> {
         let urls = Arc::new(Urls::new(&endpoint, parts)?);
         let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
-        let mut scope = Scope::new(endpoint.site.mounts.clone(), urls.clone());
-        scope.hidden = std::mem::take(&mut visit.hidden);
-        scope.locale = visit.locale.take();
-        scope.provided = std::mem::take(&mut visit.provided);
-        scope.visitor.clone_from(&visit.visitor);
+        let scope = Scope::new(urls.clone(), std::mem::take(&mut visit.data));
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
-        let is_in_process = endpoint.is_in_process;
-        scope.notes_shown = is_in_process;
         let mut call = endpoint.role.tool.and_then(|_| Call::of(&parts.extensions));
         // The layers were told who is asking. The page itself is the one that a browser would get.
-        if is_in_process && let Some(call) = call.as_mut().filter(|call| !call.dry_run) {
+        if endpoint.is_in_process
+            && let Some(call) = call.as_mut().filter(|call| !call.dry_run)
+        {
             call.caller = Caller::Browser;
         }
         Ok(Self {
             call,
             attempt: parts.extensions.remove(),
-            credentials: if visit.visitor.is_none() {
+            credentials: if scope.visit().visitor.is_none() {
                 headers::credentials(&parts.headers)
             } else {
                 Vec::new()
@@ -101,7 +100,12 @@ impl Context {
     }
 
     pub(crate) fn locale(&self) -> Option<&Locale> {
-        self.scope.locale.as_ref()
+        self.scope.locale()
+    }
+
+    /// A digest of who is signed in.
+    pub(crate) fn visitor(&self) -> Option<&str> {
+        self.scope.visit().visitor.as_deref()
     }
 
     /// The path of the tool that is called.
@@ -125,30 +129,42 @@ impl Context {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The errors that the submitted form shows.
-    pub(crate) fn errors(&self) -> Errors {
-        self.scope.submitted().map(|submitted| submitted.errors().clone()).unwrap_or_default()
-    }
-
     /// Runs a loader, unless it has already given its setup for this request.
     pub(crate) async fn load(
         &self,
         loader: &BoxedLoader,
         parts: &mut Parts,
         state: &AnyState,
-    ) -> Result<Arc<Tailored>, Response> {
-        if let Some(Loaded::Ready(tailored)) = self.scope.loaded(loader.tool) {
-            return Ok(tailored);
+    ) -> Result<ResolvedFields, Response> {
+        if let Some(Loaded::Ready(fields)) = self.scope.loaded(loader.tool) {
+            return Ok(fields);
         }
         let loading = async {
-            let mut setup = loader.run(parts, state, ()).await?;
+            let mut fields = loader.run(parts, state, ()).await?;
             if let Some(mut lookups) = Lookups::of(self, loader.tool, parts, state) {
-                Box::pin(setup.look_up(&mut lookups)).await?;
+                Box::pin(fields.look_up(&mut lookups)).await?;
             }
-            Ok(Arc::new(setup))
+            Ok(fields)
         };
         let loaded = loading.await;
         self.scope.set_loaded(loader.tool, loaded.as_ref().cloned().map_or(Loaded::Refused, Loaded::Ready));
         loaded
+    }
+}
+
+/// The response with which a loader refused the visitor, from [`Page::require`](crate::Page::require).
+#[derive(Clone)]
+#[must_use]
+pub struct Refused(pub(crate) Buffered);
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        (*self.0).map(Body::from)
+    }
+}
+
+impl fmt::Debug for Refused {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Refused").field(&self.0.status()).finish()
     }
 }

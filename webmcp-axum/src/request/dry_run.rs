@@ -9,7 +9,7 @@ use futures_util::future::BoxFuture;
 use webmcp_core::server::translate;
 
 use super::lookup::Question;
-use super::{Context, answer_probe, receive};
+use super::{Context, Received, answer_probe, receive};
 use crate::Outcome;
 
 /// Checks a tool's arguments. It is made from the handler's argument types, so it cannot call the handler.
@@ -47,17 +47,20 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
             if let Some(answer) = answer_probe(&context, &mut parts, &state).await {
                 return answer;
             }
-            if let Err(refusal) = (self.admit)(&mut parts, &state).await {
-                return refusal;
+            if let Err(rejection) = (self.admit)(&mut parts, &state).await {
+                return rejection;
             }
             if let Some(question) = Question::of(&parts) {
                 return question.answer(&context, call.tool, &mut parts, &state).await.into_response();
             }
             let request = Request::from_parts(parts, body);
-            let mut check = call.tool.check;
-            let received = receive(&context, call, request, &state, &mut check).await;
-            let text = translate(context.locale(), "The arguments are valid. Nothing was done.");
-            received.map(|_| Outcome::ok(text)).into_response()
+            match receive(&context, call, request, &state, &mut { call.tool.check }).await {
+                Received::Valid { .. } => {
+                    Outcome::ok(translate(context.locale(), "The arguments are valid. Nothing was done."))
+                        .into_response()
+                }
+                other => other.into_response(),
+            }
         })
     }
 }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 use webmcp_core::Status;
-use webmcp_core::server::{hash, to_inert};
+use webmcp_core::server::{hash, to_html_safe_json};
 
 use super::{Context, Urls};
 use crate::call::Caller;
@@ -65,7 +65,7 @@ pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<Flash> {
     let Members { status, text, delivered } = serde_json::from_str(json.get()).unwrap_or_default();
     Some(Flash {
         notice: text.filter(|text| status == Some(Status::Ok) && !text.is_empty()),
-        json_ld: (!delivered && json.get().starts_with('{')).then(|| to_inert(&json)),
+        json_ld: (!delivered && json.get().starts_with('{')).then(|| to_html_safe_json(&json)),
     })
 }
 

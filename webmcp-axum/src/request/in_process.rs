@@ -96,8 +96,12 @@ pub(crate) async fn probe_tool(
     headers.insert("sec-fetch-site", HeaderValue::from_static("same-origin"));
     if !tool.info.is_get() {
         let encode = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
-        let pairs =
-            page.scope.hidden.iter().map(|(name, value)| format!("{}={}", encode(name), encode(value)));
+        let pairs = page
+            .scope
+            .visit()
+            .hidden
+            .iter()
+            .map(|(name, value)| format!("{}={}", encode(name), encode(value)));
         let body = pairs.collect::<Vec<_>>().join("&");
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/x-www-form-urlencoded"));
         headers.insert(header::CONTENT_LENGTH, body.len().into());
@@ -127,9 +131,9 @@ async fn admit(context: &Context, parts: &mut Parts, state: &AnyState, asking: A
     let role = context.endpoint.role;
     role.guards.ok_or(StatusCode::NOT_FOUND)?(parts, state, asking).await?;
     let Some(loader) = role.tool.and_then(|tool| context.site().loader(tool)) else { return Ok(()) };
-    match loader.run(parts, state, ()).await.map_err(|refusal| refusal.status()) {
+    match loader.run(parts, state, ()).await.map_err(|rejection| rejection.status()) {
         Err(status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) => Err(status),
-        // Any other refusal may end when the visitor has taken an earlier step.
+        // Any other rejection may end when the visitor has taken an earlier step.
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use percent_encoding::percent_decode_str;
-use webmcp_core::server::{Declaration, Records, fill, translate};
+use webmcp_core::server::{Declaration, Records, ResolvedFields, fill, translate};
 use webmcp_core::{Choice, Search};
 
 use super::Context;
@@ -62,18 +62,18 @@ impl Question {
     pub(super) async fn answer(
         self,
         context: &Context,
-        tool: &Declaration,
+        tool: &'static Declaration,
         parts: &mut Parts,
         state: &AnyState,
     ) -> Result<Outcome, Response> {
         // The loader may be all that keeps a visitor out.
-        let setup = match context.site().loader(tool) {
-            Some(loader) => Some(context.load(loader, parts, state).await?),
-            None => None,
+        let fields = match context.site().loader(tool) {
+            Some(loader) => context.load(loader, parts, state).await?,
+            None => ResolvedFields::declared(tool),
         };
         let not_found = || StatusCode::NOT_FOUND.into_response();
         let mut lookups = Lookups::of(context, tool, parts, state).ok_or_else(not_found)?;
-        let found = tool.suggest(setup.as_deref(), &self.control, &self.text, &mut lookups).await?;
+        let found = fields.suggest(&self.control, &self.text, &mut lookups).await?;
         let found = found.ok_or_else(not_found)?;
         let text = match found.matches.len() {
             0 => "No matches.",

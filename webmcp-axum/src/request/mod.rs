@@ -5,7 +5,6 @@ mod context;
 mod dry_run;
 pub(crate) mod flash;
 mod in_process;
-mod json_form;
 mod lookup;
 #[cfg(feature = "multipart")]
 mod multipart;
@@ -13,13 +12,12 @@ pub(crate) mod query;
 pub(crate) mod receipt;
 mod receive;
 pub(crate) mod record;
-mod refused;
 mod urls;
 
 pub(crate) use body::announces_more_than;
 pub(crate) use context::Context;
+pub use context::Refused;
 pub(crate) use dry_run::DryRun;
 pub(crate) use in_process::{PLACEHOLDER, answer_probe, beneath, forwarded, probe_page, probe_tool, report};
-pub(crate) use receive::{Approvals, Received, Rejection, Sent, buffer, receive};
-pub use refused::Refused;
+pub(crate) use receive::{Approvals, Buffered, Received, buffer, receive};
 pub(crate) use urls::Urls;

@@ -10,7 +10,7 @@ use axum::http::{HeaderMap, header};
 use futures_util::{StreamExt, TryStreamExt};
 use multer::{Constraints, Field, Multipart, SizeLimit};
 use webmcp_core::Upload;
-use webmcp_core::server::{Reader, Refusal, RefusalKind, Submission};
+use webmcp_core::server::{ReadRejection, ReadRejectionKind, Reader, Submission};
 
 use super::body::announces_more_than;
 use crate::headers;
@@ -26,18 +26,18 @@ pub(super) async fn read(
     mut reader: Reader<'_>,
     headers: &HeaderMap,
     body: Body,
-) -> Result<Submission, Refusal> {
+) -> Result<Submission, ReadRejection> {
     let (limit, text_limit) = (reader.body_limit(true), reader.body_limit(false));
     let stream_limit = if reader.limits_files() { limit.saturating_mul(OVERSHOOT) } else { limit };
     if announces_more_than(headers, stream_limit) {
-        return Err(Refusal::too_large(limit));
+        return Err(ReadRejection::too_large(limit));
     }
-    let refusal = |error| match error {
-        multer::Error::StreamSizeExceeded { .. } => Refusal::too_large(limit),
-        error => Refusal::unreadable(&error),
+    let rejection = |error| match error {
+        multer::Error::StreamSizeExceeded { .. } => ReadRejection::too_large(limit),
+        error => ReadRejection::unreadable(&error),
     };
 
-    let boundary = multer::parse_boundary(headers::text(headers, header::CONTENT_TYPE)).map_err(refusal)?;
+    let boundary = multer::parse_boundary(headers::text(headers, header::CONTENT_TYPE)).map_err(rejection)?;
     let constraints = Constraints::new().size_limit(SizeLimit::new().whole_stream(stream_limit as u64));
     let arrived = AtomicUsize::new(0);
     let chunks =
@@ -48,21 +48,21 @@ pub(super) async fn read(
     let mut parts = Multipart::with_constraints(chunks, boundary, constraints);
 
     let (mut held, mut text_held) = (0, 0);
-    while let Some(mut part) = next_part(&mut parts, &arrived).await?.map_err(refusal)? {
+    while let Some(mut part) = next_part(&mut parts, &arrived).await?.map_err(rejection)? {
         let name = part.name().unwrap_or_default().to_owned();
         let file_name = part.file_name().map(|name| name.replace("%22", "\""));
         // One byte too many is enough for the field's check to fail.
         let wanted = reader.file_limit(&name).map_or(usize::MAX, |max| max.saturating_add(1));
         let mut bytes = Vec::new();
-        while let Some(chunk) = part.chunk().await.map_err(refusal)? {
+        while let Some(chunk) = part.chunk().await.map_err(rejection)? {
             let kept = &chunk[..chunk.len().min(wanted - bytes.len())];
             held += kept.len();
             text_held += if file_name.is_none() { kept.len() } else { 0 };
             if text_held > text_limit {
-                return Err(Refusal::too_large(text_limit));
+                return Err(ReadRejection::too_large(text_limit));
             }
             if held > limit {
-                return Err(Refusal::too_large(limit));
+                return Err(ReadRejection::too_large(limit));
             }
             bytes.extend_from_slice(kept);
         }
@@ -81,10 +81,10 @@ pub(super) async fn read(
 async fn next_part<'r>(
     parts: &mut Multipart<'r>,
     arrived: &AtomicUsize,
-) -> Result<multer::Result<Option<Field<'r>>>, Refusal> {
+) -> Result<multer::Result<Option<Field<'r>>>, ReadRejection> {
     let too_long = || {
         let message = "a file's name, or another header of a part, is longer than the limit of {max} bytes";
-        Refusal::limit(RefusalKind::TooLarge, message, HEADER_BYTES)
+        ReadRejection::limit(ReadRejectionKind::TooLarge, message, HEADER_BYTES)
     };
     let mut next = pin!(parts.next_field());
     let mut arrived_at_first_wait = None;

@@ -51,7 +51,7 @@ async fn fields(context: &Context, mut parts: Parts, state: &AnyState) -> Option
     }
     _ = receive(&trial, call, Request::from_parts(parts, Body::empty()), state, &mut { call.tool.check })
         .await;
-    Some(trial.scope.submitted()?.query(true))
+    Some(trial.scope.bound()?.query(true))
 }
 
 /// The fields, and then the application's own pairs that were sent beside them.

@@ -6,15 +6,19 @@ use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
 use webmcp_core::Locale;
 
+use super::Context;
 use crate::outcome::Reason;
 use crate::{Outcome, headers};
 
-/// The name of the cookie, if the request has one that asks about this submission.
-pub(crate) fn asked_for(headers: &HeaderMap, id: &str) -> Option<String> {
-    let name = format!("webmcp_{id}");
-    let asking = format!("{name}=asked");
-    let is_token = id.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (is_token && headers::cookies(headers).any(|cookie| cookie == asking.as_bytes())).then_some(name)
+/// Notes the name of the cookie, if the request has one that asks about its submission id.
+pub(super) fn note_request(context: &Context, headers: &HeaderMap, id: Option<&str>) {
+    let Some(id) = id.filter(|id| id.bytes().all(|byte| byte.is_ascii_alphanumeric())) else { return };
+    let mut cookies = headers::cookies_from(headers, "webmcp_");
+    if let Some((name, _)) =
+        cookies.find(|(name, value)| name.strip_prefix("webmcp_") == Some(id) && *value == "asked")
+    {
+        context.receipt.get_or_init(|| name.into());
+    }
 }
 
 pub(crate) fn set(name: &str, outcome: &Outcome, locale: Option<&Locale>, headers: &mut HeaderMap) {

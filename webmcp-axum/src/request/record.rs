@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, header};
 use percent_encoding::percent_decode;
 use webmcp_core::Status;
-use webmcp_core::server::{Shown, Submission, Submitted};
+use webmcp_core::server::{BoundForm, Shown, Submission};
 
 use super::Context;
 use super::in_process::{pages_of, request_page};
@@ -30,28 +30,27 @@ pub(super) async fn conceal(
     call: Call,
     parts: &Parts,
     state: &AnyState,
-    submitted: &mut Submitted,
+    form: &mut BoundForm,
 ) {
-    let reaches_handler = !call.dry_run && !submitted.is_unfinished();
+    let reaches_handler = !call.dry_run && !form.is_unfinished();
     let shows_values = match call.caller {
         _ if context.endpoint.is_in_process => false,
-        Caller::Json => submitted.lists_rows(),
-        Caller::Mcp => call.dry_run || submitted.lists_rows(),
+        Caller::Json => form.lists_rows(),
+        Caller::Mcp => call.dry_run || form.lists_rows(),
         // What a read shows is up to its handler.
         _ if call.tool.info.is_get() => !reaches_handler,
         _ => true,
     };
-    if !shows_values && !submitted.says_what_was_shown() {
+    if !shows_values && !form.says_what_was_shown() {
         return;
     }
-    let is_unproven =
-        if submitted.says_what_was_shown() { submitted.is_outdated() } else { !reaches_handler };
-    let mut forms = Vec::new();
+    let is_unproven = if form.says_what_was_shown() { form.is_outdated() } else { !reaches_handler };
+    let mut shown = Vec::new();
     // A live check asks only for the errors.
     if shows_values && is_unproven && !call.inquiry {
-        forms = ask_pages(context, call, parts, state, submitted.page()).await;
+        shown = ask_pages(context, call, parts, state, form.page()).await;
     }
-    submitted.conceal(&forms);
+    form.conceal(&shown);
 }
 
 /// The tool's forms for this record, on the first page that shows any to the caller.
@@ -76,9 +75,9 @@ async fn ask_pages(
 
 /// Tells a submission what its form has saved before.
 pub(super) fn recall(headers: &HeaderMap, submission: &mut Submission) {
-    for (_, value) in headers::cookies_from(headers, COOKIE) {
-        submission.recall(&percent_decode(value.as_bytes()).collect::<Vec<_>>());
-    }
+    submission.recall(
+        headers::cookies_from(headers, COOKIE).map(|(_, value)| percent_decode(value.as_bytes()).collect()),
+    );
 }
 
 /// All that it takes to run a tool's loader again after its handler.
@@ -110,8 +109,8 @@ pub(crate) async fn remember(context: &Arc<Context>, call: Call, outcome: &Outco
     }
     parts.extensions.insert(context.clone());
     let reloaded = loader.run(parts, &(), ()).await.ok();
-    let Some((submitted, path)) = context.scope.submitted().zip(context.action()) else { return };
-    let Some((name, saved)) = submitted.saved(reloaded.as_ref(), is_fetched) else { return };
+    let Some((form, path)) = context.scope.bound().zip(context.action()) else { return };
+    let Some((name, saved)) = form.saved(reloaded.as_ref(), is_fetched) else { return };
     // If it is too large, the form's next save of those fields comes back once to be checked.
     let Some(value) = headers::encode_within_limit(|_| saved.clone()) else { return };
     let name = [COOKIE, &name].concat();

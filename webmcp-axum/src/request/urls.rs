@@ -7,7 +7,8 @@ use axum::http::Uri;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
-use webmcp_core::server::Declaration;
+use webmcp_core::Theme;
+use webmcp_core::server::{Declaration, Framework};
 
 use crate::site::{Endpoint, Route, Site, encode_path};
 
@@ -104,20 +105,40 @@ impl Urls {
         let is_known = |name| find(&self.params, name).is_some();
         self.site.tool(tool).is_some_and(|served| served.route.parameters().all(is_known))
     }
-}
 
-impl webmcp_core::server::Urls for Urls {
-    fn param(&self, name: &str) -> Option<&str> {
+    /// A path parameter of the request.
+    pub(crate) fn param(&self, name: &str) -> Option<&str> {
         find(&self.params, name)
     }
 
-    fn is_current(&self, path: &str) -> bool {
-        path == self.path()
+    /// Where a tool's form is sent, or what is wrong. The parameters that are `given` outrank the request's.
+    pub(crate) fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
+        let served = self
+            .site
+            .tool(tool)
+            .ok_or("it has no route in this router; add it with `.tool(path, handler)`")?;
+        served
+            .route
+            .fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name)))
+            .map(on_this_origin)
+    }
+}
+
+impl Framework for Urls {
+    fn theme(&self) -> &Theme {
+        &self.site.settings.theme
+    }
+
+    fn has_loader(&self, tool: &Declaration) -> bool {
+        self.site.loader(tool).is_some()
+    }
+
+    fn param(&self, name: &str) -> Option<&str> {
+        Self::param(self, name)
     }
 
     fn action(&self, tool: &Declaration, given: &[(String, String)]) -> Result<String, String> {
-        let route = &self.site.tool(tool).ok_or("it has no route in this router")?.route;
-        route.fill(&self.prefix, |name| find(given, name).or_else(|| self.param(name))).map(on_this_origin)
+        Self::action(self, tool, given)
     }
 
     fn page(&self) -> Option<String> {
@@ -127,6 +148,10 @@ impl webmcp_core::server::Urls for Urls {
 
     fn script(&self, tool: &Declaration) -> String {
         self.asset(self.site.tool(tool).map_or("", |served| &served.bundle))
+    }
+
+    fn is_current(&self, path: &str) -> bool {
+        path == self.path()
     }
 }
 

@@ -3,12 +3,11 @@
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
 use maud::{Markup, PreEscaped, html};
-use webmcp_core::server::translate;
+use webmcp_core::server::{Sent, translate};
 use webmcp_core::{Locale, Status};
 
-use super::{Content, HTML, Handled, document, turbo};
+use super::{Content, HTML, Handled, document, htmx};
 use crate::Outcome;
-use crate::request::Sent;
 use crate::request::flash;
 
 pub(super) fn respond(mut handled: Handled<'_>) -> Response {
@@ -34,11 +33,11 @@ pub(super) fn respond(mut handled: Handled<'_>) -> Response {
 
 fn form_again(mut handled: Handled<'_>) -> Response {
     if handled.outcome.status == Status::Invalid {
-        let has_errors = !handled.outcome.errors.is_empty() || handled.sent != Sent::Nothing;
+        let has_errors = !handled.outcome.errors.is_empty() || !handled.was_sent(Sent::Nothing);
         handled.parts.status = if has_errors { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
     }
     // The handler's own page is sent unless it would hide the errors.
-    let shows_errors = handled.outcome.errors.is_empty() || handled.context.scope.has_shown_submission();
+    let shows_errors = handled.outcome.errors.is_empty() || handled.context.scope.has_shown_bound();
     match handled.content {
         Content::Html(_) if shows_errors => with_outcome(handled),
         Content::HtmlStream(_) => with_outcome(handled),
@@ -54,7 +53,7 @@ fn form_again(mut handled: Handled<'_>) -> Response {
 
 fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
     let context = handled.context;
-    let html = document::tool_shell(context, handled.call, turbo::in_frame(context, content));
+    let html = document::tool_shell(context, handled.call, htmx::in_turbo_frame(context, content));
     handled.content = Content::Html(html);
     let element = document::page_element(context, document::may_be_shared(&handled.parts.headers));
     handled.content.append(move || element);
@@ -64,8 +63,9 @@ fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
 
 /// Sends a document with this call's outcome, or, if nothing was submitted, with the redirect's that led here.
 fn with_outcome(handled: Handled<'_>) -> Response {
-    let Handled { context, call, outcome, mut parts, mut content, sent, returns_form } = handled;
-    let is_visit = sent == Sent::Nothing && (context.endpoint.role.page.is_some() || returns_form);
+    let is_visit = handled.was_sent(Sent::Nothing)
+        && (handled.context.endpoint.role.page.is_some() || handled.returns_form);
+    let Handled { context, call, outcome, mut parts, mut content, .. } = handled;
     if is_visit {
         document::show_flash(context, &mut parts, &mut content);
     } else {

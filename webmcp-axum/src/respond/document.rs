@@ -11,8 +11,7 @@ use axum::response::Response;
 use maud::{DOCTYPE, Markup, html};
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::generated::humanize;
-use webmcp_core::server::{Asset, Privacy, to_inert, translate};
+use webmcp_core::server::{Asset, Privacy, to_html_safe_json, translate};
 use webmcp_core::{Locale, ToolSet};
 
 use super::Content;
@@ -69,7 +68,7 @@ pub(super) fn page_element(context: &Context, may_be_shared: bool) -> String {
         notice: context.flash.as_ref().and_then(|flash| flash.notice.as_deref()).filter(|_| notes.has_notice),
         ask: context.site().directory.own_route.as_deref().map(|route| context.urls.route(route)),
         browsing: settings.browsing,
-        visitor: visit.visitor.as_deref(),
+        visitor: context.visitor(),
         credentials: if may_be_shared { &[] } else { &context.credentials },
         timeout: settings.timeout.map(|timeout| timeout.as_millis()),
         limit: settings.result_bytes,
@@ -78,7 +77,7 @@ pub(super) fn page_element(context: &Context, may_be_shared: bool) -> String {
         headers: visit.headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
         text: context.locale().map(translations).unwrap_or_default(),
     };
-    ["<template data-webmcp-page='", &to_inert(&facts), "'></template>"].concat()
+    ["<template data-webmcp-page='", &to_html_safe_json(&facts), "'></template>"].concat()
 }
 
 /// Whether the application's own header lets a cache give this response to others.
@@ -151,7 +150,7 @@ fn privacy(context: &Context) -> Privacy {
         Privacy::Shared
     } else if !visit.headers.is_empty() {
         Privacy::Secret
-    } else if visit.visitor.is_some() || !context.credentials.is_empty() {
+    } else if context.visitor().is_some() || !context.credentials.is_empty() {
         Privacy::Personal
     } else {
         Privacy::Shared
@@ -187,7 +186,7 @@ impl Settings {
 /// A whole page around content for which the handler gave none.
 pub(crate) fn tool_shell(context: &Arc<Context>, call: Call, content: Markup) -> String {
     let info = &call.tool.info;
-    let title = if info.title.is_empty() { humanize(info.name) } else { info.title.into() };
+    let title = info.heading();
     let title = &translate(context.locale(), &title);
     if let Some(shell) = context.site().settings.extensions.get::<Shell>() {
         return shell(context.clone(), title, content).0;

@@ -2,7 +2,7 @@
 
 use axum::http::{HeaderMap, StatusCode};
 use webmcp_core::server::{fill, translate};
-use webmcp_core::{Locale, Status};
+use webmcp_core::{Errors, Locale, Status};
 
 use crate::outcome::Reason;
 use crate::{Outcome, headers};
@@ -78,9 +78,9 @@ pub(super) fn explain(mut outcome: Outcome, status: StatusCode, headers: &Header
 }
 
 /// For errors that no form holds, because the input was never checked.
-pub(super) fn list_errors(mut outcome: Outcome, locale: Option<&Locale>) -> Outcome {
-    outcome.errors.translate(locale);
-    Outcome::listing(outcome.errors, locale)
+pub(super) fn list_errors(mut errors: Errors, locale: Option<&Locale>) -> Outcome {
+    errors.translate(locale);
+    Outcome::listing(errors, locale)
 }
 
 fn reason(status: StatusCode) -> Reason {

@@ -1,16 +1,21 @@
-//! For a person whose request htmx sent.
+//! For a person whose request htmx or Turbo sent.
 
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
+use maud::{Markup, html};
+use webmcp_core::server::{BoundForm, Sent};
+use webmcp_core::{Locale, Status};
 
 use super::{Content, Handled, browser, runtime, with_html};
-use crate::call::Htmx;
-use crate::request::Sent;
-use crate::request::flash;
+use crate::call::{Caller, Htmx};
+use crate::request::{Context, flash};
+use crate::{Outcome, headers};
+
+const FAILURE: &str = "webmcp-failure";
 
 pub(super) fn respond(mut handled: Handled<'_>, htmx: Htmx) -> Response {
     let follows_link =
-        htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.sent == Sent::Nothing;
+        htmx == Htmx::Boost && handled.call.tool.info.is_get() && handled.was_sent(Sent::Nothing);
     if handled.returns_form && handled.outcome.url.is_none() && !follows_link {
         // htmx 2 ignores the body of a 4xx.
         handled.parts.status = StatusCode::OK;
@@ -70,8 +75,7 @@ pub(super) fn set_destination(headers: &mut HeaderMap, url: Option<&str>) {
 
 /// Makes htmx put the form's new children in place of the old, whatever the form's own target is.
 pub(super) fn retarget_form(handled: &mut Handled<'_>) {
-    let Some(submitted) = handled.context.scope.submitted() else { return };
-    let id = submitted.form_id();
+    let Some(id) = handled.form.as_deref().map(BoundForm::form_id) else { return };
     if !id.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\".contains(&byte)) {
         return;
     }
@@ -86,5 +90,60 @@ pub(super) fn retarget_form(handled: &mut Handled<'_>) {
         if let Ok(value) = HeaderValue::from_str(value) {
             handled.parts.headers.insert(name, value);
         }
+    }
+}
+
+/// The visitor gets what a browser would, in a form that Turbo shows.
+pub(super) fn respond_to_turbo(handled: Handled<'_>) -> Response {
+    let is_posted_page = !handled.call.tool.info.is_get() && handled.context.turbo_frame.is_none();
+    let mut response = browser::respond(handled);
+    // Turbo discards a page that answers a POST with 200, and shows one with any other status.
+    if is_posted_page
+        && response.status() == StatusCode::OK
+        && headers::has_media_type(response.headers(), "text/html")
+    {
+        *response.status_mut() = StatusCode::CREATED;
+    }
+    response
+}
+
+/// A frame shows only the frame with its own id in the response.
+pub(super) fn in_turbo_frame(context: &Context, content: Markup) -> Markup {
+    match &context.turbo_frame {
+        Some(id) if !content.0.contains("<turbo-frame") => html! { turbo-frame id=(id) { (content) } },
+        _ => content,
+    }
+}
+
+/// Tells the runtime that a person's request has failed, so that their form can stay.
+pub(super) fn mark_failure(handled: &mut Handled<'_>) {
+    let Handled { context, call, outcome, parts, content, returns_form, .. } = handled;
+    let is_swap = match call.caller {
+        Caller::Htmx(htmx) => htmx == Htmx::Swap,
+        Caller::Turbo => false,
+        _ => return,
+    };
+    let is_stated = !outcome.is_guessed;
+    let has_failed = if is_stated { outcome.status != Status::Ok } else { parts.status.as_u16() >= 400 };
+    if !has_failed {
+        return;
+    }
+    // A handler may render its own errors with status 422. A Turbo stream counts as a file.
+    let has_own_errors = parts.status == StatusCode::UNPROCESSABLE_ENTITY
+        && (content.is_html() || headers::is_file(&parts.headers));
+    let has_own_view = if is_swap { outcome.has_fragment() } else { is_stated && content.is_html() };
+    let is_explained = *returns_form || has_own_errors || has_own_view;
+    if is_explained {
+        parts.headers.insert(FAILURE, HeaderValue::from_static("shown"));
+    } else {
+        set_failure(outcome, context.locale(), &mut parts.headers);
+    }
+}
+
+/// The runtime shows this outcome's text in place of the response.
+pub(super) fn set_failure(outcome: &Outcome, locale: Option<&Locale>, headers: &mut HeaderMap) {
+    let result = headers::encode_within_limit(|limit| outcome.call_result(limit, locale));
+    if let Some(result) = result.and_then(|result| HeaderValue::try_from(result).ok()) {
+        headers.insert(FAILURE, result);
     }
 }

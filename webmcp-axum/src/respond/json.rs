@@ -1,13 +1,14 @@
-//! For a program that reads JSON.
+//! For a program that reads JSON, and for the MCP endpoint.
 
 use axum::http::response::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
+use webmcp_core::server::translate;
 use webmcp_core::{Locale, Status};
 
-use super::with_body;
-use crate::Outcome;
+use super::{Content, Handled, with_body};
 use crate::outcome::Reason;
+use crate::{Outcome, headers};
 
 /// The result is never cut, since the limits on its size are those of agents' hosts.
 pub(super) fn respond(outcome: &Outcome, mut parts: Parts, locale: Option<&Locale>) -> Response {
@@ -28,4 +29,30 @@ pub(super) fn prepare(outcome: &Outcome, parts: &mut Parts) {
     };
     parts.headers.remove(header::LOCATION);
     parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+}
+
+/// The endpoint is in this process, so it takes the outcome as it is.
+pub(super) fn respond_to_mcp(
+    Handled { context, call, mut outcome, parts, content, form, .. }: Handled<'_>,
+) -> Response {
+    let is_file = !matches!(content, Content::Empty) && headers::is_file(&parts.headers);
+    if is_file && outcome.status == Status::Ok {
+        let note = translate(context.locale(), "The file itself cannot be sent to this client.");
+        outcome.text.extend([" ", &note]);
+    }
+    // A person can open what a read has shown.
+    let read = form.filter(|_| call.tool.info.is_get() && outcome.status == Status::Ok);
+    if let Some(read) = read.filter(|_| outcome.url.is_none() && (is_file || content.is_html())) {
+        outcome.url = Some(super::runtime::address(context.urls.path(), &read.query(false)));
+    }
+    let mut response = pass_outcome(outcome, parts);
+    response.extensions_mut().insert(context.clone());
+    response
+}
+
+pub(super) fn pass_outcome(outcome: Outcome, mut parts: Parts) -> Response {
+    prepare(&outcome, &mut parts);
+    let mut response = with_body(parts, "application/json", String::new());
+    response.extensions_mut().insert(outcome);
+    response
 }

@@ -4,15 +4,11 @@
 mod browser;
 mod content;
 mod document;
-mod failure;
 mod guess;
-mod handled;
 mod htmx;
 mod json;
-mod mcp;
 mod pages;
 mod runtime;
-mod turbo;
 
 use std::sync::Arc;
 
@@ -20,21 +16,20 @@ use axum::body::{Body, HttpBody};
 use axum::http::response::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use webmcp_core::server::{Declaration, Tree, to_inert};
+use webmcp_core::server::{BoundForm, Declaration, Sent, Tree, to_html_safe_json};
 use webmcp_core::{Locale, Status};
+
+use self::content::Content;
+use crate::call::Caller;
+use crate::once::Attempt;
+use crate::outcome::{Payload, RESULT_BYTES};
+use crate::request::{Context, Received, receipt, record};
+use crate::{Call, Outcome};
 
 pub(crate) use browser::status_line;
 pub(crate) use document::{message_page, tool_shell};
 pub(crate) use guess::{Source, guess};
 pub(crate) use pages::list_pages;
-
-use self::content::Content;
-use self::handled::Handled;
-use crate::call::Caller;
-use crate::once::Attempt;
-use crate::outcome::RESULT_BYTES;
-use crate::request::{Context, receipt, record};
-use crate::{Call, Outcome};
 
 const HTML: &str = "text/html; charset=utf-8";
 const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
@@ -85,14 +80,14 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
             None => attempt.count_click(&handled.outcome, &mut handled.parts),
         }
     }
-    failure::mark(&mut handled);
+    htmx::mark_failure(&mut handled);
     let mut status = handled.outcome.status;
     let mut response = match call.caller {
         Caller::Browser => browser::respond(handled),
-        Caller::Turbo => turbo::respond(handled),
+        Caller::Turbo => htmx::respond_to_turbo(handled),
         Caller::Htmx(htmx) => htmx::respond(handled, htmx),
         Caller::Runtime(htmx) => runtime::respond(handled, htmx).await,
-        Caller::Mcp => mcp::respond(handled),
+        Caller::Mcp => json::respond_to_mcp(handled),
         Caller::Json => json::respond(&handled.outcome, handled.parts, context.locale()),
     };
     // The responder may have rendered the shell and the tool's view.
@@ -114,6 +109,125 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
     response
 }
 
+/// A call's outcome, and the response that came with it.
+struct Handled<'a> {
+    context: &'a Arc<Context>,
+    call: Call,
+    outcome: Outcome,
+    parts: Parts,
+    content: Content,
+    /// `None` if the input was never checked.
+    form: Option<Arc<BoundForm>>,
+    /// The form has to be shown again, with what was typed.
+    returns_form: bool,
+}
+
+impl<'a> Handled<'a> {
+    async fn new(context: &'a Arc<Context>, call: Call, response: Response) -> Self {
+        let received = context.received.get();
+        // A repeat and a rejection get their own answers, whatever the handler has made of them.
+        let (response, source) = match received {
+            None => (response, Source::Guard),
+            Some(Received::Valid { .. }) => (response, Source::Handler { may_have_written: call.is_write() }),
+            Some(Received::Invalid) => (response, Source::Handler { may_have_written: false }),
+            Some(own @ Received::Repeat(_)) => {
+                (own.clone().into_response(), Source::Handler { may_have_written: true })
+            }
+            Some(own @ Received::Rejected(_)) => (own.clone().into_response(), Source::Guard),
+        };
+
+        let (mut parts, body) = response.into_parts();
+        if let Some(other) = other_tool(call, &parts) {
+            let mistake =
+                format!("its handler returns the data of `{other}`; correct the type of its `Reply`");
+            context.scope.mistake(call.tool, mistake);
+        }
+        let mut content = Content::new(&parts, body).await;
+        if document::log_mistakes(context) {
+            (parts, content) =
+                (StatusCode::INTERNAL_SERVER_ERROR.into_response().into_parts().0, Content::Empty);
+        }
+        // A repeat's page has its element from the first time.
+        if !matches!(received, Some(Received::Repeat(_))) {
+            content.add_page_element(context, &parts);
+        }
+
+        let mut outcome = match parts.extensions.remove::<Outcome>() {
+            Some(outcome) => guess::explain(outcome, parts.status, &parts.headers),
+            None => guess(parts.status, &parts.headers, source, context.locale()),
+        };
+        if let Some(attempt) = context.attempt.as_ref().filter(|_| source == Source::Guard) {
+            outcome = attempt.unless_done(outcome, context.locale()).await;
+        }
+        let mut handled = Self { context, call, outcome, parts, content, form: None, returns_form: false };
+        handled.settle_errors();
+        handled
+    }
+
+    /// Gives the form the handler's errors. If it comes back for its errors, the outcome lists them.
+    fn settle_errors(&mut self) {
+        let Self { context, outcome, .. } = self;
+        if outcome.status == Status::Invalid && context.scope.bound().is_none() {
+            // No form holds the errors, so only the outcome's text can tell them.
+            *outcome = guess::list_errors(std::mem::take(&mut outcome.errors), context.locale());
+            return;
+        }
+        context.scope.add_errors(std::mem::take(&mut outcome.errors));
+        self.form = context.scope.bound();
+        let Some(form) = &self.form else { return };
+        match context.received.get() {
+            Some(Received::Repeat(_) | Received::Rejected(_)) => self.returns_form = form.is_unfinished(),
+            Some(Received::Valid { .. }) if outcome.status == Status::Ok => {
+                if form.is_unfinished() {
+                    tracing::warn!(
+                        tool = self.call.tool(),
+                        "the handler rejected its input, then reported success"
+                    );
+                }
+            }
+            _ => {
+                // A handler may show the errors in a page of its own, with no outcome. Its own failure outranks them.
+                let status = self.parts.status;
+                let has_failed = status.as_u16() >= 400 && status != StatusCode::UNPROCESSABLE_ENTITY;
+                self.returns_form = outcome.status == Status::Invalid || form.is_unfinished() && !has_failed;
+                if self.returns_form {
+                    let payload =
+                        Some(Box::new(Payload { fragment: outcome.take_fragment(), ..Payload::default() }));
+                    let listing = Outcome::listing(form.errors().clone(), context.locale());
+                    *outcome = Outcome { url: outcome.url.take(), payload, ..listing };
+                }
+            }
+        }
+    }
+
+    /// Whether the input was checked, and was this.
+    fn was_sent(&self, sent: Sent) -> bool {
+        self.form.as_ref().is_some_and(|form| form.sent() == sent)
+    }
+
+    /// Markup with the submitted form: the handler's if that shows it, and otherwise the tool's view.
+    fn take_form(&mut self) -> String {
+        let own = match std::mem::take(&mut self.content) {
+            Content::Html(html) => self.outcome.take_fragment().or(Some(html)),
+            _ => self.outcome.take_fragment(),
+        };
+        own.filter(|_| self.context.scope.has_shown_bound()).unwrap_or_else(|| {
+            self.context.scope.forget_forms();
+            self.call.tool.render(&self.context.scope).0
+        })
+    }
+
+    /// Whether the reply has a whole page for the visitor, here or behind a redirect.
+    fn has_page(&self) -> bool {
+        self.outcome.url.is_some() || self.content.is_html()
+    }
+}
+
+/// The tool whose data the response has, unless that is the one that was called.
+fn other_tool(call: Call, parts: &Parts) -> Option<&'static str> {
+    parts.extensions.get::<Outcome>()?.payload.as_ref()?.tool.filter(|name| *name != call.tool())
+}
+
 /// For what one of the application's layers answered in the tool's place. The response keeps its outcome.
 pub(crate) async fn for_layer(
     mut response: Response,
@@ -124,7 +238,7 @@ pub(crate) async fn for_layer(
     // Only the tool itself can say that it was done.
     let stated = response.extensions_mut().remove::<Outcome>().filter(|outcome| outcome.status != Status::Ok);
     let mut outcome = match stated {
-        Some(outcome) if outcome.status == Status::Invalid => guess::list_errors(outcome, locale),
+        Some(outcome) if outcome.status == Status::Invalid => guess::list_errors(outcome.errors, locale),
         Some(outcome) => guess::explain(outcome, response.status(), response.headers()),
         None => {
             guess(response.status(), response.headers(), Source::Layer { is_write: call.is_write() }, locale)
@@ -142,10 +256,10 @@ pub(crate) async fn for_layer(
 fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Option<&Locale>) -> Response {
     let (mut parts, body) = response.into_parts();
     if matches!(call.caller, Caller::Turbo | Caller::Htmx(_)) && parts.status.as_u16() >= 400 {
-        failure::set(outcome, locale, &mut parts.headers);
+        htmx::set_failure(outcome, locale, &mut parts.headers);
     }
     match call.caller {
-        Caller::Mcp => mcp::with_outcome(outcome.clone(), parts),
+        Caller::Mcp => json::pass_outcome(outcome.clone(), parts),
         Caller::Json => json::respond(outcome, parts, locale),
         Caller::Runtime(htmx) => {
             runtime::Answer::new(outcome.call_result(RESULT_BYTES, locale)).send(outcome, parts, htmx)
@@ -162,7 +276,7 @@ fn without_page(call: Call, outcome: &Outcome, response: Response, locale: Optio
 /// A page's tools, with the same descriptors as its bundle.
 pub(crate) fn manifest(context: &Context, set: Tree) -> Response {
     let tools = Declaration::descriptors(&set.tools(), context.site().settings.built_in_tools());
-    let json = format!(r#"{{"route":{},"tools":{tools}}}"#, to_inert(&context.urls.pattern()));
+    let json = format!(r#"{{"route":{},"tools":{tools}}}"#, to_html_safe_json(&context.urls.pattern()));
     let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-cache")];
     (headers, axum::Extension(Status::Ok), json).into_response()
 }

@@ -14,7 +14,7 @@ use axum::response::{IntoResponse, Response};
 use futures_util::{StreamExt, stream};
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
-use webmcp_core::server::{Declaration, Urls as _, to_inert};
+use webmcp_core::server::{Declaration, to_html_safe_json};
 
 use crate::Visit;
 use crate::request::{Context, PLACEHOLDER, probe_page, probe_tool};
@@ -85,7 +85,8 @@ pub(crate) async fn list_pages<S: Send + Sync + 'static>(
         Some(url) => survey.look_up(&url).await,
         None => Ok(survey.list(survey.from.map(|(route, _)| route), MENTIONED).await),
     };
-    let json = answer.map(|answer| ([(header::CONTENT_TYPE, "application/json")], to_inert(&answer)));
+    let json =
+        answer.map(|answer| ([(header::CONTENT_TYPE, "application/json")], to_html_safe_json(&answer)));
     ([(header::CACHE_CONTROL, "no-store")], json).into_response()
 }
 
@@ -227,7 +228,7 @@ fn address_of(
     Some((tool, page.urls.action(tool, &given).ok()?, Asking { has_placeholder }))
 }
 
-/// Whether a refusal says nothing about the visitor's rights.
+/// Whether a rejection says nothing about the visitor's rights.
 fn is_temporary(status: StatusCode) -> bool {
     matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE)
 }

@@ -6,12 +6,11 @@ use axum::response::Response;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::Status;
-use webmcp_core::server::{Filling, to_inert};
+use webmcp_core::server::{Filling, Sent, to_html_safe_json};
 
 use super::{Content, Handled, document, htmx, json, with_html};
 use crate::call::Htmx;
 use crate::outcome::Reason;
-use crate::request::Sent;
 use crate::request::flash;
 use crate::{Outcome, headers};
 
@@ -48,8 +47,8 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         return with_file(handled);
     }
     let (show, markup) = what_to_show(&mut handled, htmx).await.unzip();
-    let Handled { context, call, mut outcome, mut parts, sent, returns_form, .. } = handled;
-    let valid = context.scope.submitted().filter(|submitted| submitted.errors().is_empty() && !returns_form);
+    let Handled { context, call, mut outcome, mut parts, form, returns_form, .. } = handled;
+    let valid = form.filter(|form| form.errors().is_empty() && !returns_form);
     // A read's stored values are only for a caller whom its handler has served.
     let is_served =
         parts.status.is_success() || parts.status.is_redirection() && outcome.status == Status::Ok;
@@ -71,8 +70,7 @@ pub(super) async fn respond(mut handled: Handled<'_>, htmx: Option<Htmx>) -> Res
         outcome.url = Some(address(context.urls.path(), &valid.query(false)));
     }
 
-    let filling =
-        valid.as_ref().filter(|_| sent == Sent::Arguments).map(|valid| valid.filling(context.locale()));
+    let filling = valid.as_ref().filter(|valid| valid.sent() == Sent::Arguments).map(|valid| valid.filling());
     let (markup, state) = (markup.unwrap_or_default(), outcome.state());
     let result = RawValue::from_string(outcome.call_result(context.result_bytes(), context.locale())).ok();
     Answer { markup, result, show, redirect, url, state, filling }.send(&outcome, parts, htmx)
@@ -92,7 +90,7 @@ fn with_file(Handled { context, outcome, mut parts, content, .. }: Handled<'_>) 
 async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(Show, String)> {
     if handled.returns_form {
         // An agent's own arguments and a live check leave the page alone.
-        if handled.sent == Sent::Arguments || handled.call.inquiry {
+        if handled.was_sent(Sent::Arguments) || handled.call.inquiry {
             return None;
         }
         if htmx.is_some() {
@@ -149,7 +147,8 @@ impl Answer<'_> {
     /// The markup is followed by JSON for the runtime. A minifier would remove that from a comment.
     fn into_response(self, mut parts: Parts) -> Response {
         parts.headers.insert("webmcp-answer", HeaderValue::from_static("1"));
-        let (members, script) = (to_inert(&self), r#"<script type="application/json" data-webmcp-answer>"#);
+        let (members, script) =
+            (to_html_safe_json(&self), r#"<script type="application/json" data-webmcp-answer>"#);
         with_html(parts, self.markup + script + &members + "</script>")
     }
 }

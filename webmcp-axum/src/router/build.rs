@@ -9,10 +9,10 @@ use axum::routing::get;
 use foldhash::HashMap;
 use tower_http::csrf::CsrfLayer;
 use webmcp_core::manifest::Manifest;
-use webmcp_core::server::{self, Asset, Mounts};
+use webmcp_core::server::{self, Asset};
 
-use super::handler::Served;
-use super::{BuildError, PlannedRoute, ToolRouter, entry};
+use super::middleware::{self, Served};
+use super::{BuildError, PlannedRoute, ToolRouter};
 #[cfg(feature = "mcp")]
 use crate::mcp::{self, Mcp};
 use crate::once::Records;
@@ -33,7 +33,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     #[cfg(feature = "mcp")]
     router.routes.retain(|planned| Mcp::needs(&settings, planned.role));
     for PlannedRoute { factory, .. } in &mut router.routes {
-        *factory = factory.clone().map(entry::around(&csrf), entry::around(&csrf));
+        *factory = factory.clone().map(middleware::with_entry(&csrf), middleware::with_entry(&csrf));
     }
 
     let (assets, folder, mut app) = match &settings.assets {
@@ -134,15 +134,13 @@ fn site<S: Clone + Send + Sync + 'static>(
 ) -> Site {
     Asset::runtime().for_each(|file| _ = publish(file));
     let built_in = settings.built_in_tools();
-    let (mut mounts, mut tools) = (Mounts::default(), HashMap::default());
-    mounts.theme = settings.theme.clone();
+    let mut tools = HashMap::default();
     // A list's repeated forms differ in a path parameter.
     let with_parameter = listing.tools.iter().filter(|listed| listed.route.contains('{'));
     let repeatable: Vec<_> = with_parameter.map(|listed| listed.tool.info.name).collect();
     let bundle = |tools: &[_]| Asset::bundle(tools, built_in, &repeatable);
     for ListedTool { tool, route, .. } in &listing.tools {
         let hooks = listing.hooks.of(tool);
-        mounts.add(tool, !hooks.loaders.is_empty());
         let own = publish(bundle(&[tool]));
         tools.insert(tool.info.name, ServedTool { route: Route::new(route), bundle: own, hooks });
     }
@@ -153,7 +151,6 @@ fn site<S: Clone + Send + Sync + 'static>(
     let own = |PlannedRoute { route, role, factory }| OwnRoute { route, role, factory: Box::new(factory) };
     let store = settings.store.clone().unwrap_or_else(|| Arc::new(MemoryStore::new()));
     Site {
-        mounts: Arc::new(mounts),
         tools,
         bundles,
         bare_bundle: publish(bundle(&[])),

@@ -2,8 +2,7 @@
 
 mod arguments;
 mod build;
-mod entry;
-mod handler;
+mod middleware;
 mod problems;
 
 use std::any::TypeId;
@@ -26,7 +25,7 @@ pub use arguments::{PageArguments, ToolArguments, ToolHandler};
 pub use problems::BuildError;
 
 use self::arguments::OfFunction;
-use self::handler::{Fallback, Served, serve_route};
+use self::middleware::{Fallback, Served, serve_route};
 use crate::request::DryRun;
 use crate::site::{
     AnyState, BoxedCheck, BoxedLoader, BoxedLookup, DRY_RUN, Endpoint, Factory, Hooks, Listing, Role, guards,

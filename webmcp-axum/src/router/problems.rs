@@ -176,14 +176,10 @@ fn clash(name: &str, first: &str, second: &str) -> String {
 
 impl ListedTool {
     fn problems(&self, has_loader: bool) -> Vec<String> {
-        let (facts, is_script) = (self.tool.descriptor(), self.tool.info.script);
+        let is_script = self.tool.info.script;
         let checks = [
             (
-                facts.needs_loader && !has_loader,
-                "it has `choices`, `fixed` or `version` fields but no loader; add one with `.loader(…)`",
-            ),
-            (
-                facts.has_files && !cfg!(feature = "multipart"),
+                self.tool.has_files() && !cfg!(feature = "multipart"),
                 "it has a file field; turn on the `multipart` feature",
             ),
             (

@@ -7,11 +7,11 @@ use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
-use webmcp_core::server::{Declaration, Submitted, Tailored};
+use webmcp_core::server::{BoundForm, Declaration, ResolvedFields};
 use webmcp_core::{Choice, Errors, Search};
 
-pub(crate) type BoxedLoader = Hook<(), Tailored>;
-pub(crate) type BoxedCheck = Hook<Arc<Submitted>, Errors>;
+pub(crate) type BoxedLoader = Hook<(), ResolvedFields>;
+pub(crate) type BoxedCheck = Hook<Arc<BoundForm>, Errors>;
 pub(crate) type BoxedLookup = Hook<Search, Vec<Choice>>;
 
 pub(crate) type AnyState = dyn Any + Send + Sync;

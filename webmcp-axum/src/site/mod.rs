@@ -1,6 +1,5 @@
 //! What `build` works out once about a router, for its requests to share.
 
-mod directory;
 mod factory;
 mod guards;
 mod hooks;
@@ -12,13 +11,12 @@ use std::any::TypeId;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use webmcp_core::server::{Declaration, Mounts, Tree};
+use webmcp_core::server::{Declaration, Tree};
 
-pub(crate) use directory::Directory;
 pub(crate) use factory::{AnyFactory, Factory};
 pub(crate) use guards::{Asking, Extractors, Guards, ThenLast, Verdict, guards};
 pub(crate) use hooks::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup, Hooks};
-pub(crate) use listing::{DRY_RUN, ListedPage, ListedTool, Listing};
+pub(crate) use listing::{DRY_RUN, Directory, ListedPage, ListedTool, Listing};
 pub(crate) use route::{Route, encode_path};
 pub use settings::Settings;
 
@@ -26,7 +24,6 @@ use crate::once::Records;
 
 pub(crate) struct Site {
     pub(crate) settings: Settings,
-    pub(crate) mounts: Arc<Mounts>,
     /// By name.
     pub(crate) tools: HashMap<&'static str, ServedTool>,
     /// The path of each page's bundle, by its set.

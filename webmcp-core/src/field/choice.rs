@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use compact_str::{CompactString, format_compact};
 use foldhash::HashMap;
 
-use super::class::{ItemClass, Objection, unless};
+use super::class::{ItemClass, Mistake, unless};
 use super::{Class, Kind, Spec};
 use crate::error::FieldError;
 use crate::spelling;
@@ -223,14 +223,14 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn choices(self) -> Objection {
+    pub const fn choices(self) -> Mistake {
         unless(
             matches!(self.item, ItemClass::Scalar(_) | ItemClass::Unknown),
             "`choices` needs a single value or a list of single values",
         )
     }
 
-    pub const fn lookup(self) -> Objection {
+    pub const fn lookup(self) -> Mistake {
         match self.item {
             ItemClass::Scalar(Kind::Choice | Kind::Bool) => {
                 Some("this type lists its own choices; remove `lookup`")

@@ -35,9 +35,9 @@ pub enum Bound {
     Constant,
 }
 
-pub(super) type Objection = Option<&'static str>;
+pub(super) type Mistake = Option<&'static str>;
 
-pub(super) const fn unless(allowed: bool, message: &'static str) -> Objection {
+pub(super) const fn unless(allowed: bool, message: &'static str) -> Mistake {
     if allowed { None } else { Some(message) }
 }
 
@@ -72,10 +72,62 @@ impl Class {
         }
     }
 
-    pub const fn shape(self) -> Objection {
+    pub const fn shape(self) -> Mistake {
         unless(
             !self.too_deep,
             "a form cannot hold `Option<Option<_>>`, `Vec<Option<_>>` or `Vec<Vec<_>>`; remove one level, or make the item a struct that derives `Fields`",
         )
+    }
+}
+
+/// A control that the declaration asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Widget {
+    Textarea,
+    Select,
+    Radios,
+    Checkboxes,
+    Buttons,
+    Number,
+    Range,
+    Color,
+    Search,
+    Password,
+}
+
+impl Class {
+    pub const fn widget(self, widget: Widget, has_choices: bool) -> Mistake {
+        let choices =
+            has_choices || matches!(self.item, ItemClass::Scalar(Kind::Choice) | ItemClass::Unknown);
+        let yes_or_no = !self.list && matches!(self.item, ItemClass::Scalar(Kind::Bool));
+        match widget {
+            Widget::Select => unless(
+                choices || yes_or_no,
+                "a select needs choices; derive `Choice` on the field's type, or add `choices`",
+            ),
+            Widget::Radios => unless(
+                (choices || yes_or_no) && !self.list,
+                "radios need a single choice; derive `Choice` on the field's type, or use \"checkboxes\" for a list",
+            ),
+            Widget::Buttons => unless(
+                choices && !self.list,
+                "buttons need a single choice; derive `Choice` on the field's type, or add `choices`",
+            ),
+            Widget::Checkboxes => unless(
+                choices && self.list,
+                "checkboxes need a list of choices; use \"radios\" for a single one",
+            ),
+            Widget::Range | Widget::Number => unless(
+                matches!(
+                    self.item,
+                    ItemClass::Scalar(Kind::Integer { .. } | Kind::Decimal) | ItemClass::Unknown
+                ),
+                "this widget needs a number field",
+            ),
+            Widget::Textarea | Widget::Password | Widget::Search | Widget::Color => {
+                unless(self.is_textual(), "this widget needs a text field")
+            }
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 
-use super::class::{ItemClass, Objection, unless};
+use super::class::{ItemClass, Mistake, unless};
 use super::{Class, Item, Kind, Placement, Spec, Specs, Value};
 
 /// What an earlier field of the same struct, the controller, has to hold.
@@ -191,19 +191,19 @@ impl Specs {
 }
 
 impl Class {
-    pub const fn dependent(self) -> Objection {
+    pub const fn dependent(self) -> Mistake {
         unless(
             self.optional || self.list || matches!(self.item, ItemClass::Scalar(Kind::Bool)),
             "a field with `when` has no value at other times; make it an `Option`, which is required while it applies",
         )
     }
 
-    pub const fn optional_dependent(self) -> Objection {
+    pub const fn optional_dependent(self) -> Mistake {
         unless(self.optional, "`optional` needs an `Option`; a `bool` or a list may stay empty without it")
     }
 
     /// For `when = field`.
-    pub const fn switch(self) -> Objection {
+    pub const fn switch(self) -> Mistake {
         unless(
             !self.list && matches!(self.item, ItemClass::Scalar(Kind::Bool) | ItemClass::Unknown),
             "`when = field` needs a `bool` field; for a choice, write `when(field = \"value\")`",
@@ -211,7 +211,7 @@ impl Class {
     }
 
     /// For `when(field = value)`.
-    pub const fn controller(self, has_choices: bool) -> Objection {
+    pub const fn controller(self, has_choices: bool) -> Mistake {
         unless(
             has_choices
                 || matches!(self.item, ItemClass::Scalar(Kind::Bool | Kind::Choice) | ItemClass::Unknown),

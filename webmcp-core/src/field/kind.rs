@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use crate::error::FieldError;
-use crate::spelling::{self, Misspelt};
+use crate::spelling::{self, SpellingError};
 
 /// The sort of text that a [`Scalar`](super::Scalar) is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub enum Kind {
 
 impl Kind {
     /// The canonical spelling of trimmed, non-empty text.
-    pub(crate) fn spell(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
+    pub(crate) fn spell(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, SpellingError> {
         let plain = match self {
             Self::Text | Self::Choice => text.into(),
             // An international address may have any script's digits.
@@ -51,7 +51,7 @@ impl Kind {
         }
     }
 
-    fn spell_plain(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, Misspelt> {
+    fn spell_plain(self, text: &str, is_number: bool) -> Result<Cow<'_, str>, SpellingError> {
         match self {
             Self::Text | Self::Choice => Ok(text.into()),
             Self::Email => spelling::email(text),
@@ -89,8 +89,8 @@ impl Kind {
     }
 }
 
-impl From<Misspelt> for FieldError {
-    fn from(fault: Misspelt) -> Self {
+impl From<SpellingError> for FieldError {
+    fn from(fault: SpellingError) -> Self {
         Self::new(fault.code, fault.message)
     }
 }

@@ -115,7 +115,7 @@ impl Matches {
         if !self.has_more && self.exact(&label).len() == 1 { label } else { with_value(record) }
     }
 
-    fn refusal(&self, text: &str) -> Value {
+    fn rejection(&self, text: &str) -> Value {
         let exact = self.exact(text);
         let meant = if exact.is_empty() { self.records.iter().collect() } else { exact };
         let (code, message) = match meant.len() {
@@ -155,7 +155,7 @@ impl<R: Records> Finder<'_, R> {
         match matches.named_by(text).cloned() {
             Some(record) if label_of(&record) == text => Ok(LookedUp::found(text, record)),
             Some(record) => self.named(record).await,
-            None => Ok(matches.refusal(text)),
+            None => Ok(matches.rejection(text)),
         }
     }
 

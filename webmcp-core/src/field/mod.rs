@@ -6,44 +6,37 @@ mod condition;
 mod decode;
 mod dependence;
 mod dynamic;
-mod field_value;
 mod kind;
 mod lookup;
-mod meaning;
-mod placement;
 mod rules;
 mod spec;
 mod specs;
 mod stored;
 mod types;
 mod value;
-mod widget;
 
 pub use choice::Choice;
 pub(crate) use choice::Choices;
-pub use class::{Bound, Class};
+pub use class::{Bound, Class, Widget};
 pub(crate) use condition::Condition;
 pub(crate) use decode::Mode;
 pub use decode::{Decoder, Slot};
 pub(crate) use dependence::Dependence;
 pub(crate) use dynamic::Source;
 pub use dynamic::{Dynamic, DynamicField};
-pub use field_value::FieldValue;
 pub use kind::Kind;
 pub(crate) use lookup::{Finder, LookedUp};
 pub use lookup::{Records, Search};
-pub use placement::Placement;
 #[cfg(feature = "regex")]
 pub use rules::Regex;
 pub(crate) use rules::{Audience, List, Sentence};
 pub use rules::{Pattern, Rules};
 pub(crate) use spec::Item;
-pub use spec::{Spec, humanize};
+pub use spec::{Placement, Spec, humanize};
 pub(crate) use specs::Specs;
 pub use types::{Email, Phone, Upload, ViaSerde, WebUrl};
 pub use value::Value;
 pub(crate) use value::{CLEAR_FIELDS, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, RowId, steps};
-pub use widget::Widget;
 
 use crate::error::FieldError;
 
@@ -167,4 +160,39 @@ pub trait Fields: Sized {
     fn decode_fields(decoder: &mut Decoder<'_>) -> Option<Self>;
     #[doc(hidden)]
     fn encode_fields(&self, values: &mut Vec<Value>);
+}
+
+/// What a [`Setup`](crate::Setup) takes as a field's value: a [`Field`], or borrowed text.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the value of a field",
+    note = "pass a value of the field's own type, or a `&str`"
+)]
+pub trait FieldValue {
+    #[doc(hidden)]
+    fn into_value(self) -> Value;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Field> FieldValue for T {
+    fn into_value(self) -> Value {
+        self.encode()
+    }
+}
+
+impl FieldValue for &str {
+    fn into_value(self) -> Value {
+        self.to_owned().encode()
+    }
+}
+
+impl FieldValue for &String {
+    fn into_value(self) -> Value {
+        self.encode()
+    }
+}
+
+impl FieldValue for Option<&str> {
+    fn into_value(self) -> Value {
+        self.map(str::to_owned).encode()
+    }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Fields, Item, Kind, Spec, Value, condition, steps};
-use crate::locale::Locale;
+use crate::locale::{Locale, translate};
 
 /// The fields of a struct. A request that changes some of them copies only those.
 #[derive(Clone)]
@@ -28,6 +28,7 @@ impl Specs {
             specs.iter().any(|spec| spec.is_conditional() || spec.fields().is_some_and(Self::has_conditions));
         let mut index = HashMap::default();
         for (position, spec) in specs.iter_mut().enumerate() {
+            spec.derived = Arc::default();
             if index.insert(spec.name.clone(), position).is_some() {
                 spec.mistakes.push("two fields have this name after flattening; rename one".into());
             }
@@ -37,7 +38,7 @@ impl Specs {
         specs.number_cases(&mut 1);
         for position in 0..specs.len() {
             let mistake = specs.dependence_mistake(position);
-            Arc::make_mut(&mut specs.specs[position]).mistakes.extend(mistake);
+            for_change(&mut specs.specs[position]).mistakes.extend(mistake);
         }
         specs
     }
@@ -61,15 +62,6 @@ impl Specs {
     pub(crate) fn find(&self, name: &str) -> Option<(usize, &Spec)> {
         let position = *self.index.get(name)?;
         Some((position, self.get(position)?))
-    }
-
-    /// Whether two requests have changed one struct's fields in the same way.
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
-        self.len() == other.len()
-            && self
-                .iter()
-                .zip(other.iter())
-                .all(|(own, other)| std::ptr::eq(own, other) || own.is_same(other))
     }
 
     /// The field at a path such as `passengers[0].meal`.
@@ -101,7 +93,7 @@ impl Specs {
     pub(crate) fn edit(&mut self, path: &str) -> Option<&mut Spec> {
         let (name, rest) = path.split_once('.').unwrap_or((path, ""));
         let position = *self.index.get(name)?;
-        let spec = Arc::make_mut(&mut self.specs[position]);
+        let spec = for_change(&mut self.specs[position]);
         match (rest, spec) {
             ("", spec) => Some(spec),
             (rest, Spec { item: Item::Group(specs), .. }) => specs.edit(rest),
@@ -110,7 +102,20 @@ impl Specs {
     }
 
     pub(crate) fn edit_each(&mut self, edit: impl FnMut(&mut Spec)) {
-        self.specs.iter_mut().map(Arc::make_mut).for_each(edit);
+        self.specs.iter_mut().map(for_change).for_each(edit);
+    }
+
+    /// Gives each field a record's value, unless it has a value already. No derived text depends on that.
+    pub(crate) fn set_record(&mut self, values: Vec<Value>) {
+        // Each submission picks its own button.
+        let open =
+            self.specs.iter_mut().zip(values).filter(|(spec, _)| !spec.is_buttons() && spec.stored.is_none());
+        for (spec, value) in open {
+            let spec = Arc::make_mut(spec);
+            spec.is_recorded = true;
+            // A record says nothing of the fields of its other variants.
+            spec.stored = Some(value).filter(|value| *value != Value::Absent);
+        }
     }
 
     /// Visits every field, however deep, with its path.
@@ -155,20 +160,11 @@ impl Specs {
         }
     }
 
-    pub(crate) fn translate(&mut self, locale: &Locale) {
-        self.edit_each(|spec| {
-            // Nobody reads the texts of such a field.
-            if spec.is_carried() {
-                return;
-            }
-            for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
-                locale.rewrite(text);
-            }
-            let is_typed = spec.kind() == Some(Kind::Decimal)
-                && !spec.is_number_control()
-                && !spec.has_choices()
-                && !spec.lookup;
-            spec.decimal_comma = is_typed && locale.has_decimal_comma();
+    /// Translates what a client may send: a choice's label, and a number with a decimal comma.
+    pub(crate) fn translate_values(&mut self, locale: &Locale) {
+        for spec in self.specs.iter_mut().filter(|spec| spec.has_values_to_translate()) {
+            let spec = for_change(spec);
+            spec.decimal_comma = spec.is_typed_decimal() && locale.has_decimal_comma();
             let groups = spec.dependence.iter_mut().flat_map(|dependence| &mut dependence.groups);
             for choices in spec.rules.choices.iter_mut().chain(groups.map(|(_, choices)| choices)) {
                 choices.edit_each(|choice| {
@@ -177,9 +173,21 @@ impl Specs {
                 });
             }
             if let Item::Group(specs) = &mut spec.item {
-                specs.translate(locale);
+                specs.translate_values(locale);
             }
-        });
+        }
+    }
+
+    /// Translates the rest, which only a form or a schema shows.
+    pub(crate) fn translate_texts(&mut self, locale: &Locale) {
+        for spec in self.specs.iter_mut().filter(|spec| !spec.is_carried()).map(for_change) {
+            for text in [&mut spec.label, &mut spec.item_label, &mut spec.help, &mut spec.placeholder] {
+                locale.rewrite(text);
+            }
+            if let Item::Group(specs) = &mut spec.item {
+                specs.translate_texts(locale);
+            }
+        }
     }
 
     /// The position of the field that a path starts at.
@@ -187,8 +195,8 @@ impl Specs {
         self.index.get(path).or_else(|| self.index.get(steps(path).next()?)).copied()
     }
 
-    /// What people call the control at a path: `Passenger 2, Name`.
-    pub(crate) fn label_of(&self, path: &str) -> Option<String> {
+    /// What people call the control at a path: `Passenger 2, Name`. Give a locale unless the texts are translated.
+    pub(crate) fn label_of(&self, path: &str, locale: Option<&Locale>) -> Option<String> {
         let mut label = String::new();
         let mut fields = Some(self);
         let mut steps = steps(path).peekable();
@@ -199,10 +207,29 @@ impl Specs {
                 let (_, spec) = fields?.find(step).filter(|(_, spec)| spec.has_control())?;
                 label += if label.is_empty() { "" } else { ", " };
                 let is_row = steps.peek().is_some_and(|next| next.parse::<u32>().is_ok());
-                label += if is_row { spec.row_label() } else { &spec.label };
+                label += &translate(locale, if is_row { spec.row_label() } else { &spec.label });
                 fields = spec.fields();
             }
         }
         (!label.is_empty()).then_some(label)
+    }
+}
+
+/// A field of this request's own, without the texts that were derived from it.
+fn for_change(spec: &mut Arc<Spec>) -> &mut Spec {
+    let spec = Arc::make_mut(spec);
+    spec.derived = Arc::default();
+    spec
+}
+
+impl Spec {
+    fn is_typed_decimal(&self) -> bool {
+        self.kind() == Some(Kind::Decimal) && !self.is_number_control() && !self.has_choices() && !self.lookup
+    }
+
+    /// Nobody reads or types the value of a field that the page carries.
+    fn has_values_to_translate(&self) -> bool {
+        let has_inner = self.fields().is_some_and(|fields| fields.iter().any(Self::has_values_to_translate));
+        !self.is_carried() && (self.has_choices() || self.is_typed_decimal() || has_inner)
     }
 }

@@ -1,8 +1,10 @@
 //! The markup of one field: its label, control, help and errors.
 
+use std::borrow::Cow;
+
 use maud::{Markup, Render, html};
 
-use super::html::{Attributes, Tag, id_list};
+use super::html::{Attributes, Id, Tag, Text};
 use super::{BoundField, Privacy};
 use crate::field::{Item, Kind, Spec, Value, Widget};
 use crate::input::CLEAR;
@@ -39,6 +41,24 @@ impl Control {
     }
 }
 
+/// A field's label, with its row's number or the theme's mark.
+pub(super) struct Caption<'a>(pub(super) &'a BoundField<'a>);
+
+impl Render for Caption<'_> {
+    fn render_to(&self, out: &mut String) {
+        let BoundField { spec, form, row, .. } = self.0;
+        if let Some(row) = row {
+            return html! { (spec.row_label()) " " span data-webmcp-number { (row.number()) } }
+                .render_to(out);
+        }
+        Text(&spec.label).render_to(out);
+        let mark = self.0.mark();
+        if !mark.is_empty() {
+            html! { " " span.webmcp-mark { (form.translate(mark)) } }.render_to(out);
+        }
+    }
+}
+
 impl BoundField<'_> {
     /// The default layout.
     pub(super) fn write_whole(&self, out: &mut String) {
@@ -46,7 +66,7 @@ impl BoundField<'_> {
         match self.control_for_value() {
             Control::Radios | Control::Checkboxes => {
                 self.describe_for_browser(Tag::open(out, "fieldset").class("webmcp-field")).end();
-                Tag::open(out, "legend").around(self.caption());
+                Tag::open(out, "legend").around(Caption(self));
                 self.write_help(out, none);
                 self.write_options(out, none);
                 self.write_stored_secret(out);
@@ -76,19 +96,9 @@ impl BoundField<'_> {
 
     pub(super) fn write_label(&self, out: &mut String, extra: &Attributes) {
         if Control::of(self.spec).is_group() {
-            Tag::open_with(out, "span", extra).around(self.caption());
+            Tag::open_with(out, "span", extra).around(Caption(self));
         } else {
-            Tag::open_with(out, "label", extra).set("for", self.id_of("")).around(self.caption());
-        }
-    }
-
-    pub(super) fn caption(&self) -> Markup {
-        match self.row {
-            Some(row) => html! { (self.spec.row_label()) " " span data-webmcp-number { (row.number()) } },
-            None => match self.mark() {
-                "" => self.spec.label.render(),
-                mark => html! { (self.spec.label) " " span.webmcp-mark { (self.form.translate(mark)) } },
-            },
+            Tag::open_with(out, "label", extra).render("for", self.control_id()).around(Caption(self));
         }
     }
 
@@ -115,20 +125,29 @@ impl BoundField<'_> {
     pub(super) fn write_help(&self, out: &mut String, extra: &Attributes) {
         if self.has_help() {
             let mut tag = Tag::open_with(out, "p", extra);
-            tag.class("webmcp-help").set("id", self.id_of("-help")).around(&self.spec.help);
+            tag.class("webmcp-help")
+                .render("id", self.control_id().with("-help"))
+                .around(Text(&self.spec.help));
         }
     }
 
     pub(super) fn write_errors(&self, out: &mut String, extra: &Attributes) {
-        if let [first, later @ ..] = self.own_errors() {
-            let messages = html! { (first.message()) @for error in later { br; (error.message()) } };
-            let mut tag = Tag::open_with(out, "p", extra);
-            tag.class("webmcp-error").set("id", self.id_of("-error")).around(messages);
+        if let [first, later @ ..] = self.errors {
+            Tag::open_with(out, "p", extra).class("webmcp-error").some("id", self.error_id()).end();
+            Text(first.message()).render_to(out);
+            for error in later {
+                *out += "<br>";
+                Text(error.message()).render_to(out);
+            }
+            *out += "</p>";
         }
         // Live checks put their errors here.
         if self.form.tool.info.live && !self.is_fieldset() {
             Tag::open(out, "template").set("data-webmcp-error", self.name()).end();
-            Tag::open_with(out, "p", extra).class("webmcp-error").set("id", self.id_of("-error")).around("");
+            Tag::open_with(out, "p", extra)
+                .class("webmcp-error")
+                .render("id", self.control_id().with("-error"))
+                .around("");
             *out += "</template>";
         }
     }
@@ -137,28 +156,31 @@ impl BoundField<'_> {
         match self.control_for_value() {
             Control::Input if self.spec.lookup => self.write_lookup(out, extra),
             Control::Input => {
-                let mut tag = Tag::open_with(out, "input", extra);
-                self.typing_attributes(tag.set("type", self.input_type()));
-                self.control_attributes(&mut tag);
-                tag.some("value", (!self.spec.is_secret()).then(|| self.value())).end();
+                let (mut tag, input_type) = (Tag::open_with(out, "input", extra), self.input_type());
+                self.typing_attributes(tag.set("type", input_type), input_type);
+                self.control_attributes(&mut tag, Some(input_type));
+                tag.some("value", (!self.spec.is_secret()).then(|| Text(self.value()))).end();
             }
             Control::Textarea => {
+                self.control_attributes(&mut Tag::open_with(out, "textarea", extra), Some("textarea")).end();
                 // The parser drops one newline here, which would otherwise be the value's own.
-                let text = html! { "\n" (self.value()) };
-                self.control_attributes(&mut Tag::open_with(out, "textarea", extra)).around(text);
+                out.push('\n');
+                Text(self.value()).render_to(out);
+                *out += "</textarea>";
             }
             Control::Select => {
-                let options = self.select_options();
                 let mut tag = Tag::open_with(out, "select", extra);
                 tag.some(
                     "data-webmcp-follows",
                     self.spec.dependence.as_ref().map(|dependence| dependence.on),
                 );
-                self.control_attributes(&mut tag).around(options);
+                self.control_attributes(&mut tag, None).end();
+                self.write_select_options(out);
+                *out += "</select>";
             }
             Control::Checkbox => {
                 let mut tag = Tag::open_with(out, "input", extra);
-                self.control_attributes(tag.set("type", "checkbox").set("value", "true"));
+                self.control_attributes(tag.set("type", "checkbox").set("value", "true"), None);
                 tag.some("data-webmcp-shows", self.cases_shown_by("true"));
                 tag.flag("checked", self.value() == "true").end();
             }
@@ -169,10 +191,17 @@ impl BoundField<'_> {
                 *out += "</fieldset>";
             }
             Control::File => {
-                self.control_attributes(Tag::open_with(out, "input", extra).set("type", "file")).end();
+                self.control_attributes(
+                    Tag::open_with(out, "input", extra).set("type", "file"),
+                    Some("file"),
+                )
+                .end();
                 if self.has_lost_file() {
                     let text = self.form.translate("Choose the file again.");
-                    Tag::open(out, "p").class("webmcp-error").set("id", self.id_of("-again")).around(text);
+                    Tag::open(out, "p")
+                        .class("webmcp-error")
+                        .render("id", self.control_id().with("-again"))
+                        .around(text);
                 }
             }
         }
@@ -183,12 +212,12 @@ impl BoundField<'_> {
         if !self.has_stored_secret() {
             return;
         }
-        let (id, form) = (self.id_of("-clear"), self.form);
+        let (id, form) = (self.control_id().with("-clear"), self.form);
         let label =
             fill(&form.translate("Remove the saved value of {field}"), &[("field", &self.spec.label)]);
         let markup = html! {
             div.webmcp-stored {
-                p.webmcp-help id=(self.id_of("-stored")) {
+                p.webmcp-help id=(self.control_id().with("-stored")) {
                     (form.translate("A value is saved. Leave this empty to keep it."))
                 }
                 @if self.spec.can_be_cleared() || self.spec.is_checkbox() {
@@ -206,28 +235,37 @@ impl BoundField<'_> {
     /// Script makes a combobox of it. Without, the browser suggests the matches for an ambiguous text.
     fn write_lookup(&self, out: &mut String, extra: &Attributes) {
         let offers = if let Value::LookedUp(found) = self.value { found.offers.as_slice() } else { &[] };
-        let list = (!offers.is_empty()).then(|| self.id_of("-offers"));
+        let list = (!offers.is_empty()).then(|| self.control_id().with("-offers"));
         let mut tag = Tag::open_with(out, "input", extra);
-        tag.set("type", "text").flag("data-webmcp-lookup", true).some("list", list.as_ref());
-        self.control_attributes(&mut tag).set("value", self.value()).end();
+        tag.set("type", "text").flag("data-webmcp-lookup", true).some("list", list);
+        self.control_attributes(&mut tag, None).set("value", self.value()).end();
         if let Some(id) = list {
             html! { datalist id=(id) { @for offer in offers { option value=(offer) {} } } }.render_to(out);
         }
     }
 
-    fn control_attributes<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
+    /// `checks` is the type of a control in which a browser checks the rules, or `textarea`.
+    fn control_attributes<'t, 'o>(
+        &self,
+        tag: &'t mut Tag<'o>,
+        checks: Option<&'static str>,
+    ) -> &'t mut Tag<'o> {
         let spec = self.spec;
-        tag.set("id", self.id_of(""))
+        tag.render("id", self.control_id())
             .set("name", self.name())
             .flag(self.required_attribute(), self.is_required());
-        self.rule_attributes(tag);
+        if let Some(control) = checks.filter(|_| !spec.lookup) {
+            for (name, value) in self.rule_attributes(control).iter() {
+                tag.render(name, value);
+            }
+        }
         if matches!(Control::of(spec), Control::Input | Control::Textarea) {
             tag.text("placeholder", &spec.placeholder);
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows());
         self.memory_attributes(tag, spec.autocomplete);
         self.describe_for_browser(tag);
-        self.link_notes(tag, self.has_lost_file().then(|| self.id_of("-again")))
+        self.link_notes(tag, self.has_lost_file().then(|| self.control_id().with("-again")))
     }
 
     /// What a browser may suggest for a control, and may remember of it.
@@ -246,24 +284,25 @@ impl BoundField<'_> {
         }
     }
 
-    /// The rules that a browser can check.
-    fn rule_attributes(&self, tag: &mut Tag<'_>) {
-        let control = match self.control_for_value() {
-            _ if self.spec.lookup => return,
-            Control::Input => self.input_type(),
-            Control::Textarea => "textarea",
-            Control::File => "file",
-            Control::Select | Control::Checkbox | Control::Radios | Control::Checkboxes => return,
+    /// A field nearly always has the same control, so the first one's attributes are kept.
+    fn rule_attributes(&self, control: &'static str) -> Cow<'_, [(&'static str, Markup)]> {
+        let (spec, locale) = (self.spec, self.form.locale());
+        let write = || -> Vec<_> {
+            spec.rule_attributes(control, locale)
+                .into_iter()
+                .map(|(name, value)| (name, value.render()))
+                .collect()
         };
-        for (name, value) in self.spec.rule_attributes(control, self.form.locale()) {
-            tag.set(name, value.as_str());
+        match locale.is_none().then(|| spec.derived.rule_attributes.get_or_init(|| (control, write()))) {
+            Some((first, attributes)) if *first == control => attributes.into(),
+            _ => write().into(),
         }
     }
 
     /// Lets a number or a time be typed in full, with the right keypad.
-    fn typing_attributes(&self, tag: &mut Tag<'_>) {
+    fn typing_attributes(&self, tag: &mut Tag<'_>, input_type: &str) {
         let (rules, kind) = (&self.spec.rules, self.spec.kind().unwrap_or(Kind::Text));
-        if self.input_type() != "text" {
+        if input_type != "text" {
             let has_fraction = kind == Kind::Decimal || kind.has_clock();
             tag.some("step", (has_fraction && rules.step.is_none()).then_some("any"));
         } else if kind.is_numeric() {
@@ -277,19 +316,23 @@ impl BoundField<'_> {
     /// The attributes from which a browser makes an argument of its own tool.
     pub(super) fn describe_for_browser<'t, 'o>(&self, tag: &'t mut Tag<'o>) -> &'t mut Tag<'o> {
         if self.form.is_declarative {
-            tag.set("toolparamtitle", &self.spec.label);
-            tag.set("toolparamdescription", describe_for_form(self.spec, self.form.locale()));
+            let (spec, locale) = (self.spec, self.form.locale());
+            let write = || Text(&describe_for_form(spec, locale)).render();
+            tag.set("toolparamtitle", &spec.label);
+            match locale {
+                None => tag.render("toolparamdescription", spec.derived.form_description.get_or_init(write)),
+                Some(_) => tag.render("toolparamdescription", write()),
+            };
         }
         tag
     }
 
     /// Ties a control to the field's help and errors, and to a note that is only about this control.
-    pub(super) fn link_notes<'t, 'o>(&self, tag: &'t mut Tag<'o>, note: Option<Markup>) -> &'t mut Tag<'o> {
-        let help = self.has_help().then(|| self.id_of("-help"));
-        let stored = self.has_stored_secret().then(|| self.id_of("-stored"));
-        let error = self.is_invalid().then(|| self.id_of("-error"));
-        tag.some("aria-invalid", self.is_invalid().then_some("true"));
-        tag.some("aria-describedby", id_list([note, help, stored, error].into_iter().flatten()))
+    pub(super) fn link_notes<'t, 'o>(&self, tag: &'t mut Tag<'o>, note: Option<Id<'_>>) -> &'t mut Tag<'o> {
+        let help = self.has_help().then(|| self.control_id().with("-help"));
+        let stored = self.has_stored_secret().then(|| self.control_id().with("-stored"));
+        tag.some("aria-invalid", self.is_invalid().then_some(Text("true")));
+        tag.ids("aria-describedby", &[note, help, stored, self.error_id()])
     }
 
     pub(super) fn input_type(&self) -> &'static str {

@@ -3,7 +3,8 @@
 use compact_str::{CompactString, format_compact};
 use maud::{Markup, Render, html};
 
-use super::html::{Attributes, Tag, id_list};
+use super::control::Caption;
+use super::html::{Attributes, Tag};
 use super::{BoundField, Layout};
 use crate::field::{RowId, Value};
 use crate::locale::fill;
@@ -42,11 +43,12 @@ impl BoundField<'_> {
     pub(super) fn write_fieldset(&self, out: &mut String, layout: InnerLayout<'_>) {
         let list = self.spec.list.filter(|_| self.is_rows());
         let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
-        tag.class(if list.is_some() { "webmcp-rows" } else { "webmcp-group" }).set("id", self.id_of(""));
+        tag.class(if list.is_some() { "webmcp-rows" } else { "webmcp-group" })
+            .render("id", self.control_id());
         if let Some(list) = list {
             tag.set("data-webmcp-rows", self.name()).some("data-min", list.min).some("data-max", list.max);
         }
-        tag.some("aria-describedby", self.is_invalid().then(|| self.id_of("-error"))).end();
+        tag.some("aria-describedby", self.error_id()).end();
         self.write_heading(out);
         match list {
             Some(_) => self.write_rows(out, layout),
@@ -56,7 +58,7 @@ impl BoundField<'_> {
     }
 
     fn write_heading(&self, out: &mut String) {
-        Tag::open(out, "legend").around(self.caption());
+        Tag::open(out, "legend").around(Caption(self));
         self.write_help(out, Attributes::NONE);
         self.write_stored_secret(out);
         self.write_errors(out, Attributes::NONE);
@@ -106,7 +108,7 @@ impl BoundField<'_> {
     /// A few bytes of a request can ask for a row, so the request must not decide the size of the page.
     fn rows_to_show(&self) -> &[Value] {
         let rows = self.value.items();
-        if self.form.submitted.is_none() {
+        if self.form.bound.is_none() {
             return rows;
         }
         let stored = self.form.stored_rows;
@@ -114,7 +116,7 @@ impl BoundField<'_> {
             // A record may have more rows than are allowed today, and the visitor chooses which to remove.
             Some(max) => max.max(stored),
             None => {
-                let shown = &self.form.progress.unbounded_rows;
+                let shown = &self.form.unbounded_rows;
                 (UNBOUNDED_ROWS + stored).saturating_sub(shown.replace(shown.get() + rows.len()))
             }
         };
@@ -122,7 +124,8 @@ impl BoundField<'_> {
     }
 
     fn row_at<'r>(&'r self, index: RowIndex, value: &'r Value) -> BoundField<'r> {
-        BoundField { path: index.path_in(&self.path), row: Some(index), value, ..self.clone() }
+        let path = index.path_in(&self.path);
+        BoundField { errors: self.form.errors_of(&path), path, row: Some(index), value, ..self.clone() }
     }
 
     fn write_row(&self, out: &mut String, row: &BoundField<'_>, layout: InnerLayout<'_>, is_removable: bool) {
@@ -134,7 +137,7 @@ impl BoundField<'_> {
             return;
         }
         let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
-        tag.class("webmcp-row").set("id", row.id_of("")).set("data-webmcp-row", row.name()).end();
+        tag.class("webmcp-row").render("id", row.control_id()).set("data-webmcp-row", row.name()).end();
         row.write_heading(out);
         // This also keeps a row whose controls send nothing.
         id_input(out, row.name(), &row.label_of_row());
@@ -150,7 +153,7 @@ impl BoundField<'_> {
     fn label_of_row(&self) -> String {
         match (self.row, self.value.row_id()) {
             (_, Some(id)) => id.label.to_string(),
-            (Some(RowIndex::At(index)), None) if self.form.submitted.is_none() => index.to_string(),
+            (Some(RowIndex::At(index)), None) if self.form.bound.is_none() => index.to_string(),
             (Some(RowIndex::At(index)), None) => {
                 RowId::new_label(self.form.random.wrapping_add(index as u32)).to_string()
             }
@@ -160,18 +163,19 @@ impl BoundField<'_> {
 
     /// The button's accessible name is its text, then its row, then the rows around that one.
     fn write_remove_button(&self, out: &mut String, row: &BoundField<'_>, is_removable: bool) {
-        let (id, name_id, number_id) = (row.id_of("-remove"), row.id_of("-name"), row.id_of("-number"));
+        let [id, name_id, number_id] =
+            ["-remove", "-name", "-number"].map(|suffix| row.control_id().with(suffix));
         let number = row.row.map(RowIndex::number).unwrap_or_default();
         let name = html! { (self.spec.row_label()) " " span id=(number_id) data-webmcp-number { (number) } };
-        Tag::open(out, "span").set("id", &name_id).flag("hidden", true).around(name);
+        Tag::open(out, "span").render("id", name_id).flag("hidden", true).around(name);
 
         // With an item label, the text says what kind of row it is.
         let own_row = if self.spec.item_label.is_empty() { name_id } else { number_id };
         let outer_rows =
-            self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at], "-name"));
-        let labels = id_list([id.clone(), own_row].into_iter().chain(outer_rows));
+            self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at]).with("-name"));
+        let labels: Vec<_> = [id, own_row].into_iter().chain(outer_rows).map(Some).collect();
         let mut tag = self.open_button(out, "_remove", row.name());
-        tag.set("id", id).some("aria-labelledby", labels).flag("hidden", !is_removable);
+        tag.render("id", id).ids("aria-labelledby", &labels).flag("hidden", !is_removable);
         tag.around(self.button_text("Remove", "Remove {item}"));
     }
 
@@ -179,7 +183,7 @@ impl BoundField<'_> {
     fn open_button<'o>(&'o self, out: &'o mut String, name: &str, path: &str) -> Tag<'o> {
         let mut tag = Tag::open_with(out, "button", &self.form.theme().row_button);
         tag.set("name", name).set("value", path).flag("formnovalidate", true);
-        tag.set("formaction", html! { (self.form.action) "#" (self.id_of("")) });
+        tag.render("formaction", html! { (self.form.action) "#" (self.control_id()) });
         tag
     }
 

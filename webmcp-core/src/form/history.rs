@@ -27,7 +27,7 @@ pub(super) fn write_name(form: &mut Tag<'_>) {
 pub(super) fn write_first_control(out: &mut String, carried: &[&str]) {
     let mut tag = Tag::open(out, "input");
     tag.set("type", "hidden").set("name", BLANK);
-    tag.set("value", carried.join(" ")).flag("disabled", true).end();
+    tag.set("value", &carried.join(" ")).flag("disabled", true).end();
 }
 
 /// Puts the digest into the form that begins at `start`. It leaves out the hidden fields named in `tokens`.

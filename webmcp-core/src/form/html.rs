@@ -1,8 +1,58 @@
-//! Writes tags whose attribute names are only known at run time, which `html!` cannot.
+//! Writes tags whose attribute names are only known at run time, which `html!` cannot, straight to the buffer.
 
 use std::fmt::{Display, Write};
 
-use maud::{Markup, PreEscaped, Render};
+use maud::{PreEscaped, Render};
+
+/// Text that is escaped. Unlike maud, it copies text that needs no escaping in one piece.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'a>(pub(super) &'a str);
+
+impl Render for Text<'_> {
+    fn render_to(&self, out: &mut String) {
+        // Without an early exit, the compiler tests many bytes at once.
+        let has_markup =
+            self.0.bytes().fold(false, |found, byte| found | matches!(byte, b'&' | b'<' | b'>' | b'"'));
+        if has_markup { self.0.render_to(out) } else { out.push_str(self.0) }
+    }
+}
+
+/// The id of a control, such as `book-guests`, or of something that belongs to it.
+#[derive(Clone, Copy)]
+pub(super) struct Id<'a> {
+    /// It is escaped already.
+    form: &'a str,
+    path: &'a str,
+    option: Option<usize>,
+    suffix: &'static str,
+}
+
+impl<'a> Id<'a> {
+    pub(super) fn new(form: &'a str, path: &'a str) -> Self {
+        Self { form, path, option: None, suffix: "" }
+    }
+
+    pub(super) fn option(self, index: usize) -> Self {
+        Self { option: Some(index), ..self }
+    }
+
+    pub(super) fn with(self, suffix: &'static str) -> Self {
+        Self { suffix, ..self }
+    }
+}
+
+impl Render for Id<'_> {
+    fn render_to(&self, out: &mut String) {
+        out.push_str(self.form);
+        out.push('-');
+        Text(self.path).render_to(out);
+        if let Some(index) = self.option {
+            out.push('-');
+            index.render_to(out);
+        }
+        out.push_str(self.suffix);
+    }
+}
 
 pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
     Tag::open(out, "input").set("type", "hidden").set("name", name).set("value", value).end();
@@ -37,6 +87,7 @@ impl Attributes {
         }
     }
 
+    #[inline]
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     }
@@ -55,7 +106,7 @@ impl Attributes {
     }
 }
 
-/// An opening tag that is being written. maud escapes the values.
+/// An opening tag that is being written.
 pub(super) struct Tag<'a> {
     out: &'a mut String,
     name: &'static str,
@@ -76,17 +127,23 @@ impl<'a> Tag<'a> {
         Self { out, name, extra, has_class: false }
     }
 
-    pub(super) fn class(&mut self, class: &str) -> &mut Self {
+    #[inline]
+    pub(super) fn class(&mut self, class: &'static str) -> &mut Self {
         self.has_class = true;
         match self.extra.get("class") {
             Some(extra) => self.attribute("class", format_args!("{class} {extra}")),
-            None => self.attribute("class", class),
+            None => self.attribute("class", PreEscaped(class)),
         }
         self
     }
 
     #[inline]
-    pub(super) fn set(&mut self, name: &str, value: impl Render) -> &mut Self {
+    pub(super) fn set(&mut self, name: &str, value: &str) -> &mut Self {
+        self.render(name, Text(value))
+    }
+
+    #[inline]
+    pub(super) fn render(&mut self, name: &str, value: impl Render) -> &mut Self {
         if self.extra.get(name).is_none() {
             self.attribute(name, value);
         }
@@ -94,20 +151,29 @@ impl<'a> Tag<'a> {
     }
 
     /// Sets the attribute unless the value is empty.
+    #[inline]
     pub(super) fn text(&mut self, name: &str, value: &str) -> &mut Self {
         if value.is_empty() { self } else { self.set(name, value) }
     }
 
+    #[inline]
     pub(super) fn some(&mut self, name: &str, value: Option<impl Render>) -> &mut Self {
         match value {
-            Some(value) => self.set(name, value),
+            Some(value) => self.render(name, value),
             None => self,
         }
     }
 
+    /// Sets the attribute to the ids that are there, unless there are none.
+    pub(super) fn ids(&mut self, name: &str, ids: &[Option<Id<'_>>]) -> &mut Self {
+        self.some(name, ids.iter().any(Option::is_some).then_some(IdList(ids)))
+    }
+
+    #[inline]
     pub(super) fn flag(&mut self, name: &str, is_set: bool) -> &mut Self {
         if is_set && self.extra.get(name).is_none() {
-            self.out.extend([" ", name]);
+            self.out.push(' ');
+            self.out.push_str(name);
         }
         self
     }
@@ -125,10 +191,13 @@ impl<'a> Tag<'a> {
     }
 
     /// Ends the opening tag, and writes the element's content and closing tag.
+    #[inline]
     pub(super) fn around(&mut self, content: impl Render) {
         self.end();
         content.render_to(self.out);
-        self.out.extend(["</", self.name, ">"]);
+        self.out.push_str("</");
+        self.out.push_str(self.name);
+        self.out.push('>');
     }
 
     #[inline]
@@ -141,8 +210,15 @@ impl<'a> Tag<'a> {
     }
 }
 
-/// Several ids as the value of one attribute, or nothing if there are none.
-pub(super) fn id_list(ids: impl IntoIterator<Item = Markup>) -> Option<Markup> {
-    let ids: Vec<_> = ids.into_iter().map(Markup::into_string).collect();
-    (!ids.is_empty()).then(|| PreEscaped(ids.join(" ")))
+struct IdList<'a>(&'a [Option<Id<'a>>]);
+
+impl Render for IdList<'_> {
+    fn render_to(&self, out: &mut String) {
+        for (index, id) in self.0.iter().flatten().enumerate() {
+            if index > 0 {
+                out.push(' ');
+            }
+            id.render_to(out);
+        }
+    }
 }

@@ -1,51 +1,42 @@
-//! Forms, and the markers that make tools live.
+//! Forms, and the markers that offer tools to agents.
 //!
-//! A page configures a `Draft`, which `render` writes: the `<form>`, a `Layout` of `BoundField`s, and the marker.
+//! A page configures a `FormBuilder`, which `render` writes: the `<form>`, a `Layout` of `BoundField`s, and the marker.
 
-mod bound;
-mod cache;
+mod builder;
 mod control;
-mod draft;
+mod field;
 mod fieldset;
 mod history;
 mod html;
 mod layout;
-mod left_out;
 mod options;
 mod part;
-mod provided;
 mod render;
-mod rendering;
 mod scope;
-mod section;
 mod serialize;
 mod theme;
-mod view;
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use maud::{Markup, PreEscaped, Render};
 
-pub use bound::BoundField;
+pub use builder::View;
+pub use field::BoundField;
 pub use layout::Layout;
 pub use options::BoundOption;
 pub use part::Part;
-pub use provided::Provided;
-pub use scope::{Loaded, Mounts, Privacy, Scope, Urls};
+pub use scope::{Framework, Loaded, Privacy, Scope, VisitData};
 pub use theme::Theme;
-pub use view::View;
 
-use self::draft::Draft;
+use self::builder::FormBuilder;
 
 use crate::input::Row;
-use crate::setup::Tailored;
 use crate::{Locale, Setup, Tool};
 
 /// A tool's `<form>`. Splice it into `html!`, or use `Display` with another template engine.
 ///
-/// The tool is live for agents while this markup is in the document. After a failed submission it
+/// The tool is offered to agents while this markup is in the document. After a failed submission it
 /// shows the visitor's values and the errors.
 ///
 /// Formatting one `Form` twice gives the same markup, ids included. For a second form on the page, ask the
@@ -71,14 +62,14 @@ use crate::{Locale, Setup, Tool};
 /// ```
 #[must_use]
 pub struct Form<'a, T> {
-    draft: Draft<'a>,
+    builder: FormBuilder<'a>,
     tool: PhantomData<fn() -> T>,
 }
 
 /// The invisible markup of a tool without a form. A write asks the visitor in a dialog.
 #[must_use]
 pub struct Formless<'a, T> {
-    draft: Draft<'a>,
+    builder: FormBuilder<'a>,
     tool: PhantomData<fn() -> T>,
 }
 
@@ -89,28 +80,28 @@ macro_rules! shared_methods {
             ///
             /// A loader sees only the request's, so pass its data for another one with `setup`.
             pub fn param(mut self, name: &str, value: impl Display) -> Self {
-                self.draft.params.push((name.into(), value.to_string()));
+                self.builder.params.push((name.into(), value.to_string()));
                 self
             }
 
             /// Uses data that the page already holds, in place of the loader's. A submission
             /// is still checked against the loader's.
             pub fn setup(mut self, setup: Setup<T>) -> Self {
-                self.draft.setup = Some(Arc::new(Tailored::of(setup)));
+                self.builder.setup = Some(setup.into());
                 self
             }
 
             /// Adds a hidden field of the application's own. It travels with each call and
             /// never appears in a schema or result.
             pub fn hidden(mut self, name: impl Into<String>, value: impl Display) -> Self {
-                self.draft.echo.hidden.push((name.into(), value.to_string()));
+                self.builder.state.hidden.push((name.into(), value.to_string()));
                 self
             }
 
             /// Makes this one of a list's rows. Agents see one tool for all of them, with a
             /// required `argument` whose value is a row's `key`.
             pub fn row(mut self, argument: &str, key: impl Display, label: impl Display) -> Self {
-                self.draft.echo.row = Some(Row { argument: argument.into(), key: key.to_string(), label: label.to_string() });
+                self.builder.state.row = Some(Row { argument: argument.into(), key: key.to_string(), label: label.to_string() });
                 self
             }
         }
@@ -134,7 +125,7 @@ shared_methods!(Form Formless);
 impl<'a, T: Tool> Form<'a, T> {
     /// Sets the form's id, which also starts the id of each control. The default is the tool's name.
     pub fn id(mut self, id: impl Into<String>) -> Self {
-        self.draft.echo.id = Some(id.into());
+        self.builder.state.id = Some(id.into());
         self
     }
 
@@ -144,7 +135,7 @@ impl<'a, T: Tool> Form<'a, T> {
     /// among the field's choices is left out. It is no protection: only the loader limits what a client may send.
     pub fn offer(mut self, field: &str, values: impl IntoIterator<Item = impl Display>) -> Self {
         let values = values.into_iter().map(|value| value.to_string()).collect();
-        self.draft.echo.offered.insert(field.into(), values);
+        self.builder.state.offered.insert(field.into(), values);
         self
     }
 
@@ -159,7 +150,7 @@ impl<'a, T: Tool> Form<'a, T> {
     pub fn attr(mut self, name: &str, value: impl Display) -> Self {
         match name {
             "id" => return self.id(value.to_string()),
-            _ => self.draft.attributes.add(name, &value),
+            _ => self.builder.attributes.add(name, &value),
         }
         self
     }
@@ -174,17 +165,17 @@ impl<'a, T: Tool> Form<'a, T> {
 
     /// The URL that the form is sent to, for attributes such as `hx-post`.
     pub fn action(&self) -> String {
-        self.draft.action().unwrap_or_default()
+        self.builder.action().unwrap_or_default()
     }
 
     /// The value of this type that middleware gave to `Visit::provide`, such as the signed-in user.
     pub fn provided<V: 'static>(&self) -> Option<&'a V> {
-        self.draft.scope.provided()
+        self.builder.scope.provided()
     }
 
     /// The request's language, for a view's own text.
     pub fn locale(&self) -> Option<&'a Locale> {
-        self.draft.scope.locale.as_ref()
+        self.builder.scope.locale()
     }
 
     /// Renders the form with your own markup inside it.
@@ -195,7 +186,7 @@ impl<'a, T: Tool> Form<'a, T> {
     /// protects it. The error summary comes first unless you place it.
     pub fn layout(self, layout: impl FnOnce(&Layout<'_>) -> Markup) -> Markup {
         let mut out = String::new();
-        self.draft.write_form(&mut out, Some(Box::new(layout)));
+        self.builder.write_form(&mut out, Some(Box::new(layout)));
         PreEscaped(out)
     }
 
@@ -222,22 +213,22 @@ impl<'a, T: Tool> Form<'a, T> {
 
 impl<T: Tool> Render for Form<'_, T> {
     fn render_to(&self, out: &mut String) {
-        self.draft.render_to(out);
+        self.builder.render_to(out);
     }
 }
 
 impl<T: Tool> Render for Formless<'_, T> {
     fn render_to(&self, out: &mut String) {
-        self.draft.write_formless(out);
+        self.builder.write_formless(out);
     }
 }
 
 impl Scope {
     pub fn form<T: Tool>(&self) -> Form<'_, T> {
-        Form { draft: Draft::new(T::declaration(), self), tool: PhantomData }
+        Form { builder: FormBuilder::new(T::declaration(), self), tool: PhantomData }
     }
 
     pub fn formless<T: Tool>(&self) -> Formless<'_, T> {
-        Formless { draft: Draft::new(T::declaration(), self), tool: PhantomData }
+        Formless { builder: FormBuilder::new(T::declaration(), self), tool: PhantomData }
     }
 }

@@ -1,12 +1,12 @@
 //! The choices of a field, as radios, checkboxes or the options of a `<select>`.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
 use foldhash::HashSet;
-use maud::{Markup, html};
 
 use super::control::Control;
-use super::html::{Attributes, Tag};
+use super::html::{Attributes, Id, Tag, Text};
 use super::part::Element;
 use super::{BoundField, Part};
 use crate::Choice;
@@ -18,7 +18,7 @@ use crate::setup::without_rows;
 pub struct BoundOption<'a> {
     field: &'a BoundField<'a>,
     index: usize,
-    choice: Choice,
+    choice: Cow<'a, Choice>,
     is_checked: bool,
 }
 
@@ -49,14 +49,14 @@ impl BoundOption<'_> {
     }
 
     pub(super) fn write_label(&self, out: &mut String, extra: &Attributes) {
-        Tag::open_with(out, "label", extra).set("for", self.id()).around(&self.choice.label);
+        Tag::open_with(out, "label", extra).render("for", self.id()).around(Text(&self.choice.label));
     }
 
     pub(super) fn write_control(&self, out: &mut String, extra: &Attributes) {
         let field = self.field;
         let is_radio = field.holds_one_choice();
         let mut tag = Tag::open_with(out, "input", extra);
-        tag.set("type", if is_radio { "radio" } else { "checkbox" }).set("id", self.id());
+        tag.set("type", if is_radio { "radio" } else { "checkbox" }).render("id", self.id());
         tag.set("name", field.name()).set("value", self.value());
         tag.flag(field.required_attribute(), is_radio && field.is_required());
         tag.some("data-webmcp-shows", field.cases_shown_by(self.value()));
@@ -69,32 +69,33 @@ impl BoundOption<'_> {
 
     pub(super) fn write_help(&self, out: &mut String, extra: &Attributes) {
         if let Some(id) = self.help_id() {
-            Tag::open_with(out, "p", extra).class("webmcp-help").set("id", id).around(&self.choice.help);
+            Tag::open_with(out, "p", extra)
+                .class("webmcp-help")
+                .render("id", id)
+                .around(Text(&self.choice.help));
         }
     }
 
     /// The first option has the field's own id, so that the summary's link reaches it.
-    fn id(&self) -> Markup {
-        match self.index {
-            0 => self.field.id_of(""),
-            index => self.field.id_of(&format!("-{index}")),
-        }
+    fn id(&self) -> Id<'_> {
+        if self.index == 0 { self.field.control_id() } else { self.field.control_id().option(self.index) }
     }
 
-    fn help_id(&self) -> Option<Markup> {
-        (!self.choice.help.is_empty()).then(|| self.field.id_of(&format!("-{}-help", self.index)))
+    fn help_id(&self) -> Option<Id<'_>> {
+        (!self.choice.help.is_empty()).then(|| self.field.control_id().option(self.index).with("-help"))
     }
 }
 
 impl BoundField<'_> {
     /// A radio or checkbox for each choice, to lay out yourself.
     pub fn options(&self) -> impl Iterator<Item = BoundOption<'_>> {
-        let chosen: HashSet<_> = self.shown().items().iter().filter_map(Value::text).collect();
-        let choices = self.empty_choice().into_iter().chain(self.choices());
+        let mut chosen: Vec<_> = self.shown().items().iter().filter_map(Value::text).collect();
+        chosen.sort_unstable();
+        let choices = self.empty_choice().map(Cow::Owned).into_iter().chain(self.choices());
         choices.enumerate().map(move |(index, choice)| {
             let is_checked = match choice.value() {
                 "" => self.value.is_missing(),
-                value => chosen.contains(value),
+                value => chosen.binary_search(&value).is_ok(),
             };
             BoundOption { field: self, index, choice, is_checked }
         })
@@ -117,56 +118,54 @@ impl BoundField<'_> {
     }
 
     pub(super) fn write_buttons(&self, out: &mut String, extra: &Attributes) {
-        let is_handed_over = self.form.submitted.is_some_and(|submitted| submitted.hand_over().is_some());
+        let is_handed_over = self.form.bound.is_some_and(|bound| bound.hand_over().is_some());
         let mut group = Tag::open(out, "div");
         group.class("webmcp-buttons").set("role", "group").set("aria-label", &self.spec.label).end();
-        for (index, choice) in self.choices().iter().enumerate() {
+        for (index, choice) in self.choices().enumerate() {
             let mut tag = Tag::open_with(out, "button", extra);
             // The summary's link leads to the first.
-            tag.set("type", "submit").some("id", (index == 0).then(|| self.id_of("")));
+            tag.set("type", "submit").some("id", (index == 0).then(|| self.control_id()));
             tag.set("name", self.name()).set("value", choice.value()).text("title", &choice.help);
-            tag.some("aria-describedby", self.is_invalid().then(|| self.id_of("-error")));
+            tag.some("aria-describedby", self.error_id());
             tag.flag("data-webmcp-filled", is_handed_over && self.value() == choice.value());
             tag.around(&choice.label);
         }
         *out += "</div>";
     }
 
-    pub(super) fn select_options(&self) -> Markup {
+    pub(super) fn write_select_options(&self, out: &mut String) {
         match &self.spec.dependence {
-            Some(dependence) => self.option_groups(dependence),
+            Some(dependence) => self.write_option_groups(out, dependence),
             None => {
-                html! { @for each in self.options() { (self.select_option(&each.choice, each.is_checked)) } }
+                self.options().for_each(|each| self.write_select_option(out, &each.choice, each.is_checked))
             }
         }
     }
 
-    fn select_option(&self, choice: &Choice, is_selected: bool) -> Markup {
-        let help = Some(&choice.help).filter(|help| !help.is_empty());
-        let cases = self.cases_shown_by(choice.value());
-        html! {
-            option value=(choice.value()) title=[help] data-webmcp-shows=[cases] selected[is_selected] {
-                (choice.label)
-            }
-        }
+    fn write_select_option(&self, out: &mut String, choice: &Choice, is_selected: bool) {
+        let mut tag = Tag::open(out, "option");
+        tag.set("value", choice.value()).text("title", &choice.help);
+        tag.some("data-webmcp-shows", self.cases_shown_by(choice.value()));
+        tag.flag("selected", is_selected).around(Text(&choice.label));
     }
 
     /// Each group has the label of the other field's choice. Script hides those that do not apply.
-    fn option_groups(&self, dependence: &Dependence) -> Markup {
+    fn write_option_groups(&self, out: &mut String, dependence: &Dependence) {
         let mut chosen: HashSet<_> = self.shown().items().iter().filter_map(Value::text).collect();
         let name = format!("{}{}", self.path.trim_end_matches(|c| c != '.'), dependence.on);
-        let leader = self.form.prepared.specs.at(&without_rows(&name));
+        let leader = self.form.specs.at(&without_rows(&name));
         let others = leader.and_then(|leader| leader.rules.choices.as_ref());
-        html! {
-            @if let Some(empty) = self.empty_choice() { (self.select_option(&empty, self.value.is_missing())) }
-            @for (value, choices) in &dependence.groups {
-                @if let Some(other) = others.and_then(|others| others.find(value)) {
-                    optgroup label=(other.label) data-webmcp-for=(value) {
-                        // A choice that several groups have is selected in only one.
-                        @for choice in choices.iter() { (self.select_option(choice, chosen.remove(choice.value()))) }
-                    }
-                }
+        if let Some(empty) = self.empty_choice() {
+            self.write_select_option(out, &empty, self.value.is_missing());
+        }
+        for (value, choices) in &dependence.groups {
+            let Some(other) = others.and_then(|others| others.find(value)) else { continue };
+            Tag::open(out, "optgroup").set("label", &other.label).set("data-webmcp-for", value).end();
+            for choice in choices.iter() {
+                // A choice that several groups have is selected in only one.
+                self.write_select_option(out, choice, chosen.remove(choice.value()));
             }
+            *out += "</optgroup>";
         }
     }
 
@@ -190,16 +189,12 @@ impl BoundField<'_> {
         Some(Choice::new("", if spec.placeholder.is_empty() { label } else { spec.placeholder.clone() }))
     }
 
-    pub(super) fn choices(&self) -> Vec<Choice> {
-        match &self.spec.rules.choices {
-            Some(choices) => choices.to_vec(),
-            None if self.spec.kind() == Some(Kind::Bool) => {
-                vec![
-                    Choice::new(true, self.form.translate("Yes")),
-                    Choice::new(false, self.form.translate("No")),
-                ]
-            }
-            None => Vec::new(),
-        }
+    pub(super) fn choices(&self) -> impl Iterator<Item = Cow<'_, Choice>> {
+        let listed = self.spec.rules.choices.as_deref();
+        let is_yes_or_no = listed.is_none() && self.spec.kind() == Some(Kind::Bool);
+        let answers = if is_yes_or_no { &[(true, "Yes"), (false, "No")][..] } else { &[] };
+        let answers =
+            answers.iter().map(|(value, label)| Cow::Owned(Choice::new(value, self.form.translate(label))));
+        listed.unwrap_or_default().iter().map(Cow::Borrowed).chain(answers)
     }
 }

@@ -4,11 +4,11 @@ use std::fmt::{self, Display};
 
 use maud::{Markup, Render, html};
 
-use super::html::{Attributes, Tag};
-use super::rendering::Rendering;
+use super::html::{Attributes, Tag, Text};
+use super::render::Rendering;
 use super::{BoundField, BoundOption};
 use crate::error::MAY_BE_DONE;
-use crate::input::Change;
+use crate::input::{BoundForm, Change};
 use crate::locale::fill;
 
 /// How many changes of each kind the summary lists after a conflict.
@@ -116,40 +116,39 @@ impl fmt::Debug for Part<'_> {
 
 impl Rendering<'_> {
     fn write_summary(&self, out: &mut String, extra: &Attributes) {
-        self.progress.has_summary.set(true);
-        if self.errors.is_empty() {
-            return;
-        }
-        let specs = &self.prepared.specs;
+        self.has_summary.set(true);
+        let Some(bound) = self.bound.filter(|bound| !bound.errors.is_empty()) else { return };
         // Custom checks run after the rules, so their errors come out of turn.
-        let mut errors: Vec<_> = self.errors.iter().collect();
-        errors.sort_by_cached_key(|error| specs.position_of(error.field()));
-        let may_be_done = errors.iter().any(|error| error.code() == MAY_BE_DONE);
+        let mut errors: Vec<_> =
+            bound.errors.iter().map(|error| (self.specs.position_of(error.field()), error)).collect();
+        errors.sort_by_key(|(position, _)| *position);
+        let may_be_done = bound.errors.iter().any(|error| error.code() == MAY_BE_DONE);
         let heading =
             if may_be_done { "Before you send this again:" } else { "The form was not sent. Please check:" };
         let mut tag = Tag::open_with(out, "div", extra);
         tag.class("webmcp-summary").set("role", "alert").set("tabindex", "-1").flag("autofocus", true);
         tag.around(html! {
-            p { (self.translate(heading)) }
+            p { (Text(&self.translate(heading))) }
             ul {
-                @for error in errors {
-                    @if let Some(label) = specs.label_of(error.field()) {
-                        li { a href={ "#" (self.id_of(error.field(), "")) } { (label) ": " (error.message()) } }
+                @for (_, error) in errors {
+                    @if let Some(label) = self.specs.label_of(error.field(), None) {
+                        li { a href={ "#" (self.id_of(error.field())) } { (label) ": " (Text(error.message())) } }
                     } @else {
                         li { (error) }
                     }
                 }
             }
-            (self.changes(Change::Own, "webmcp-own", "Your changes, which are not saved yet:"))
-            (self.changes(Change::Newer, "webmcp-newer", "The form now has these saved values:"))
-            (self.changes(Change::Replaces, "webmcp-saved", "Sending it again replaces these saved values:"))
+            @if bound.is_edit() {
+                (self.changes(bound, Change::Own, "webmcp-own", "Your changes, which are not saved yet:"))
+                (self.changes(bound, Change::Newer, "webmcp-newer", "The form now has these saved values:"))
+                (self.changes(bound, Change::Replaces, "webmcp-saved", "Sending it again replaces these saved values:"))
+            }
         });
     }
 
     /// After a conflict, one list of what has changed.
-    fn changes(&self, change: Change, class: &str, heading: &str) -> Markup {
-        let lines =
-            self.submitted.map(|submitted| submitted.changes(change, self.locale())).unwrap_or_default();
+    fn changes(&self, bound: &BoundForm, change: Change, class: &str, heading: &str) -> Markup {
+        let lines = bound.changes(change);
         html! {
             @if !lines.is_empty() {
                 div class=(class) {
@@ -167,15 +166,15 @@ impl Rendering<'_> {
         self.write_phrase(out);
         let info = &self.tool.info;
         let text = [info.submit, info.title].into_iter().find(|text| !text.is_empty()).unwrap_or("Submit");
-        Tag::open_with(out, "button", extra).set("type", "submit").around(self.translate(text));
+        Tag::open_with(out, "button", extra).set("type", "submit").around(Text(&self.translate(text)));
     }
 
     /// Like any confirmation, the phrase guards against a slip, so the browser checks it.
     pub(super) fn write_phrase(&self, out: &mut String) {
-        if self.tool.info.phrase.is_empty() || self.progress.has_phrase.replace(true) {
+        if self.tool.info.phrase.is_empty() || self.has_phrase.replace(true) {
             return;
         }
-        let (id, phrase) = (self.id_of("_phrase", ""), self.translate(self.tool.info.phrase));
+        let (id, phrase) = (self.id_of("_phrase"), self.translate(self.tool.info.phrase));
         let label = fill(&self.translate("Type “{phrase}” to confirm"), &[("phrase", &phrase)]);
         let field = html! {
             div.webmcp-field {

@@ -1,27 +1,59 @@
 //! Writes a form from top to bottom. `docs/protocol.md` lists what it carries for the runtime and the server.
 
 use std::borrow::Cow;
-use std::sync::Arc;
+use std::cell::{Cell, RefCell};
+use std::fmt::Display;
+use std::ops::Not;
 
 use compact_str::format_compact;
-use foldhash::HashMap;
 use maud::{Markup, Render};
 use serde::Serialize;
 
-use super::cache::Prepared;
-use super::draft::{Draft, Resolved};
-use super::html::{Tag, hidden_input};
-use super::rendering::{Progress, Rendering};
-use super::{Layout, Loaded, Privacy, history};
+use super::builder::FormBuilder;
+use super::html::{Id, Tag, Text, hidden_input};
+use super::layout::LeftOut;
+use super::{Layout, Loaded, Privacy, Scope, Theme, history};
 use crate::field::{Spec, Specs, Value};
-use crate::input::{Echo, Row, Shown, Submitted};
-use crate::json::to_inert;
-use crate::protocol::SUBMISSION_ID_START;
-use crate::setup::Tailored;
+use crate::input::{BoundForm, FormState, Row, Shown};
+use crate::json::to_html_safe_json;
+use crate::locale::translate;
+use crate::protocol::{SUBMISSION_ID_START, ToolJson};
+use crate::setup::ResolvedFields;
+use crate::tool::Declaration;
+use crate::{FieldError, Locale};
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
-/// Makes a tool live.
+/// What the fields of one form share while it is rendered.
+pub(super) struct Rendering<'a> {
+    pub(super) tool: &'static Declaration,
+    pub(super) scope: &'a Scope,
+    /// Translated.
+    pub(super) specs: &'a Specs,
+    pub(super) id: &'a str,
+    escaped_id: Markup,
+    pub(super) action: &'a str,
+    /// What the form shows in place of its initial values.
+    pub(super) bound: Option<&'a BoundForm>,
+    /// Its errors, sorted by their fields' paths.
+    errors: Vec<&'a FieldError>,
+    /// The form has the attributes from which a browser makes a tool.
+    pub(super) is_declarative: bool,
+    pub(super) is_edit: bool,
+    /// How many rows the stored record has, in all of its lists.
+    pub(super) stored_rows: usize,
+    /// The same each time that this form is rendered.
+    pub(super) random: u32,
+
+    // What has been rendered so far.
+    pub(super) has_summary: Cell<bool>,
+    pub(super) has_phrase: Cell<bool>,
+    /// The number of rows in lists that have no maximum.
+    pub(super) unbounded_rows: Cell<usize>,
+    pub(super) left_out: RefCell<LeftOut>,
+}
+
+/// Offers a tool to agents.
 #[derive(Default, Serialize)]
 struct Marker<'a> {
     name: &'a str,
@@ -29,162 +61,84 @@ struct Marker<'a> {
     url: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     src: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "Not::not")]
     formless: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     hidden: Vec<&'a (String, String)>,
     #[serde(skip_serializing_if = "Option::is_none")]
     row: Option<&'a Row>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "Not::not")]
     kept: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "Not::not")]
     edit: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tool: Option<ToolJson<'a>>,
 }
 
 impl Marker<'_> {
-    /// The changes can be kilobytes of JSON that is inert already, so they are added without another pass.
-    fn write(&self, out: &mut String, descriptor_changes: Option<&str>) {
-        *out += "<template data-webmcp='";
-        *out += &to_inert(self);
-        if let Some(changes) = descriptor_changes {
-            out.pop();
-            out.extend([",\"tool\":", changes, "}"]);
-        }
-        *out += "'></template>";
+    fn write(&self, out: &mut String) {
+        out.extend(["<template data-webmcp='", &to_html_safe_json(self), "'></template>"]);
     }
 }
 
-impl Draft<'_> {
-    pub(super) fn write_formless(&self, out: &mut String) {
-        let Some(resolved) = self.resolve() else { return };
-        let locale = self.scope.locale.as_ref();
-        let prepared = resolved.mount.cache.prepare(self.tool, resolved.setup.as_deref(), locale);
-        let has_token = !self.tool.info.is_get() && !self.scope.hidden.is_empty();
-        self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&resolved) });
-        let echo = self.visitor().map(|visitor| Echo { visitor: Some(visitor), ..Echo::default() });
-        let echo = echo.map(|echo| ("_form".to_owned(), to_json(&echo)));
-        let specs = resolved.setup.as_ref().map_or(self.tool.specs(), |setup| &setup.specs);
-        let mut carried = carried_without_form(specs);
-        carried.extend(self.shown_fields(self.shown(specs), None, &resolved));
-        let mut marker =
-            Marker { formless: true, hidden: self.hidden_fields(&resolved), ..self.marker(&resolved) };
-        marker.hidden.extend(carried.iter().chain(&echo));
-        marker.write(out, prepared.descriptor_changes(self.tool, locale));
-    }
-
+impl FormBuilder<'_> {
     pub(super) fn write_form(&self, out: &mut String, layout: Option<CustomLayout<'_>>) {
-        let Some(mut resolved) = self.resolve() else { return };
+        let Some((mut fields, action)) = self.resolve() else { return };
         let (tool, scope, id) = (self.tool, self.scope, self.id());
-        let submitted = scope.show_submission(tool, &id, self.setup.as_deref());
+        let bound = scope.show_bound(tool, &id, self.setup.as_ref());
         // The errors are those against the loader's setup, whatever the page gave the form.
-        if let Some(submitted) = &submitted
-            && let Some(Loaded::Ready(setup)) = scope.loaded(tool)
+        if let Some(bound) = &bound
+            && let Some(Loaded::Ready(loaded)) = scope.loaded(tool)
         {
-            resolved.setup = Some(submitted.concealed(setup));
+            fields = bound.concealed(loaded);
         }
-        resolved.setup = Tailored::narrowed(tool, resolved.setup, &self.echo.offered);
-        scope.require(if tool.info.is_get() { self.privacy(&resolved) } else { Privacy::Secret });
+        fields.narrow(&self.state.offered);
+        scope.require(if tool.info.is_get() { self.privacy(&fields) } else { Privacy::Secret });
+        fields.translate(scope.locale());
 
-        let prepared = resolved.mount.cache.prepare(tool, resolved.setup.as_deref(), scope.locale.as_ref());
-        let specs = resolved.setup.as_ref().map_or(tool.specs(), |setup| &setup.specs);
-        let values = match &submitted {
-            Some(submitted) => Cow::Borrowed(&submitted.values),
-            None => {
-                let mut values = specs.initial(&Value::Absent);
-                prepared.specs.localise(&mut values);
-                Cow::Owned(values)
-            }
-        };
-        let errors = submitted.as_ref().map_or(&[][..], |submitted| &submitted.errors);
-        let mut errors_by_field = HashMap::<_, Vec<_>>::default();
-        for error in errors {
-            errors_by_field.entry(error.field()).or_default().push(error);
-        }
-        let form = Rendering {
-            tool,
-            scope,
-            prepared: &prepared,
-            id: &id,
-            escaped_id: &id.render().0,
-            action: &resolved.action,
-            is_declarative: self.is_declarative(),
-            submitted: submitted.as_deref(),
-            random: self.identity().submission_id[1] as u32,
-            is_edit: specs.iter().any(|spec| spec.is_recorded),
-            stored_rows: specs.stored_rows(),
-            errors,
-            errors_by_field: &errors_by_field,
-            progress: &Progress::default(),
-        };
+        let (specs, bound) = (fields.specs(), bound.as_deref());
+        let values = bound
+            .map_or_else(|| Cow::Owned(specs.initial(&Value::Absent)), |bound| Cow::Borrowed(&bound.values));
+        let form = Rendering::new(self, specs, &id, &action, bound);
 
         out.reserve(640 * (specs.len() + 2));
         let start = out.len();
         self.write_opening(out, &form);
         history::write_first_control(out, &specs.carried(&values).map(|(name, _)| name).collect::<Vec<_>>());
-        write_content(out, &form, &values, layout);
+        form.write_content(out, &values, layout);
         specs.carried(&values).for_each(|(name, value)| hidden_input(out, name, value));
-        let left_out = form.progress.left_out.borrow();
-        let mut shown = submitted.as_deref().and_then(Submitted::shown).or_else(|| self.shown(specs));
-        shown.iter_mut().for_each(|shown| left_out.forget_in(shown, specs, &values));
-        for (name, value) in self.shown_fields(shown, submitted.as_deref(), &resolved) {
-            hidden_input(out, &name, &value);
+
+        let left_out = form.left_out.borrow();
+        if let Some(mut shown) = bound.and_then(BoundForm::shown).or_else(|| self.shown(&fields)) {
+            left_out.forget_in(&mut shown, specs, &values);
+            for (name, value) in self.shown_fields(shown, bound, &action) {
+                hidden_input(out, &name, &value);
+            }
         }
-        let without_left_out = left_out.remove_from(&prepared.specs);
-        let offered = without_left_out.map_or(prepared.clone(), |specs| Arc::new(Prepared::new(specs)));
-        self.write_hidden_fields(out, &resolved, &id, &offered.specs, submitted.as_deref());
-        history::fill_in_digest(out, start, &scope.hidden);
-        let marker = Marker {
-            kept: submitted.as_deref().is_some_and(Submitted::is_unfinished),
-            edit: form.is_edit,
-            ..self.marker(&resolved)
-        };
-        marker.write(out, offered.descriptor_changes(tool, form.locale()));
+        let without_left_out = left_out.remove_from(specs);
+        let offered = without_left_out.as_ref().unwrap_or(specs);
+        self.hidden_fields(&fields).into_iter().for_each(|(name, value)| hidden_input(out, name, value));
+        self.write_own_fields(out, &form, offered);
+        history::fill_in_digest(out, start, &scope.visit().hidden);
+
+        let kept = bound.is_some_and(BoundForm::is_unfinished);
+        Marker { kept, edit: form.is_edit, ..self.marker(offered, &action) }.write(out);
         *out += "</form>";
     }
 
-    /// What a form shows of the stored values before anything is submitted, if there are any.
-    fn shown(&self, specs: &Specs) -> Option<Shown> {
-        specs
-            .has_stored()
-            .then(|| Shown { page: self.scope.urls.page(), ..Shown::of(specs, &specs.stored()) })
-    }
+    pub(super) fn write_formless(&self, out: &mut String) {
+        let Some((mut fields, action)) = self.resolve() else { return };
+        let has_token = !self.tool.info.is_get() && !self.scope.visit().hidden.is_empty();
+        self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&fields) });
 
-    /// The hidden fields by which the server knows what a form has shown. A query has none.
-    fn shown_fields(
-        &self,
-        shown: Option<Shown>,
-        submitted: Option<&Submitted>,
-        resolved: &Resolved<'_>,
-    ) -> Vec<(String, String)> {
-        let Some(shown) = shown else { return Vec::new() };
-        if self.is_applications {
-            self.scope.note_shown(self.tool, &resolved.action, &shown);
-        }
-        if self.tool.info.is_get() {
-            return Vec::new();
-        }
-        let edit = submitted.and_then(|submitted| submitted.edit.as_ref());
-        let instance = edit.map_or_else(
-            || format!("{:016x}", self.identity().submission_id[0]),
-            |edit| edit.instance().into(),
-        );
-        vec![("_shown".into(), to_json(&shown)), ("_instance".into(), instance)]
-    }
-
-    /// Two forms with one `toolname` crash Chromium 150, so only the first can be the browser's own tool.
-    fn is_declarative(&self) -> bool {
-        self.identity().number == 1 && self.echo.row.is_none() && self.tool.descriptor().is_declarative
-    }
-
-    /// A link that holds a query works for whoever opens it.
-    fn visitor(&self) -> Option<String> {
-        self.scope.visitor.clone().filter(|_| !self.tool.info.is_get())
-    }
-
-    fn privacy(&self, resolved: &Resolved<'_>) -> Privacy {
-        let is_personal =
-            resolved.setup.is_some() || !self.echo.hidden.is_empty() || self.visitor().is_some();
-        if is_personal { Privacy::Personal } else { Privacy::Shared }
+        let mut own = carried_without_form(fields.specs());
+        own.extend(self.shown(&fields).into_iter().flat_map(|shown| self.shown_fields(shown, None, &action)));
+        let state =
+            self.visitor().map(|visitor| FormState { visitor: Some(visitor), ..FormState::default() });
+        own.extend(state.map(|state| ("_form".into(), to_json(&state))));
+        fields.translate(self.scope.locale());
+        let hidden = self.hidden_fields(&fields).into_iter().chain(&own).collect();
+        Marker { formless: true, hidden, ..self.marker(fields.specs(), &action) }.write(out);
     }
 
     fn write_opening(&self, out: &mut String, form: &Rendering<'_>) {
@@ -199,34 +153,60 @@ impl Draft<'_> {
         tag.flag("data-webmcp-live", info.live);
         history::write_name(&mut tag);
         // Back would restore a later search above this page's results.
-        tag.some("autocomplete", (info.is_get() && self.scope.urls.is_current(form.action)).then_some("off"));
+        tag.some(
+            "autocomplete",
+            (info.is_get() && self.scope.framework.is_current(form.action)).then_some("off"),
+        );
         if form.is_declarative {
-            tag.set("toolname", info.name).set("tooldescription", form.translate(info.description));
+            tag.set("toolname", info.name).set("tooldescription", &form.translate(info.description));
             tag.text("tooltitle", &form.translate(info.title)).flag("toolautosubmit", !info.confirms());
         }
         tag.end();
     }
 
-    fn write_hidden_fields(
-        &self,
-        out: &mut String,
-        resolved: &Resolved<'_>,
-        id: &str,
-        specs: &Specs,
-        submitted: Option<&Submitted>,
-    ) {
-        for (name, value) in self.hidden_fields(resolved) {
-            hidden_input(out, name, value);
+    /// What a form shows of the stored values before anything is submitted, if there are any.
+    fn shown(&self, fields: &ResolvedFields) -> Option<Shown> {
+        let specs = fields.specs();
+        let is_edit = !fields.is_declared() && specs.has_stored();
+        is_edit.then(|| Shown { page: self.scope.framework.page(), ..Shown::of(specs, &specs.stored()) })
+    }
+
+    /// The hidden fields by which the server knows what a form has shown. A query has none.
+    fn shown_fields(&self, shown: Shown, bound: Option<&BoundForm>, action: &str) -> Vec<(String, String)> {
+        let mut fields = Vec::new();
+        if !self.tool.info.is_get() {
+            let edit = bound.and_then(|bound| bound.edit.as_ref());
+            let new = || format!("{:016x}", self.identity().submission_id[0]);
+            let instance = edit.map_or_else(new, |edit| edit.instance().into());
+            fields = vec![("_shown".into(), to_json(&shown)), ("_instance".into(), instance)];
         }
+        if self.is_applications {
+            self.scope.note_shown(self.tool, action, shown);
+        }
+        fields
+    }
+
+    /// The application's hidden fields. Those of this request replace any that came back with a submission.
+    fn hidden_fields<'h>(&'h self, fields: &'h ResolvedFields) -> Vec<&'h (String, String)> {
+        // A token does not belong in a URL.
+        let of_visit = if self.tool.info.is_get() { &[][..] } else { &self.scope.visit().hidden };
+        let fresh = of_visit.iter().chain(fields.hidden());
+        let of_form =
+            self.state.hidden.iter().filter(|(name, _)| fresh.clone().all(|(other, _)| other != name));
+        fresh.clone().chain(of_form).collect()
+    }
+
+    /// The library's own hidden fields: `_form`, `_sent` and `_id`.
+    fn write_own_fields(&self, out: &mut String, form: &Rendering<'_>, offered: &Specs) {
         // A form that comes back is still the same submission and the same hand-over, in whichever page.
-        let returned = submitted.filter(|submitted| submitted.is_unfinished());
-        let hand_over = returned.and_then(|returned| returned.echo.hand_over.clone());
-        let mut echo = Echo { visitor: self.visitor(), hand_over, ..self.echo.clone() };
-        if id != self.tool.info.name || !echo.is_empty() {
-            echo.id = Some(id.into());
-            hidden_input(out, "_form", &to_json(&echo));
+        let returned = form.bound.filter(|bound| bound.is_unfinished());
+        let hand_over = returned.and_then(|returned| returned.state.hand_over.clone());
+        let mut state = FormState { visitor: self.visitor(), hand_over, ..self.state.clone() };
+        if form.id != self.tool.info.name || !state.is_empty() {
+            state.id = Some(form.id.into());
+            hidden_input(out, "_form", &to_json(&state));
         }
-        if specs.len() > 0 && specs.iter().all(Spec::may_send_nothing) {
+        if offered.len() > 0 && offered.iter().all(Spec::may_send_nothing) {
             hidden_input(out, "_sent", "");
         }
         if self.tool.info.is_write() {
@@ -236,26 +216,107 @@ impl Draft<'_> {
         }
     }
 
-    /// The application's hidden fields. Those of this request replace any that came back with a submission.
-    fn hidden_fields<'h>(&'h self, resolved: &'h Resolved<'_>) -> Vec<&'h (String, String)> {
-        // A token does not belong in a URL.
-        let of_visit = if self.tool.info.is_get() { &[][..] } else { &self.scope.hidden };
-        let fresh = of_visit.iter().chain(resolved.setup.iter().flat_map(|setup| &setup.hidden));
-        let of_form =
-            self.echo.hidden.iter().filter(|(name, _)| fresh.clone().all(|(other, _)| other != name));
-        fresh.clone().chain(of_form).collect()
-    }
-
-    fn marker<'m>(&'m self, resolved: &'m Resolved<'_>) -> Marker<'m> {
+    fn marker<'m>(&'m self, offered: &Specs, url: &'m str) -> Marker<'m> {
         let info = &self.tool.info;
         Marker {
             name: info.name,
-            version: &self.tool.descriptor().version,
-            url: &resolved.action,
-            src: (!info.unlisted).then(|| self.scope.urls.script(self.tool)),
-            row: self.echo.row.as_ref(),
+            version: self.tool.version(),
+            url,
+            src: (!info.unlisted).then(|| self.scope.framework.script(self.tool)),
+            row: self.state.row.as_ref(),
+            tool: self.tool.descriptor_changes(offered, self.scope.locale()),
             ..Marker::default()
         }
+    }
+
+    /// A link that holds a query works for whoever opens it.
+    fn visitor(&self) -> Option<String> {
+        self.scope.visit().visitor.clone().filter(|_| !self.tool.info.is_get())
+    }
+
+    fn privacy(&self, fields: &ResolvedFields) -> Privacy {
+        let is_personal = !fields.is_declared() || !self.state.hidden.is_empty() || self.visitor().is_some();
+        if is_personal { Privacy::Personal } else { Privacy::Shared }
+    }
+}
+
+impl<'a> Rendering<'a> {
+    fn new(
+        builder: &FormBuilder<'a>,
+        specs: &'a Specs,
+        id: &'a str,
+        action: &'a str,
+        bound: Option<&'a BoundForm>,
+    ) -> Self {
+        let (tool, identity) = (builder.tool, builder.identity());
+        let mut errors: Vec<_> = bound.iter().flat_map(|bound| bound.errors.iter()).collect();
+        errors.sort_by_key(|error| error.field());
+        Self {
+            tool,
+            scope: builder.scope,
+            specs,
+            id,
+            escaped_id: Text(id).render(),
+            action,
+            bound,
+            errors,
+            // Two forms with one `toolname` crash Chromium 150, so only the first can be the browser's own tool.
+            is_declarative: identity.number == 1
+                && builder.state.row.is_none()
+                && tool.descriptor().is_declarative,
+            is_edit: specs.iter().any(|spec| spec.is_recorded),
+            stored_rows: specs.stored_rows(),
+            random: identity.submission_id[1] as u32,
+            has_summary: Cell::default(),
+            has_phrase: Cell::default(),
+            unbounded_rows: Cell::default(),
+            left_out: RefCell::default(),
+        }
+    }
+
+    /// What the visitor sees: the error summary, the fields and the submit button.
+    fn write_content(&self, out: &mut String, values: &Value, layout: Option<CustomLayout<'_>>) {
+        let fields = Layout::of_form(self, values);
+        if self.tool.descriptor().has_rows {
+            write_default_button(out, &fields);
+        }
+        let custom = layout.map(|layout| layout(&fields));
+        if !self.has_summary.get() {
+            fields.summary().render_to(out);
+        }
+        if let Some(markup) = custom {
+            fields.write_custom(out, &markup);
+            self.write_phrase(out);
+        } else {
+            fields.write_rest(out);
+            fields.submit().render_to(out);
+        }
+    }
+
+    /// The id of the control at a path.
+    pub(super) fn id_of<'i>(&'i self, path: &'i str) -> Id<'i> {
+        Id::new(&self.escaped_id.0, path)
+    }
+
+    pub(super) fn errors_of(&self, path: &str) -> &[&'a FieldError] {
+        let from = &self.errors[self.errors.partition_point(|error| error.field() < path)..];
+        &from[..from.iter().take_while(|error| error.field() == path).count()]
+    }
+
+    pub(super) fn locale(&self) -> Option<&'a Locale> {
+        self.scope.locale()
+    }
+
+    pub(super) fn translate<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        translate(self.locale(), text)
+    }
+
+    pub(super) fn theme(&self) -> &'a Theme {
+        self.scope.framework.theme()
+    }
+
+    pub(super) fn mistake(&self, mistake: impl Display) {
+        self.scope.mistake(self.tool, mistake);
     }
 }
 
@@ -265,7 +326,7 @@ fn write_default_button(out: &mut String, fields: &Layout<'_>) {
     let mut tag = Tag::open(out, "button");
     tag.class("webmcp-default-button").set("type", "submit");
     if let Some(buttons) = fields.buttons()
-        && let Some(first) = buttons.choices().first()
+        && let Some(first) = buttons.choices().next()
     {
         tag.set("name", buttons.name()).set("value", first.value());
     }
@@ -281,23 +342,4 @@ fn carried_without_form(specs: &Specs) -> Vec<(String, String)> {
 
 fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
-}
-
-/// What the visitor sees: the error summary, the fields and the submit button.
-fn write_content(out: &mut String, form: &Rendering<'_>, values: &Value, layout: Option<CustomLayout<'_>>) {
-    let fields = Layout::of_form(form, values);
-    if form.tool.descriptor().has_rows {
-        write_default_button(out, &fields);
-    }
-    let custom = layout.map(|layout| layout(&fields));
-    if !form.progress.has_summary.get() {
-        fields.summary().render_to(out);
-    }
-    if let Some(markup) = custom {
-        fields.write_custom(out, &markup);
-        form.write_phrase(out);
-    } else {
-        fields.write_rest(out);
-        fields.submit().render_to(out);
-    }
 }

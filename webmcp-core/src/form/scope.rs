@@ -1,44 +1,22 @@
 //! What the forms of one request share.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use foldhash::HashMap;
-
-use super::cache::Cache;
-use super::{Provided, Theme};
-use crate::input::{Shown, Submitted};
-use crate::setup::Tailored;
+use super::Theme;
+use crate::input::{BoundForm, Shown};
+use crate::setup::ResolvedFields;
 use crate::tool::Declaration;
 use crate::{Errors, Field, Locale};
 
-/// The tools that a router serves, and how their forms look.
-#[derive(Default)]
+/// What one request's forms need from the web framework.
 #[doc(hidden)]
-pub struct Mounts {
-    /// By the address of the tool's declaration.
-    tools: HashMap<usize, Mount>,
-    pub theme: Theme,
-}
+pub trait Framework: Send + Sync {
+    fn theme(&self) -> &Theme;
 
-impl Mounts {
-    pub fn add(&mut self, tool: &'static Declaration, has_loader: bool) {
-        self.tools.insert(std::ptr::from_ref(tool).addr(), Mount { has_loader, cache: Cache::default() });
-    }
+    fn has_loader(&self, tool: &Declaration) -> bool;
 
-    pub(super) fn get(&self, tool: &Declaration) -> Option<&Mount> {
-        self.tools.get(&std::ptr::from_ref(tool).addr())
-    }
-}
-
-pub(super) struct Mount {
-    pub(super) has_loader: bool,
-    pub(super) cache: Cache,
-}
-
-/// The URLs that one request's forms need from the web framework.
-#[doc(hidden)]
-pub trait Urls: Send + Sync {
     /// A path parameter of the request.
     fn param(&self, name: &str) -> Option<&str>;
 
@@ -59,12 +37,24 @@ pub trait Urls: Send + Sync {
     }
 }
 
+/// What the application's middleware has said about the request.
+#[derive(Clone, Default)]
+#[doc(hidden)]
+pub struct VisitData {
+    /// The application's hidden fields for every form that is posted.
+    pub hidden: Vec<(String, String)>,
+    pub locale: Option<Locale>,
+    /// A digest of who is signed in, which every form that is posted carries back.
+    pub visitor: Option<String>,
+    /// The application's values, one of each type.
+    pub provided: Vec<Arc<dyn Any + Send + Sync>>,
+}
+
 /// What came of a tool's loader.
 #[derive(Clone)]
 #[doc(hidden)]
 pub enum Loaded {
-    /// The setup as the loader gave it. Forms translate it themselves.
-    Ready(Arc<Tailored>),
+    Ready(ResolvedFields),
     Refused,
 }
 
@@ -84,24 +74,16 @@ pub enum Privacy {
 
 #[doc(hidden)]
 pub struct Scope {
-    pub(super) mounts: Arc<Mounts>,
-    pub(super) urls: Arc<dyn Urls>,
-    /// The application's hidden fields for every form that is posted.
-    pub hidden: Vec<(String, String)>,
-    pub locale: Option<Locale>,
-    /// A digest of who is signed in, which every form that is posted carries back.
-    pub visitor: Option<String>,
-    pub provided: Provided,
-    /// The page is only rendered to find out what its forms show.
-    pub notes_shown: bool,
+    pub(super) framework: Arc<dyn Framework>,
+    visit: VisitData,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     tools: Vec<ToolState>,
-    submitted: Option<Arc<Submitted>>,
-    has_shown_submission: bool,
+    bound: Option<Arc<BoundForm>>,
+    has_shown_bound: bool,
     privacy: Privacy,
     mistakes: Vec<String>,
 }
@@ -127,22 +109,25 @@ impl State {
 }
 
 impl Scope {
-    pub fn new(mounts: Arc<Mounts>, urls: Arc<dyn Urls>) -> Self {
-        Self {
-            mounts,
-            urls,
-            hidden: Vec::new(),
-            locale: None,
-            visitor: None,
-            provided: Provided::default(),
-            notes_shown: false,
-            state: Mutex::default(),
-        }
+    pub fn new(framework: Arc<dyn Framework>, visit: VisitData) -> Self {
+        Self { framework, visit, state: Mutex::default() }
+    }
+
+    pub fn visit(&self) -> &VisitData {
+        &self.visit
+    }
+
+    pub fn locale(&self) -> Option<&Locale> {
+        self.visit.locale.as_ref()
     }
 
     /// Markup that was made with such a value may be this visitor's alone.
     pub fn provided<V: 'static>(&self) -> Option<&V> {
-        self.provided.get().inspect(|_| self.require(Privacy::Personal))
+        self.visit
+            .provided
+            .iter()
+            .find_map(|value| value.downcast_ref())
+            .inspect(|_| self.require(Privacy::Personal))
     }
 
     pub fn loaded(&self, tool: &'static Declaration) -> Option<Loaded> {
@@ -153,38 +138,39 @@ impl Scope {
         self.state().of(tool).loaded = Some(loaded);
     }
 
-    pub fn submitted(&self) -> Option<Arc<Submitted>> {
-        self.state().submitted.clone()
+    /// The form that was sent, with its values and errors.
+    pub fn bound(&self) -> Option<Arc<BoundForm>> {
+        self.state().bound.clone()
     }
 
-    /// Gives the form that was sent its values and errors.
-    pub fn set_submitted(&self, submitted: impl Into<Arc<Submitted>>) {
-        self.state().submitted = Some(submitted.into());
+    /// From now on, the form that was sent shows these values and errors.
+    pub fn bind(&self, form: impl Into<Arc<BoundForm>>) {
+        self.state().bound = Some(form.into());
     }
 
-    /// Adds the handler's errors to the submission. A form that was rendered earlier does not show them.
-    pub fn reject(&self, errors: Errors) {
-        let Some(mut submitted) = self.submitted() else { return };
-        // A handler returns the errors that it was given.
-        if errors.iter().all(|error| submitted.errors().contains(error)) {
+    /// Gives that form the handler's errors. Markup that was rendered earlier does not show them.
+    pub fn add_errors(&self, errors: Errors) {
+        let Some(mut bound) = self.bound() else { return };
+        // A handler may return the errors that it was given.
+        if errors.iter().all(|error| bound.errors().contains(error)) {
             return;
         }
-        Arc::make_mut(&mut submitted).reject(errors, self.locale.as_ref());
+        Arc::make_mut(&mut bound).add_errors(errors);
         // The handler may have looked at the values before it has looked at the caller.
-        Arc::make_mut(&mut submitted).conceal(&[]);
+        Arc::make_mut(&mut bound).conceal(&[]);
         let mut state = self.state();
-        state.submitted = Some(submitted);
-        state.has_shown_submission = false;
+        state.bound = Some(bound);
+        state.has_shown_bound = false;
     }
 
     /// Gives the forms that are rendered from now on the version that the handler has written.
     pub fn set_version(&self, version: &impl Field) {
         let mut state = self.state();
-        let Some(submitted) = state.submitted.as_mut().map(Arc::make_mut) else { return };
-        submitted.set_version(version);
-        let tool = submitted.tool;
-        if let Some(Loaded::Ready(setup)) = &mut state.of(tool).loaded {
-            Arc::make_mut(setup).set_version(version);
+        let Some(bound) = state.bound.as_mut().map(Arc::make_mut) else { return };
+        bound.set_version(version);
+        let tool = bound.fields.tool;
+        if let Some(Loaded::Ready(fields)) = &mut state.of(tool).loaded {
+            fields.set_version(version);
         }
     }
 
@@ -194,14 +180,12 @@ impl Scope {
         forms.into_iter().filter(|(own, _)| own == action).map(|(_, shown)| shown).collect()
     }
 
-    pub(super) fn note_shown(&self, tool: &'static Declaration, action: &str, shown: &Shown) {
-        if self.notes_shown {
-            self.state().of(tool).shown.push((action.into(), shown.clone()));
-        }
+    pub(super) fn note_shown(&self, tool: &'static Declaration, action: &str, shown: Shown) {
+        self.state().of(tool).shown.push((action.into(), shown));
     }
 
-    pub fn has_shown_submission(&self) -> bool {
-        self.state().has_shown_submission
+    pub fn has_shown_bound(&self) -> bool {
+        self.state().has_shown_bound
     }
 
     /// Counts forms afresh, when markup that was rendered is not going to be sent.
@@ -232,19 +216,19 @@ impl Scope {
         state.privacy = state.privacy.max(privacy);
     }
 
-    /// The submission, if the form with this id is to show it.
-    pub(super) fn show_submission(
+    /// The bound form, if the form with this id is to show it.
+    pub(super) fn show_bound(
         &self,
         tool: &Declaration,
         id: &str,
-        own: Option<&Tailored>,
-    ) -> Option<Arc<Submitted>> {
-        let submitted = self.submitted()?;
-        if !submitted.tool.is(tool) || submitted.form_id() != id || !submitted.stays_in_form(own) {
+        own: Option<&ResolvedFields>,
+    ) -> Option<Arc<BoundForm>> {
+        let bound = self.bound()?;
+        if !bound.fields.tool.is(tool) || bound.form_id() != id || !bound.stays_in_form(own) {
             return None;
         }
-        self.state().has_shown_submission = true;
-        Some(submitted)
+        self.state().has_shown_bound = true;
+        Some(bound)
     }
 
     /// Counts a form, and returns how many of this tool's there now are.

@@ -43,7 +43,7 @@ impl Serialize for BoundField<'_> {
         let has_options = matches!(self.widget(), "radios" | "checkboxes");
         let fields = Layout::inside(self).filter(|_| !self.is_rows());
         // A template places a field once, so its rows count once towards the form's allowance.
-        let counted = &self.form.progress.unbounded_rows;
+        let counted = &self.form.unbounded_rows;
         let before = counted.get();
         let html = self.render().0;
         let control = if self.is_fieldset() { html.clone() } else { self.control().render().0 };

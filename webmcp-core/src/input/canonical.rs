@@ -3,20 +3,20 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use super::Submitted;
+use super::BoundForm;
 use crate::field::{Path, Spec, Specs, Value};
 use crate::json::Json;
-use crate::locale::Locale;
 use crate::protocol::Notices;
 use crate::schema::arguments;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-impl Submitted {
+impl BoundForm {
     /// What the runtime needs to put an agent's valid arguments in the form or the dialog.
-    pub fn filling(&self, locale: Option<&Locale>) -> Filling<'_> {
+    pub fn filling(&self) -> Filling<'_> {
         let args = self.mode.dry_run.then(|| arguments(self.specs(), &self.values));
-        let notices = self.tool.notices(needs_visitor(self.specs(), &self.values), locale);
+        let notices =
+            self.fields.tool.notices(needs_visitor(self.specs(), &self.values), self.locale.as_ref());
         let mut given = Given::default();
         given.group(self.specs(), &self.arguments, &Path::Root);
         Filling { controls: self.controls(Controls::default()), given, notices, args }
@@ -30,13 +30,13 @@ impl Submitted {
     /// The query that shows the same page as this submission.
     pub fn query(&self, with_hidden: bool) -> String {
         let mut pairs = self.controls(Controls { only_applying: true, ..Controls::default() }).values;
-        if pairs.is_empty() && !self.tool.descriptor().is_constant {
+        if pairs.is_empty() && !self.fields.tool.descriptor().is_constant {
             pairs.push(("_sent".into(), ""));
         }
         if with_hidden {
             let carried = self.specs().carried(&self.values).filter(|(_, value)| !value.is_empty());
             pairs.extend(carried.map(|(name, value)| (name.to_owned(), value)));
-            let hidden = self.tailored.iter().flat_map(|tailored| &tailored.hidden).chain(&self.echo.hidden);
+            let hidden = self.fields.hidden().iter().chain(&self.state.hidden);
             pairs.extend(hidden.map(|(name, value)| (name.clone(), value.as_str())));
         }
         let encode = |text| utf8_percent_encode(text, RESERVED);

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Submission;
 use crate::error::FieldError;
 use crate::field::{Finder, Kind, LookedUp, Records, Spec, Specs, Value};
-use crate::setup::{Tailored, without_rows};
+use crate::setup::{ResolvedFields, without_rows};
 use crate::tool::Declaration;
 
 /// Each text costs the application a few queries, so one submission can have only this many new ones.
@@ -47,17 +47,17 @@ fn targets_in<'v>(specs: &Specs, group: &'v mut Value) -> Vec<Target<'v>> {
     targets
 }
 
-impl Tailored {
+impl ResolvedFields {
     /// Finds the labels of the stored values.
     pub async fn look_up<R: Records>(&mut self, records: &mut R) -> Result<(), R::Error> {
         let mut fields = Vec::new();
-        self.specs.walk(&mut |path, spec| {
+        self.specs().walk(&mut |path, spec| {
             if spec.has_lookups() && spec.stored.is_some() && !spec.fixed {
                 fields.push(path.to_owned());
             }
         });
         for path in fields {
-            let Some(spec) = self.specs.edit(&path) else { continue };
+            let Some(spec) = self.specs_mut().edit(&path) else { continue };
             let (mut stored, mut targets) = (spec.stored.take().unwrap_or_default(), Vec::new());
             collect(spec, path, &mut stored, &mut targets);
             for Target { field, kind, value } in targets {
@@ -80,13 +80,8 @@ impl Tailored {
 
 impl Submission {
     /// Puts the record that each text stands for, or the reason why there is none, in the text's place.
-    pub async fn look_up<R: Records>(
-        &mut self,
-        tool: &Declaration,
-        setup: Option<&Tailored>,
-        records: &mut R,
-    ) -> Result<(), R::Error> {
-        let specs = setup.map_or_else(|| tool.specs(), |setup| &setup.specs);
+    pub async fn look_up<R: Records>(&mut self, records: &mut R) -> Result<(), R::Error> {
+        let specs = self.fields.specs();
         let mut stored = specs.initial(&Value::Absent);
         let stored = targets_in(specs, &mut stored);
         let mut room = 0..MOST_TEXTS;
@@ -144,16 +139,17 @@ impl Declaration {
         self.specs().walk(&mut |path, spec| paths.extend(spec.lookup.then(|| path.to_owned())));
         paths
     }
+}
 
+impl ResolvedFields {
     /// `None` unless the control is a lookup's that this visitor can change.
     pub async fn suggest<R: Records>(
         &self,
-        setup: Option<&Tailored>,
         control: &str,
         text: &str,
         records: &mut R,
     ) -> Result<Option<Suggestions>, R::Error> {
-        let spec = setup.map_or_else(|| self.specs(), |setup| &setup.specs).at(control);
+        let spec = self.specs().at(control);
         let Some(kind) = spec.filter(|spec| spec.lookup && !spec.fixed).and_then(Spec::kind) else {
             return Ok(None);
         };

@@ -1,20 +1,17 @@
-//! From a request's bytes to a checked submission.
+//! From a request's bytes to a [`BoundForm`]: `read` makes a [`Submission`], and `bound_form` checks it.
 
+mod bound_form;
 mod canonical;
-mod decode;
 mod edit;
-mod inapplicable;
 mod lookup;
 mod patch;
-mod peek;
 mod read;
-mod remote;
 mod summary;
 
+pub use bound_form::{BoundForm, Sent};
 pub(crate) use canonical::Controls;
 pub use canonical::Filling;
-pub use decode::Submitted;
 pub(crate) use edit::Change;
 pub use edit::Shown;
-pub(crate) use read::{CLEAR, Echo, KEEP, Row};
-pub use read::{Reader, Refusal, RefusalKind, Submission};
+pub(crate) use read::{CLEAR, FormState, KEEP, Row};
+pub use read::{QueryFrom, ReadRejection, ReadRejectionKind, Reader, Submission};

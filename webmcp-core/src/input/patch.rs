@@ -2,7 +2,7 @@
 //!
 //! An argument that is omitted or `null` changes nothing, and a row is only ever found by its number.
 
-use super::Submitted;
+use super::BoundForm;
 use super::edit::is_same;
 use crate::error::{Errors, FieldError};
 use crate::field::{Path, RowChange, RowId, Spec, Specs, Value};
@@ -200,7 +200,7 @@ fn plan(count: usize, items: &[Value]) -> Result<Vec<Place>, &'static str> {
     Ok(order.filter(|place| !change(place).removes).collect())
 }
 
-impl Submitted {
+impl BoundForm {
     /// Whether an error lists a list's rows.
     pub fn lists_rows(&self) -> bool {
         self.errors.iter().any(|error| error.code() == CODE)

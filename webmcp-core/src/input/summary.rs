@@ -1,7 +1,7 @@
 //! A submission's values in the words that a person reads.
 
 use super::patch::MovedRow;
-use super::{Change, Submitted};
+use super::{BoundForm, Change};
 use crate::field::{Path, Spec, Specs, Value};
 use crate::locale::{Locale, fill, translate};
 
@@ -14,24 +14,23 @@ pub struct Line {
     pub is_button: bool,
 }
 
-impl Submitted {
+impl BoundForm {
     /// All that the handler would be given and the caller may see, and each stored value that would be lost.
-    pub fn summary(&self, locale: Option<&Locale>) -> Vec<Line> {
-        self.lines(&self.values, locale)
+    pub fn summary(&self) -> Vec<Line> {
+        self.lines(&self.values)
     }
 
     /// The same with the values that the caller may not see.
     pub fn private_summary(&self) -> Vec<Line> {
-        self.lines(
-            self.edit.as_ref().and_then(|edit| edit.unconcealed.as_ref()).unwrap_or(&self.values),
-            None,
-        )
+        self.lines(self.edit.as_ref().and_then(|edit| edit.unconcealed.as_ref()).unwrap_or(&self.values))
     }
 
     /// The stored rows that the arguments remove or move, by their numbers before that.
-    pub fn moved_rows(&self, locale: Option<&Locale>) -> Vec<Line> {
+    pub fn moved_rows(&self) -> Vec<Line> {
+        let locale = self.locale.as_ref();
         let line = |MovedRow { path, to }: &MovedRow| {
-            let label = fill(&translate(locale, "Former {row}"), &[("row", self.specs().label_of(path)?)]);
+            let label =
+                fill(&translate(locale, "Former {row}"), &[("row", self.specs().label_of(path, locale)?)]);
             let text = match to {
                 Some(number) => {
                     fill(&translate(locale, "moved to place {number}"), &[("number", number.to_string())])
@@ -43,19 +42,20 @@ impl Submitted {
         self.moved_rows.iter().filter_map(line).collect()
     }
 
-    fn lines(&self, values: &Value, locale: Option<&Locale>) -> Vec<Line> {
-        let mut summary = Summary { root: self.specs(), locale, lines: Vec::new() };
+    fn lines(&self, values: &Value) -> Vec<Line> {
+        let mut summary = Summary { root: self.specs(), locale: self.locale.as_ref(), lines: Vec::new() };
         summary.group(self.specs(), values, &Value::Absent, &Path::Root);
-        summary.lines.extend(self.moved_rows(locale));
+        summary.lines.extend(self.moved_rows());
         summary.lines
     }
 
     /// After a conflict, the fields with this kind of change. Each has its label, and the stored value if any.
-    pub(crate) fn changes(&self, change: Change, locale: Option<&Locale>) -> Vec<String> {
+    pub(crate) fn changes(&self, change: Change) -> Vec<String> {
+        let locale = self.locale.as_ref();
         let summary = Summary { root: self.specs(), locale, lines: Vec::new() };
         let notes = self.edit.iter().flat_map(|edit| &edit.notes).filter(|note| note.change == change);
         let lines = notes.filter_map(|note| {
-            let (spec, label) = self.specs().at(&note.path).zip(self.specs().label_of(&note.path))?;
+            let (spec, label) = self.specs().at(&note.path).zip(self.specs().label_of(&note.path, locale))?;
             let Some(stored) = &note.stored else { return Some(label) };
             let may_show = |name: &str| self.may_show(&format!("{}.{name}", note.path));
             let text = match spec.fields() {
@@ -155,7 +155,10 @@ impl Summary<'_> {
 
     fn push(&mut self, spec: &Spec, path: &Path<'_>, text: String) {
         let name = path.to_string();
-        let label = self.root.label_of(&name).unwrap_or_else(|| spec.label.to_string());
+        let label = self
+            .root
+            .label_of(&name, self.locale)
+            .unwrap_or_else(|| translate(self.locale, &spec.label).into());
         self.lines.push(Line { label, text, is_button: spec.is_buttons() });
     }
 }

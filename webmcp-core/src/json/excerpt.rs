@@ -59,7 +59,7 @@ fn find_lists<'a>(value: &'a mut Json, path: String, lists: &mut Vec<Found<'a>>)
             [only] if has_items(only) => find_lists(&mut items[0], format!("{path}[0]"), lists),
             _ => lists.push(Found { path, bytes: items.iter().map(size).sum(), items }),
         },
-        Json::Literal(_) | Json::String(_) => {}
+        Json::Literal(_) | Json::String(_) | Json::Written(_) => {}
     }
 }
 
@@ -74,6 +74,7 @@ fn has_items(value: &Json) -> bool {
 fn size(value: &Json) -> usize {
     match value {
         Json::Literal(text) | Json::String(text) => text.len() + 2,
+        Json::Written(written) => written.text().len(),
         Json::Array(items) => items.iter().map(size).sum::<usize>() + 2,
         Json::Object(members) => {
             members.iter().map(|(key, member)| key.len() + 4 + size(member)).sum::<usize>() + 2

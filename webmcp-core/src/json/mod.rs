@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 
 pub use excerpt::Excerpt;
-pub(crate) use tree::Json;
+pub(crate) use tree::{Json, Written};
 
 /// The largest integer that a JavaScript number holds exactly.
 pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
@@ -67,12 +67,23 @@ impl ExactIntegers {
     }
 }
 
+const ESCAPES: [(u8, &str); 4] =
+    [(b'<', r"\u003c"), (b'>', r"\u003e"), (b'&', r"\u0026"), (b'\'', r"\u0027")];
+
+/// The length that JSON has once it is HTML-safe.
+pub(crate) fn html_safe_len(json: &str) -> usize {
+    let added = |(markup, escape): &(u8, &str)| {
+        memchr::memchr_iter(*markup, json.as_bytes()).count() * (escape.len() - 1)
+    };
+    json.len() + ESCAPES.iter().map(added).sum::<usize>()
+}
+
 /// Serialises one of our own types, which cannot fail, as JSON that is safe inside a script, a comment or a
 /// single-quoted attribute. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
-pub fn to_inert(value: &impl Serialize) -> String {
+pub fn to_html_safe_json(value: &impl Serialize) -> String {
     let mut json = serde_json::to_string(value).unwrap_or_default();
-    for (markup, escape) in [(b'<', r"\u003c"), (b'>', r"\u003e"), (b'&', r"\u0026"), (b'\'', r"\u0027")] {
+    for (markup, escape) in ESCAPES {
         if memchr::memchr(markup, json.as_bytes()).is_some() {
             json = json.replace(char::from(markup), escape);
         }
@@ -107,7 +118,7 @@ mod tests {
     #[test]
     fn markup_is_escaped_and_reads_back() {
         let text = "</script><!-- 'a' & \"b\"\n";
-        let json = to_inert(&serde_json::json!({ text: text, "list": [text] }));
+        let json = to_html_safe_json(&serde_json::json!({ text: text, "list": [text] }));
         assert!(!json.contains(['<', '>', '&', '\'']));
         let read: serde_json::Value = serde_json::from_str(&json).unwrap();
         assert_eq!(read, serde_json::json!({ text: text, "list": [text] }));

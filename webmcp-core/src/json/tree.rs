@@ -3,20 +3,41 @@
 //! The features that make it keep them would change the application's own JSON too.
 
 use std::fmt;
+use std::sync::Arc;
 
+use compact_str::{CompactString, ToCompactString};
 use serde::ser::{Error, Serialize, Serializer};
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::raw::{self, Raw};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Json {
     /// A number, `true`, `false` or `null`, as written.
-    Literal(String),
-    String(String),
+    Literal(CompactString),
+    String(CompactString),
     Array(Vec<Json>),
-    Object(Vec<(String, Json)>),
+    Object(Vec<(CompactString, Json)>),
+    Written(Written),
 }
+
+/// A value that is serialised already, and is copied as it is.
+#[derive(Clone, Debug)]
+pub(crate) struct Written(Arc<RawValue>);
+
+impl Written {
+    pub(crate) fn text(&self) -> &str {
+        self.0.get()
+    }
+}
+
+impl PartialEq for Written {
+    fn eq(&self, other: &Self) -> bool {
+        self.text() == other.text()
+    }
+}
+
+impl Eq for Written {}
 
 /// Stands in for an absent object or schema.
 pub(crate) static EMPTY: Json = Json::Object(Vec::new());
@@ -42,6 +63,10 @@ impl Json {
         })
     }
 
+    pub(crate) fn write(&self) -> Written {
+        Written(to_raw_value(self).unwrap_or_default().into())
+    }
+
     pub(crate) fn object<const N: usize>(members: [(&str, Self); N]) -> Self {
         Self::Object(members.map(|(key, value)| (key.into(), value)).into())
     }
@@ -61,7 +86,7 @@ impl Json {
         }
     }
 
-    pub(crate) fn members_mut(&mut self) -> Option<&mut Vec<(String, Self)>> {
+    pub(crate) fn members_mut(&mut self) -> Option<&mut Vec<(CompactString, Self)>> {
         if let Self::Object(members) = self { Some(members) } else { None }
     }
 
@@ -117,15 +142,21 @@ impl From<&str> for Json {
     }
 }
 
+impl From<String> for Json {
+    fn from(text: String) -> Self {
+        Self::String(text.into())
+    }
+}
+
 impl From<bool> for Json {
     fn from(flag: bool) -> Self {
-        Self::Literal(flag.to_string())
+        Self::Literal(flag.to_compact_string())
     }
 }
 
 impl From<usize> for Json {
     fn from(count: usize) -> Self {
-        Self::Literal(count.to_string())
+        Self::Literal(count.to_compact_string())
     }
 }
 
@@ -144,6 +175,7 @@ impl Serialize for Json {
             Self::String(text) => serializer.serialize_str(text),
             Self::Array(items) => serializer.collect_seq(items),
             Self::Object(_) => serializer.collect_map(self.members()),
+            Self::Written(Written(raw)) => raw.serialize(serializer),
         }
     }
 }

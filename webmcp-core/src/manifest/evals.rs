@@ -20,7 +20,7 @@ fn case(tool: &str, example: &Json) -> Json {
         Json::object([("role", "user".into()), ("type", "message".into()), ("content", prompt.into())]);
     let call = Json::object([("functionName", tool.into()), ("arguments", example.at("arguments").clone())]);
     Json::object([
-        ("name", Json::String(format!("{tool}: {prompt}"))),
+        ("name", format!("{tool}: {prompt}").into()),
         ("messages", Json::Array(vec![message])),
         ("expectedCall", Json::Array(vec![call])),
     ])

@@ -1,8 +1,10 @@
-//! A field's description for agents: its help, then the rules that nothing else tells them.
+//! A field's description for agents: its help, when it applies, and the rules that nothing else tells them.
+//!
+//! Providers refuse `if` and `oneOf`, so a condition is told in words.
 
-use crate::field::{Audience, Choice, Choices, Dependence, Kind, Sentence, Spec};
+use crate::field::{Audience, Choice, Choices, Condition, Dependence, Kind, Sentence, Spec, Specs};
 use crate::json::Json;
-use crate::locale::Locale;
+use crate::locale::{Locale, fill, translate};
 
 /// Hosts drop a tool that has a longer description of an argument.
 const MAX_CHARS: usize = 256;
@@ -23,7 +25,7 @@ pub(crate) fn describe_for_form(spec: &Spec, locale: Option<&Locale>) -> String 
 pub(super) fn add_to_description(schema: &mut Json, sentence: &str) {
     let mut description = Description(schema.text("description").unwrap_or_default().into());
     if description.push(sentence) {
-        schema.set("description", Json::String(description.0));
+        schema.set("description", description.0);
     }
 }
 
@@ -137,4 +139,53 @@ fn spelling(spec: &Spec, audience: Audience) -> Option<&'static str> {
         Kind::DateTime => Some("As YYYY-MM-DDTHH:MM."),
         _ => None,
     }
+}
+
+/// The sentence for one condition, with the controller and its values as the reader knows them.
+pub(crate) fn only_if<'v>(
+    controller: &Spec,
+    name: &str,
+    values: impl Iterator<Item = &'v str>,
+    locale: Option<&Locale>,
+) -> String {
+    let words = match controller.list {
+        Some(_) => "Only if {field} includes {value}.",
+        None => "Only if {field} is {value}.",
+    };
+    fill(&translate(locale, words), &[("field", name), ("value", &any_of(values, locale))])
+}
+
+pub(crate) fn any_of<'v>(values: impl Iterator<Item = &'v str>, locale: Option<&Locale>) -> String {
+    let either = translate(locale, "{one} or {other}");
+    let join = |one, other| fill(&either, &[("one", one), ("other", other)]);
+    values.map(String::from).reduce(join).unwrap_or_default()
+}
+
+/// Empty for a field that always applies.
+pub(super) fn condition_words(
+    specs: &Specs,
+    spec: &Spec,
+    is_required: bool,
+    locale: Option<&Locale>,
+) -> String {
+    let sentence = |condition: &Condition| {
+        let values = condition.values.iter().map(|value| value.as_str());
+        Some(only_if(specs.controller(condition)?, condition.controller, values, locale))
+    };
+    let mut sentences: Vec<_> = spec.conditions.iter().filter_map(sentence).collect();
+    if spec.is_conditional() && is_required {
+        sentences.push(translate(locale, "Then it is required.").into());
+    }
+    sentences.join(" ")
+}
+
+/// The same as keywords, so that a manifest shows a change.
+pub(super) fn condition_keywords(spec: &Spec, schema: &mut Json) {
+    if !spec.is_conditional() {
+        return;
+    }
+    let values = |condition: &Condition| condition.values.iter().map(|value| value.as_str()).collect();
+    let members = spec.conditions.iter().map(|condition| (condition.controller.into(), values(condition)));
+    schema.set("x-when", Json::Object(members.collect()));
+    schema.set_some("x-required", spec.is_required().then_some(true));
 }

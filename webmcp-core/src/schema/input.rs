@@ -1,10 +1,14 @@
-use super::describe::{Description, add_to_description, explanations, groups, labels};
-use super::{arguments, condition, portable};
+use compact_str::CompactString;
+
+use super::describe::{
+    Description, add_to_description, condition_keywords, condition_words, explanations, groups, labels,
+};
+use super::{arguments, portable};
 use crate::field::{
     Audience, CLEAR_FIELDS, Choices, Item, Kind, MOVE_TO, REMOVE_ROW, ROW_NUMBER, Sentence, Spec, Specs,
     Value, Widget,
 };
-use crate::json::{Json, to_inert};
+use crate::json::{Json, Written, html_safe_len};
 use crate::locale::Locale;
 
 pub(crate) const MAX_BYTES: usize = 16 * 1024;
@@ -19,11 +23,11 @@ const DATE_TIME: &str =
 
 /// The schema that agents get. If it would be too large, labels are left out, and then a loader's
 /// lists of choices, the longest first.
-pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -> Json {
+pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -> Written {
     let mut writer = Writer { locale, ..Writer::new(Audience::Schema) };
     loop {
         let schema = legible(writer.root(specs));
-        if to_inert(&schema).len() <= MAX_BYTES {
+        if html_safe_len(schema.text()) <= MAX_BYTES {
             return schema;
         }
         if std::mem::take(&mut writer.has_room_for_labels) {
@@ -47,7 +51,7 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
 
 /// The same without anything that a default decides. A default may be computed, as today's date is,
 /// and this schema has to be equal in every process.
-pub(crate) fn constant_schema(tool: &str, specs: &Specs) -> Json {
+pub(crate) fn constant_schema(tool: &str, specs: &Specs) -> Written {
     let mut specs = specs.clone();
     mask_defaults(&mut specs);
     input_schema(tool, &specs, None)
@@ -73,13 +77,14 @@ pub(crate) fn manifest_schema(specs: &Specs) -> Json {
 
 /// Chromium's DevTools protocol loses a schema that has `é` or `£` and nothing beyond Latin-1.
 /// A thin space is beyond it.
-fn legible(mut schema: Json) -> Json {
-    let highest = schema.to_string().chars().max().unwrap_or_default();
-    if ('\u{80}'..='\u{ff}').contains(&highest) {
-        let description = format!("{}\u{2009}", schema.text("description").unwrap_or_default());
-        schema.set("description", Json::String(description));
+fn legible(mut schema: Json) -> Written {
+    let written = schema.write();
+    if written.text().is_ascii() || written.text().chars().any(|c| c > '\u{ff}') {
+        return written;
     }
-    schema
+    let description = format!("{}\u{2009}", schema.text("description").unwrap_or_default());
+    schema.set("description", description);
+    schema.write()
 }
 
 /// Such a label tells an agent nothing, and the dialog makes it from the name.
@@ -135,14 +140,16 @@ impl Writer<'_> {
     }
 
     /// `stored` is `Kept` where each field may have a stored value. `own` are the library's arguments.
-    fn object(&self, specs: &Specs, stored: &Value, own: Vec<(String, Json)>) -> Json {
-        let (mut properties, mut required, mut clearable) = (own, Vec::new(), Vec::new());
+    fn object(&self, specs: &Specs, stored: &Value, own: Vec<(CompactString, Json)>) -> Json {
+        let (mut properties, mut required, mut clearable) =
+            (own, Vec::with_capacity(specs.len()), Vec::new());
+        properties.reserve(specs.len() + 1);
         for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.is_argument()) {
             let inherited = if *stored == Value::Kept { stored } else { stored.child(position) };
             let stored = spec.stored.as_ref().unwrap_or(inherited);
             let is_required = spec.is_required() && stored.is_empty() && *stored != Value::Kept;
-            let condition = condition::words(specs, spec, is_required, self.locale);
-            properties.push((spec.name.to_string(), self.property(spec, stored, &condition)));
+            let condition = condition_words(specs, spec, is_required, self.locale);
+            properties.push((spec.name.as_ref().into(), self.derived_property(spec, stored, &condition)));
             if is_required && !spec.is_conditional() {
                 required.push(Json::from(&*spec.name));
             }
@@ -198,10 +205,23 @@ impl Writer<'_> {
     }
 
     fn own_argument(&self, kind: &str, description: &'static str) -> Json {
-        Json::object([
-            ("type", kind.into()),
-            ("description", Json::String(self.say(Sentence::new(description)))),
-        ])
+        Json::object([("type", kind.into()), ("description", self.say(Sentence::new(description)).into())])
+    }
+
+    /// Most fields have the same schema in every request, so that is written once.
+    fn derived_property(&self, spec: &Spec, stored: &Value, condition: &str) -> Json {
+        let is_usual = self.audience == Audience::Schema && self.locale.is_none() && self.has_room_for_labels;
+        // A default may be computed, and the other two depend on what is stored.
+        let varies = default(spec).is_some() || spec.is_conditional() || spec.fields().is_some();
+        if !is_usual || varies {
+            return self.property(spec, stored, condition);
+        }
+        let write = || {
+            let mut schema = self.property(spec, stored, condition);
+            portable::input(&mut schema, self.audience, None);
+            schema.write()
+        };
+        Json::Written(spec.derived.schema.get_or_init(write).clone())
     }
 
     fn property(&self, spec: &Spec, stored: &Value, condition: &str) -> Json {
@@ -233,13 +253,13 @@ impl Writer<'_> {
             }
         }
         if self.audience == Audience::Manifest {
-            condition::keywords(spec, &mut schema);
+            condition_keywords(spec, &mut schema);
         }
         if self.audience == Audience::Manifest || !repeats_name(spec) {
             schema.set("title", &*spec.label);
         }
         if !description.0.is_empty() {
-            schema.set("description", Json::String(description.0));
+            schema.set("description", description.0);
         }
         if *stored == Value::Absent {
             schema.set_some("default", default(spec));

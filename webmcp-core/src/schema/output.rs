@@ -1,3 +1,4 @@
+use compact_str::CompactString;
 use schemars::JsonSchema;
 use schemars::generate::Contract;
 use serde_json::Value;
@@ -82,7 +83,7 @@ fn add_members(object: &mut Json, schema: &Value) {
         schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
     if let Some(properties) = schema["properties"].as_object() {
         let mut members: Vec<_> =
-            properties.iter().map(|(name, schema)| (name.clone(), subset(schema))).collect();
+            properties.iter().map(|(name, schema)| (CompactString::from(name), subset(schema))).collect();
         // schemars sorts the properties, but lists the required ones as declared.
         let place = |name: &str| required.iter().position(|known| *known == name).unwrap_or(usize::MAX);
         members.sort_by_cached_key(|(name, _)| (place(name), name.clone()));

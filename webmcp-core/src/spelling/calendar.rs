@@ -2,21 +2,21 @@
 
 use std::borrow::Cow;
 
-use super::{Misspelt, all_digits, is_any_of, misspelt, split_digits};
+use super::{SpellingError, all_digits, error, is_any_of, split_digits};
 
-const NOT_DATE: Misspelt = misspelt("date", "must be a date written as YYYY-MM-DD, such as 2027-03-04");
-const DAY_OR_MONTH: Misspelt =
-    misspelt("date", "could have the day or the month first; write it as YYYY-MM-DD");
-const NO_SUCH_DAY: Misspelt =
-    misspelt("date", "is not a day in the calendar; write a real one as YYYY-MM-DD");
-const WRONG_WEEKDAY: Misspelt =
-    misspelt("date", "names a weekday that the date does not fall on; write it as YYYY-MM-DD");
-const NOT_TIME: Misspelt = misspelt("time", "must be a time from 00:00 to 23:59, written as HH:MM");
-const ZONED_TIME: Misspelt =
-    misspelt("time", "must be a local time without Z, an offset or a time zone, written as HH:MM");
-const NOT_DATE_TIME: Misspelt =
-    misspelt("date_time", "must be a date and time written as YYYY-MM-DDTHH:MM, such as 2027-03-04T19:30");
-const ZONED_DATE_TIME: Misspelt = misspelt(
+const NOT_DATE: SpellingError = error("date", "must be a date written as YYYY-MM-DD, such as 2027-03-04");
+const DAY_OR_MONTH: SpellingError =
+    error("date", "could have the day or the month first; write it as YYYY-MM-DD");
+const NO_SUCH_DAY: SpellingError =
+    error("date", "is not a day in the calendar; write a real one as YYYY-MM-DD");
+const WRONG_WEEKDAY: SpellingError =
+    error("date", "names a weekday that the date does not fall on; write it as YYYY-MM-DD");
+const NOT_TIME: SpellingError = error("time", "must be a time from 00:00 to 23:59, written as HH:MM");
+const ZONED_TIME: SpellingError =
+    error("time", "must be a local time without Z, an offset or a time zone, written as HH:MM");
+const NOT_DATE_TIME: SpellingError =
+    error("date_time", "must be a date and time written as YYYY-MM-DDTHH:MM, such as 2027-03-04T19:30");
+const ZONED_DATE_TIME: SpellingError = error(
     "date_time",
     "must be a local date and time without Z, an offset or a time zone, written as YYYY-MM-DDTHH:MM",
 );
@@ -41,7 +41,7 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: [&str; 7] = ["sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"];
 
 /// Canonical: `YYYY-MM-DD`, from the year 1.
-pub(crate) fn date(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn date(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     if let Some(day) = Day::canonical(text) {
         return day.check().map(|()| text.into());
     }
@@ -50,7 +50,7 @@ pub(crate) fn date(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 }
 
 /// Canonical: `HH:MM`, then `:SS` and a fraction as far as they are not zero.
-pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     if is_any_of(text, &["noon", "midday"]) {
         return Ok("12:00".into());
     }
@@ -66,7 +66,7 @@ pub(crate) fn time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 }
 
 /// Canonical: a date, `T` and a time.
-pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     if text.len() > MAX_LENGTH {
         return Err(NOT_DATE_TIME);
     }
@@ -74,12 +74,12 @@ pub(crate) fn date_time(text: &str) -> Result<Cow<'_, str>, Misspelt> {
         let day = match date(&text[..at]) {
             Ok(day) => day,
             Err(NOT_DATE) => continue,
-            Err(NO_SUCH_DAY) => return Err(misspelt("date_time", "names a day that is not in the calendar")),
+            Err(NO_SUCH_DAY) => return Err(error("date_time", "names a day that is not in the calendar")),
             Err(DAY_OR_MONTH) => {
                 let message = "could have the day or the month first; write it as YYYY-MM-DDTHH:MM";
-                return Err(misspelt("date_time", message));
+                return Err(error("date_time", message));
             }
-            Err(_) => return Err(misspelt("date_time", "names a weekday that the date does not fall on")),
+            Err(_) => return Err(error("date_time", "names a weekday that the date does not fall on")),
         };
         let rest = text[at + separator.len()..].trim_start();
         return match time(rest.strip_prefix("at ").unwrap_or(rest).trim_start()) {
@@ -119,7 +119,7 @@ impl Day {
         Some(Self { year: number(year, 4..=4)?, month: number(month, 1..=2)?, day: number(day, 1..=2)? })
     }
 
-    fn read(text: &str) -> Result<Self, Misspelt> {
+    fn read(text: &str) -> Result<Self, SpellingError> {
         // A leading `-` is the sign of a year, not a separator.
         if text.len() > MAX_LENGTH || !text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
             return Err(NOT_DATE);
@@ -144,7 +144,7 @@ impl Day {
         if weekday.is_some_and(|weekday| weekday != day.weekday()) { Err(WRONG_WEEKDAY) } else { Ok(day) }
     }
 
-    fn from_words(first: &str, second: &str, third: &str) -> Result<Option<Self>, Misspelt> {
+    fn from_words(first: &str, second: &str, third: &str) -> Result<Option<Self>, SpellingError> {
         let named = |year, month, day| {
             let (day, suffix) = split_digits(day);
             let day = number(day, 1..=2).filter(|_| is_any_of(suffix, &["", "st", "nd", "rd", "th"]))?;
@@ -161,7 +161,7 @@ impl Day {
         }
     }
 
-    fn check(&self) -> Result<(), Misspelt> {
+    fn check(&self) -> Result<(), SpellingError> {
         let is_leap = self.year.is_multiple_of(if self.year.is_multiple_of(100) { 400 } else { 4 });
         let length = match self.month {
             2 => 28 + u32::from(is_leap),
@@ -197,7 +197,7 @@ impl<'a> Clock<'a> {
         self.hour * 3600 + self.minute * 60 + self.second
     }
 
-    pub(crate) fn read(text: &'a str) -> Result<Self, Misspelt> {
+    pub(crate) fn read(text: &'a str) -> Result<Self, SpellingError> {
         let part = |rest: &'a str, marks: &[char]| match rest.strip_prefix(marks).map(split_digits) {
             Some((digits, after)) if !digits.is_empty() => (Some(digits), after),
             _ => (None, rest),

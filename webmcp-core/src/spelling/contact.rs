@@ -3,21 +3,21 @@
 use std::borrow::Cow;
 use std::net::Ipv6Addr;
 
-use super::{Misspelt, all_digits, is_any_of, misspelt, split_digits};
+use super::{SpellingError, all_digits, error, is_any_of, split_digits};
 
-const NOT_EMAIL: Misspelt = misspelt("email", "must be one email address, such as name@example.com");
-const EMAIL_NOT_ASCII: Misspelt =
-    misspelt("email", "must have only unaccented Latin letters before the @, as in name@example.com");
-const NOT_WEB: Misspelt = misspelt("url", "must be a web address that starts with https:// or http://");
-const BAD_HOST: Misspelt =
-    misspelt("url", "must be a web address with a valid host and port, such as https://example.com");
-const URL_SPACE: Misspelt =
-    misspelt("url", "must be a web address without spaces or control characters; write a space as %20");
-const NOT_PHONE: Misspelt =
-    misspelt("phone", "must be a telephone number in digits, such as +44 20 7946 0123");
+const NOT_EMAIL: SpellingError = error("email", "must be one email address, such as name@example.com");
+const EMAIL_NOT_ASCII: SpellingError =
+    error("email", "must have only unaccented Latin letters before the @, as in name@example.com");
+const NOT_WEB: SpellingError = error("url", "must be a web address that starts with https:// or http://");
+const BAD_HOST: SpellingError =
+    error("url", "must be a web address with a valid host and port, such as https://example.com");
+const URL_SPACE: SpellingError =
+    error("url", "must be a web address without spaces or control characters; write a space as %20");
+const NOT_PHONE: SpellingError =
+    error("phone", "must be a telephone number in digits, such as +44 20 7946 0123");
 
 /// The rule of HTML's `type="email"`. An international domain becomes ASCII, as browsers send it.
-pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     let (local, domain) = text.split_once(['@', '＠']).ok_or(NOT_EMAIL)?;
     if !local.is_ascii() {
         return Err(EMAIL_NOT_ASCII);
@@ -43,7 +43,7 @@ fn is_email(text: &[u8]) -> bool {
 }
 
 /// An absolute `http` or `https` address.
-pub(crate) fn url(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn url(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     let (_, rest) =
         text.split_once("://").filter(|(scheme, _)| is_any_of(scheme, &["https", "http"])).ok_or(NOT_WEB)?;
     if rest.contains(|c: char| c.is_whitespace() || c.is_control()) {
@@ -70,7 +70,7 @@ fn is_host(host: &str) -> bool {
 }
 
 /// Digits with an optional `+`, the usual separators and an optional extension.
-pub(crate) fn phone(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn phone(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     let (mut digits, mut has_plus, mut in_brackets) = (0, false, false);
     let mut rest = text;
     let extension = loop {

@@ -17,20 +17,20 @@ pub(crate) use number::{compare, decimal, from_decimal_comma, integer, on_step, 
 
 /// Why a text was refused. The message reads on from the field's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Misspelt {
+pub(crate) struct SpellingError {
     pub(crate) code: &'static str,
     pub(crate) message: &'static str,
 }
 
-const fn misspelt(code: &'static str, message: &'static str) -> Misspelt {
-    Misspelt { code, message }
+const fn error(code: &'static str, message: &'static str) -> SpellingError {
+    SpellingError { code, message }
 }
 
-const NOT_BOOLEAN: Misspelt = misspelt("boolean", "must be true or false");
-const NOT_COLOR: Misspelt = misspelt("color", "must be a colour written as #rrggbb, such as #1a73e8");
+const NOT_BOOLEAN: SpellingError = error("boolean", "must be true or false");
+const NOT_COLOR: SpellingError = error("color", "must be a colour written as #rrggbb, such as #1a73e8");
 
 /// Canonical: `true` or `false`.
-pub(crate) fn boolean(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn boolean(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     if is_any_of(text, &["true", "on", "1", "yes", "y", "checked"]) {
         Ok("true".into())
     } else if is_any_of(text, &["false", "off", "0", "no", "n", "unchecked"]) {
@@ -41,7 +41,7 @@ pub(crate) fn boolean(text: &str) -> Result<Cow<'_, str>, Misspelt> {
 }
 
 /// Canonical: `#rrggbb` in lower case, the only form that every colour control keeps.
-pub(crate) fn color(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn color(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     let hex = text.strip_prefix('#').unwrap_or(text);
     let has_hash = hex.len() < text.len();
     match hex.len() {

@@ -7,22 +7,22 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::iter::repeat_n;
 
-use super::{Misspelt, all_digits, misspelt, split_digits};
+use super::{SpellingError, all_digits, error, split_digits};
 
-const NOT_INTEGER: Misspelt = misspelt("integer", "must be a whole number, such as 12");
-const INTEGER_EXPONENT: Misspelt =
-    misspelt("integer", "must be a whole number written out in digits, without an exponent");
-const NOT_NUMBER: Misspelt = misspelt("number", "must be a number, such as 12.5");
-const NUMBER_EXPONENT: Misspelt =
-    misspelt("number", "must be a number written out in digits, without an exponent");
-const TOO_MANY_DIGITS: Misspelt = misspelt("number", "is too large or has too many digits");
-const AMBIGUOUS_INTEGER: Misspelt =
-    misspelt("ambiguous", "has a separator that could mark thousands or decimals; write digits only");
-const AMBIGUOUS_NUMBER: Misspelt = misspelt(
+const NOT_INTEGER: SpellingError = error("integer", "must be a whole number, such as 12");
+const INTEGER_EXPONENT: SpellingError =
+    error("integer", "must be a whole number written out in digits, without an exponent");
+const NOT_NUMBER: SpellingError = error("number", "must be a number, such as 12.5");
+const NUMBER_EXPONENT: SpellingError =
+    error("number", "must be a number written out in digits, without an exponent");
+const TOO_MANY_DIGITS: SpellingError = error("number", "is too large or has too many digits");
+const AMBIGUOUS_INTEGER: SpellingError =
+    error("ambiguous", "has a separator that could mark thousands or decimals; write digits only");
+const AMBIGUOUS_NUMBER: SpellingError = error(
     "ambiguous",
     "has a comma that could mark thousands or decimals; write thousands as 1234 and decimals as 1.234",
 );
-const AMBIGUOUS_POINT: Misspelt = misspelt(
+const AMBIGUOUS_POINT: SpellingError = error(
     "ambiguous",
     "has a point that could mark thousands or decimals; write thousands as 1234 and decimals as 1,234",
 );
@@ -33,7 +33,7 @@ const MAX_EXPONENT: usize = 400;
 const GROUP_MARKS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’'];
 
 /// Exponents are refused: Chromium rounds a large number to `2.14748e+9` when it fills a form.
-pub(crate) fn integer(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn integer(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, SpellingError> {
     let digits = text.strip_prefix('-').unwrap_or(text);
     if starts_nonzero(digits) && all_digits(digits) || text == "0" {
         return Ok(text.into());
@@ -52,7 +52,7 @@ pub(crate) fn integer(text: &str, from_json_number: bool) -> Result<Cow<'_, str>
 }
 
 /// An exponent is trusted only in a JSON number, which no browser has rounded.
-pub(crate) fn decimal(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn decimal(text: &str, from_json_number: bool) -> Result<Cow<'_, str>, SpellingError> {
     if let Some((mantissa, exponent)) = split_exponent(text) {
         return if from_json_number {
             expand(mantissa, exponent).map(Cow::Owned)
@@ -69,7 +69,7 @@ pub(crate) fn decimal(text: &str, from_json_number: bool) -> Result<Cow<'_, str>
 }
 
 /// Reads a number where the comma marks decimals, so that `1,500` is clear and `1.500` is not.
-pub(crate) fn from_decimal_comma(text: &str) -> Result<Cow<'_, str>, Misspelt> {
+pub(crate) fn from_decimal_comma(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     let (_, unsigned) = split_sign(text);
     if could_be_thousands(unsigned, '.') {
         return Err(AMBIGUOUS_POINT);
@@ -160,7 +160,7 @@ fn assemble(negative: bool, whole: &str, fraction: &str) -> String {
     text
 }
 
-fn expand(mantissa: &str, exponent: &str) -> Result<String, Misspelt> {
+fn expand(mantissa: &str, exponent: &str) -> Result<String, SpellingError> {
     let (negative, unsigned) = split_sign(mantissa);
     let (whole, fraction) = split_point(unsigned).filter(|(whole, _)| all_digits(whole)).ok_or(NOT_NUMBER)?;
     let (leftwards, power) = split_sign(exponent);

@@ -2,7 +2,7 @@ use std::cmp::Ordering;
 
 use super::*;
 
-type Reader = fn(&str) -> Result<Cow<'_, str>, Misspelt>;
+type Reader = fn(&str) -> Result<Cow<'_, str>, SpellingError>;
 
 const TYPED_INTEGER: Reader = |text| integer(text, false);
 const JSON_INTEGER: Reader = |text| integer(text, true);

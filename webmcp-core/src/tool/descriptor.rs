@@ -3,20 +3,19 @@
 use serde::Serialize;
 
 use super::{BuiltIn, Declaration};
-use crate::field::{Spec, Specs};
-use crate::json::{Json, to_inert};
+use crate::field::{Spec, Specs, Value};
+use crate::json::{Json, Written, to_html_safe_json};
 use crate::locale::{Locale, translate};
 use crate::protocol::{Notices, ToolJson, hash};
 use crate::schema::{constant_schema, input_schema, manifest_schema, result_schema};
 
 /// What is the same for a tool in every request and every process.
-#[doc(hidden)]
-pub struct Descriptor {
-    pub json: String,
-    pub version: String,
-    pub input_schema: String,
-    pub needs_loader: bool,
-    pub has_files: bool,
+pub(crate) struct Descriptor {
+    pub(crate) json: String,
+    pub(crate) version: String,
+    pub(crate) input_schema: Written,
+    pub(crate) needs_loader: bool,
+    pub(crate) has_files: bool,
     pub(crate) has_rows: bool,
     /// A browser may make a tool of the form. It would expose human-only fields and the phrase, lack
     /// a choice of buttons, and lose a value that does not apply without a word.
@@ -29,14 +28,13 @@ pub struct Descriptor {
 
 impl Descriptor {
     pub(crate) fn of(tool: &Declaration) -> Self {
-        let schema = constant_schema(tool.info.name, tool.specs());
-        let input_schema = to_inert(&schema);
-        let members = tool.members(schema, None);
-        let mut contract = to_inert(&members);
+        let input_schema = constant_schema(tool.info.name, tool.specs());
+        let members = tool.members(Json::Written(input_schema.clone()), None);
+        let mut contract = to_html_safe_json(&members);
         // A form needs its human-only fields too, although no schema has them.
         tool.specs().walk(&mut |path, _| contract += path);
         let version = hash(contract.as_bytes());
-        let json = to_inert(&ToolJson { version: Some(&version), ..members });
+        let json = to_html_safe_json(&ToolJson { version: Some(&version), ..members });
         let (specs, info) = (tool.specs(), &tool.info);
         let modules = [
             ("dependent", specs.any(|spec| spec.dependence.is_some())),
@@ -62,36 +60,52 @@ impl Descriptor {
 }
 
 impl Declaration {
-    /// The descriptors of a page's listed tools and of the runtime's own, as an array of inert JSON.
+    /// The descriptor, as HTML-safe JSON.
+    pub fn json(&self) -> &str {
+        &self.descriptor().json
+    }
+
+    pub fn has_files(&self) -> bool {
+        self.descriptor().has_files
+    }
+
+    /// A hash of the declaration.
+    pub fn version(&self) -> &str {
+        &self.descriptor().version
+    }
+
+    /// The descriptors of a page's listed tools and of the runtime's own, as an array of HTML-safe JSON.
     pub fn descriptors(tools: &[&Self], built_in: &[BuiltIn]) -> String {
         let listed = tools.iter().filter(|tool| !tool.info.unlisted);
         let descriptors: String = listed.flat_map(|tool| [&tool.descriptor().json, ","]).collect();
-        let built_in: Vec<_> = built_in.iter().map(|tool| to_inert(&tool.descriptor())).collect();
+        let built_in: Vec<_> = built_in.iter().map(|tool| to_html_safe_json(&tool.descriptor())).collect();
         format!("[{descriptors}{}]", built_in.join(","))
     }
 
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
-    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<String> {
+    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<ToolJson<'_>> {
         let (declared, info) = (self.descriptor(), &self.info);
-        let schema = input_schema(info.name, specs, locale);
+        let is_as_declared = std::ptr::eq(specs, self.specs()) && declared.is_constant;
+        let schema = if is_as_declared {
+            declared.input_schema.clone()
+        } else {
+            input_schema(info.name, specs, locale)
+        };
         if info.unlisted {
-            return Some(to_inert(&ToolJson {
+            return Some(ToolJson {
                 version: Some(&declared.version),
-                ..self.members(schema, locale)
-            }));
+                ..self.members(Json::Written(schema), locale)
+            });
         }
-        let input_schema = Some(schema).filter(|schema| to_inert(schema) != declared.input_schema);
-        if input_schema.is_none() && locale.is_none() {
-            return None;
-        }
+        let input_schema = (schema != declared.input_schema).then_some(Json::Written(schema));
         let translation = |text| locale?.lookup(text).map(Into::into);
-        Some(to_inert(&ToolJson {
+        (input_schema.is_some() || locale.is_some()).then(|| ToolJson {
             title: translation(info.title),
             description: translation(info.description),
             phrase: translation(info.phrase),
             input_schema,
             ..ToolJson::default()
-        }))
+        })
     }
 
     pub(crate) fn notices(&self, needs_visitor: bool, locale: Option<&Locale>) -> Notices {
@@ -120,7 +134,7 @@ impl Declaration {
 
     /// The same with the schema that agents get, for the site's public list of tools.
     pub fn public_entry<'a>(&self, route: &'a str) -> ManifestEntry<'a> {
-        self.entry(route, constant_schema(self.info.name, self.specs()))
+        self.entry(route, Json::Written(self.descriptor().input_schema.clone()))
     }
 
     fn entry<'a>(&self, route: &'a str, input_schema: Json) -> ManifestEntry<'a> {
@@ -185,4 +199,41 @@ pub struct ManifestEntry<'a> {
 /// For JSON that generated code holds.
 pub(super) fn parse(json: &str) -> Json {
     Json::parse(json).unwrap_or_else(|_| Json::Literal("null".into()))
+}
+
+impl Declaration {
+    /// The schema of the fields before any loader has run. With `may_edit`, any of them may have a stored value.
+    pub fn declared_schema(&self, locale: Option<&Locale>, may_edit: bool) -> String {
+        let mut specs = self.specs().clone();
+        if let Some(locale) = locale {
+            specs.translate_values(locale);
+            specs.translate_texts(locale);
+        }
+        specs.edit_each(|spec| spec.stored = (may_edit && !spec.is_buttons()).then_some(Value::Kept));
+        let mut schema = parse(input_schema(self.info.name, &specs, locale).text());
+        open_awaited(&specs, &mut schema);
+        schema.to_string()
+    }
+
+    pub fn has_human_only_field(&self) -> bool {
+        self.specs().any(|spec| spec.human_only)
+    }
+
+    pub fn has_argument(&self, name: &str) -> bool {
+        self.specs().find(name).is_some_and(|(_, spec)| spec.is_argument())
+    }
+}
+
+/// Lets a `Dynamic` have any members, since only its loader knows them.
+fn open_awaited(specs: &Specs, object: &mut Json) {
+    for spec in specs.iter() {
+        let property = object.get_mut("properties").and_then(|properties| properties.get_mut(&spec.name));
+        let property =
+            if spec.list.is_some() { property.and_then(|list| list.get_mut("items")) } else { property };
+        let Some((fields, group)) = spec.fields().zip(property) else { continue };
+        if spec.awaits_fields() {
+            group.set("additionalProperties", true);
+        }
+        open_awaited(fields, group);
+    }
 }

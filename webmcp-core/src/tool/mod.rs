@@ -11,7 +11,7 @@ pub use built_in::BuiltIn;
 use descriptor::Descriptor;
 pub use set::{ToolSet, Tree};
 
-use crate::field::{Decoder, Fields, Specs};
+use crate::field::{Decoder, Fields, Specs, humanize};
 
 /// A struct declared with `#[webmcp_tool]`.
 #[diagnostic::on_unimplemented(
@@ -96,6 +96,11 @@ impl Info {
         if self.is_get() { "GET" } else { "POST" }
     }
 
+    /// The title, or else the name in words.
+    pub fn heading(&self) -> String {
+        if self.title.is_empty() { humanize(self.name) } else { self.title.into() }
+    }
+
     pub fn is_consequential(&self) -> bool {
         self.risk == Risk::Consequential
     }
@@ -152,7 +157,7 @@ impl Declaration {
         self.specs.get_or_init(self.describe)
     }
 
-    pub fn descriptor(&self) -> &Descriptor {
+    pub(crate) fn descriptor(&self) -> &Descriptor {
         self.descriptor.get_or_init(|| Descriptor::of(self))
     }
 

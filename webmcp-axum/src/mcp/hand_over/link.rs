@@ -6,13 +6,13 @@ use axum::BoxError;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
-use webmcp_core::server::{Urls as _, translate};
+use webmcp_core::server::translate;
 
 use super::LARGEST_ARGUMENTS;
 use super::room::Link;
 use crate::digest::Digest;
 use crate::mcp::{Mcp, random_id};
-use crate::once::{self, Key, Obstacle, Record, State, now};
+use crate::once::{self, Key, Record, State, WriteRejection, now};
 use crate::request::Context;
 use crate::site::Site;
 use crate::store::SharedStore;
@@ -35,7 +35,7 @@ const OVERHEAD: usize = 512;
 pub(super) const COOKIE: &str = "webmcp_link";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Prepared {
+pub(super) struct StoredCall {
     pub(super) tool: String,
     pub(super) path: String,
     pub(super) arguments: String,
@@ -48,23 +48,23 @@ pub(super) struct Prepared {
 #[derive(Serialize, Deserialize)]
 pub(super) struct HandOver {
     pub(super) id: String,
-    pub(super) call: Prepared,
+    pub(super) call: StoredCall,
 }
 
 /// Why a link is not this request's to use.
-pub(super) enum Closed {
+pub(super) enum LinkRejection {
     Unknown,
     OtherVisitor,
     StoreFailed(BoxError),
 }
 
-impl From<BoxError> for Closed {
+impl From<BoxError> for LinkRejection {
     fn from(error: BoxError) -> Self {
         Self::StoreFailed(error)
     }
 }
 
-impl Closed {
+impl LinkRejection {
     pub(super) fn explain(self, context: &Context) -> (StatusCode, Outcome) {
         let say = |text| translate(context.locale(), text);
         match self {
@@ -76,14 +76,14 @@ impl Closed {
                 let text = "This link is for another account. Sign in to that one first.";
                 (StatusCode::FORBIDDEN, Outcome::failed(say(text)))
             }
-            Self::StoreFailed(error) => Obstacle::from(error).explain(context.locale()),
+            Self::StoreFailed(error) => WriteRejection::from(error).explain(context.locale()),
         }
     }
 }
 
 impl HandOver {
     /// Gives the id.
-    pub(super) async fn keep(store: &SharedStore, mcp: &Mcp, call: Prepared) -> Result<String, BoxError> {
+    pub(super) async fn keep(store: &SharedStore, mcp: &Mcp, call: StoredCall) -> Result<String, BoxError> {
         let id = [&random_id()[..NAME_LENGTH], &random_id()].concat();
         let (name, ends) = (name(&id), call.expires + KEPT_AFTER);
         let links = if call.visitor.is_some() { LINKS_OF_A_VISITOR } else { mcp.guest_hand_overs };
@@ -110,15 +110,15 @@ impl HandOver {
     }
 
     /// The hand-over with this id, if it is for this request's tool, path and visitor.
-    pub(super) async fn of_request(context: &Context, id: &str) -> Result<Self, Closed> {
-        let tool = context.call.ok_or(Closed::Unknown)?.tool;
-        let hand_over = Self::find(&context.site().records.store, id).await?.ok_or(Closed::Unknown)?;
-        let Prepared { tool: name, path, .. } = &hand_over.call;
+    pub(super) async fn of_request(context: &Context, id: &str) -> Result<Self, LinkRejection> {
+        let tool = context.call.ok_or(LinkRejection::Unknown)?.tool;
+        let hand_over = Self::find(&context.site().records.store, id).await?.ok_or(LinkRejection::Unknown)?;
+        let StoredCall { tool: name, path, .. } = &hand_over.call;
         if name != tool.info.name || context.urls.action(tool, &[]).as_ref() != Ok(path) {
-            return Err(Closed::Unknown);
+            return Err(LinkRejection::Unknown);
         }
-        if !hand_over.is_for(context.visit.visitor.as_deref()) {
-            return Err(Closed::OtherVisitor);
+        if !hand_over.is_for(context.visitor()) {
+            return Err(LinkRejection::OtherVisitor);
         }
         Ok(hand_over)
     }
@@ -147,13 +147,13 @@ impl HandOver {
     }
 }
 
-/// Gives a refusal for a write that is about to run, if its form's link is not this visitor's for this tool.
-pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<Response>, Obstacle> {
+/// Gives a rejection for a write that is about to run, if its form's link is not this visitor's for this tool.
+pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<Response>, WriteRejection> {
     match HandOver::of_request(context, id).await {
         // The write then finds the link closed, or finds its own first try.
         Ok(hand_over) if hand_over.call.expires <= now() => _ = hand_over.record(context.site()).await?,
         Ok(_) => {}
-        Err(Closed::StoreFailed(error)) => return Err(error.into()),
+        Err(LinkRejection::StoreFailed(error)) => return Err(error.into()),
         Err(closed) => return Ok(Some(closed.explain(context).into_response())),
     }
     Ok(None)

@@ -18,7 +18,7 @@ pub(crate) use page::HandOverPage;
 pub(super) use page::{for_people, with_decline};
 pub(super) use room::Links;
 
-use self::link::{HandOver, Prepared};
+use self::link::{HandOver, StoredCall};
 use super::call::store_failed;
 use super::dispatch::Target;
 use super::exchange::Exchange;
@@ -46,7 +46,7 @@ pub(super) async fn begin(
         return Outcome::failed(translate(locale, text)).because(Reason::TooLarge);
     }
     let tool_url = [mcp.origin.as_str(), &path].concat();
-    let prepared = Prepared {
+    let prepared = StoredCall {
         tool: tool.info.name.into(),
         endpoint: exchange.urls.path(),
         visitor: visitor.map(Into::into),

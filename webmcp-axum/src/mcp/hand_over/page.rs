@@ -12,15 +12,14 @@ use axum::{Extension, Router};
 use futures_util::future::BoxFuture;
 use maud::{Markup, html};
 use webmcp_core::Status;
-use webmcp_core::generated::humanize;
-use webmcp_core::server::{Submitted, Urls as _, fill, translate};
+use webmcp_core::server::{BoundForm, fill, humanize, translate};
 
-use super::link::{COOKIE, Closed, HandOver, browser, key};
+use super::link::{COOKIE, HandOver, LinkRejection, browser, key};
 use super::{address, id_in};
 use crate::call::Caller;
 use crate::mcp::{Mcp, random_id};
-use crate::once::{Obstacle, Record, State};
-use crate::request::{Context, DryRun, Rejection, receive};
+use crate::once::{Record, State, WriteRejection};
+use crate::request::{Context, DryRun, Received, receive};
 use crate::{Call, Outcome, headers, respond};
 
 /// Like the dry run, it runs the handler's other extractors and cannot call the handler.
@@ -65,21 +64,21 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
         call: Call,
         mut parts: Parts,
         state: &S,
-    ) -> Result<Response, Closed> {
+    ) -> Result<Response, LinkRejection> {
         let requested = parts.uri.to_string();
         let found = HandOver::of_request(context, id_in(&requested).unwrap_or_default()).await;
         // A guard that sends a guest to sign in is more use to them than hearing that the link is another's.
-        if matches!(found, Err(Closed::OtherVisitor))
-            && let Err(refusal) = (self.0.admit)(&mut parts, state).await
+        if matches!(found, Err(LinkRejection::OtherVisitor))
+            && let Err(rejection) = (self.0.admit)(&mut parts, state).await
         {
-            return Ok(refusal);
+            return Ok(rejection);
         }
         let hand_over = found?;
         if let Some(record) = hand_over.record(context.site()).await? {
             return Ok(ended(context, call, &parts, &hand_over, record));
         }
-        if let Err(refusal) = (self.0.admit)(&mut parts, state).await {
-            return Ok(refusal);
+        if let Err(rejection) = (self.0.admit)(&mut parts, state).await {
+            return Ok(rejection);
         }
         if parts.method == Method::POST {
             let record = hand_over.close(context.site(), State::Declined).await?;
@@ -91,7 +90,7 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
             .next()
             .map_or_else(random_id, |(_, own)| own.into());
         let mut page = show(context, call, parts, state, &hand_over).await;
-        if context.visit.visitor.is_none() {
+        if context.visitor().is_none() {
             headers::set_cookie(page.headers_mut(), COOKIE, &secret, "/", 86_400);
         }
         Ok(page)
@@ -106,12 +105,12 @@ fn ended(
     hand_over: &HandOver,
     record: Record,
 ) -> Response {
-    let (visitor, locale) = (context.visit.visitor.as_deref(), context.locale());
+    let (visitor, locale) = (context.visitor(), context.locale());
     let is_submitter = hand_over.call.visitor.is_some() || record.is_from(visitor, &browser(&parts.headers));
     let result = record.outcome().filter(|outcome| is_submitter && outcome.status == Status::Ok);
     if let Some((result, mcp)) = result.zip(Mcp::of(&context.site().settings)) {
         let content = html! {
-            p { (Obstacle::Used.explain(locale).1.text) }
+            p { (WriteRejection::Used.explain(locale).1.text) }
             (respond::status_line(&result))
             @if let Some(url) = &result.url {
                 p { a href=(mcp.origin.resolve(&hand_over.call.path, url)) { (translate(locale, "See the result")) } }
@@ -119,7 +118,7 @@ fn ended(
         };
         return page(context, call, Status::Ok, content);
     }
-    let (_, mut outcome) = key(&hand_over.id).obstacle(record).explain(locale);
+    let (_, mut outcome) = key(&hand_over.id).rejection(record).explain(locale);
     if outcome.status == Status::Unknown {
         let text = "This form has been submitted, and may have been done. Check that before you ask your assistant for a new link.";
         outcome.text = translate(locale, text).into();
@@ -144,16 +143,16 @@ async fn show<S: Send + Sync + 'static>(
     parts.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     let request = Request::from_parts(parts, hand_over.call.arguments.clone().into());
     let received = receive(context, call, request, state, &mut { call.tool.check }).await;
-    if let Err(refusal @ Rejection::Refusal(_)) = received {
-        return refusal.into_response();
+    if let Received::Rejected(_) = received {
+        return received.into_response();
     }
-    let Some(mut submitted) = context.scope.submitted() else {
+    let Some(mut form) = context.scope.bound() else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    Arc::make_mut(&mut submitted).set_hand_over(&hand_over.id);
-    let button = submitted.summary(context.locale()).into_iter().find(|line| line.is_button);
-    let moved_rows = submitted.moved_rows(context.locale());
-    context.scope.set_submitted(submitted);
+    Arc::make_mut(&mut form).set_hand_over(&hand_over.id);
+    let button = form.summary().into_iter().find(|line| line.is_button);
+    let moved_rows = form.moved_rows();
+    context.scope.bind(form);
 
     let say = |text| translate(context.locale(), text);
     let content = html! {
@@ -172,14 +171,14 @@ async fn show<S: Send + Sync + 'static>(
 
 /// Adds the Decline button if the form is a hand-over's, as it still is when it comes back with errors.
 pub(in crate::mcp) fn with_decline(context: &Context, call: Call, content: Markup) -> Markup {
-    let submitted = context.scope.submitted();
-    let id = submitted.as_deref().and_then(Submitted::hand_over);
+    let form = context.scope.bound();
+    let id = form.as_deref().and_then(BoundForm::hand_over);
     let Some((id, path)) = id.zip(context.urls.action(call.tool, &[]).ok()) else { return content };
     html! {
         div.webmcp-hand-over {
             (content)
             form.webmcp-decline method="post" action=(address(&path, id)) {
-                @for (name, value) in &context.scope.hidden { input type="hidden" name=(name) value=(value); }
+                @for (name, value) in &context.scope.visit().hidden { input type="hidden" name=(name) value=(value); }
                 button type="submit" { (translate(context.locale(), "Decline")) }
             }
         }

@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display};
 
 use crate::error::FieldError;
-use crate::field::class::Objection;
+use crate::field::class::Mistake;
 use crate::field::{Bound, Choice, Class, Item, Kind, List, Scalar, Spec, Specs, Widget, humanize};
 
 const LONGEST_NAME: usize = 64;
@@ -149,7 +149,7 @@ impl DynamicField {
         self.edit(objection, edit)
     }
 
-    fn edit(mut self, objection: Objection, edit: impl FnOnce(Spec) -> Spec) -> Self {
+    fn edit(mut self, objection: Mistake, edit: impl FnOnce(Spec) -> Spec) -> Self {
         self.spec.mistakes.extend(objection.map(Into::into));
         Self { spec: edit(self.spec), ..self }
     }
@@ -166,7 +166,7 @@ impl DynamicField {
         spec.mistakes.iter().cloned().chain(of_rules).next().or_else(|| self.choice_mistake())
     }
 
-    fn control_mistake(&self) -> Objection {
+    fn control_mistake(&self) -> Mistake {
         let spec = &self.spec;
         let has_options = spec.has_choices() || spec.kind() == Some(Kind::Bool);
         match spec.widget {
@@ -254,13 +254,5 @@ impl Spec {
             }
         }
         (self.item, self.source) = (Item::Group(Specs::new(specs)), Source::Supplied);
-    }
-
-    /// Compares all that a `DynamicField` sets, apart from the rules.
-    pub(crate) fn has_same_definition(&self, other: &Self) -> bool {
-        [&self.name, &self.label, &self.help, &self.placeholder]
-            == [&other.name, &other.label, &other.help, &other.placeholder]
-            && (self.kind(), self.widget, self.optional) == (other.kind(), other.widget, other.optional)
-            && self.awaits_fields() == other.awaits_fields()
     }
 }

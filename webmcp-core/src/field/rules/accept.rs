@@ -2,7 +2,7 @@
 
 use super::{Attributes, Rule};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Objection, unless};
+use crate::field::class::{ItemClass, Mistake, unless};
 use crate::field::{Class, Spec, Upload};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +16,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn accept(self) -> Objection {
+    pub const fn accept(self) -> Mistake {
         unless(matches!(self.item, ItemClass::File), "`accept` needs an `Upload` field")
     }
 }

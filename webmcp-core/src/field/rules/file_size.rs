@@ -2,7 +2,7 @@
 
 use super::{Rule, crossed};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Objection, unless};
+use crate::field::class::{ItemClass, Mistake, unless};
 use crate::field::{Class, Spec, Upload};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,7 +24,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn file_size(self) -> Objection {
+    pub const fn file_size(self) -> Mistake {
         unless(
             matches!(self.item, ItemClass::File),
             "only an `Upload` field has a size; use `length` for text",

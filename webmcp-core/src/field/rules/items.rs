@@ -2,7 +2,7 @@
 
 use super::{Sentence, Wording, crossed, is_between};
 use crate::error::FieldError;
-use crate::field::class::{Objection, unless};
+use crate::field::class::{Mistake, unless};
 use crate::field::{Class, Spec};
 use crate::json::Json;
 
@@ -31,7 +31,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn items(self) -> Objection {
+    pub const fn items(self) -> Mistake {
         unless(self.list, "`items` needs a `Vec` or a set; use `length` for text")
     }
 }

@@ -4,7 +4,7 @@ use compact_str::{ToCompactString, format_compact};
 
 use super::{Attributes, Audience, Rule, Sentence, Wording, crossed, is_between};
 use crate::error::FieldError;
-use crate::field::class::{Objection, unless};
+use crate::field::class::{Mistake, unless};
 use crate::field::{Class, Kind, Spec};
 use crate::json::Json;
 
@@ -53,7 +53,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn length(self) -> Objection {
+    pub const fn length(self) -> Mistake {
         unless(
             self.is_textual(),
             "`length` counts characters of text; use `range` for numbers and dates, or `items` for a list",

@@ -2,7 +2,7 @@
 
 use super::{Attributes, Audience, Rule, Sentence};
 use crate::error::FieldError;
-use crate::field::class::{Objection, unless};
+use crate::field::class::{Mistake, unless};
 use crate::field::{Class, Spec};
 use crate::json::Json;
 
@@ -35,7 +35,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn pattern(self) -> Objection {
+    pub const fn pattern(self) -> Mistake {
         unless(self.is_textual(), "`pattern` needs a text field; use `check` for other types")
     }
 }

@@ -7,7 +7,7 @@ use compact_str::{CompactString, format_compact};
 
 use super::{Attributes, Audience, CROSSED, Rule, Sentence, Wording, is_stepper};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Objection, unless};
+use crate::field::class::{ItemClass, Mistake, unless};
 use crate::field::{Bound, Class, Kind, Spec};
 use crate::json::Json;
 
@@ -65,7 +65,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn range(self, bound: Bound) -> Objection {
+    pub const fn range(self, bound: Bound) -> Mistake {
         let kind = match self.item {
             ItemClass::Scalar(kind) => kind,
             ItemClass::Unknown => return None,

@@ -6,7 +6,7 @@ use compact_str::{CompactString, ToCompactString, format_compact};
 
 use super::{Attributes, Audience, Rule, Sentence, is_stepper};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Objection, unless};
+use crate::field::class::{ItemClass, Mistake, unless};
 use crate::field::{Bound, Class, Kind, Spec};
 use crate::json::Json;
 use crate::spelling::{self, Clock, Day};
@@ -34,7 +34,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn step(self, step: Bound) -> Objection {
+    pub const fn step(self, step: Bound) -> Mistake {
         match self.item {
             ItemClass::Scalar(Kind::Decimal) | ItemClass::Unknown => None,
             ItemClass::Scalar(Kind::Integer { .. } | Kind::Time | Kind::DateTime) => unless(
@@ -131,7 +131,7 @@ impl Rule for Step {
 
     fn keywords(&self, spec: &Spec, audience: Audience, schema: &mut Json) {
         if self.is_keyword(spec, audience) {
-            schema.set("multipleOf", Json::Literal(self.0.to_string()));
+            schema.set("multipleOf", Json::Literal(self.0.clone()));
         }
     }
 

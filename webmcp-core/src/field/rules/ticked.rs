@@ -2,7 +2,7 @@
 
 use super::{Audience, Rule};
 use crate::error::FieldError;
-use crate::field::class::{ItemClass, Objection, unless};
+use crate::field::class::{ItemClass, Mistake, unless};
 use crate::field::{Class, Kind, Spec};
 use crate::json::Json;
 
@@ -17,7 +17,7 @@ impl Spec {
 }
 
 impl Class {
-    pub const fn ticked(self) -> Objection {
+    pub const fn ticked(self) -> Mistake {
         let plain = !self.list && !self.optional;
         unless(plain && matches!(self.item, ItemClass::Scalar(Kind::Bool)), "`ticked` needs a `bool` field")
     }

@@ -3,16 +3,14 @@
 //! Many applications check who owns a record in their handlers' bodies, which neither a dry run nor an invalid
 //! submission reaches. So the loader's having given a value says nothing about who may see it.
 
-use std::sync::Arc;
-
 use foldhash::HashSet;
 
 use super::shown::{Shown, UNKNOWN, compared, digest};
 use super::{Change, Edit};
 use crate::error::Errors;
 use crate::field::{Path, RowId, Spec, Specs, Value};
-use crate::input::Submitted;
-use crate::setup::{Tailored, without_rows};
+use crate::input::BoundForm;
+use crate::setup::{ResolvedFields, without_rows};
 
 /// The fields whose stored values a caller may see, by their paths without row numbers.
 #[derive(Clone, Default)]
@@ -55,7 +53,7 @@ impl Agreement {
     }
 }
 
-impl Submitted {
+impl BoundForm {
     /// Whether the tool has stored values.
     pub fn is_edit(&self) -> bool {
         self.edit.is_some()
@@ -81,9 +79,8 @@ impl Submitted {
     /// Takes out each stored value that was not sent, unless the caller's own form or one of `forms` has
     /// its digest. Only someone who has seen a value can know that.
     pub fn conceal(&mut self, forms: &[Shown]) {
-        let Some(setup) = self.tailored.clone() else { return };
         let Some(mut edit) = self.edit.take_if(|edit| edit.visible.is_none()) else { return };
-        let (specs, mut visible) = (&setup.specs, Visible::default());
+        let (specs, mut visible) = (self.fields.specs(), Visible::default());
         for shown in edit.shown.iter().chain(forms) {
             let mut agreement = Agreement::default();
             agreement.group(shown, specs, &edit.stored, &Path::Root, &Path::Root);
@@ -113,20 +110,20 @@ impl Submitted {
         edit.notes.retain(|note| note.change == Change::Own || visible.contains(&note.path));
         edit.visible = Some(visible);
         self.edit = Some(edit);
-        self.tailored = Some(self.concealed(setup));
+        self.fields = self.concealed(self.fields.clone());
         self.list_rows_in_errors();
     }
 
-    /// A setup without the choices that it offers only because they are stored, where those must not show.
-    pub(crate) fn concealed(&self, mut setup: Arc<Tailored>) -> Arc<Tailored> {
+    /// The fields without the choices that they offer only because they are stored, where those must not show.
+    pub(crate) fn concealed(&self, mut fields: ResolvedFields) -> ResolvedFields {
         let mut paths = Vec::new();
-        setup.specs.walk(&mut |path, spec| {
+        fields.specs().walk(&mut |path, spec| {
             paths.extend((spec.has_withdrawn_choices() && !self.may_show(path)).then(|| path.to_owned()));
         });
         for path in paths {
-            Arc::make_mut(&mut setup).specs.edit(&path).into_iter().for_each(Spec::drop_withdrawn_choices);
+            fields.specs_mut().edit(&path).into_iter().for_each(Spec::drop_withdrawn_choices);
         }
-        setup
+        fields
     }
 
     pub(crate) fn may_show(&self, path: &str) -> bool {

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::shown::{Shown, compared, digest};
 use crate::field::{Path, Specs, Value};
-use crate::input::{Submission, Submitted};
+use crate::input::{BoundForm, Submission};
 use crate::protocol::hash;
-use crate::setup::Tailored;
+use crate::setup::ResolvedFields;
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
@@ -20,23 +20,19 @@ struct Saved {
 }
 
 impl Submission {
-    /// Whether it came from a form that may have been saved before.
-    pub fn may_have_saved(&self) -> bool {
-        self.instance.is_some()
-    }
-
-    /// Takes what [`Submitted::saved`] gave, if that is about this form.
-    pub fn recall(&mut self, saved: &[u8]) {
+    /// Takes those of the texts from [`BoundForm::saved`] that are about this form.
+    pub fn recall(&mut self, saves: impl Iterator<Item = Vec<u8>>) {
         let Some(instance) = &self.instance else { return };
-        let Ok(Saved { forms, shown }) = serde_json::from_slice(saved) else { return };
-        // Its own save is newer than the one that rendered it.
-        if forms.first() == Some(instance) || forms.contains(instance) && self.saved.fields.is_empty() {
-            self.saved = shown;
+        for Saved { forms, shown } in saves.filter_map(|json| serde_json::from_slice(&json).ok()) {
+            // Its own save is newer than the one that rendered it.
+            if forms.first() == Some(instance) || forms.contains(instance) && self.saved.fields.is_empty() {
+                self.saved = shown;
+            }
         }
     }
 }
 
-impl Submitted {
+impl BoundForm {
     /// Whether it came from a form whose next submission is compared with the record.
     pub fn may_conflict(&self) -> bool {
         self.says_what_was_shown() && self.specs().iter().any(|spec| spec.is_recorded || spec.is_version())
@@ -46,7 +42,7 @@ impl Submitted {
     ///
     /// `reloaded` is the setup after the save, since a handler may store other values than it was given.
     /// `form_stays` is false if the browser leaves the page, which Back may bring without the typing.
-    pub fn saved(&self, reloaded: Option<&Tailored>, form_stays: bool) -> Option<(String, String)> {
+    pub fn saved(&self, reloaded: Option<&ResolvedFields>, form_stays: bool) -> Option<(String, String)> {
         let (edit, mut sent) = self.edit.as_ref().zip(self.shown())?;
         let (posted, before) = edit.posted.as_ref().zip(edit.shown.as_ref())?;
         // The form has the fields that it had before, and those of its new rows that were not left out.
@@ -56,7 +52,7 @@ impl Submitted {
             .retain(|key, _| before.get(key).is_some() || is_in_new_row(key) && said.get(key).is_some());
         let mut after = sent.clone();
         // A loader that takes the record from a layer gives the old one again.
-        if let Some((specs, stored)) = reloaded.map(|setup| (&setup.specs, setup.specs.stored()))
+        if let Some((specs, stored)) = reloaded.map(|setup| (setup.specs(), setup.specs().stored()))
             && Shown::of(specs, &stored) != Shown::of(self.specs(), &edit.stored)
         {
             Reload { before, sent: &sent, after: &mut after }.group(specs, &stored, &Path::Root);

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::{Reader, Refusal, text_value};
+use super::{ReadRejection, Reader, text_value};
 use crate::error::FieldError;
 use crate::field::{
     CLEAR_FIELDS, Item, Kind, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, Spec, Specs, Value,
@@ -18,7 +18,7 @@ pub(super) enum Numbers {
 }
 
 impl Reader<'_> {
-    pub(super) fn arguments(&mut self, text: &str, numbers: Numbers) -> Result<Value, Refusal> {
+    pub(super) fn arguments(&mut self, text: &str, numbers: Numbers) -> Result<Value, ReadRejection> {
         self.submission.has_arguments = true;
         self.submission.is_whole = false;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).trim_ascii();
@@ -26,11 +26,11 @@ impl Reader<'_> {
             return Ok(Value::Absent);
         }
         if raw::is_deeper(text, self.limits.nesting) {
-            return Err(Refusal::too_deep(self.limits.nesting));
+            return Err(ReadRejection::too_deep(self.limits.nesting));
         }
         if !text.starts_with('{') {
             Raw::parse(text)?;
-            return Err(Refusal::malformed("the arguments must be a JSON object"));
+            return Err(ReadRejection::malformed("the arguments must be a JSON object"));
         }
         let specs = self.specs;
         Arguments { reader: self, numbers }.group(specs, text, &Path::Root)
@@ -43,11 +43,11 @@ struct Arguments<'r, 'a> {
 }
 
 impl Arguments<'_, '_> {
-    fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn group(&mut self, specs: &Specs, object: &str, path: &Path<'_>) -> Result<Value, ReadRejection> {
         let mut values = vec![Value::Absent; specs.len()];
         let (mut change, mut cleared) = (RowChange::default(), Vec::new());
         let is_row = matches!(path, Path::Row(..));
-        raw::each(object, |key, raw| -> Result<(), Refusal> {
+        raw::each(object, |key, raw| -> Result<(), ReadRejection> {
             self.reader.count_key()?;
             let Some((position, spec)) = specs.find(key) else {
                 let own_path = Path::Field(path, key);
@@ -85,7 +85,7 @@ impl Arguments<'_, '_> {
     }
 
     /// Reads a list of names, or a lone one.
-    fn names(&mut self, raw: Raw<'_>, names: &mut Vec<String>, path: &Path<'_>) -> Result<(), Refusal> {
+    fn names(&mut self, raw: Raw<'_>, names: &mut Vec<String>, path: &Path<'_>) -> Result<(), ReadRejection> {
         match raw {
             Raw::Null => {}
             Raw::Array(array) => raw::each(array, |_, raw| {
@@ -104,7 +104,7 @@ impl Arguments<'_, '_> {
         Ok(())
     }
 
-    fn number(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<Option<usize>, Refusal> {
+    fn number(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<Option<usize>, ReadRejection> {
         self.word(
             raw,
             Kind::Integer { min: 0, max: u32::MAX.into() },
@@ -113,7 +113,7 @@ impl Arguments<'_, '_> {
         )
     }
 
-    fn flag(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<bool, Refusal> {
+    fn flag(&mut self, raw: Raw<'_>, path: &Path<'_>) -> Result<bool, ReadRejection> {
         Ok(self.word(raw, Kind::Bool, path, "must be true or false")?.unwrap_or_default())
     }
 
@@ -124,7 +124,7 @@ impl Arguments<'_, '_> {
         kind: Kind,
         path: &Path<'_>,
         fault: &'static str,
-    ) -> Result<Option<T>, Refusal> {
+    ) -> Result<Option<T>, ReadRejection> {
         let text = match raw {
             Raw::Null | Raw::String(r#""""#) => return Ok(None),
             Raw::String(string) => raw::unquote(string)?,
@@ -138,7 +138,7 @@ impl Arguments<'_, '_> {
         Ok(value)
     }
 
-    fn field(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn field(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         if spec.fixed || spec.is_carried() && !spec.is_version() {
             return Ok(self.fail(path, "fixed", "is set by the page and cannot be given"));
         }
@@ -148,13 +148,13 @@ impl Arguments<'_, '_> {
         if spec.list.is_some() { self.list(spec, raw, path) } else { self.item(spec, raw, path) }
     }
 
-    fn list(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn list(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         let Raw::Array(array) = raw else { return self.lone_item(spec, raw, path) };
         let (mut items, max) = (Vec::new(), self.reader.limits.list_length);
         raw::each(array, |_, raw| {
             self.reader.count_key()?;
             if items.len() >= max {
-                return Err(Refusal::list_too_long(max));
+                return Err(ReadRejection::list_too_long(max));
             }
             items.push(self.item(spec, raw, &Path::Row(path, items.len()))?);
             Ok(())
@@ -163,7 +163,7 @@ impl Arguments<'_, '_> {
     }
 
     /// What stands in the place of a list: its only item, or the list as a string.
-    fn lone_item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn lone_item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         if let Raw::String(string) = raw
             && let Some(list @ Raw::Array(_)) = self.embedded(&raw::unquote(string)?)
         {
@@ -175,7 +175,7 @@ impl Arguments<'_, '_> {
         })
     }
 
-    fn item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn item(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         if let Raw::Array(array) = raw {
             return self.only_item(spec, array, path);
         }
@@ -185,7 +185,7 @@ impl Arguments<'_, '_> {
         }
     }
 
-    fn scalar(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn scalar(&mut self, spec: &Spec, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         let is_rounded = self.numbers == Numbers::Rounded && spec.kind() != Some(Kind::Decimal);
         Ok(match raw {
             Raw::Null => Value::Null,
@@ -201,7 +201,7 @@ impl Arguments<'_, '_> {
     }
 
     /// A list in the place of one value.
-    fn only_item(&mut self, spec: &Spec, array: &str, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn only_item(&mut self, spec: &Spec, array: &str, path: &Path<'_>) -> Result<Value, ReadRejection> {
         let mut items = Vec::new();
         raw::each(array, |_, raw| {
             items.push(raw);
@@ -214,7 +214,7 @@ impl Arguments<'_, '_> {
         }
     }
 
-    fn nested(&mut self, specs: &Specs, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, Refusal> {
+    fn nested(&mut self, specs: &Specs, raw: Raw<'_>, path: &Path<'_>) -> Result<Value, ReadRejection> {
         if let Raw::String(string) = raw
             && let Some(Raw::Object(object)) = self.embedded(&raw::unquote(string)?)
         {

@@ -1,29 +1,29 @@
 //! Reads a request into a tree in the shape of the declaration. Nothing is validated yet.
 
-mod echo;
 mod json;
 mod pairs;
-mod refusal;
+mod rejection;
+
+use std::collections::BTreeMap;
 
 use compact_str::CompactString;
-
-pub(crate) use echo::{Echo, Row};
-pub(crate) use pairs::{CLEAR, KEEP};
-pub use refusal::{Refusal, RefusalKind};
+use serde::{Deserialize, Serialize};
 
 use super::Shown;
 use super::patch::MovedRow;
 use crate::error::Errors;
-use crate::field::{Spec, Specs, Value, Widget};
+use crate::field::{Spec, Specs, Value, Widget, steps};
 use crate::limits::Limits;
-use crate::setup::Tailored;
+use crate::setup::ResolvedFields;
 use crate::spelling::{self, unix_lines};
-use crate::tool::Declaration;
+
+pub(crate) use pairs::{CLEAR, KEEP};
+pub use rejection::{ReadRejection, ReadRejectionKind};
 
 /// What a request said.
-#[derive(Default)]
 #[doc(hidden)]
 pub struct Submission {
+    pub(super) fields: ResolvedFields,
     /// What the form's controls held.
     pub(crate) values: Value,
     /// What was sent, if the form names fields that it left out. Those are `Kept` among `values`.
@@ -32,7 +32,7 @@ pub struct Submission {
     pub(crate) arguments: Value,
     /// Faults of shape, such as an unknown key.
     pub(crate) errors: Errors,
-    pub(crate) echo: Echo,
+    pub(crate) state: FormState,
     pub(super) shown: Option<Shown>,
     /// The random id of the form's rendering.
     pub(super) instance: Option<String>,
@@ -40,38 +40,70 @@ pub struct Submission {
     pub(super) saved: Shown,
     pub(super) moved_rows: Vec<MovedRow>,
     /// A whole form was sent, so a checkbox that is not mentioned is unticked.
-    pub is_whole: bool,
+    pub(super) is_whole: bool,
     /// The values are JSON arguments.
-    pub has_arguments: bool,
+    pub(super) has_arguments: bool,
     /// A button asked for the form again, with a row more or less.
-    pub edits_rows: bool,
-    pub id: Option<CompactString>,
+    pub(super) edits_rows: bool,
+    /// A person opened the address, with a query that names no field.
+    pub(super) is_visit: bool,
+    pub(super) id: Option<CompactString>,
+}
+
+/// Who made a query, which decides how it is read.
+#[derive(Clone, Copy, PartialEq)]
+#[doc(hidden)]
+pub enum QueryFrom {
+    /// A navigation, for which a link on any site would do.
+    Link { is_same_origin: bool },
+    /// htmx, for a person.
+    Htmx,
+    /// The runtime, whose numbers JavaScript has rounded.
+    Runtime,
+    /// An API caller or an MCP client.
+    Program,
 }
 
 impl Submission {
-    /// For a request that a link could have made. It must not plant a row's label, which agents read. Nor may
-    /// another site's link plant hidden fields, which the form would then send as the site's own.
-    pub fn distrust_echo(&mut self, is_same_origin: bool) {
-        self.echo.row = None;
-        if !is_same_origin {
-            self.echo.hidden.clear();
+    fn new(fields: ResolvedFields) -> Self {
+        Self {
+            fields,
+            values: Value::Absent,
+            before_keeping: None,
+            arguments: Value::Absent,
+            errors: Errors::new(),
+            state: FormState::default(),
+            shown: None,
+            instance: None,
+            saved: Shown::default(),
+            moved_rows: Vec::new(),
+            is_whole: false,
+            has_arguments: false,
+            edits_rows: false,
+            is_visit: false,
+            id: None,
         }
+    }
+
+    /// The submission id in the form.
+    pub fn id(&self) -> Option<&str> {
+        self.id.as_deref()
     }
 
     /// The id of the MCP client's call that the form finishes.
     pub fn hand_over(&self) -> Option<&str> {
-        self.echo.hand_over.as_deref()
+        self.state.hand_over.as_deref()
     }
 
     /// The digest of the visitor for whom the form was rendered.
     pub fn visitor(&self) -> Option<&str> {
-        self.echo.visitor.as_deref()
+        self.state.visitor.as_deref()
     }
 
     /// Writes the values as they were sent, in a way that no other values share. It stays the same if a deploy
     /// adds or moves a field.
-    pub fn fingerprint(&self, tool: &Declaration, tailored: Option<&Tailored>, out: &mut dyn FnMut(&[u8])) {
-        let specs = tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs);
+    pub fn fingerprint(&self, out: &mut dyn FnMut(&[u8])) {
+        let specs = self.fields.specs();
         self.as_sent().into_iter().for_each(|value| fingerprint_by_name(Some(specs), value, out));
     }
 
@@ -97,34 +129,61 @@ pub struct Reader<'a> {
     kept: Vec<[String; 2]>,
     /// The paths of the human-only fields whose stored values are to be removed.
     cleared: Vec<String>,
-    /// The numbers in `_args` have not been through JavaScript, which rounds long ones.
-    pub trusts_digits: bool,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(tool: &'a Declaration, tailored: Option<&'a Tailored>, limits: &'a Limits) -> Self {
+    pub fn new(fields: &'a ResolvedFields, limits: &'a Limits) -> Self {
         Self {
-            specs: tailored.map_or_else(|| tool.specs(), |tailored| &tailored.specs),
+            specs: fields.specs(),
             limits,
             keys: 0,
-            submission: Submission::default(),
+            submission: Submission::new(fields.clone()),
             arguments: None,
             row_edit: None,
             kept: Vec::new(),
             cleared: Vec::new(),
-            trusts_digits: false,
         }
     }
 
+    /// Reads a query.
+    pub fn query(mut self, query: &str, from: QueryFrom) -> Result<Submission, ReadRejection> {
+        self.urlencoded(query.as_bytes())?;
+        let numbers = if from == QueryFrom::Program { json::Numbers::Exact } else { json::Numbers::Rounded };
+        let mut submission = self.end_pairs(numbers)?;
+        submission.is_visit =
+            matches!(from, QueryFrom::Link { .. } | QueryFrom::Htmx) && !submission.is_whole;
+        // For API callers, a missing checkbox keeps its default.
+        submission.is_whole &= from != QueryFrom::Program;
+        if let QueryFrom::Link { is_same_origin } = from {
+            // A link must not plant a row's label, which agents read. Nor may another site's link plant hidden
+            // fields, which the form would then send as the site's own.
+            submission.state.row = None;
+            submission.state.hidden.retain(|_| is_same_origin);
+        }
+        Ok(submission)
+    }
+
+    /// Reads a URL-encoded body.
+    pub fn form(mut self, body: &[u8]) -> Result<Submission, ReadRejection> {
+        self.urlencoded(body)?;
+        self.finish()
+    }
+
     /// Reads a JSON body.
-    pub fn json(mut self, body: &[u8]) -> Result<Submission, Refusal> {
-        let text = str::from_utf8(body).map_err(|_| Refusal::not_utf8())?;
+    pub fn json(mut self, body: &[u8]) -> Result<Submission, ReadRejection> {
+        let text = str::from_utf8(body).map_err(|_| ReadRejection::not_utf8())?;
         self.submission.arguments = self.arguments(text, json::Numbers::Exact)?;
         Ok(self.submission)
     }
 
-    /// Ends a query, a URL-encoded body or a multipart body.
-    pub fn finish(mut self) -> Result<Submission, Refusal> {
+    /// Ends a posted form whose parts were given one by one.
+    pub fn finish(mut self) -> Result<Submission, ReadRejection> {
+        // It is a submission even if it names no field.
+        self.submission.is_whole = true;
+        self.end_pairs(json::Numbers::Rounded)
+    }
+
+    fn end_pairs(mut self, numbers: json::Numbers) -> Result<Submission, ReadRejection> {
         self.mark_cleared()?;
         if !self.kept.is_empty() {
             let texts = self.kept.iter().flatten().chain(&self.arguments);
@@ -137,7 +196,6 @@ impl<'a> Reader<'a> {
         }
         close_gaps(&mut self.submission.values);
         if let Some(text) = self.arguments.take() {
-            let numbers = if self.trusts_digits { json::Numbers::Exact } else { json::Numbers::Rounded };
             self.submission.arguments = self.arguments(&text, numbers)?;
         }
         Ok(self.submission)
@@ -158,9 +216,13 @@ impl<'a> Reader<'a> {
         self.specs.any(|spec| spec.rules.file_size.as_ref().is_some_and(|size| size.max.is_some()))
     }
 
-    fn count_key(&mut self) -> Result<(), Refusal> {
+    fn count_key(&mut self) -> Result<(), ReadRejection> {
         self.keys += 1;
-        if self.keys > self.limits.keys { Err(Refusal::too_many_keys(self.limits.keys)) } else { Ok(()) }
+        if self.keys > self.limits.keys {
+            Err(ReadRejection::too_many_keys(self.limits.keys))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -238,4 +300,59 @@ fn close_gaps(value: &mut Value) {
     if let Value::List(values) | Value::Group(values) = value {
         values.iter_mut().for_each(close_gaps);
     }
+}
+
+/// What a page gave a form, which the server needs to render the form again without the page.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct FormState {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) row: Option<Row>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) hidden: Vec<(String, String)>,
+    /// For some fields, those of their choices that the page shows.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) offered: BTreeMap<String, Vec<String>>,
+    /// A digest of who was signed in when the form was rendered.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) visitor: Option<String>,
+    /// The id of the MCP client's call that the form finishes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) hand_over: Option<String>,
+}
+
+impl FormState {
+    /// Each control repeats the form's id several times.
+    pub(crate) const LONGEST_ID: usize = 128;
+
+    /// The client sent it, so whatever no page could have rendered is dropped.
+    fn read(json: &str, specs: &Specs) -> Self {
+        const OURS: [&str; 9] =
+            ["_id", "_form", "_shown", "_instance", "_sent", "_args", "_add", "_remove", "_phrase"];
+        let Self { id, row, mut hidden, mut offered, visitor, hand_over } =
+            serde_json::from_str(json).unwrap_or_default();
+        let is_field = |name: &str| {
+            steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
+        };
+        let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(KEEP) || name.starts_with(CLEAR);
+        hidden.retain(|(name, _)| !is_ours(name) && !is_field(name));
+        offered.retain(|name, _| {
+            specs.find(name).is_some_and(|(_, spec)| spec.has_choices() && spec.has_control())
+        });
+        let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
+        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, offered, visitor, hand_over }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub(crate) argument: String,
+    pub(crate) key: String,
+    pub(crate) label: String,
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
 
-use super::{Echo, Reader, Refusal, text_value};
+use super::{FormState, ReadRejection, Reader, text_value};
 use crate::error::FieldError;
 use crate::field::{Kind, RowId, Spec, Upload, Value, steps};
 use crate::limits::Limits;
@@ -30,7 +30,7 @@ struct Target<'s, 'v> {
 
 impl<'a> Reader<'a> {
     /// Reads a query or a URL-encoded body.
-    pub fn urlencoded(&mut self, input: &[u8]) -> Result<(), Refusal> {
+    pub(super) fn urlencoded(&mut self, input: &[u8]) -> Result<(), ReadRejection> {
         for pair in input.split(|byte| *byte == b'&').filter(|pair| !pair.is_empty()) {
             let mut halves = pair.splitn(2, |byte| *byte == b'=');
             // A key that cannot be decoded is no field's, and neither is the empty one.
@@ -41,12 +41,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a text part of a multipart body.
-    pub fn text(&mut self, key: &str, value: &[u8]) -> Result<(), Refusal> {
-        self.read(key, || str::from_utf8(value).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8()))
+    pub fn text(&mut self, key: &str, value: &[u8]) -> Result<(), ReadRejection> {
+        self.read(key, || str::from_utf8(value).map(Cow::Borrowed).map_err(|_| ReadRejection::not_utf8()))
     }
 
     /// Reads a file part of a multipart body.
-    pub fn file(&mut self, key: &str, file: Upload) -> Result<(), Refusal> {
+    pub fn file(&mut self, key: &str, file: Upload) -> Result<(), ReadRejection> {
         self.count_key()?;
         // This is how browsers send a file control in which nothing was chosen.
         let is_empty = file.file_name().is_empty() && file.bytes().is_empty();
@@ -57,12 +57,12 @@ impl<'a> Reader<'a> {
     fn read<'v>(
         &mut self,
         key: &str,
-        text: impl FnOnce() -> Result<Cow<'v, str>, Refusal>,
-    ) -> Result<(), Refusal> {
+        text: impl FnOnce() -> Result<Cow<'v, str>, ReadRejection>,
+    ) -> Result<(), ReadRejection> {
         self.count_key()?;
         match key {
             "_id" => self.submission.id = Some(text()?).filter(|id| !id.is_empty()).map(Into::into),
-            "_form" => self.submission.echo = Echo::read(&text()?, self.specs),
+            "_form" => self.submission.state = FormState::read(&text()?, self.specs),
             // One that cannot be read counts as none, which loses nothing.
             "_shown" => self.submission.shown = serde_json::from_str(&text()?).ok(),
             "_instance" => {
@@ -79,7 +79,11 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn put(&mut self, key: &str, make: impl FnOnce(&Spec) -> Result<Value, Refusal>) -> Result<(), Refusal> {
+    fn put(
+        &mut self,
+        key: &str,
+        make: impl FnOnce(&Spec) -> Result<Value, ReadRejection>,
+    ) -> Result<(), ReadRejection> {
         let max = self.limits.list_length;
         let Some(Target { spec, value, is_list }) = self.locate(key)? else { return Ok(()) };
         let mut fault = None;
@@ -100,7 +104,7 @@ impl<'a> Reader<'a> {
             }
             (new, value) if is_list => match value.list_mut() {
                 items if items.len() < max => items.push(new),
-                _ => return Err(Refusal::list_too_long(max)),
+                _ => return Err(ReadRejection::list_too_long(max)),
             },
             // A hidden `false` before a checkbox is a common way to send an unticked box.
             (new, value) if value.is_missing() || spec.kind() == Some(Kind::Bool) => *value = new,
@@ -114,7 +118,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    pub(super) fn mark_kept(&mut self) -> Result<(), Refusal> {
+    pub(super) fn mark_kept(&mut self) -> Result<(), ReadRejection> {
         for [path, _] in std::mem::take(&mut self.kept) {
             if let Some(Target { value: value @ Value::Absent, .. }) = self.locate(&path)? {
                 *value = Value::Kept;
@@ -124,7 +128,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A new value removes the stored one too, so the box only counts beside an empty control.
-    pub(super) fn mark_cleared(&mut self) -> Result<(), Refusal> {
+    pub(super) fn mark_cleared(&mut self) -> Result<(), ReadRejection> {
         for path in std::mem::take(&mut self.cleared) {
             if let Some(target) =
                 self.locate(&path)?.filter(|target| target.spec.human_only && target.value.is_empty())
@@ -136,7 +140,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds a key's place, making the groups and rows on the way. An unknown key has none.
-    fn locate(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, Refusal> {
+    fn locate(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, ReadRejection> {
         if let Some((position, spec)) = self.specs.find(key) {
             let value = &mut self.submission.values.group_mut(self.specs.len())[position];
             return Ok((!spec.fixed).then_some(Target { spec, value, is_list: spec.list.is_some() }));
@@ -145,19 +149,19 @@ impl<'a> Reader<'a> {
     }
 
     /// Follows a key through the declaration, before anything is allocated for it.
-    fn locate_path(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, Refusal> {
+    fn locate_path(&mut self, key: &str) -> Result<Option<Target<'a, '_>>, ReadRejection> {
         let Limits { nesting, row_index, .. } = *self.limits;
         let (mut route, mut field, mut is_list) = (Vec::new(), None, false);
         for name in steps(key) {
             if route.len() >= nesting {
-                return Err(Refusal::too_deep(nesting));
+                return Err(ReadRejection::too_deep(nesting));
             }
             if is_list {
                 if !name.bytes().all(|byte| byte.is_ascii_digit()) {
                     return Ok(None);
                 }
                 let index = name.parse().ok().filter(|index| *index <= row_index);
-                route.push(Step::Row(index.ok_or_else(|| Refusal::row_index(row_index))?));
+                route.push(Step::Row(index.ok_or_else(|| ReadRejection::row_index(row_index))?));
                 is_list = false;
                 continue;
             }
@@ -172,7 +176,7 @@ impl<'a> Reader<'a> {
         Ok(Some(Target { spec, value: self.value_at(&route)?, is_list }))
     }
 
-    fn value_at(&mut self, route: &[Step]) -> Result<&mut Value, Refusal> {
+    fn value_at(&mut self, route: &[Step]) -> Result<&mut Value, ReadRejection> {
         let Limits { keys, list_length, .. } = *self.limits;
         let mut value = &mut self.submission.values;
         for step in route {
@@ -183,7 +187,7 @@ impl<'a> Reader<'a> {
                     // Skipped numbers take memory until the gaps are closed, so they count as keys.
                     self.keys += index.saturating_sub(rows.len());
                     if self.keys > keys {
-                        return Err(Refusal::too_many_keys(keys));
+                        return Err(ReadRejection::too_many_keys(keys));
                     } else if index >= rows.len() {
                         rows.resize(index + 1, Value::Absent);
                     }
@@ -191,7 +195,7 @@ impl<'a> Reader<'a> {
                         && rows.iter().filter(|row| **row != Value::Absent).count() >= list_length
                         && rows[index] == Value::Absent
                     {
-                        return Err(Refusal::list_too_long(list_length));
+                        return Err(ReadRejection::list_too_long(list_length));
                     }
                     &mut rows[index]
                 }
@@ -200,7 +204,7 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
-    pub(super) fn edit_rows(&mut self, edit: &RowEdit) -> Result<(), Refusal> {
+    pub(super) fn edit_rows(&mut self, edit: &RowEdit) -> Result<(), ReadRejection> {
         self.submission.edits_rows = true;
         self.submission.is_whole = true;
         let (RowEdit::Add(path) | RowEdit::Remove(path)) = edit;
@@ -222,19 +226,19 @@ impl<'a> Reader<'a> {
 }
 
 /// Refuses the damage that the usual decoders replace or pass through, which would change a value silently.
-fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, Refusal> {
+fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, ReadRejection> {
     if !encoded.iter().any(|byte| matches!(byte, b'%' | b'+')) {
-        return str::from_utf8(encoded).map(Cow::Borrowed).map_err(|_| Refusal::not_utf8());
+        return str::from_utf8(encoded).map(Cow::Borrowed).map_err(|_| ReadRejection::not_utf8());
     }
     let is_escape =
         |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
     if !encoded.split(|byte| *byte == b'%').skip(1).all(is_escape) {
-        return Err(Refusal::malformed("the request has broken percent-encoding; write % as %25"));
+        return Err(ReadRejection::malformed("the request has broken percent-encoding; write % as %25"));
     }
     let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
     let mut bytes = Vec::with_capacity(spaced.len());
     bytes.extend(percent_decode(&spaced));
-    String::from_utf8(bytes).map(Cow::Owned).map_err(|_| Refusal::not_utf8())
+    String::from_utf8(bytes).map(Cow::Owned).map_err(|_| ReadRejection::not_utf8())
 }
 
 enum Step {

@@ -5,14 +5,14 @@ use crate::error::FieldError;
 /// Why a request could not be read at all.
 #[derive(Clone, Debug)]
 #[doc(hidden)]
-pub struct Refusal {
-    pub kind: RefusalKind,
+pub struct ReadRejection {
+    pub kind: ReadRejectionKind,
     pub error: FieldError,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[doc(hidden)]
-pub enum RefusalKind {
+pub enum ReadRejectionKind {
     /// Its encoding or syntax is broken.
     Malformed,
     /// It has too many bytes or keys.
@@ -23,38 +23,45 @@ pub enum RefusalKind {
     TooComplex,
 }
 
-impl Refusal {
-    pub fn limit(kind: RefusalKind, message: &'static str, max: usize) -> Self {
+impl ReadRejection {
+    pub fn limit(kind: ReadRejectionKind, message: &'static str, max: usize) -> Self {
         Self { kind, error: FieldError::new("limit", message).with("max", max) }
     }
 
     pub(super) fn malformed(message: &'static str) -> Self {
-        Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message) }
+        Self { kind: ReadRejectionKind::Malformed, error: FieldError::new("malformed", message) }
     }
 
     fn caused(message: &'static str, cause: &dyn fmt::Display) -> Self {
-        Self { kind: RefusalKind::Malformed, error: FieldError::new("malformed", message).with_cause(cause) }
+        Self {
+            kind: ReadRejectionKind::Malformed,
+            error: FieldError::new("malformed", message).with_cause(cause),
+        }
     }
 
     pub fn too_large(max: usize) -> Self {
-        Self::limit(RefusalKind::TooLarge, "the request is larger than the limit of {max} bytes", max)
+        Self::limit(ReadRejectionKind::TooLarge, "the request is larger than the limit of {max} bytes", max)
     }
 
     pub(super) fn too_many_keys(max: usize) -> Self {
-        Self::limit(RefusalKind::TooLarge, "the request has more than the limit of {max} keys and items", max)
+        Self::limit(
+            ReadRejectionKind::TooLarge,
+            "the request has more than the limit of {max} keys and items",
+            max,
+        )
     }
 
     pub(super) fn list_too_long(max: usize) -> Self {
-        Self::limit(RefusalKind::TooComplex, "a list has more than the limit of {max} items", max)
+        Self::limit(ReadRejectionKind::TooComplex, "a list has more than the limit of {max} items", max)
     }
 
     pub(super) fn row_index(max: usize) -> Self {
-        Self::limit(RefusalKind::TooComplex, "a row index is above the limit of {max}", max)
+        Self::limit(ReadRejectionKind::TooComplex, "a row index is above the limit of {max}", max)
     }
 
     pub(super) fn too_deep(max: usize) -> Self {
         let message = "the request is nested deeper than the limit of {max} levels";
-        Self::limit(RefusalKind::TooComplex, message, max)
+        Self::limit(ReadRejectionKind::TooComplex, message, max)
     }
 
     pub fn not_utf8() -> Self {
@@ -68,11 +75,11 @@ impl Refusal {
     pub fn media_type(accepted: &str) -> Self {
         let error =
             FieldError::new("content_type", "the Content-Type must be {accepted}").with("accepted", accepted);
-        Self { kind: RefusalKind::MediaType, error }
+        Self { kind: ReadRejectionKind::MediaType, error }
     }
 }
 
-impl From<serde_json::Error> for Refusal {
+impl From<serde_json::Error> for ReadRejection {
     fn from(cause: serde_json::Error) -> Self {
         Self::caused("the request is not valid JSON: {cause}", &cause)
     }

@@ -1,27 +1,27 @@
 //! A form as the page configured it, and the checks of that configuration.
 
-use std::sync::{Arc, OnceLock};
+use std::marker::PhantomData;
+use std::sync::OnceLock;
 
 use maud::{Markup, Render};
 
 use super::html::Attributes;
-use super::scope::Mount;
-use super::{Loaded, Scope};
-use crate::input::{Echo, Row};
+use super::{Form, Loaded, Scope};
+use crate::input::{FormState, Row};
 use crate::protocol::hash;
-use crate::setup::Tailored;
+use crate::setup::ResolvedFields;
 use crate::tool::Declaration;
 
 #[derive(Clone)]
-pub(crate) struct Draft<'a> {
+pub(crate) struct FormBuilder<'a> {
     pub(super) tool: &'static Declaration,
     pub(super) scope: &'a Scope,
     pub(super) params: Vec<(String, String)>,
     /// The page's own setup, which stands in for the loader's.
-    pub(super) setup: Option<Arc<Tailored>>,
-    pub(super) echo: Echo,
+    pub(super) setup: Option<ResolvedFields>,
+    pub(super) state: FormState,
     pub(super) attributes: Attributes,
-    pub(super) in_view: bool,
+    in_view: bool,
     /// The application's handler asked for the form, so it has decided that this visitor may see it.
     pub(super) is_applications: bool,
     identity: OnceLock<Identity>,
@@ -35,36 +35,29 @@ pub(super) struct Identity {
     pub(super) submission_id: [u64; 2],
 }
 
-/// A draft together with what the router and the loader know about its tool.
-pub(super) struct Resolved<'a> {
-    pub(super) mount: &'a Mount,
-    pub(super) action: String,
-    pub(super) setup: Option<Arc<Tailored>>,
-}
-
 impl Declaration {
     /// The tool's form as its view shows it, for the submission in `scope`.
     pub fn render(&'static self, scope: &Scope) -> Markup {
-        Draft::of_submission(self, scope).render()
+        FormBuilder::of_submission(self, scope).render()
     }
 
     /// The same for swapping into the page that it came from.
     pub fn render_replacement(&'static self, scope: &Scope) -> Markup {
-        let mut draft = Draft::of_submission(self, scope);
-        draft.echo.id.get_or_insert_with(|| self.info.name.into());
-        draft.identity = Identity { number: 0, submission_id: rand::random() }.into();
-        draft.render()
+        let mut builder = FormBuilder::of_submission(self, scope);
+        builder.state.id.get_or_insert_with(|| self.info.name.into());
+        builder.identity = Identity { number: 0, submission_id: rand::random() }.into();
+        builder.render()
     }
 }
 
-impl<'a> Draft<'a> {
+impl<'a> FormBuilder<'a> {
     pub(super) fn new(tool: &'static Declaration, scope: &'a Scope) -> Self {
         Self {
             tool,
             scope,
             params: Vec::new(),
             setup: None,
-            echo: Echo::default(),
+            state: FormState::default(),
             attributes: Attributes::default(),
             in_view: false,
             is_applications: true,
@@ -73,12 +66,12 @@ impl<'a> Draft<'a> {
     }
 
     fn of_submission(tool: &'static Declaration, scope: &'a Scope) -> Self {
-        let echo = scope.submitted().map(|submitted| submitted.echo.clone());
-        Self { echo: echo.unwrap_or_default(), is_applications: false, ..Self::new(tool, scope) }
+        let state = scope.bound().map(|bound| bound.state.clone());
+        Self { state: state.unwrap_or_default(), is_applications: false, ..Self::new(tool, scope) }
     }
 
     /// The same form, to hand to the tool's view.
-    pub(super) fn for_view(&self) -> Self {
+    fn for_view(&self) -> Self {
         Self { in_view: true, identity: self.identity().into(), ..self.clone() }
     }
 
@@ -89,10 +82,10 @@ impl<'a> Draft<'a> {
 
     pub(super) fn id(&self) -> String {
         let name = self.tool.info.name;
-        if let Some(id) = &self.echo.id {
+        if let Some(id) = &self.state.id {
             return id.clone();
         }
-        if let Some(Row { key, .. }) = &self.echo.row {
+        if let Some(Row { key, .. }) = &self.state.row {
             let is_plain =
                 key.len() <= 40 && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
             return if is_plain {
@@ -107,43 +100,34 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// The loader's refusal does not count if the page gave the form a setup.
-    pub(super) fn is_refused(&self) -> bool {
+    /// The loader's rejection does not count if the page gave the form a setup.
+    fn is_refused(&self) -> bool {
         self.setup.is_none() && matches!(self.scope.loaded(self.tool), Some(Loaded::Refused))
     }
 
     pub(super) fn action(&self) -> Option<String> {
-        self.mount()?;
-        let action = self.scope.urls.action(self.tool, &self.params);
-        action.map_err(|mistake| self.mistake(mistake)).ok()
+        self.scope.framework.action(self.tool, &self.params).map_err(|mistake| self.mistake(mistake)).ok()
     }
 
-    /// `None` leaves the tool off the page, because the loader refused or the application made a mistake.
-    pub(super) fn resolve(&self) -> Option<Resolved<'a>> {
-        let mount = self.mount()?;
-        let setup = match self.scope.loaded(self.tool) {
-            _ if self.setup.is_some() => self.setup.clone(),
-            None => None,
-            Some(_) if !self.has_params_of_loader() => return None,
-            Some(Loaded::Refused) => return None,
-            Some(Loaded::Ready(setup)) => Some(setup),
+    /// The form's fields and its address. `None` leaves the tool off the page, because the loader refused or the
+    /// application made a mistake.
+    pub(super) fn resolve(&self) -> Option<(ResolvedFields, String)> {
+        let fields = match (&self.setup, self.scope.loaded(self.tool)) {
+            (Some(own), _) => own.clone(),
+            (None, None) => ResolvedFields::declared(self.tool),
+            (None, Some(_)) if !self.has_params_of_loader() => return None,
+            (None, Some(Loaded::Refused)) => return None,
+            (None, Some(Loaded::Ready(fields))) => fields,
         };
-        self.check_setup(mount, setup.as_deref());
+        let action = self.action()?;
+        self.check_setup(&fields);
         self.check_configuration();
-        Some(Resolved { mount, action: self.action()?, setup })
-    }
-
-    fn mount(&self) -> Option<&'a Mount> {
-        let mount = self.scope.mounts.get(self.tool);
-        if mount.is_none() {
-            self.mistake("it has no route in this router; add it with `.tool(path, handler)`");
-        }
-        mount
+        Some((fields, action))
     }
 
     /// Otherwise the form would show one record and be sent to another.
     fn has_params_of_loader(&self) -> bool {
-        let other = self.params.iter().find(|(name, value)| self.scope.urls.param(name) != Some(value));
+        let other = self.params.iter().find(|(name, value)| self.scope.framework.param(name) != Some(value));
         if let Some((name, _)) = other {
             self.mistake(format_args!(
                 "its loader ran with the page's `{name}`, not the form's; pass the form's data with `.setup(…)`"
@@ -152,28 +136,25 @@ impl<'a> Draft<'a> {
         other.is_none()
     }
 
-    fn check_setup(&self, mount: &Mount, setup: Option<&Tailored>) {
-        if self.setup.is_some() && !mount.has_loader {
+    fn check_setup(&self, fields: &ResolvedFields) {
+        if self.setup.is_some() && !self.scope.framework.has_loader(self.tool) {
             self.mistake(
                 "it is given a `setup` but has no loader, so no submission would have that data; add one",
             );
         }
-        let mistakes = match setup {
-            Some(setup) => setup.mistakes(false),
-            None if self.tool.descriptor().needs_loader => Tailored::new(self.tool).mistakes(false),
-            None => return,
-        };
-        mistakes.iter().for_each(|mistake| self.mistake(mistake));
+        if !fields.is_declared() || self.tool.descriptor().needs_loader {
+            fields.mistakes(false).iter().for_each(|mistake| self.mistake(mistake));
+        }
     }
 
     fn check_configuration(&self) {
         if let Some(mistake) = self.attributes.mistake(&["action", "method", "toolname"]) {
             self.mistake(mistake);
         }
-        if self.echo.id.as_ref().is_some_and(|id| id.len() > Echo::LONGEST_ID) {
-            self.mistake(format_args!("a form's id can have at most {} bytes", Echo::LONGEST_ID));
+        if self.state.id.as_ref().is_some_and(|id| id.len() > FormState::LONGEST_ID) {
+            self.mistake(format_args!("a form's id can have at most {} bytes", FormState::LONGEST_ID));
         }
-        for name in self.echo.offered.keys() {
+        for name in self.state.offered.keys() {
             let specs = self.tool.specs();
             if !specs.find(name).is_some_and(|(_, spec)| spec.has_choices()) {
                 self.mistake(format_args!(
@@ -181,7 +162,7 @@ impl<'a> Draft<'a> {
                 ));
             }
         }
-        if let Some(Row { argument, .. }) = &self.echo.row {
+        if let Some(Row { argument, .. }) = &self.state.row {
             if self.tool.specs().find(argument).is_some_and(|(_, spec)| spec.is_argument()) {
                 self.mistake(format_args!(
                     "the row argument `{argument}` is also one of its fields; rename one"
@@ -196,5 +177,26 @@ impl<'a> Draft<'a> {
 
     fn mistake(&self, mistake: impl std::fmt::Display) {
         self.scope.mistake(self.tool, mistake);
+    }
+}
+
+/// A tool's `view`, which renders its form wherever that appears. Its form's tool is not in its type.
+#[doc(hidden)]
+pub struct View(pub fn(Form<'_, ()>) -> Markup);
+
+impl View {
+    pub fn call<T>(view: fn(Form<'_, T>) -> Markup, form: Form<'_, ()>) -> Markup {
+        view(Form { builder: form.builder, tool: PhantomData })
+    }
+}
+
+impl Render for FormBuilder<'_> {
+    fn render_to(&self, out: &mut String) {
+        let view = self.tool.view.filter(|_| !self.in_view).and_then(|view| view.downcast_ref());
+        let Some(View(view)) = view else { return self.write_form(out, None) };
+        // A view may wrap the form in a heading, which a refused visitor must not see either.
+        if !self.is_refused() {
+            view(Form { builder: self.for_view(), tool: PhantomData }).render_to(out);
+        }
     }
 }

@@ -1,0 +1,200 @@
+//! The library's two pieces of middleware.
+//!
+//! [`entry`] is outside the application's layers, on a tool's routes. It tells those layers what the request is, and
+//! sees what they answer in the tool's place. [`Served`] is inside them, directly around each handler.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::Request;
+use axum::handler::Handler;
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use axum::routing::Route;
+use futures_util::FutureExt;
+use futures_util::future::Either;
+use tower::layer::layer_fn;
+use tower::util::{ServiceFn, option_layer};
+use tower::{Service, service_fn};
+use tower_http::csrf::{CsrfLayer, ProtectionError, ProtectionErrorKind};
+use tracing::Instrument;
+use tracing::field::Empty;
+use webmcp_core::Status;
+use webmcp_core::server::translate;
+
+use crate::call::WEBMCP_CALL;
+use crate::once::{Attempt, Records, Running};
+use crate::outcome::Reason;
+use crate::request::{Context, query, report};
+use crate::site::Endpoint;
+use crate::{Call, Outcome, Visit, respond};
+
+/// Puts [`entry`] around a route, if that is a tool's. Just inside it, a write from another origin is refused.
+pub(super) fn with_entry<S: Clone + Send + Sync + 'static>(
+    csrf: &CsrfLayer,
+) -> impl Fn(Router<S>, &Endpoint) -> Router<S> + use<S> {
+    let csrf = csrf.clone().with_rejection_response(refuse_cross_origin);
+    move |router, endpoint| {
+        let Some(tool) = endpoint.role.tool else { return router };
+        let (records, dry_run, is_in_process) =
+            (endpoint.site.records.clone(), endpoint.role.dry_run, endpoint.is_in_process);
+        let call = move |request: &Request| {
+            let mut call = Call::new(tool, dry_run, request);
+            // The library is asking, so a limit on agents' calls must not count the request.
+            call.inquiry |= is_in_process;
+            call
+        };
+        let entry = layer_fn(move |layers| entry(layers, records.clone(), call));
+        router.route_layer((entry, option_layer((!tool.info.is_get()).then(|| csrf.clone()))))
+    }
+}
+
+/// `layers` is not asked whether it is ready, since axum's routes always are.
+fn entry<S>(
+    mut layers: S,
+    records: Arc<Records>,
+    call: impl Fn(&Request) -> Call + Clone,
+) -> ServiceFn<impl FnMut(Request) -> Running<Result<Response, Infallible>> + Clone>
+where
+    S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static> + Clone,
+{
+    service_fn(move |mut request: Request| {
+        let call = call(&request);
+        let locale = request.extensions().get::<Visit>().and_then(|visit| visit.data.locale.clone());
+        let attempt = call.is_write().then(|| Arc::new(Attempt::new(&records, call, &request)));
+        request.extensions_mut().insert(call);
+        if let Some(attempt) = &attempt {
+            request.extensions_mut().insert(attempt.clone());
+        }
+
+        let caller = if call.is_agent() { "agent" } else { "unknown" };
+        let span = tracing::info_span!(
+            "webmcp.call",
+            tool = call.tool(),
+            caller,
+            dry_run = call.dry_run,
+            status = Empty
+        );
+        let answering = span.in_scope(|| layers.call(request)).instrument(span.clone());
+
+        // If the client goes, the layers go on with the write, so that a session which it changed is saved.
+        Running::new(attempt.clone(), async move {
+            let Ok(mut response) = answering.await;
+            // Without a `Status` extension, middleware answered.
+            let is_from_layer = response.extensions().get::<Status>().is_none();
+            if let Some(attempt) = &attempt {
+                let (parts, body) = response.into_parts();
+                attempt.save(&parts, is_from_layer).await;
+                response = Response::from_parts(parts, body);
+            }
+            if is_from_layer {
+                response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
+            }
+            let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
+            let status = response.extensions().get().copied().or_else(from_layer);
+            span.record("status", status.map(Status::as_str));
+            Ok(response)
+        })
+    })
+}
+
+fn refuse_cross_origin(error: ProtectionError) -> Response {
+    if error.kind() == ProtectionErrorKind::CrossOriginRequestFromOldBrowser {
+        tracing::warn!(
+            "refused a POST whose `Origin` does not match its `Host`. If it was the site's own form: on plain \
+             HTTP, `Referrer-Policy: no-referrer` hides the origin, so use `same-origin` or HTTPS; behind a \
+             proxy, forward `Host`, or name the public origin in `Settings::trust_origin`"
+        );
+    } else {
+        tracing::warn!("refused a POST from a page of another origin; `Settings::trust_origin` allows one");
+    }
+    let outcome = Outcome::failed("Not done. The request seems to come from another site.");
+    (StatusCode::FORBIDDEN, outcome).into_response()
+}
+
+/// A handler, with the endpoint that it serves.
+#[derive(Clone)]
+pub(super) struct Served<H>(pub(super) H, pub(super) Arc<Endpoint>);
+
+impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<H> {
+    type Future = Running<Response>;
+
+    fn call(self, request: Request, state: S) -> Self::Future {
+        let Self(handler, endpoint) = self;
+        let has_arguments = query::has_arguments(&endpoint, request.uri());
+        serve(endpoint, request, |request| {
+            if !has_arguments {
+                return Either::Left(handler.call(request, state));
+            }
+            let handling = async { handler.call(query::with_fields(request, &state).await, state).await };
+            Either::Right(handling.boxed())
+        })
+    }
+}
+
+/// The same for a plain route.
+pub(super) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: Request) -> Running<Response> {
+    serve(endpoint, request, |request| Service::call(route, request).map(IntoResponse::into_response))
+}
+
+/// A fallback handler. It is added before the site exists, so `build` puts its endpoint in each request.
+#[derive(Clone)]
+pub(super) struct Fallback<H>(pub(super) H);
+
+impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Fallback<H> {
+    type Future = Either<Running<Response>, H::Future>;
+
+    fn call(self, mut request: Request, state: S) -> Self::Future {
+        match request.extensions_mut().remove() {
+            Some(endpoint) => Either::Left(Served(self.0, endpoint).call(request, state)),
+            None => Either::Right(self.0.call(request, state)),
+        }
+    }
+}
+
+fn serve<F: Future<Output = Response> + Send + 'static>(
+    endpoint: Arc<Endpoint>,
+    request: Request,
+    handler: impl FnOnce(Request) -> F,
+) -> Running<Response> {
+    let (mut parts, body) = request.into_parts();
+    let context = match Context::new(endpoint, &mut parts) {
+        Ok(context) => Arc::new(context),
+        Err(response) => return Running::new(None, async { *response }),
+    };
+    if context.endpoint.probe.is_some() {
+        // `Page` or the dry run answers it, since a handler can have layers of its own.
+        parts.extensions.insert(context);
+        return Running::new(None, handler(Request::from_parts(parts, body)));
+    } else if context.endpoint.is_in_process {
+        report(&context, &parts);
+    } else if let Some(answer) = manifest(&context, &parts) {
+        return Running::new(None, async { answer });
+    }
+    if let Some(rejection) = refuse_old_version(&context, &parts) {
+        return Running::new(None, respond::respond(context, rejection));
+    }
+    parts.extensions.insert(context.clone());
+    let handling = handler(Request::from_parts(parts, body));
+
+    // If a time-out layer gives up, the write still ends and is recorded.
+    Running::new(context.attempt.clone(), async move { respond::respond(context, handling.await).await })
+}
+
+/// A page's route lists its tools when asked, behind the same layers as its handler.
+fn manifest(context: &Context, parts: &Parts) -> Option<Response> {
+    let (_, set) = context.endpoint.role.page?;
+    (parts.uri.query()? == "_webmcp=manifest").then(|| respond::manifest(context, set))
+}
+
+/// Refuses a call from a tab that was rendered before a deploy changed the tool.
+fn refuse_old_version(context: &Context, parts: &Parts) -> Option<Response> {
+    let call = context.call.filter(Call::is_agent)?;
+    if parts.headers.get(WEBMCP_CALL)? == call.tool.version() {
+        return None;
+    }
+    let text = translate(context.locale(), "Not done. This page is out of date. Reload it, then try again.");
+    Some((StatusCode::CONFLICT, Outcome::failed(text).because(Reason::Stale)).into_response())
+}
