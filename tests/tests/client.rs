@@ -108,7 +108,7 @@ async fn home(page: Home, headers: HeaderMap) -> Markup {
     }
 }
 
-async fn covered(page: Home) -> Markup {
+async fn hidden(page: Home) -> Markup {
     html! {
         (page.script())
         div hidden { (page.form::<Search>()) }
@@ -156,7 +156,7 @@ async fn send_photo(input: Input<SendPhoto>) -> Reply<SendPhoto> {
 fn router() -> ToolRouter {
     ToolRouter::new()
         .page("/", home)
-        .page("/covered", covered)
+        .page("/hidden", hidden)
         .page("/without-script", without_script)
         .route("/old", get(async || Redirect::permanent("/")))
         .route("/loop", get(async || Redirect::to("/loop")))
@@ -197,12 +197,12 @@ async fn opens_a_page_through_redirects_and_reads_its_context() {
     let context = client.context();
     assert_eq!((&context["title"], &context["description"]), (&json!("Ferries"), &json!("Trips by boat.")));
     assert_eq!((&context["route"], &context["state"]), (&json!("/"), &json!({ "stars": 0 })));
-    assert_eq!(context["pages"][0]["route"], "/covered");
+    assert_eq!(context["pages"][0]["route"], "/hidden");
 }
 
 #[tokio::test]
-async fn only_uncovered_tools_are_live() {
-    assert_eq!(open("/covered").await.tools(), ["logout"]);
+async fn a_tool_in_a_hidden_or_disabled_element_is_not_offered() {
+    assert_eq!(open("/hidden").await.tools(), ["logout"]);
     assert_eq!(open("/without-script").await.tools(), ["search"]);
 }
 
@@ -244,10 +244,10 @@ async fn a_person_fills_every_kind_of_control() {
 
 #[tokio::test]
 async fn agents_and_people_get_the_same_field_errors() {
-    let faulty = json!({ "passengers": [{ "name": "Ada", "age": 36 }, { "name": "Max", "age": 200 }] });
+    let invalid = json!({ "passengers": [{ "name": "Ada", "age": 36 }, { "name": "Max", "age": 200 }] });
     let mut client = open("/").await;
-    let called = client.call("book", &faulty).await;
-    let submitted = client.form("book").fill(&faulty).submit().await;
+    let called = client.call("book", &invalid).await;
+    let submitted = client.form("book").fill(&invalid).submit().await;
     assert_eq!((called.status(), submitted.status()), (Status::Invalid, Status::Invalid));
     assert_eq!(called.errors(), submitted.errors());
     assert_eq!(
@@ -358,9 +358,9 @@ macro_rules! panics {
 }
 
 panics! {
-    a_missing_tool_lists_the_live_ones: "/covered", |client| client.call("pay", ()).await,
-        "the page `/covered` (200 OK) has no tool `pay`. Its live tools: `logout`";
-    a_covered_tool_names_its_cover: "/", |client| client.call("send_photo", ()).await, "inside a closed dialog";
+    a_missing_tool_lists_the_offered_ones: "/hidden", |client| client.call("pay", ()).await,
+        "the page `/hidden` (200 OK) has no tool `pay`. It offers: `logout`";
+    a_hidden_tool_names_what_hides_it: "/", |client| client.call("send_photo", ()).await, "inside a closed dialog";
     a_missing_page_gives_its_status: "/nowhere", |client| client.form("book"), "(404 Not Found) has no form";
     a_call_needs_the_script: "/without-script", |client| client.call("search", ()).await, "lacks `page.script()`";
     a_missing_control_lists_the_others: "/", |client| client.form("login").fill(json!({ "token": "x" })),

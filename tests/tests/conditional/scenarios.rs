@@ -78,11 +78,11 @@ async fn the_test_client_plays_every_scenario() {
 }
 
 #[tokio::test]
-#[should_panic(
-    expected = "`serial` does not show, so nobody could fill it in. Only if Category is Hardware."
-)]
-async fn the_test_client_cannot_type_in_a_hidden_field() {
+async fn the_server_ignores_what_the_test_client_types_in_a_hidden_field() {
     let mut client = Client::new(site::app());
     client.open("/ticket").await;
-    _ = client.form("ticket").fill(json!({ "category": "other", "serial": "SN-1" }));
+    let values = json!({ "title": "Down", "category": "other", "serial": "SN-1" });
+    let answer = client.form("ticket").fill(values).submit().await;
+    let input = json!({ "title": "Down", "category": "other", "urgent": false, "reason": null });
+    judge(&answer, &json!({ "input": input }), "the submission");
 }

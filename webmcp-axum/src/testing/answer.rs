@@ -1,3 +1,4 @@
+use axum::http::response::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -5,6 +6,7 @@ use webmcp_core::{FieldError, Status, Tool};
 
 use crate::Outcome;
 use crate::outcome::RESULT_BYTES;
+use crate::respond::{Source, guess};
 
 /// How a call or a submission ended.
 #[derive(Clone, Debug)]
@@ -17,41 +19,6 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(super) fn new(tool: &str, text: &Value, structured: &Value) -> Self {
-        let text_of = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let errors = structured["errors"].as_array().into_iter().flatten().map(|error| {
-            FieldError::new(text_of(&error["code"]), text_of(&error["message"])).at(text_of(&error["field"]))
-        });
-        Self {
-            tool: tool.into(),
-            status: Status::deserialize(&structured["status"]).unwrap_or(Status::Unknown),
-            text: text_of(text),
-            errors: errors.collect(),
-            structured: structured.clone(),
-        }
-    }
-
-    /// A result of the runtime's own, from the members of its `structuredContent`.
-    pub(super) fn made(tool: &str, members: Value) -> Self {
-        let mut text = members["text"].as_str().unwrap_or_default().to_owned();
-        if let Some(url) = members["url"].as_str() {
-            text += &format!(" The page is now {url}");
-        }
-        if let Some(data) = members.get("data") {
-            text += &format!("\n{data}");
-        }
-        Self::new(tool, &text.into(), &members)
-    }
-
-    pub(super) fn of_result(tool: &str, result: &Value) -> Self {
-        Self::new(tool, &result["content"][0]["text"], &result["structuredContent"])
-    }
-
-    pub(super) fn of_outcome(tool: &str, outcome: &Outcome) -> Self {
-        let result = serde_json::from_str(&outcome.call_result(RESULT_BYTES, None)).unwrap_or_default();
-        Self::of_result(tool, &result)
-    }
-
     /// How it ended.
     pub fn status(&self) -> Status {
         self.status
@@ -83,7 +50,7 @@ impl Answer {
         }
     }
 
-    /// Every fault in the input, each with its field, code and message.
+    /// Every error in the input, each with its field, code and message.
     pub fn errors(&self) -> &[FieldError] {
         &self.errors
     }
@@ -99,6 +66,62 @@ impl Answer {
             Some(error) => error,
             None => panic!("`{field}` has no error: {self}"),
         }
+    }
+}
+
+impl Answer {
+    pub(super) fn new(tool: &str, text: &str, structured: Value) -> Self {
+        let errors = structured["errors"].as_array().into_iter().flatten().map(|error| {
+            let member = |key| error[key].as_str().unwrap_or_default().to_owned();
+            FieldError::new(member("code"), member("message")).at(member("field"))
+        });
+        let status = Status::deserialize(&structured["status"]).unwrap_or(Status::Unknown);
+        Self { tool: tool.into(), status, text: text.into(), errors: errors.collect(), structured }
+    }
+
+    /// Reads MCP's `CallToolResult`.
+    pub(super) fn from_result(tool: &str, result: &Value) -> Self {
+        let text = result["content"][0]["text"].as_str().unwrap_or_default();
+        Self::new(tool, text, result["structuredContent"].clone())
+    }
+
+    /// Makes a result that the runtime would make, from its `structuredContent`.
+    pub(super) fn from_members(tool: &str, members: Value) -> Self {
+        let mut text = members["text"].as_str().unwrap_or_default().to_owned();
+        if let Some(url) = members["url"].as_str() {
+            text += &format!(" The page is now {url}");
+        }
+        if let Some(data) = members.get("data") {
+            text += &format!("\n{data}");
+        }
+        Self::new(tool, &text, members)
+    }
+
+    pub(super) fn from_error(tool: &str, error: FieldError) -> Self {
+        Self::from_outcome(tool, &Outcome::listing(error.into(), None))
+    }
+
+    /// For a response from outside the router, which the server's own rules judge by its status.
+    pub(super) fn from_status(tool: &str, parts: &Parts, is_write: bool) -> Self {
+        Self::from_outcome(tool, &guess(parts.status, &parts.headers, Source::Layer { is_write }, None))
+    }
+
+    /// For the response to a person's submission, if no page states its outcome.
+    pub(super) fn from_response(tool: &str, parts: &Parts, is_write: bool) -> Self {
+        if let Some(outcome) = parts.extensions.get::<Outcome>() {
+            return Self::from_outcome(tool, outcome);
+        }
+        let Some(&status) = parts.extensions.get::<Status>() else {
+            return Self::from_status(tool, parts, is_write);
+        };
+        let source = Source::Handler { may_have_written: is_write };
+        let guessed = guess(parts.status, &parts.headers, source, None);
+        Self::from_outcome(tool, &if guessed.status == status { guessed } else { Outcome::new(status, "") })
+    }
+
+    fn from_outcome(tool: &str, outcome: &Outcome) -> Self {
+        let result = serde_json::from_str(&outcome.call_result(RESULT_BYTES, None)).unwrap_or_default();
+        Self::from_result(tool, &result)
     }
 }
 

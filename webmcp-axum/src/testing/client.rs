@@ -3,14 +3,11 @@ use std::fmt;
 use axum::Router;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
-use url::Url;
 
-use super::agent::Pending;
+use super::Form;
 use super::tab::{Bundles, Tab};
-use super::transport::{Request, Response, Transport, set_header};
-use super::{Answer, Form};
-
-const ORIGIN: &str = "http://localhost/";
+use super::transport::{ORIGIN, Request, Response, Transport, set_header};
+use super::waiting::Calls;
 
 /// One visitor's browser tab, with its cookies.
 ///
@@ -20,14 +17,9 @@ pub struct Client {
     pub(super) transport: Transport,
     pub(super) tab: Tab,
     pub(super) bundles: Bundles,
-    pub(super) pending: Vec<Pending>,
-    pub(super) last_call: Value,
-    /// How the calls ended that waited for the visitor.
-    pub(super) outcomes: Vec<Value>,
-    /// The digest of the visitor whom those belong to.
-    visitor: Value,
-    /// Asked for with each new page, because `context` cannot wait.
-    pages: Value,
+    pub(super) calls: Calls,
+    /// The server's list of other pages. It is fetched with each new page, because `context` is not async.
+    other_pages: Value,
 }
 
 impl Client {
@@ -42,16 +34,8 @@ impl Client {
     }
 
     fn blank(transport: Transport) -> Self {
-        Self {
-            transport,
-            tab: Tab::new(Url::parse(ORIGIN).expect("the origin is a URL"), StatusCode::CONTINUE, ""),
-            bundles: Bundles::new(),
-            pending: Vec::new(),
-            last_call: Value::Null,
-            outcomes: Vec::new(),
-            visitor: Value::Null,
-            pages: Value::Null,
-        }
+        let (tab, bundles, calls) = (Tab::blank(), Bundles::new(), Calls::default());
+        Self { transport, tab, bundles, calls, other_pages: Value::Null }
     }
 
     /// Sends a header with every request from now on, such as `Accept-Language` or `Authorization`.
@@ -66,8 +50,7 @@ impl Client {
     pub async fn open(&mut self, address: &str) -> StatusCode {
         let request = Request::get(self.tab.resolve(address)).navigation();
         let response = self.transport.send(request.clone()).await;
-        let response = self.transport.follow(request, response).await;
-        self.show(response).await;
+        self.show(request, response).await;
         self.tab.status
     }
 
@@ -94,17 +77,17 @@ impl Client {
         found.first().text().split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
-    /// The sorted names of the live tools, without `get_page_context`, `open_page` and `read_page`.
+    /// The sorted names of the offered tools, without `get_page_context`, `open_page` and `read_page`.
     ///
-    /// A tool inside a closed dialog, a `hidden` element or a disabled fieldset is not live.
+    /// A tool inside a closed dialog, a `hidden` element or a disabled fieldset is not offered.
     pub fn tools(&self) -> Vec<String> {
-        let mut names: Vec<_> = self.tab.live().into_iter().map(|marker| marker.name).collect();
+        let mut names: Vec<_> = self.tab.offered().into_iter().map(|marker| marker.name).collect();
         names.sort_unstable();
         names.dedup();
         names
     }
 
-    /// A live tool's input schema on this page, with its loader's choices and bounds.
+    /// An offered tool's input schema on this page, with its loader's choices and bounds.
     /// For the forms of a list, it is the first row's.
     #[track_caller]
     pub fn schema(&self, tool: &str) -> Value {
@@ -118,22 +101,23 @@ impl Client {
     /// If the page lacks `page.script()`.
     #[track_caller]
     pub fn context(&self) -> Value {
-        let Some(facts) = &self.tab.facts else {
-            panic!("{} has no context, because it lacks `page.script()`", self.tab)
-        };
-        let pending: Vec<_> = self.pending.iter().map(|call| &call.marker.name).collect();
-        let title = self.tab.document.select("title").first().text();
+        assert!(self.tab.has_script(), "{} has no context, because it lacks `page.script()`", self.tab);
+        let (page, title) = (&self.tab.page_data, self.tab.document.select("title").first().text());
         let mut context = json!({
-            "path": self.tab.url.path(), "title": title.trim(), "tools": self.tools(), "pending": pending,
+            "path": self.tab.url.path(),
+            "route": page["route"],
+            "title": title.trim(),
+            "description": page["description"],
+            "state": page["state"],
+            "untrusted": page["untrusted"],
+            "tools": self.tools(),
+            "pending": self.calls.waiting_tools(),
+            "last_call": self.calls.last,
+            "outcomes": self.calls.outcomes(),
+            "pages": self.other_pages["pages"],
+            "more_pages": self.other_pages["more_pages"],
         });
-        let given = ["route", "description", "untrusted", "state"].map(|key| (key, &facts[key]));
-        let given = given.into_iter().chain(["pages", "more_pages"].map(|key| (key, &self.pages[key])));
-        let outcomes = Some(self.standings()).filter(|outcomes| !outcomes.is_empty()).into();
-        for (key, value) in given.chain([("last_call", &self.last_call), ("outcomes", &outcomes)]) {
-            if !value.is_null() {
-                context[key] = value.clone();
-            }
-        }
+        context.as_object_mut().expect("it is an object").retain(|_, value| !value.is_null());
         context
     }
 
@@ -147,52 +131,33 @@ impl Client {
         Form::new(self, tool)
     }
 
-    pub(super) async fn show(&mut self, Response { url, parts, body }: Response) {
-        self.tab = Tab::new(url, parts.status, &body);
-        self.settle(true).await;
+    /// Follows the redirects of a navigation, and shows the page that they end at.
+    pub(super) async fn show(&mut self, request: Request, response: Response) {
+        let Response { url, parts, body } = self.transport.follow(request, response).await;
+        self.load(Tab::new(url, parts.status, &body)).await;
     }
 
-    /// Does what the runtime does when the document has changed.
-    pub(super) async fn settle(&mut self, is_new_page: bool) {
+    pub(super) async fn load(&mut self, tab: Tab) {
+        self.tab = tab;
+        self.calls.cancel_unless(|_| false);
+        if self.tab.has_script() {
+            self.calls.set_visitor(&self.tab.page_data["visitor"]);
+        }
+        let listed = self.ask_for_pages(None).await.ok().filter(|answer| answer["pages"].is_array());
+        self.other_pages = listed.unwrap_or_else(|| json!({ "pages": [], "more_pages": true }));
+        self.update_tools().await;
+    }
+
+    /// Cancels the waiting calls whose markers have gone, and fetches the bundles that new markers name.
+    pub(super) async fn update_tools(&mut self) {
         let markers = self.tab.markers();
-        let is_there = |call: &Pending| markers.iter().any(|marker| call.is_for(marker));
-        let gone: Vec<_> = self.pending.extract_if(.., |call| is_new_page || !is_there(call)).collect();
-        for call in gone.into_iter().filter(|call| !call.was_refused()) {
-            let text = "Cancelled. Nothing was done.";
-            self.keep_outcome(json!({ "tool": call.marker.name, "status": "cancelled", "text": text }));
-            if self.last_call["tool"] == call.marker.name && self.last_call["status"] == "awaiting_user" {
-                self.last_call = self.outcomes.last().cloned().unwrap_or_default();
-            }
-        }
-        if let Some(facts) = self.tab.facts.as_ref().filter(|facts| facts["visitor"] != self.visitor) {
-            self.visitor = facts["visitor"].clone();
-            self.outcomes.clear();
-            self.last_call = Value::Null;
-        }
-        if is_new_page {
-            self.pages = self.other_pages().await;
-        }
+        self.calls.cancel_unless(|call| markers.iter().any(|marker| call.is_for(marker)));
         for src in markers.into_iter().filter_map(|marker| marker.src) {
             if !self.bundles.get(&src).is_some_and(Result::is_ok) {
                 let response = self.transport.send(Request::get(self.tab.resolve(&src))).await;
                 self.bundles.insert(src, descriptors(&response.body).ok_or(response.parts.status));
             }
         }
-    }
-
-    pub(super) fn record(&mut self, tool: &str, answer: Answer) -> Answer {
-        self.last_call = answer.json().clone();
-        self.last_call["tool"] = tool.into();
-        if !self.last_call["text"].is_string() {
-            self.last_call["text"] = answer.text().into();
-        }
-        answer
-    }
-
-    pub(super) fn record_waited(&mut self, tool: &str, answer: Answer) -> Answer {
-        let answer = self.record(tool, answer);
-        self.keep_outcome(self.last_call.clone());
-        answer
     }
 }
 

@@ -6,33 +6,34 @@ use dom_query::{NodeRef, Selection};
 use serde_json::Value;
 use webmcp_core::Upload;
 
-use super::listed;
 use super::transport::{Encoding, Entries, Entry, random_id};
-use super::waiting::list_of;
+use super::{listed, text_of};
 
 const BUTTONS: &str = "[type=submit],[type=button],[type=reset],[type=image]";
+/// Marks a control that an agent's call has set.
 pub(super) const FILLED: &str = "data-webmcp-filled";
+/// Marks the submit button that a test or an agent has chosen.
 const PICKED: &str = "data-webmcp-picked";
 
 pub(super) struct Controls<'a>(pub(super) NodeRef<'a>);
 
 impl<'a> Controls<'a> {
     /// The enabled elements that belong to the form, wherever they stand.
-    fn elements(&self, selector: &str) -> Vec<NodeRef<'a>> {
+    pub(super) fn elements(&self, selector: &str) -> Vec<NodeRef<'a>> {
         let is_owned = |node: &NodeRef<'_>| match node.attr("form") {
             Some(id) => self.0.id_attr() == Some(id),
             None => node.ancestors_it(None).any(|ancestor| ancestor.id == self.0.id),
         };
-        let all = Selection::from(self.0.tree.root()).select(selector);
-        let enabled = all.nodes().iter().filter(|node| !node.is("[disabled],fieldset[disabled] *"));
-        enabled.filter(|node| is_owned(node)).cloned().collect()
+        let mut found = select(&self.0.tree.root(), selector);
+        found.retain(|node| is_owned(node) && !node.is("[disabled],fieldset[disabled] *"));
+        found
     }
 
     pub(super) fn all(&self) -> Vec<NodeRef<'a>> {
         self.elements(&format!("input[name]:not({BUTTONS}),select[name],textarea[name]"))
     }
 
-    /// The controls that an agent may know of.
+    /// The controls of the tool's arguments, which excludes human-only ones.
     pub(super) fn arguments(&self, descriptor: &Value) -> Vec<NodeRef<'a>> {
         let properties = &descriptor["inputSchema"]["properties"];
         let is_argument = |control: &NodeRef<'_>| {
@@ -67,10 +68,12 @@ impl<'a> Controls<'a> {
         true
     }
 
-    /// What a click on the picked submit button sends, or else on an assistant's choice or the first.
+    /// What a click on the picked submit button sends, or else on the agent's choice or the first.
+    ///
+    /// It includes conditional fields that do not apply, which the server ignores.
     pub(super) fn entries(&self, files: &[(String, Upload)]) -> Entries {
         let mut entries = Entries::new();
-        for control in self.all().into_iter().filter(|control| !self.is_withheld(control)) {
+        for control in self.all() {
             let name = name_of(&control);
             let mut sent: Vec<_> = values(&control).into_iter().map(Entry::Text).collect();
             if control.is("[type=file]") {
@@ -95,32 +98,19 @@ impl<'a> Controls<'a> {
         self.elements("input[name=_id]").iter().for_each(|input| input.set_attr("value", &random_id()));
     }
 
-    /// The fields among these controls that hold the visitor's values, if the form came back with those.
-    pub(super) fn typed_fields(&self, controls: &[NodeRef<'_>], came_back: bool) -> Vec<String> {
-        let typed = controls.iter().filter(|control| came_back && !control.has_attr(FILLED));
-        typed.map(|control| list_of(&name_of(control)).to_owned()).collect()
-    }
-
-    pub(super) fn empty_lists(&self) -> Vec<String> {
-        let lists = self.elements("[data-webmcp-rows]:not(:has([data-webmcp-row]))");
-        lists.iter().map(|list| list.attr_or("data-webmcp-rows", "").into()).collect()
-    }
-
     /// Adds or removes rows, and says whether the form has such a list.
     fn resize(&self, path: &str, count: usize) -> bool {
         self.arrange(path, &vec![None; count]).is_some()
     }
 
-    /// Gives a list the rows with these labels, and says whether that changed them. Where there is no label,
-    /// the row in that place stays.
+    /// Gives a list the rows with these labels, and says whether that changed them, or `None` if there is no
+    /// such list. Where there is no label, the row in that place stays.
     pub(super) fn arrange(&self, path: &str, labels: &[Option<u64>]) -> Option<bool> {
         let lists = self.elements("[data-webmcp-rows]");
         let list = lists.iter().find(|list| list.attr("data-webmcp-rows").as_deref() == Some(path))?;
         let own = |selector| {
-            let mut found = Selection::from(*list).select(selector).nodes().to_vec();
-            let nearest =
-                |node: &NodeRef<'a>| node.ancestors_it(None).find(|n| n.has_attr("data-webmcp-rows"));
-            found.retain(|node| nearest(node).is_some_and(|nearest| nearest.id == list.id));
+            let mut found = select(list, selector);
+            found.retain(|node| closest(node, "[data-webmcp-rows]").is_some_and(|owner| owner.id == list.id));
             found
         };
         let rows = own("[data-webmcp-row]");
@@ -148,10 +138,9 @@ impl<'a> Controls<'a> {
         rows.iter().for_each(NodeRef::remove_from_parent);
         for (row, label) in own("[data-webmcp-row]").iter().zip(labels) {
             if let Some(input) = label_of(row).filter(|input| value_of(input).is_empty()) {
-                input.set_attr(
-                    "value",
-                    &label.unwrap_or_else(|| (rand::random::<u32>() | 1 << 31).into()).to_string(),
-                );
+                // A new row's label is at least 2^31.
+                let label = label.unwrap_or_else(|| (rand::random::<u32>() | 1 << 31).into());
+                input.set_attr("value", &label.to_string());
             }
         }
         Some(true)
@@ -198,12 +187,13 @@ impl<'a> Controls<'a> {
             "`{path}` takes one value, not {value}"
         );
         if controls[0].is("select,[type=radio],[type=checkbox]") {
-            let offered: Vec<_> = controls.iter().flat_map(choices).map(|choice| value_of(&choice)).collect();
-            if controls[0].is("[type=checkbox]") && offered == ["true"] {
+            let available: Vec<_> =
+                controls.iter().flat_map(choices).map(|choice| value_of(&choice)).collect();
+            if controls[0].is("[type=checkbox]") && available == ["true"] {
                 texts.retain(|text| text != "false");
             }
-            if let Some(text) = texts.iter().find(|text| !offered.contains(text)) {
-                panic!("`{path}` has no choice `{text}`. Its choices: {}", listed(&offered));
+            if let Some(text) = texts.iter().find(|text| !available.contains(text)) {
+                panic!("`{path}` has no choice `{text}`. Its choices: {}", listed(&available));
             }
         }
         controls.iter().for_each(|control| assign(control, &texts));
@@ -218,8 +208,13 @@ fn renumbered(row: &str, list: &str, from: &str, index: usize) -> String {
     row.split_inclusive(ends_path).map(|path| path.replacen(&from, &to, 1)).collect()
 }
 
-pub(super) fn text_of(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+pub(super) fn select<'a>(root: &NodeRef<'a>, selector: &str) -> Vec<NodeRef<'a>> {
+    Selection::from(*root).select(selector).nodes().to_vec()
+}
+
+/// The nearest ancestor that matches.
+pub(super) fn closest<'a>(node: &NodeRef<'a>, selector: &str) -> Option<NodeRef<'a>> {
+    node.ancestors_it(None).find(|ancestor| ancestor.is(selector))
 }
 
 pub(super) fn name_of(control: &NodeRef<'_>) -> String {
@@ -227,7 +222,7 @@ pub(super) fn name_of(control: &NodeRef<'_>) -> String {
 }
 
 /// The top-level field that a control's name starts with.
-pub(super) fn field_of(name: &str) -> &str {
+fn field_of(name: &str) -> &str {
     name.split(['.', '[']).next().unwrap_or(name)
 }
 
@@ -238,11 +233,7 @@ pub(super) fn template_children<'a>(template: &NodeRef<'a>) -> Vec<NodeRef<'a>> 
 
 /// A select's options, or the control itself.
 fn choices<'a>(control: &NodeRef<'a>) -> Vec<NodeRef<'a>> {
-    if control.is("select") {
-        Selection::from(*control).select("option:not([disabled])").nodes().to_vec()
-    } else {
-        vec![*control]
-    }
+    if control.is("select") { select(control, "option:not([disabled])") } else { vec![*control] }
 }
 
 fn value_of(choice: &NodeRef<'_>) -> String {
@@ -266,6 +257,19 @@ pub(super) fn values(control: &NodeRef<'_>) -> Vec<String> {
     } else {
         vec![control.attr_or("value", "").into()]
     }
+}
+
+/// The controls' names and values. An empty or unticked one has `""`.
+pub(super) fn pairs(controls: &[NodeRef<'_>]) -> Vec<(String, String)> {
+    let mut pairs = Vec::new();
+    for control in controls {
+        let mut values = values(control);
+        if values.is_empty() {
+            values.push(String::new());
+        }
+        pairs.extend(values.into_iter().map(|value| (name_of(control), value)));
+    }
+    pairs
 }
 
 pub(super) fn assign(control: &NodeRef<'_>, values: &[String]) {

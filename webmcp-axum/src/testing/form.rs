@@ -6,17 +6,16 @@ use webmcp_core::{Status, Upload};
 use super::controls::Controls;
 use super::tab::Marker;
 use super::transport::{Encoding, Request};
-use super::{Answer, Client, listed, to_value};
-use crate::Outcome;
-use crate::respond::{Source, guess};
+use super::{Answer, Client, listed, text_of, to_value};
 
 /// Marks a form that holds unsent typing, which `open_page` must not lose.
-const TYPED: &str = "data-webmcp-typed";
+pub(super) const TYPED: &str = "data-webmcp-typed";
 
 /// A form in the visitor's hands, from [`Client::form`].
 ///
 /// It holds what the page rendered, or what an agent's waiting call filled in. The browser's own
-/// validation is left out, so that a test can reach the server's.
+/// validation is left out, so that a test can reach the server's. Conditional fields can always be filled
+/// in, and the server ignores those that do not apply.
 #[must_use = "nothing is sent until `submit`"]
 pub struct Form<'a> {
     client: &'a mut Client,
@@ -30,7 +29,7 @@ impl<'a> Form<'a> {
         let mut forms = client.tab.markers();
         forms.retain(|marker| marker.form.is_some());
         let own = || forms.iter().filter(|marker| marker.name == tool);
-        let waiting = own().find(|marker| client.pending.iter().any(|call| call.is_for(marker)));
+        let waiting = own().find(|marker| client.calls.waiting_on(marker).is_some());
         let Some(marker) = waiting.or(own().next()).cloned() else {
             let names = listed(forms.iter().map(|marker| &marker.name));
             panic!("{} has no form for `{tool}`. Its forms: {names}", client.tab);
@@ -67,13 +66,12 @@ impl<'a> Form<'a> {
     ///
     /// # Panics
     ///
-    /// If the form has no such control or choice, or if a field does not apply once all are entered.
+    /// If the form has no such control or choice.
     #[track_caller]
     pub fn fill(self, values: impl Serialize) -> Self {
         let values = to_value(values);
         assert!(values.is_object(), "`fill` takes an object of names and values, not {values}");
         self.controls().enter("", &values);
-        self.controls().assert_entered_shown(&values);
         self.controls().all().iter().take(1).for_each(|control| control.set_attr(TYPED, ""));
         self
     }
@@ -82,12 +80,11 @@ impl<'a> Form<'a> {
     ///
     /// # Panics
     ///
-    /// If the form has no such file control, or if its field does not apply.
+    /// If the form has no such file control.
     #[track_caller]
     pub fn attach(mut self, name: &str, file: Upload) -> Self {
         let control = self.controls().named(name)[0];
         assert!(control.is("[type=file]"), "`{name}` is not a file control; use `fill`");
-        self.controls().assert_shown(&control);
         if !control.has_attr("multiple") {
             self.files.retain(|(other, _)| other != name);
         }
@@ -104,44 +101,25 @@ impl<'a> Form<'a> {
         self.controls().all().iter().for_each(|control| control.remove_attr(TYPED));
         let Self { client, marker, .. } = self;
         let tool = marker.name.as_str();
-        if client.pending.iter().any(|call| call.is_for(&marker)) {
-            let answer = client.send_confirmed(&marker, entries).await;
-            return client.record_waited(tool, answer);
+        if let Some(call) = client.calls.take(&marker) {
+            return client.send_confirmed(call, entries).await;
         }
         let request = Request::form(client.tab.resolve(&marker.url), encoding, &entries)
             .referred_by(&client.tab.url)
             .navigation();
         let response = client.transport.send(request.clone()).await;
-        let answered = response.parts.extensions.get::<Status>().copied();
-        let is_write = encoding != Encoding::Query;
-        let source = if answered.is_some() {
-            Source::Handler { may_have_written: is_write }
-        } else {
-            Source::Layer { is_write }
-        };
-        let guess = guess(response.parts.status, &response.parts.headers, source, None);
-        let unstated = match answered.filter(|status| *status != guess.status) {
-            Some(status) => Outcome::new(status, ""),
-            None => response.parts.extensions.get().cloned().unwrap_or(guess),
-        };
-        let response = client.transport.follow(request, response).await;
-        client.show(response).await;
-        let answer =
-            match client.tab.outcome().filter(|outcome| answered.is_some() && outcome["name"] == tool) {
-                Some(mut outcome) => {
-                    let text = outcome["text"].clone();
-                    if let Some(members) = outcome.as_object_mut() {
-                        members.retain(|key, _| !["@context", "@type", "name"].contains(&key.as_str()));
-                    }
-                    Answer::new(tool, &text, &outcome)
-                }
-                None => Answer::of_outcome(tool, &unstated),
-            };
-        client.record(tool, answer)
+        let reached_tool = response.parts.extensions.get::<Status>().is_some();
+        let mut answer = Answer::from_response(tool, &response.parts, encoding != Encoding::Query);
+        client.show(request, response).await;
+        if let Some(outcome) = client.tab.outcome(tool).filter(|_| reached_tool) {
+            answer = Answer::new(tool, &text_of(&outcome["text"]), outcome);
+        }
+        client.calls.record(tool, &answer);
+        answer
     }
 
     fn controls(&self) -> Controls<'_> {
-        Controls(self.client.tab.node(self.marker.form.expect("only markers in forms are chosen")))
+        self.client.tab.form_of(&self.marker).expect("only markers in forms are chosen")
     }
 }
 

@@ -25,18 +25,15 @@
 //! The client runs no page script, htmx included. It panics when a test asks for something that the
 //! page lacks, and the message says what the page has.
 
-mod agent;
 mod answer;
 mod browse;
+mod call;
 mod client;
 mod controls;
 mod form;
 mod markdown;
 #[cfg(feature = "mcp")]
 mod mcp;
-mod passages;
-mod pick;
-mod sections;
 mod tab;
 mod transport;
 mod waiting;
@@ -59,8 +56,18 @@ pub fn unmounted<S: Clone + Send + Sync + 'static>(router: &ToolRouter<S>) -> Ve
 
 /// Names for a panic's message.
 fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let quoted = waiting::unique(names.into_iter().map(|name| format!("`{}`", name.as_ref())));
+    let quoted = unique(names.into_iter().map(|name| format!("`{}`", name.as_ref())));
     if quoted.is_empty() { "none".into() } else { quoted.join(", ") }
+}
+
+fn unique(names: impl Iterator<Item = String>) -> Vec<String> {
+    let mut seen = std::collections::HashSet::new();
+    names.filter(|name| seen.insert(name.clone())).collect()
+}
+
+/// A string without its quotes, or any other value as JSON.
+fn text_of(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
 }
 
 #[track_caller]

@@ -12,9 +12,10 @@ use url::form_urlencoded::Serializer;
 use url::{Position, Url};
 use webmcp_core::Upload;
 
+pub(super) const ORIGIN: &str = "http://localhost/";
 const MAX_REDIRECTS: usize = 20;
 
-#[derive(Clone)]
+/// A value in a form's data.
 pub(super) enum Entry {
     Text(String),
     File(Upload),
@@ -33,7 +34,7 @@ pub(super) enum Encoding {
 pub(super) struct Request {
     method: Method,
     url: Url,
-    pub(super) headers: HeaderMap,
+    headers: HeaderMap,
     body: Vec<u8>,
 }
 
@@ -48,38 +49,60 @@ impl Request {
         Self { method: Method::GET, url, headers: HeaderMap::new(), body: Vec::new() }
     }
 
+    pub(super) fn post(url: Url, content_type: &str, body: Vec<u8>) -> Self {
+        let length = body.len().to_string();
+        let request = Self { method: Method::POST, body, ..Self::get(url) };
+        request.header("content-type", content_type).header("content-length", &length)
+    }
+
     pub(super) fn form(mut url: Url, encoding: Encoding, entries: &Entries) -> Self {
         let pairs = entries.iter().map(|(name, entry)| match entry {
             Entry::Text(text) => (name, text.as_str()),
             Entry::File(file) => (name, file.file_name()),
         });
         let encoded = Serializer::new(String::new()).extend_pairs(pairs).finish();
-        let (content_type, body) = match encoding {
+        match encoding {
             Encoding::Query => {
                 url.set_query(Some(&encoded));
-                return Self::get(url);
+                Self::get(url)
             }
-            Encoding::UrlEncoded => ("application/x-www-form-urlencoded".into(), encoded.into_bytes()),
-            Encoding::Multipart => multipart(entries),
-        };
-        let mut request = Self { method: Method::POST, ..Self::get(url) };
-        request.set("content-type", &content_type);
-        request.set("content-length", &body.len().to_string());
-        Self { body, ..request }
+            Encoding::UrlEncoded => Self::post(url, "application/x-www-form-urlencoded", encoded.into()),
+            Encoding::Multipart => Self::multipart(url, entries),
+        }
     }
 
-    pub(super) fn navigation(mut self) -> Self {
-        self.set("accept", "text/html,*/*;q=0.8");
-        self
+    fn multipart(url: Url, entries: &Entries) -> Self {
+        let boundary = random_id();
+        let quoted = |text: &str| text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
+        let mut body = Vec::new();
+        for (name, entry) in entries {
+            let (details, content) = match entry {
+                Entry::Text(text) => (String::new(), text.as_bytes()),
+                Entry::File(file) => {
+                    let (name, kind) = (quoted(file.file_name()), file.content_type());
+                    (format!("; filename=\"{name}\"\r\nContent-Type: {kind}"), &file.bytes()[..])
+                }
+            };
+            let name = quoted(name);
+            let head =
+                format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"{details}\r\n\r\n");
+            body.extend([head.as_bytes(), content, b"\r\n"].concat());
+        }
+        body.extend(format!("--{boundary}--\r\n").bytes());
+        Self::post(url, &format!("multipart/form-data; boundary={boundary}"), body)
     }
 
-    pub(super) fn referred_by(mut self, page: &Url) -> Self {
-        self.set("referer", &page[..Position::AfterQuery]);
-        self
+    pub(super) fn navigation(self) -> Self {
+        self.header("accept", "text/html,*/*;q=0.8")
     }
 
-    pub(super) fn set(&mut self, name: &str, value: &str) {
+    pub(super) fn referred_by(self, page: &Url) -> Self {
+        self.header("referer", &page[..Position::AfterQuery])
+    }
+
+    pub(super) fn header(mut self, name: &str, value: &str) -> Self {
         set_header(&mut self.headers, name, value);
+        self
     }
 }
 
@@ -91,27 +114,7 @@ pub(super) fn set_header(headers: &mut HeaderMap, name: &str, value: &str) {
     }
 }
 
-fn multipart(entries: &Entries) -> (String, Vec<u8>) {
-    let boundary = random_id();
-    let quoted = |text: &str| text.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A");
-    let mut body = Vec::new();
-    for (name, entry) in entries {
-        let (details, content) = match entry {
-            Entry::Text(text) => (String::new(), text.as_bytes()),
-            Entry::File(file) => {
-                let (name, kind) = (quoted(file.file_name()), file.content_type());
-                (format!("; filename=\"{name}\"\r\nContent-Type: {kind}"), &file.bytes()[..])
-            }
-        };
-        let name = quoted(name);
-        let head =
-            format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"{details}\r\n\r\n");
-        body.extend([head.as_bytes(), content, b"\r\n"].concat());
-    }
-    body.extend(format!("--{boundary}--\r\n").bytes());
-    (format!("multipart/form-data; boundary={boundary}"), body)
-}
-
+/// A new submission id, of the kind that a page makes.
 pub(super) fn random_id() -> String {
     format!("{}{:031x}", webmcp_core::server::SUBMISSION_ID_START, rand::random::<u128>() >> 4)
 }
@@ -119,7 +122,7 @@ pub(super) fn random_id() -> String {
 /// Clones share their cookies.
 #[derive(Clone)]
 pub(super) struct Transport {
-    pub(super) app: Router,
+    app: Router,
     pub(super) headers: HeaderMap,
     cookies: Arc<Mutex<CookieStore>>,
 }
@@ -133,37 +136,43 @@ impl Transport {
         self.cookies.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) async fn send(&mut self, mut request: Request) -> Response {
+    /// Sends a request with a browser's headers and cookies, and keeps the response's cookies.
+    pub(super) async fn send(&self, mut request: Request) -> Response {
         let url = request.url.clone();
-        request.set("host", &url[Position::BeforeHost..Position::AfterPort]);
-        request.set("sec-fetch-site", "same-origin");
+        request = request.header("host", &url[Position::BeforeHost..Position::AfterPort]);
+        request = request.header("sec-fetch-site", "same-origin");
         if request.method != Method::GET {
-            request.set("origin", &url.origin().ascii_serialization());
+            request = request.header("origin", &url.origin().ascii_serialization());
         }
         let cookies: Vec<_> =
             self.cookies().get_request_values(&url).map(|(name, value)| format!("{name}={value}")).collect();
         if !cookies.is_empty() {
-            request.set("cookie", &cookies.join("; "));
+            request = request.header("cookie", &cookies.join("; "));
         }
-        let target = &url[Position::BeforePath..Position::AfterQuery];
-        let builder = axum::http::Request::builder().method(request.method).uri(target);
-        let mut sent = builder
-            .body(Body::from(request.body))
-            .unwrap_or_else(|error| panic!("cannot request `{target}`: {error}"));
-        sent.headers_mut().extend(request.headers.into_iter().chain(self.headers.clone()));
 
-        let Ok(response) = self.app.clone().oneshot(sent).await;
-        let (parts, body) = response.into_parts();
-        let lines = parts.headers.get_all(header::SET_COOKIE).into_iter().map(text_of);
+        let response = self.send_plain(request).await;
+        let lines = response.parts.headers.get_all(header::SET_COOKIE).into_iter().map(header_text);
         self.cookies().store_response_cookies(lines.filter_map(|line| RawCookie::parse(line).ok()), &url);
+        response
+    }
+
+    /// Sends a request with only its own headers and those that the test has set.
+    pub(super) async fn send_plain(&self, Request { method, url, headers, body }: Request) -> Response {
+        let target = &url[Position::BeforePath..Position::AfterQuery];
+        let request = axum::http::Request::builder().method(method).uri(target).body(Body::from(body));
+        let mut request = request.unwrap_or_else(|error| panic!("cannot request `{target}`: {error}"));
+        request.headers_mut().extend(headers.into_iter().chain(self.headers.clone()));
+
+        let Ok(response) = self.app.clone().oneshot(request).await;
+        let (parts, body) = response.into_parts();
         let body = axum::body::to_bytes(body, usize::MAX)
             .await
             .unwrap_or_else(|error| panic!("cannot read the response to `{target}`: {error}"));
         Response { parts, body: String::from_utf8_lossy(&body).into(), url }
     }
 
-    /// Gives the last response. A redirect to another origin is the last, and has its destination as `url`.
-    pub(super) async fn follow(&mut self, mut request: Request, mut response: Response) -> Response {
+    /// Follows redirects. One to another origin is returned instead, with its destination as `url`.
+    pub(super) async fn follow(&self, mut request: Request, mut response: Response) -> Response {
         for _ in 0..MAX_REDIRECTS {
             let Some(url) = response.destination() else { return response };
             if url.origin() != request.url.origin() {
@@ -182,10 +191,10 @@ impl Transport {
 impl Response {
     fn destination(&self) -> Option<Url> {
         let location = self.parts.headers.get(header::LOCATION)?;
-        self.url.join(&text_of(location)).ok().filter(|_| self.parts.status.is_redirection())
+        self.url.join(&header_text(location)).ok().filter(|_| self.parts.status.is_redirection())
     }
 }
 
-fn text_of(value: &HeaderValue) -> String {
+fn header_text(value: &HeaderValue) -> String {
     String::from_utf8_lossy(value.as_bytes()).into()
 }
