@@ -1,4 +1,4 @@
-//! What a declaration says, once its attributes are read.
+//! A declaration, with its attributes parsed.
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
@@ -21,7 +21,7 @@ impl From<LitStr> for Text {
     }
 }
 
-/// An attribute's value, with the place of its key.
+/// An attribute's value, with the span of its key.
 pub(crate) struct Keyed<T> {
     pub(crate) key: Span,
     pub(crate) value: T,
@@ -30,11 +30,11 @@ pub(crate) struct Keyed<T> {
 /// An attribute without a value, and where it was written.
 pub(crate) type Flag = Option<Span>;
 
-/// The struct beneath `derive(Tool)` or `derive(Fields)`.
+/// The struct that has `derive(Tool)` or `derive(Fields)`.
 pub(crate) struct Struct<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) krate: Option<Path>,
-    pub(crate) default: Option<Fallback>,
+    pub(crate) default: Option<DefaultValue>,
     pub(crate) checks: Vec<ExprPath>,
     pub(crate) fields: Vec<Field<'a>>,
 }
@@ -44,7 +44,7 @@ pub(crate) struct Tool {
     pub(crate) name: Option<Text>,
     pub(crate) title: Option<Text>,
     pub(crate) description: Option<Text>,
-    /// In the order written. More than one is a mistake.
+    /// In the order written. More than one is an error.
     pub(crate) risks: Vec<Keyed<Risk>>,
     pub(crate) post: Flag,
     pub(crate) untrusted_output: Flag,
@@ -61,12 +61,12 @@ pub(crate) struct Tool {
     pub(crate) view: Option<ExprPath>,
     pub(crate) annotations: Vec<Annotation>,
     pub(crate) examples: Vec<Example>,
-    /// Some attribute could not be read, so what seems to be missing may only be misspelt.
-    pub(crate) incomplete: bool,
+    /// An attribute could not be parsed. Missing ones are then not reported, since they may only be misspelt.
+    pub(crate) has_error: bool,
 }
 
 impl Tool {
-    /// Conflicting words give none, so that nothing else is held against either of them.
+    /// `None` also if there are several, so that the conflict causes no further errors.
     pub(crate) fn risk(&self) -> Option<Risk> {
         match &self.risks[..] {
             [only] => Some(only.value),
@@ -74,13 +74,13 @@ impl Tool {
         }
     }
 
-    /// The word that makes the tool run without asking the visitor.
+    /// The attribute that makes the tool run without asking the visitor.
     pub(crate) fn runs_at_once(&self) -> Option<&'static str> {
         self.risk().filter(|risk| *risk != Risk::Consequential).map(Risk::word)
     }
 
-    /// The error for `field`, should it be human-only, if this tool cannot have such a field.
-    pub(crate) fn refusal_of_human_only(&self, field: &Ident) -> Option<String> {
+    /// The message to report if `field` is human-only, or `None` if this tool allows such fields.
+    pub(crate) fn human_only_error(&self, field: &Ident) -> Option<String> {
         let word = self.runs_at_once().or(self.native.map(|_| "native")).or(self.script.map(|_| "script"))?;
         Some(format!(
             "`{field}` is human-only, which a tool marked `{word}` cannot ask the visitor for; remove `{word}` or the field"
@@ -116,7 +116,7 @@ pub(crate) struct Example {
 }
 
 /// Where `#[serde(default)]` takes its value from.
-pub(crate) enum Fallback {
+pub(crate) enum DefaultValue {
     Trait(Span),
     Function(ExprPath),
 }
@@ -127,10 +127,10 @@ pub(crate) struct Field<'a> {
     /// The name in forms and schemas.
     pub(crate) name: Text,
     pub(crate) role: Role,
-    pub(crate) default: Option<Fallback>,
+    pub(crate) default: Option<DefaultValue>,
     pub(crate) attrs: FieldAttrs,
-    /// A mistake was reported for the field, so the checks that might follow on are left out.
-    pub(crate) faulty: bool,
+    /// An error was reported for the field. Later checks skip it, to avoid follow-on errors.
+    pub(crate) has_error: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -152,7 +152,7 @@ pub(crate) struct FieldAttrs {
     pub(crate) rules: Vec<Rule>,
     pub(crate) human_only: Flag,
     pub(crate) fixed: Flag,
-    /// In the order written. More than one is a mistake.
+    /// In the order written. More than one is an error.
     pub(crate) placements: Vec<Keyed<Placement>>,
     pub(crate) untrimmed: Flag,
     pub(crate) checks: Vec<Check>,
@@ -162,7 +162,7 @@ pub(crate) struct FieldAttrs {
 }
 
 impl FieldAttrs {
-    /// Whether the attributes keep the field from agents. Its type can do so too.
+    /// Whether the attributes make the field human-only. Its type can do so too.
     pub(crate) fn is_human_only(&self) -> bool {
         const SECRETS: [&str; 5] =
             ["current-password", "new-password", "one-time-code", "cc-number", "cc-csc"];
@@ -257,7 +257,7 @@ pub(crate) enum Moment {
     DateTime,
 }
 
-/// An HTML pattern, and two anchored ones with the same verdict.
+/// An HTML pattern, and two anchored ones that match the same texts.
 #[derive(Debug)]
 pub(crate) struct Pattern {
     pub(crate) html: String,
@@ -286,13 +286,13 @@ impl When {
     }
 }
 
-/// The enum beneath `derive(Fields)`.
+/// The enum that has `derive(Fields)`.
 pub(crate) struct Tagged<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) krate: Option<Path>,
-    /// None is a mistake.
+    /// `None` is an error.
     pub(crate) tag: Option<Text>,
-    /// Those of the tag's field.
+    /// The attributes of the tag's field.
     pub(crate) attrs: FieldAttrs,
     pub(crate) variants: Vec<DataVariant<'a>>,
 }
@@ -339,7 +339,7 @@ impl<'a> Tagged<'a> {
     }
 }
 
-/// The enum beneath `derive(Choice)`.
+/// The enum that has `derive(Choice)`.
 pub(crate) struct Enum<'a> {
     pub(crate) ident: &'a Ident,
     pub(crate) krate: Option<Path>,
@@ -351,6 +351,6 @@ pub(crate) struct Variant<'a> {
     pub(crate) value: Text,
     pub(crate) label: Option<Text>,
     pub(crate) help: Option<Text>,
-    /// Neither offered nor accepted.
+    /// Has `#[serde(skip)]`, so it is not among the choices.
     pub(crate) skipped: bool,
 }

@@ -1,4 +1,4 @@
-//! Turning Rust names into the names that go over the wire.
+//! Converts Rust names to the names in forms and schemas.
 
 /// One of serde's `rename_all` rules. The results match serde's to the letter.
 #[derive(Clone, Copy, PartialEq, Eq)]

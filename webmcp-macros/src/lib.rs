@@ -5,8 +5,8 @@
 mod ast;
 mod case;
 mod check;
+mod errors;
 mod expand;
-mod mistakes;
 mod parse;
 #[cfg(feature = "regex")]
 mod pattern;
@@ -162,7 +162,7 @@ pub fn derive_fields(input: TokenStream) -> TokenStream {
 ///
 /// A variant's value is its name in snake_case, unless serde's `rename` or `rename_all` gives another.
 /// Its doc comment, or `help = "…"`, explains it to people and agents. One with `#[serde(skip)]` is
-/// neither offered nor accepted.
+/// neither listed nor accepted.
 #[proc_macro_derive(Choice, attributes(webmcp, serde))]
 pub fn derive_choice(input: TokenStream) -> TokenStream {
     expand::choice(&parse_macro_input!(input)).into()

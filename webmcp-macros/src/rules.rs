@@ -1,4 +1,4 @@
-//! The rules that a field can declare: the mistakes in each, and the code that each becomes.
+//! The rules that a field can declare: how each is checked, and the code that it generates.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -6,8 +6,10 @@ use syn::Error;
 use syn::spanned::Spanned;
 
 use crate::ast::{Bound, BoundValue, Count, Interval, Keyed, Moment, Pattern, Text};
+use crate::errors::Errors;
 use crate::expand::{at, option};
-use crate::mistakes::Mistakes;
+
+const MIN_ABOVE_MAX: &str = "`min` is greater than `max`, so nothing would be valid; swap them";
 
 pub(crate) enum Rule {
     Length(Keyed<Interval<Count>>),
@@ -26,13 +28,13 @@ pub(crate) enum Rule {
 
 impl Rule {
     /// Reports a rule that no value could meet, whatever the field's type.
-    pub(crate) fn check(&self, mistakes: &mut Mistakes) {
+    pub(crate) fn check(&self, errors: &mut Errors) {
         match self {
-            Self::Length(counts) | Self::Items(counts) => check_counts(&counts.value, mistakes),
-            Self::Range(range) => check_range(&range.value, mistakes),
-            Self::Step(step) => check_step(step, mistakes),
-            Self::MaxSize(size) => above_zero(&size.value, mistakes),
-            Self::Accept(accept) => check_accept(&accept.value, mistakes),
+            Self::Length(counts) | Self::Items(counts) => check_counts(&counts.value, errors),
+            Self::Range(range) => check_range(&range.value, errors),
+            Self::Step(step) => check_step(step, errors),
+            Self::MaxSize(size) => check_above_zero(&size.value, errors),
+            Self::Accept(accept) => check_accept(&accept.value, errors),
             Self::Pattern(_) | Self::Ticked(_) | Self::MinSize(_) => {}
             Self::Choices(_) | Self::ChoicesBy(_) | Self::Lookup(_) => {}
         }
@@ -60,21 +62,21 @@ impl Rule {
         }
     }
 
-    /// The calls on the `Class` of the field's type that say whether the rule fits it, and where to
-    /// point if it does not.
-    pub(crate) fn questions(&self, p: &TokenStream) -> Vec<(Span, TokenStream)> {
-        let about = |name: TokenStream, bound: &Bound| {
-            let sort = sort(p, bound);
-            (bound.tokens.span(), quote!(#name(#sort)))
+    /// The calls on the `Class` of the field's type that check whether the rule fits that type, each with
+    /// the span for its error.
+    pub(crate) fn type_checks(&self, p: &TokenStream) -> Vec<(Span, TokenStream)> {
+        let with_bound = |name: TokenStream, bound: &Bound| {
+            let bound_kind = bound_kind(p, bound);
+            (bound.tokens.span(), quote!(#name(#bound_kind)))
         };
         match self {
             Self::Length(length) => vec![(length.key, quote!(length()))],
             Self::Items(items) => vec![(items.key, quote!(items()))],
             Self::Range(Keyed { key, value }) => {
-                let ends = value.min.iter().chain(&value.max).map(|end| about(quote!(range), end));
+                let ends = value.min.iter().chain(&value.max).map(|end| with_bound(quote!(range), end));
                 [(*key, quote!(range(#p::Bound::Constant)))].into_iter().chain(ends).collect()
             }
-            Self::Step(step) => vec![about(quote!(step), step)],
+            Self::Step(step) => vec![with_bound(quote!(step), step)],
             Self::Pattern(pattern) => vec![(pattern.key, quote!(pattern()))],
             Self::Ticked(key) => vec![(*key, quote!(ticked()))],
             Self::Choices(key) | Self::ChoicesBy(Keyed { key, .. }) => vec![(*key, quote!(choices()))],
@@ -89,47 +91,43 @@ impl Rule {
     }
 }
 
-fn check_counts(Interval { min, max }: &Interval<Count>, mistakes: &mut Mistakes) {
+fn check_counts(Interval { min, max }: &Interval<Count>, errors: &mut Errors) {
     let Some(max) = max else { return };
     match min {
         Some(min) if min.value.zip(max.value).is_some_and(|(min, max)| min > max) => {
-            mistakes.push(crossed(&min.expr));
+            errors.push(Error::new_spanned(&min.expr, MIN_ABOVE_MAX));
         }
-        _ => above_zero(max, mistakes),
+        _ => check_above_zero(max, errors),
     }
 }
 
-fn check_range(Interval { min, max }: &Interval<Bound>, mistakes: &mut Mistakes) {
+fn check_range(Interval { min, max }: &Interval<Bound>, errors: &mut Errors) {
     if let Some((min, max)) = min.as_ref().zip(max.as_ref())
         && exceeds(&min.value, &max.value)
     {
-        mistakes.push(crossed(&min.tokens));
+        errors.push(Error::new_spanned(&min.tokens, MIN_ABOVE_MAX));
     }
 }
 
-fn crossed(min: impl ToTokens) -> Error {
-    Error::new_spanned(min, "`min` is greater than `max`, so nothing would be valid; swap them")
-}
-
-fn above_zero(count: &Count, mistakes: &mut Mistakes) {
+fn check_above_zero(count: &Count, errors: &mut Errors) {
     if count.value == Some(0) {
-        mistakes.push(Error::new_spanned(
+        errors.push(Error::new_spanned(
             &count.expr,
             "a limit of 0 allows nothing; raise it, or remove the field",
         ));
     }
 }
 
-fn check_step(step: &Bound, mistakes: &mut Mistakes) {
+fn check_step(step: &Bound, errors: &mut Errors) {
     let message = match &step.value {
         BoundValue::Moment(..) => "write `step` as a number; for a time it counts seconds",
         value if approximate(value).is_some_and(|step| step <= 0.0) => "make `step` greater than 0",
         _ => return,
     };
-    mistakes.push(Error::new_spanned(&step.tokens, message));
+    errors.push(Error::new_spanned(&step.tokens, message));
 }
 
-fn check_accept(accept: &Text, mistakes: &mut Mistakes) {
+fn check_accept(accept: &Text, errors: &mut Errors) {
     let is_file_type = |entry: &str| match entry.split_once('/') {
         Some((kind, subtype)) => !kind.is_empty() && !subtype.is_empty(),
         None => entry.len() > 1 && entry.starts_with('.'),
@@ -137,7 +135,7 @@ fn check_accept(accept: &Text, mistakes: &mut Mistakes) {
     let mut entries = accept.value.split(',').map(str::trim);
     if let Some(entry) = entries.find(|entry| !is_file_type(entry) || entry.contains(char::is_whitespace)) {
         let fix = "list extensions and media types, as in \".pdf, image/*\"";
-        mistakes.add(accept.span, format!("{entry:?} is not a file type; {fix}"));
+        errors.add(accept.span, format!("{entry:?} is not a file type; {fix}"));
     }
 }
 
@@ -167,11 +165,11 @@ fn counts(p: &TokenStream, interval: &Interval<Count>) -> TokenStream {
     let [min, max] =
         [&interval.min, &interval.max].map(|end| option(p, end.as_ref().map(|count| &count.expr)));
     match (&interval.min, &interval.max) {
-        // Compared here, and not among the verdicts, because a constant may be `Self::MAX`.
+        // Compared here, and not in `type_checks`, because a constant may be `Self::MAX`.
         (Some(low), Some(high)) if low.value.is_none() || high.value.is_none() => {
             let (low, high) = (&low.expr, &high.expr);
             let assertion = quote_spanned! {at(low.span())=>
-                ::core::assert!(__min <= __max, "`min` is greater than `max`, so nothing would be valid; swap them")
+                ::core::assert!(__min <= __max, #MIN_ABOVE_MAX)
             };
             quote!(const { let (__min, __max) = (#low, #high); #assertion; #p::Some(__min) }, #max)
         }
@@ -199,7 +197,7 @@ fn pattern(p: &TokenStream, Pattern { html, rust, schema }: &Pattern) -> TokenSt
     }
 }
 
-fn sort(p: &TokenStream, bound: &Bound) -> TokenStream {
+fn bound_kind(p: &TokenStream, bound: &Bound) -> TokenStream {
     match &bound.value {
         BoundValue::Integer { negative, magnitude } => {
             quote!(#p::Bound::Integer { negative: #negative, magnitude: #magnitude })

@@ -1,19 +1,19 @@
-//! The mistakes in `when`, and in an enum of fields.
+//! Checks `when`, and an enum of fields.
 
 use super::{fields, no_such_field, text, variants};
 use crate::ast::{Field, Role, Tagged};
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 
 /// `index` is the position of the field whose conditions are checked.
-pub(super) fn when(fields: &[Field<'_>], index: usize, mistakes: &mut Mistakes) {
+pub(super) fn when(fields: &[Field<'_>], index: usize, errors: &mut Errors) {
     let field = &fields[index];
     if let Some(optional) = field.attrs.optional.filter(|_| field.attrs.conditions.is_empty()) {
         let rule = "a field is required unless it is an `Option` or has `#[serde(default)]`";
-        mistakes.add(optional, format!("`optional` is for a field with `when`; {rule}"));
+        errors.add(optional, format!("`optional` is for a field with `when`; {rule}"));
     }
     for condition in &field.attrs.conditions {
         let (name, own) = (&condition.controller.value, field.ident);
-        let fault = match condition.position(fields).map(|position| (position, fields[position].role)) {
+        let problem = match condition.position(fields).map(|position| (position, fields[position].role)) {
             None => no_such_field(name, fields, "name another field by its Rust name"),
             Some((position, _)) if position == index => {
                 "a field cannot depend on itself; name another".into()
@@ -31,43 +31,41 @@ pub(super) fn when(fields: &[Field<'_>], index: usize, mistakes: &mut Mistakes) 
             }
             Some(_) => continue,
         };
-        mistakes.add(condition.controller.span, fault);
+        errors.add(condition.controller.span, problem);
     }
 }
 
-pub(crate) fn tagged(item: &mut Tagged<'_>, mistakes: &mut Mistakes) {
-    text::caption("label", item.attrs.label.as_ref(), mistakes);
-    if let Some(help) = &item.attrs.help {
-        text::prose("description", help, text::IN_SCHEMA, mistakes);
-    }
+pub(crate) fn tagged(item: &mut Tagged<'_>, errors: &mut Errors) {
+    text::caption("label", item.attrs.label.as_ref(), errors);
+    text::help(item.attrs.help.as_ref(), errors);
     let widget = item.attrs.widget.as_ref();
     if let Some(widget) =
         widget.filter(|widget| !["select", "radios", "buttons"].iter().any(|n| widget.is(n)))
     {
-        mistakes.add(widget.0.span, "a tag is a single choice; use \"select\", \"radios\" or \"buttons\"");
+        errors.add(widget.0.span, "a tag is a single choice; use \"select\", \"radios\" or \"buttons\"");
     }
-    variants(item.variants.iter().map(|variant| &variant.choice), mistakes);
-    item.variants.iter_mut().for_each(|variant| fields(&mut variant.body, mistakes));
+    variants(item.variants.iter().map(|variant| &variant.choice), errors);
+    item.variants.iter_mut().for_each(|variant| fields(&mut variant.body, errors));
     let Some(tag) = &item.tag else { return };
-    text::parameter_name(tag, mistakes);
+    text::parameter_name(tag, errors);
     if item.variants.iter().all(|variant| variant.choice.skipped) {
-        mistakes.add(item.ident.span(), "add a variant that can be chosen");
+        errors.add(item.ident.span(), "add a variant that can be chosen");
     }
 
     for shared in item.shared_fields() {
         let [first, later @ ..] = &shared[..] else { continue };
         let name = &first.field.name;
         if first.field.role == Role::Named && name.value == tag.value {
-            mistakes
+            errors
                 .add(name.span, format!("the tag already has the name {:?}; rename one of them", tag.value));
         }
         let help = |field: &Field<'_>| field.attrs.help.as_ref().map(|help| help.value.clone());
-        for other in later.iter().filter(|other| !other.field.faulty && !first.field.faulty) {
+        for other in later.iter().filter(|other| !other.field.has_error && !first.field.has_error) {
             let has_other_help = help(other.field).is_some() && help(other.field) != help(first.field);
             if other.signature != first.signature || has_other_help {
-                let fault = format!("variants share one control for {:?}", name.value);
+                let problem = format!("variants share one control for {:?}", name.value);
                 let fix = format!("declare it as `{}` does, or rename it", first.variant.body.ident);
-                mistakes.add(other.field.name.span, format!("{fault}; {fix}"));
+                errors.add(other.field.name.span, format!("{problem}; {fix}"));
             }
         }
     }

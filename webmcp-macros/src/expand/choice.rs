@@ -10,7 +10,7 @@ pub(super) fn expand(p: &TokenStream, item: &Enum<'_>) -> TokenStream {
     let ident = item.ident;
     let (variants, values): (Vec<_>, Vec<_>) =
         item.variants.iter().map(|v| (v.ident, &v.value.value)).unzip();
-    let (offered, offered_values): (Vec<_>, Vec<_>) =
+    let (listed, listed_values): (Vec<_>, Vec<_>) =
         item.variants.iter().filter(|v| !v.skipped).map(|v| (v.ident, &v.value.value)).unzip();
     let (skipped, skipped_values): (Vec<_>, Vec<_>) =
         item.variants.iter().filter(|v| v.skipped).map(|v| (v.ident, &v.value.value)).unzip();
@@ -23,7 +23,7 @@ pub(super) fn expand(p: &TokenStream, item: &Enum<'_>) -> TokenStream {
 
             fn parse(__text: &#p::str) -> #p::Result<Self, #p::FieldError> {
                 match __text {
-                    #(#offered_values => #p::Ok(Self::#offered),)*
+                    #(#listed_values => #p::Ok(Self::#listed),)*
                     _ => #p::Err(#p::FieldError::new("choice", "is not one of the choices")),
                 }
             }
@@ -41,7 +41,7 @@ pub(super) fn expand(p: &TokenStream, item: &Enum<'_>) -> TokenStream {
             }
 
             fn rules() -> #p::Rules {
-                #p::Rules::new().choices([#(Self::#offered),*])
+                #p::Rules::new().choices([#(Self::#listed),*])
             }
         }
 

@@ -1,7 +1,7 @@
 //! The body of `Fields::decode_fields`.
 //!
 //! Every field is decoded before any is unwrapped, and a check runs whenever its own inputs are
-//! valid, so that all faults are reported at once.
+//! valid, so that all errors are reported at once.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -10,7 +10,7 @@ use syn::spanned::Spanned;
 use syn::{ExprPath, Ident};
 
 use super::{at, option};
-use crate::ast::{Fallback, Field, Role, Struct};
+use crate::ast::{DefaultValue, Field, Role, Struct};
 
 pub(super) fn body(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
     let reads = item.fields.iter().filter(|field| field.role != Role::Skipped).map(|field| {
@@ -34,7 +34,7 @@ pub(super) fn read(p: &TokenStream, item: &Struct<'_>, field: &Field<'_>) -> Tok
     }
 }
 
-/// Checks the fields, which are in their locals, and makes a struct or a variant of them.
+/// Runs the checks on the decoded fields, which are in local variables, and builds the struct or variant.
 pub(super) fn build(
     p: &TokenStream,
     item: &Struct<'_>,
@@ -49,7 +49,7 @@ pub(super) fn build(
         let (ty, key, local) = (field.ty, key(field), local(item, field.ident));
         let name = match field.role {
             Role::Skipped => {
-                let value = default(item, field).unwrap_or_else(|| call(&Fallback::Trait(ty.span()), ty));
+                let value = default(item, field).unwrap_or_else(|| call(&DefaultValue::Trait(ty.span()), ty));
                 members.push(quote!(#key: #value));
                 continue;
             }
@@ -113,11 +113,11 @@ pub(super) fn default(item: &Struct<'_>, field: &Field<'_>) -> Option<TokenStrea
     }
 }
 
-fn call(fallback: &Fallback, ty: impl ToTokens) -> TokenStream {
-    match fallback {
-        Fallback::Trait(span) => quote_spanned!(at(*span)=> <#ty as ::core::default::Default>::default()),
+fn call(default: &DefaultValue, ty: impl ToTokens) -> TokenStream {
+    match default {
+        DefaultValue::Trait(span) => quote_spanned!(at(*span)=> <#ty as ::core::default::Default>::default()),
         // Naming the type makes a mismatch the same error wherever the default is used.
-        Fallback::Function(path) => quote_spanned! {at(path.span())=>
+        DefaultValue::Function(path) => quote_spanned! {at(path.span())=>
             { let __default: fn() -> #ty = #path; __default() }
         },
     }

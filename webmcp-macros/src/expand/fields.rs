@@ -2,31 +2,50 @@
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use syn::Ident;
 use syn::spanned::Spanned;
 
 use super::{at, decode, label, or_empty};
 use crate::ast::{Field, FieldAttrs, Role, Struct, When, Widget};
 
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
-    let ident = item.ident;
-    let fields = || item.fields.iter().filter(|field| field.role != Role::Skipped);
-    let human_only = fields().map(|field| human_only(p, field));
-    let describe = fields().map(|field| describe(p, item, field));
-    let len = fields().map(|field| len(p, field));
-    let encode = fields().map(|field| {
+    let fields: Vec<_> = item.fields.iter().filter(|field| field.role != Role::Skipped).collect();
+    let human_only = fields.iter().map(|field| human_only(p, field));
+    let len = fields.iter().map(|field| len(p, field));
+    let encode = fields.iter().map(|field| {
         let ident = field.ident;
         encode(p, field, &quote!(&self.#ident))
     });
-    let decode = decode::body(p, item);
+    let bodies = Bodies {
+        human_only: quote!(false #(|| #human_only)*),
+        len: quote!(0 #(+ #len)*),
+        describe: fields.iter().map(|field| describe(p, item, field)).collect(),
+        decode: decode::body(p, item),
+        encode: encode.collect(),
+    };
+    impls(p, item.ident, bodies)
+}
+
+/// The bodies of the items of `impl Fields`, which differ between a struct and a tagged enum.
+pub(super) struct Bodies {
+    pub(super) human_only: TokenStream,
+    pub(super) len: TokenStream,
+    pub(super) describe: TokenStream,
+    pub(super) decode: TokenStream,
+    pub(super) encode: TokenStream,
+}
+
+pub(super) fn impls(p: &TokenStream, ident: &Ident, bodies: Bodies) -> TokenStream {
+    let Bodies { human_only, len, describe, decode, encode } = bodies;
     let group = group(p);
     quote! {
         #[automatically_derived]
         impl #p::Fields for #ident {
-            const HUMAN_ONLY: #p::bool = false #(|| #human_only)*;
-            const LEN: #p::usize = 0 #(+ #len)*;
+            const HUMAN_ONLY: #p::bool = #human_only;
+            const LEN: #p::usize = #len;
 
             fn describe_fields(__specs: &mut #p::Vec<#p::Spec>) {
-                #(#describe)*
+                #describe
             }
 
             fn decode_fields(__decoder: &mut #p::Decoder<'_>) -> #p::Option<Self> {
@@ -34,7 +53,7 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>) -> TokenStream {
             }
 
             fn encode_fields(&self, __values: &mut #p::Vec<#p::Value>) {
-                #(#encode)*
+                #encode
             }
         }
 

@@ -1,14 +1,14 @@
-//! The generated code. It describes and delegates; the logic is in the core crate.
+//! The generated code. It describes the item and calls the core crate, which has the logic.
 //!
-//! Throughout, `p` is the path of the hidden module that holds all that generated code names.
+//! Throughout, `p` is the path of the hidden module through which generated code names everything.
 
 mod choice;
 mod decode;
 mod fields;
 mod stub;
 mod tool;
+mod type_checks;
 mod variants;
-mod verdicts;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -16,7 +16,7 @@ use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Error, Ident, Path};
 
 use crate::ast::Text;
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 use crate::{check, parse};
 
 pub(crate) fn attribute(args: TokenStream, item: TokenStream) -> TokenStream {
@@ -34,16 +34,16 @@ pub(crate) fn attribute(args: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 pub(crate) fn tool(input: &DeriveInput) -> TokenStream {
-    let mut mistakes = Mistakes::default();
-    let (mut item, tool) = parse::tool(input, &mut mistakes);
-    check::tool(&mut item, &tool, &mut mistakes);
+    let mut errors = Errors::default();
+    let (mut item, tool) = parse::tool(input, &mut errors);
+    check::tool(&mut item, &tool, &mut errors);
 
     let p = &private(item.krate.as_ref());
-    let mut output = match mistakes.into_errors() {
+    let mut output = match errors.into_compile_errors() {
         Some(errors) => TokenStream::from_iter([errors, stub::fields(p, input), stub::tool(p, input, &tool)]),
         None => TokenStream::from_iter([fields::expand(p, &item), tool::expand(p, &item, &tool)]),
     };
-    output.extend(verdicts::expand(p, &item, Some(&tool)));
+    output.extend(type_checks::expand(p, &item, Some(&tool)));
     output
 }
 
@@ -51,40 +51,40 @@ pub(crate) fn fields(input: &DeriveInput) -> TokenStream {
     if let Data::Enum(data) = &input.data {
         return tagged(input, data);
     }
-    let mut mistakes = Mistakes::default();
-    let mut item = parse::fields(input, &mut mistakes);
-    check::fields(&mut item, &mut mistakes);
+    let mut errors = Errors::default();
+    let mut item = parse::fields(input, &mut errors);
+    check::fields(&mut item, &mut errors);
 
     let p = &private(item.krate.as_ref());
-    let mut output = match mistakes.into_errors() {
+    let mut output = match errors.into_compile_errors() {
         Some(errors) => TokenStream::from_iter([errors, stub::fields(p, input)]),
         None => fields::expand(p, &item),
     };
-    output.extend(verdicts::expand(p, &item, None));
+    output.extend(type_checks::expand(p, &item, None));
     output
 }
 
 fn tagged(input: &DeriveInput, data: &DataEnum) -> TokenStream {
-    let mut mistakes = Mistakes::default();
-    let mut item = parse::tagged(input, data, &mut mistakes);
-    check::tagged(&mut item, &mut mistakes);
+    let mut errors = Errors::default();
+    let mut item = parse::tagged(input, data, &mut errors);
+    check::tagged(&mut item, &mut errors);
 
     let p = &private(item.krate.as_ref());
-    let mut output = match (mistakes.into_errors(), &item.tag) {
+    let mut output = match (errors.into_compile_errors(), &item.tag) {
         (None, Some(tag)) => variants::expand(p, &item, tag),
         (errors, _) => errors.into_iter().chain([stub::fields(p, input)]).collect(),
     };
-    output.extend(item.variants.iter().map(|variant| verdicts::expand(p, &variant.body, None)));
+    output.extend(item.variants.iter().map(|variant| type_checks::expand(p, &variant.body, None)));
     output
 }
 
 pub(crate) fn choice(input: &DeriveInput) -> TokenStream {
-    let mut mistakes = Mistakes::default();
-    let item = parse::choice(input, &mut mistakes);
-    check::choice(&item, &mut mistakes);
+    let mut errors = Errors::default();
+    let item = parse::choice(input, &mut errors);
+    check::choice(&item, &mut errors);
 
     let p = &private(item.krate.as_ref());
-    match mistakes.into_errors() {
+    match errors.into_compile_errors() {
         Some(errors) => TokenStream::from_iter([errors, stub::choice(p, input)]),
         None => choice::expand(p, &item),
     }

@@ -1,4 +1,4 @@
-//! Stand-in impls for an item with mistakes, so that the code that uses it adds no errors of its own.
+//! Stub impls for an item with errors, so that the code that uses it adds no errors of its own.
 
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -1,4 +1,4 @@
-//! The tool's declaration, `impl Tool`, and its entry in the catalogue.
+//! The tool's declaration, `impl Tool`, and its `inventory` entry.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};

@@ -7,48 +7,30 @@ use super::{decode, fields, label, or_empty};
 use crate::ast::{DataVariant, Field, Member, Tagged, Text};
 
 pub(super) fn expand(p: &TokenStream, item: &Tagged<'_>, tag: &Text) -> TokenStream {
-    let ident = item.ident;
     let shared = item.shared_fields();
     let human_only = shared.iter().map(|members| fields::human_only(p, members[0].field));
     let len = shared.iter().map(|members| fields::len(p, members[0].field));
     let describe_tag = describe_tag(p, item, tag);
     let describe = shared.iter().map(|members| describe(p, members, tag));
-    let decode = decode(p, item, &shared);
     let encode = shared.iter().map(|members| encode(p, members));
     let (variants, values): (Vec<_>, Vec<_>) =
         item.variants.iter().map(|variant| (variant.choice.ident, &variant.choice.value.value)).unzip();
-    let group = fields::group(p);
-    quote! {
-        #[automatically_derived]
-        impl #p::Fields for #ident {
-            const HUMAN_ONLY: #p::bool = false #(|| #human_only)*;
-            const LEN: #p::usize = 1 #(+ #len)*;
-
-            fn describe_fields(__specs: &mut #p::Vec<#p::Spec>) {
-                #describe_tag
-                #(#describe)*
-            }
-
-            fn decode_fields(__decoder: &mut #p::Decoder<'_>) -> #p::Option<Self> {
-                #decode
-            }
-
-            fn encode_fields(&self, __values: &mut #p::Vec<#p::Value>) {
-                #p::Value::push_tag(__values, match self { #(Self::#variants { .. } => #values,)* });
-                #(#encode)*
-            }
-        }
-
-        #[automatically_derived]
-        impl #p::Field for #ident {
-            #group
-        }
-    }
+    let bodies = fields::Bodies {
+        human_only: quote!(false #(|| #human_only)*),
+        len: quote!(1 #(+ #len)*),
+        describe: quote!(#describe_tag #(#describe)*),
+        decode: decode(p, item, &shared),
+        encode: quote! {
+            #p::Value::push_tag(__values, match self { #(Self::#variants { .. } => #values,)* });
+            #(#encode)*
+        },
+    };
+    fields::impls(p, item.ident, bodies)
 }
 
 fn describe_tag(p: &TokenStream, item: &Tagged<'_>, tag: &Text) -> TokenStream {
-    let offered = item.variants.iter().map(|variant| &variant.choice).filter(|choice| !choice.skipped);
-    let choices = offered.map(|choice| {
+    let listed = item.variants.iter().map(|variant| &variant.choice).filter(|choice| !choice.skipped);
+    let choices = listed.map(|choice| {
         let (value, help) = (&choice.value.value, or_empty(choice.help.as_ref()));
         let label = label(p, choice.label.as_ref(), choice.ident);
         quote!(#p::Choice::new(#value, #label).help(#help))
@@ -111,7 +93,7 @@ fn encode(p: &TokenStream, members: &[Member<'_, '_>]) -> TokenStream {
     }
 }
 
-/// What names the field between braces.
+/// The field's key in a struct expression or pattern.
 fn key(variant: &DataVariant<'_>, field: &Field<'_>) -> TokenStream {
     let ident = field.ident;
     if variant.is_newtype { quote!(0) } else { quote!(#ident) }

@@ -8,7 +8,7 @@ use syn::parse::Parse;
 use syn::{Attribute, Error, LitStr, Meta, Result};
 
 use crate::ast::{Flag, Keyed, Text};
-use crate::mistakes::{Mistakes, closest};
+use crate::errors::{Errors, closest};
 
 pub(super) struct Arg {
     pub(super) key: String,
@@ -23,34 +23,34 @@ enum Body {
 }
 
 /// The keys that one place accepts.
-pub(super) struct Vocabulary {
+pub(super) struct KnownKeys {
     /// Completes "unknown attribute `x` …".
     pub(super) place: &'static str,
     pub(super) keys: &'static [&'static str],
-    /// Keys that people bring from elsewhere, and what to write instead.
+    /// Keys from other libraries or other places, and what to write instead.
     pub(super) advice: &'static [(&'static [&'static str], &'static str)],
 }
 
-impl Vocabulary {
-    /// Hands each known argument to `read`, and reports the unknown and the repeated.
+impl KnownKeys {
+    /// Passes each known argument to `read`, and reports unknown and repeated ones.
     pub(super) fn read(
         &self,
         args: Vec<Arg>,
-        mistakes: &mut Mistakes,
-        mut read: impl FnMut(&Arg, &mut Mistakes) -> Result<()>,
+        errors: &mut Errors,
+        mut read: impl FnMut(&Arg, &mut Errors) -> Result<()>,
     ) {
         for (index, arg) in args.iter().enumerate() {
             let key = arg.key.as_str();
             if !self.keys.contains(&key) {
-                mistakes
+                errors
                     .add(arg.span, format!("unknown attribute `{key}` {}; {}", self.place, self.advise(key)));
             } else if !matches!(key, "check" | "example")
                 && args[..index].iter().any(|other| other.key == key)
             {
-                mistakes.add(arg.span, format!("`{key}` is given twice; remove one"));
+                errors.add(arg.span, format!("`{key}` is given twice; remove one"));
             } else {
-                let result = read(arg, mistakes);
-                mistakes.note(result);
+                let result = read(arg, errors);
+                errors.handle(result);
             }
         }
     }
@@ -67,22 +67,22 @@ impl Vocabulary {
 }
 
 /// The arguments of every `#[name(…)]` among `attrs`.
-pub(super) fn of(name: &str, attrs: &[Attribute], mistakes: &mut Mistakes) -> Vec<Arg> {
+pub(super) fn of(name: &str, attrs: &[Attribute], errors: &mut Errors) -> Vec<Arg> {
     let mut args = Vec::new();
     for attr in attrs.iter().filter(|attr| attr.path().is_ident(name)) {
         if let Meta::List(list) = &attr.meta {
-            args.extend(split(list.tokens.clone(), mistakes));
+            args.extend(split(list.tokens.clone(), errors));
         } else {
-            mistakes.push(Error::new_spanned(&attr.meta, format!("write `#[{name}(…)]`")));
+            errors.push(Error::new_spanned(&attr.meta, format!("write `#[{name}(…)]`")));
         }
     }
     args
 }
 
-pub(super) fn split(tokens: TokenStream, mistakes: &mut Mistakes) -> Vec<Arg> {
+pub(super) fn split(tokens: TokenStream, errors: &mut Errors) -> Vec<Arg> {
     let mut pieces = Vec::new();
     let mut piece = Vec::new();
-    // The comma in `Map<K, V>` ends nothing.
+    // The comma in `Map<K, V>` does not end an argument.
     let mut depth = 0_usize;
     for token in tokens {
         match punct(&token) {
@@ -98,7 +98,7 @@ pub(super) fn split(tokens: TokenStream, mistakes: &mut Mistakes) -> Vec<Arg> {
     }
     pieces.push(piece);
     let pieces = pieces.iter().filter_map(|piece| piece.split_first());
-    pieces.filter_map(|(key, rest)| mistakes.note(Arg::new(key, rest))).collect()
+    pieces.filter_map(|(key, rest)| errors.handle(Arg::new(key, rest))).collect()
 }
 
 fn punct(token: &TokenTree) -> Option<char> {
@@ -152,7 +152,7 @@ impl Arg {
         }
     }
 
-    /// Parses the value, or says to write one like `sample`.
+    /// Parses the value, or fails with `sample` as an example.
     pub(super) fn value<T: Parse>(&self, sample: &str) -> Result<T> {
         let usage = || format!("write `{} = {sample}`", self.key);
         match &self.body {
@@ -171,16 +171,16 @@ impl Arg {
         matches!(self.body, Body::List(_))
     }
 
-    /// Splits the list, or says to write one like `sample`.
-    pub(super) fn list(&self, sample: &str, mistakes: &mut Mistakes) -> Result<Vec<Self>> {
+    /// Splits the list, or fails with `sample` as an example.
+    pub(super) fn list(&self, sample: &str, errors: &mut Errors) -> Result<Vec<Self>> {
         match &self.body {
-            Body::List(tokens) if !tokens.is_empty() => Ok(split(tokens.clone(), mistakes)),
+            Body::List(tokens) if !tokens.is_empty() => Ok(split(tokens.clone(), errors)),
             _ => Err(self.error(format!("write `{}({sample})`", self.key))),
         }
     }
 }
 
-/// Looks a string up among the only values that it can have.
+/// Looks a string up among its allowed values.
 pub(super) fn one_of<T: Copy>(text: &Text, what: &str, known: &[(&str, T)]) -> Result<T> {
     let names = || known.iter().map(|(name, _)| *name);
     known.iter().find(|(name, _)| *name == text.value).map(|(_, value)| *value).ok_or_else(|| {

@@ -3,11 +3,11 @@
 use quote::ToTokens;
 use syn::{Error, Expr, ExprLit, ExprUnary, Lit, Result, UnOp};
 
-use super::args::{Arg, Vocabulary, ungroup};
+use super::args::{Arg, KnownKeys, ungroup};
 use crate::ast::{Bound, BoundValue, Count, Interval, Keyed, Moment};
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 
-const ENDS: Vocabulary = Vocabulary {
+const ENDS: KnownKeys = KnownKeys {
     place: "among bounds",
     keys: &["min", "max"],
     advice: &[(&["equal", "exact"], "give `min` and `max` the same value")],
@@ -19,10 +19,10 @@ const NOT_CONSTANT: &str =
 pub(super) fn interval<T>(
     arg: &Arg,
     end: fn(&Arg) -> Result<T>,
-    mistakes: &mut Mistakes,
+    errors: &mut Errors,
 ) -> Result<Keyed<Interval<T>>> {
     let mut interval = Interval { min: None, max: None };
-    ENDS.read(arg.list("min = …, max = …", mistakes)?, mistakes, |arg, _| {
+    ENDS.read(arg.list("min = …, max = …", errors)?, errors, |arg, _| {
         *if arg.key == "min" { &mut interval.min } else { &mut interval.max } = Some(end(arg)?);
         Ok(())
     });

@@ -1,15 +1,15 @@
 use syn::ext::IdentExt;
 use syn::{Attribute, Error, Expr, Ident, Result, Type};
 
-use super::args::{self, Arg, Vocabulary, ungroup};
+use super::args::{self, Arg, KnownKeys, ungroup};
 use super::serde::{self, Place};
 use super::{bounds, docs};
 use crate::ast::{Check, Field, FieldAttrs, Pattern, Placement, Role, Text, When, Widget};
 use crate::case::Case;
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 use crate::rules::Rule;
 
-const FIELD: Vocabulary = Vocabulary {
+const FIELD: KnownKeys = KnownKeys {
     place: "on a field",
     keys: &[
         "length",
@@ -64,10 +64,10 @@ pub(super) fn read<'a>(
     ty: &'a Type,
     attributes: &[Attribute],
     case: Option<Case>,
-    mistakes: &mut Mistakes,
+    errors: &mut Errors,
 ) -> Field<'a> {
-    let before = mistakes.count();
-    let serde = serde::read(attributes, Place::Field, mistakes);
+    let before = errors.count();
+    let serde = serde::read(attributes, Place::Field, errors);
     let role = match (serde.skip, serde.flatten) {
         (Some(_), _) => Role::Skipped,
         (None, Some(_)) => Role::Flattened,
@@ -75,8 +75,8 @@ pub(super) fn read<'a>(
     };
 
     let mut attrs = FieldAttrs::default();
-    FIELD.read(args::of("webmcp", attributes, mistakes), mistakes, |arg, mistakes| match (role, &*arg.key) {
-        (Role::Named, _) | (Role::Flattened, "check") => read_arg(&mut attrs, arg, mistakes),
+    FIELD.read(args::of("webmcp", attributes, errors), errors, |arg, errors| match (role, &*arg.key) {
+        (Role::Named, _) | (Role::Flattened, "check") => read_arg(&mut attrs, arg, errors),
         (Role::Flattened, "when") => {
             Err(arg.error("a flattened field is always there; remove `flatten` and make it an `Option`"))
         }
@@ -88,17 +88,17 @@ pub(super) fn read<'a>(
         (Role::Skipped, key) => Err(arg.error(format!("`{key}` does nothing on a skipped field; remove it"))),
     });
     if attrs.help.is_none() && role == Role::Named {
-        attrs.help = mistakes.note(docs::read(attributes, "help")).flatten();
+        attrs.help = errors.handle(docs::read(attributes, "help")).flatten();
     }
 
     let name = serde.rename.unwrap_or_else(|| {
         let value = case.unwrap_or(Case::Snake).of_field(&ident.unraw().to_string());
         Text { value, span: ident.span() }
     });
-    Field { ident, ty, name, role, default: serde.default, attrs, faulty: mistakes.count() > before }
+    Field { ident, ty, name, role, default: serde.default, attrs, has_error: errors.count() > before }
 }
 
-fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Result<()> {
+fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, errors: &mut Errors) -> Result<()> {
     match arg.key.as_str() {
         "check" => attrs.checks.push(check(arg)?),
         "widget" => attrs.widget = Some(widget(arg.text()?)?),
@@ -108,7 +108,7 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "explain" => attrs.explain = Some(arg.text()?),
         "placeholder" => attrs.placeholder = Some(arg.text()?),
         "autocomplete" => attrs.autocomplete = Some(arg.text()?),
-        "when" => attrs.conditions = conditions(arg, mistakes)?,
+        "when" => attrs.conditions = conditions(arg, errors)?,
         "optional" => attrs.optional = arg.flag()?,
         "human_only" => attrs.human_only = arg.flag()?,
         "untrimmed" => attrs.untrimmed = arg.flag()?,
@@ -116,16 +116,16 @@ fn read_arg(attrs: &mut FieldAttrs, arg: &Arg, mistakes: &mut Mistakes) -> Resul
         "hidden" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::Hidden))?),
         "version" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::Version))?),
         "agent_only" => attrs.placements.push(arg.flag().map(|_| arg.keyed(Placement::AgentOnly))?),
-        _ => attrs.rules.push(rule(arg, mistakes)?),
+        _ => attrs.rules.push(rule(arg, errors)?),
     }
     Ok(())
 }
 
-fn rule(arg: &Arg, mistakes: &mut Mistakes) -> Result<Rule> {
+fn rule(arg: &Arg, errors: &mut Errors) -> Result<Rule> {
     Ok(match arg.key.as_str() {
-        "length" => Rule::Length(bounds::interval(arg, bounds::count, mistakes)?),
-        "items" => Rule::Items(bounds::interval(arg, bounds::count, mistakes)?),
-        "range" => Rule::Range(bounds::interval(arg, bounds::bound, mistakes)?),
+        "length" => Rule::Length(bounds::interval(arg, bounds::count, errors)?),
+        "items" => Rule::Items(bounds::interval(arg, bounds::count, errors)?),
+        "range" => Rule::Range(bounds::interval(arg, bounds::bound, errors)?),
         "step" => Rule::Step(bounds::bound(arg)?),
         "pattern" => Rule::Pattern(arg.keyed(translate(arg.text()?)?)),
         "ticked" => arg.flag().map(|_| Rule::Ticked(arg.span))?,
@@ -140,7 +140,7 @@ fn rule(arg: &Arg, mistakes: &mut Mistakes) -> Result<Rule> {
             arg.flag().map_err(|_| arg.error(usage))?;
             Rule::Choices(arg.span)
         }
-        key => unreachable!("`{key}` is in the vocabulary"),
+        key => unreachable!("`{key}` is a known key"),
     })
 }
 
@@ -159,9 +159,9 @@ fn translate(source: Text) -> Result<Pattern> {
     Err(Error::new(source.span, "add the `regex` feature to webmcp-axum to use `pattern`"))
 }
 
-fn conditions(arg: &Arg, mistakes: &mut Mistakes) -> Result<Vec<When>> {
+fn conditions(arg: &Arg, errors: &mut Errors) -> Result<Vec<When>> {
     if arg.is_list() {
-        return arg.list("field = \"value\"", mistakes)?.iter().map(condition).collect();
+        return arg.list("field = \"value\"", errors)?.iter().map(condition).collect();
     }
     let usage = "write `when = field` for a `bool`, `when(field = false)`, or `when(field = \"value\")`";
     let ident: Ident = arg.value("field").map_err(|_| arg.error(usage))?;

@@ -1,11 +1,11 @@
-//! serde's attributes: honoured, of no consequence to reading, or refused.
+//! serde's attributes. Each is supported, ignored because it does not affect decoding, or an error.
 
 use syn::{Attribute, LitStr, Result};
 
 use super::args::{self, Arg};
-use crate::ast::{Fallback, Flag, Keyed, Text};
+use crate::ast::{DefaultValue, Flag, Keyed, Text};
 use crate::case::Case;
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 
 #[derive(Clone, Copy)]
 pub(super) enum Place {
@@ -24,12 +24,12 @@ pub(super) struct Serde {
     pub(super) rename_all: Option<Keyed<Case>>,
     pub(super) rename_all_fields: Option<Keyed<Case>>,
     pub(super) tag: Option<Text>,
-    pub(super) default: Option<Fallback>,
+    pub(super) default: Option<DefaultValue>,
     pub(super) skip: Flag,
     pub(super) flatten: Flag,
 }
 
-const HARMLESS: &[&str] = &[
+const IGNORED: &[&str] = &[
     "borrow",
     "bound",
     "crate",
@@ -43,28 +43,28 @@ const HARMLESS: &[&str] = &[
     "skip_serializing_if",
 ];
 
-pub(super) fn read(attrs: &[Attribute], place: Place, mistakes: &mut Mistakes) -> Serde {
+pub(super) fn read(attrs: &[Attribute], place: Place, errors: &mut Errors) -> Serde {
     let mut serde = Serde::default();
-    for arg in args::of("serde", attrs, mistakes) {
-        let result = serde.read(&arg, place, mistakes);
-        mistakes.note(result);
+    for arg in args::of("serde", attrs, errors) {
+        let result = serde.read(&arg, place, errors);
+        errors.handle(result);
     }
     serde
 }
 
 impl Serde {
-    fn read(&mut self, arg: &Arg, place: Place, mistakes: &mut Mistakes) -> Result<()> {
+    fn read(&mut self, arg: &Arg, place: Place, errors: &mut Errors) -> Result<()> {
         match (arg.key.as_str(), place) {
-            ("rename", _) => self.rename = for_reading(arg, mistakes)?.or(self.rename.take()),
-            ("rename_all", _) => self.rename_all = case(arg, mistakes)?.or(self.rename_all.take()),
-            ("rename_all_fields", Place::Tagged) => self.rename_all_fields = case(arg, mistakes)?,
+            ("rename", _) => self.rename = deserialize_value(arg, errors)?.or(self.rename.take()),
+            ("rename_all", _) => self.rename_all = case(arg, errors)?.or(self.rename_all.take()),
+            ("rename_all_fields", Place::Tagged) => self.rename_all_fields = case(arg, errors)?,
             ("tag", Place::Tagged) => self.tag = Some(arg.text()?),
-            ("default", Place::Struct | Place::Field) => self.default = Some(fallback(arg)?),
+            ("default", Place::Struct | Place::Field) => self.default = Some(default_value(arg)?),
             ("skip" | "skip_deserializing", Place::Field | Place::Variant | Place::DataVariant) => {
                 self.skip = arg.flag()?
             }
             ("flatten", Place::Field) => self.flatten = arg.flag()?,
-            (key, _) if HARMLESS.contains(&key) => {}
+            (key, _) if IGNORED.contains(&key) => {}
             (key, _) => {
                 let advice = advise(key, place);
                 return Err(arg.error(format!("a form cannot honour `#[serde({key})]` here; {advice}")));
@@ -90,18 +90,18 @@ fn advise(key: &str, place: Place) -> &'static str {
     }
 }
 
-fn case(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Keyed<Case>>> {
-    let Some(rule) = for_reading(arg, mistakes)? else { return Ok(None) };
+fn case(arg: &Arg, errors: &mut Errors) -> Result<Option<Keyed<Case>>> {
+    let Some(rule) = deserialize_value(arg, errors)? else { return Ok(None) };
     Ok(Some(Keyed { key: rule.span, value: args::one_of(&rule, "rule", Case::NAMES)? }))
 }
 
 /// The value of `key = "…"` or of `key(deserialize = "…")`.
-fn for_reading(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Text>> {
+fn deserialize_value(arg: &Arg, errors: &mut Errors) -> Result<Option<Text>> {
     if !arg.is_list() {
         return arg.text().map(Some);
     }
     let mut text = None;
-    for side in arg.list("deserialize = \"…\"", mistakes)? {
+    for side in arg.list("deserialize = \"…\"", errors)? {
         match side.key.as_str() {
             "deserialize" => text = Some(side.text()?),
             "serialize" => {}
@@ -111,12 +111,12 @@ fn for_reading(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Text>> {
     Ok(text)
 }
 
-fn fallback(arg: &Arg) -> Result<Fallback> {
+fn default_value(arg: &Arg) -> Result<DefaultValue> {
     if arg.flag().is_ok() {
-        return Ok(Fallback::Trait(arg.span));
+        return Ok(DefaultValue::Trait(arg.span));
     }
     let path: LitStr = arg.value("\"function\"")?;
     let function =
         path.parse().map_err(|_| syn::Error::new(path.span(), "name a function that returns the default"));
-    function.map(Fallback::Function)
+    function.map(DefaultValue::Function)
 }

@@ -2,12 +2,12 @@ use std::fmt::Write;
 
 use syn::{Error, Expr, ExprLit, Lit, LitInt, Result};
 
-use super::args::{Arg, Vocabulary};
+use super::args::{Arg, KnownKeys};
 use super::bounds::{float_text, signed};
 use crate::ast::{Annotation, Example, Risk, Text, Tool};
-use crate::mistakes::Mistakes;
+use crate::errors::Errors;
 
-pub(super) const TOOL: Vocabulary = Vocabulary {
+pub(super) const TOOL: KnownKeys = KnownKeys {
     place: "on a tool",
     keys: &[
         "name",
@@ -43,10 +43,9 @@ pub(super) const TOOL: Vocabulary = Vocabulary {
     ],
 };
 
-const EXAMPLE: Vocabulary =
-    Vocabulary { place: "in an example", keys: &["prompt", "arguments"], advice: &[] };
+const EXAMPLE: KnownKeys = KnownKeys { place: "in an example", keys: &["prompt", "arguments"], advice: &[] };
 
-pub(super) fn read_arg(tool: &mut Tool, arg: &Arg, mistakes: &mut Mistakes) -> Result<()> {
+pub(super) fn read_arg(tool: &mut Tool, arg: &Arg, errors: &mut Errors) -> Result<()> {
     let risk = |risk| arg.flag().map(|_| arg.keyed(risk));
     match arg.key.as_str() {
         "name" => tool.name = Some(arg.text()?),
@@ -68,12 +67,12 @@ pub(super) fn read_arg(tool: &mut Tool, arg: &Arg, mistakes: &mut Mistakes) -> R
         "submit" => tool.submit = Some(arg.text()?),
         "output" => tool.output = Some(arg.value("Type")?),
         "view" => tool.view = Some(arg.value("function")?),
-        "example" => tool.examples.extend(example(arg, mistakes)?),
+        "example" => tool.examples.extend(example(arg, errors)?),
         "annotations" => {
-            let entries = arg.list("\"x-key\" = \"value\"", mistakes)?;
-            tool.annotations.extend(entries.iter().filter_map(|entry| mistakes.note(annotation(entry))));
+            let entries = arg.list("\"x-key\" = \"value\"", errors)?;
+            tool.annotations.extend(entries.iter().filter_map(|entry| errors.handle(annotation(entry))));
         }
-        key => unreachable!("`{key}` is in the vocabulary"),
+        key => unreachable!("`{key}` is a known key"),
     }
     Ok(())
 }
@@ -87,14 +86,14 @@ fn milliseconds(arg: &Arg) -> Result<u32> {
     }
 }
 
-fn example(arg: &Arg, mistakes: &mut Mistakes) -> Result<Option<Example>> {
-    let before = mistakes.count();
+fn example(arg: &Arg, errors: &mut Errors) -> Result<Option<Example>> {
+    let before = errors.count();
     let (mut prompt, mut arguments) = (None, None);
-    EXAMPLE.read(arg.list("prompt = \"…\", arguments = r#\"{…}\"#", mistakes)?, mistakes, |arg, _| {
+    EXAMPLE.read(arg.list("prompt = \"…\", arguments = r#\"{…}\"#", errors)?, errors, |arg, _| {
         *if arg.key == "prompt" { &mut prompt } else { &mut arguments } = Some(arg.text()?);
         Ok(())
     });
-    if prompt.is_none() && mistakes.count() == before {
+    if prompt.is_none() && errors.count() == before {
         return Err(arg.error("add `prompt = \"…\"`, with what a visitor would ask for"));
     }
     let arguments = arguments.map_or_else(|| "{}".to_owned(), |text| text.value);

@@ -31,7 +31,7 @@ pub(super) fn pattern(source: &str) -> Parsed<Vec<Branch>> {
     parser.repaired().map_or(Ok(branches), Err)
 }
 
-/// A fault in escaping, which has one cure. The position is the character's, after any backslash.
+/// An escaping error, which has only one fix. The position is the character's, after any backslash.
 enum Repair {
     Escape(usize),
     Unescape(usize),
@@ -66,7 +66,7 @@ impl<'a> Parser<'a> {
         Some(inside)
     }
 
-    /// Notes a fault in the character just read, and reads on as if it were cured.
+    /// Records an error in the character just read, and continues as if it were fixed.
     fn repair(&mut self, repair: fn(usize) -> Repair, c: char) -> Item {
         self.repairs.push(repair(self.source.len() - self.rest.len() - c.len_utf8()));
         Item::Char(c)

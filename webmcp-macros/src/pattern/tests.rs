@@ -3,7 +3,7 @@ use regex::{Regex, RegexBuilder};
 use super::{property, size, translate};
 
 /// A pattern, texts that Chromium accepts, and texts that it refuses.
-const VERDICTS: &[(&str, &[&str], &[&str])] = &[
+const MATCHES: &[(&str, &[&str], &[&str])] = &[
     (r"[0-9]+", &["007"], &["abc1", "1a", "١٢٣", "1\n"]),
     (r"\d{3}-\d{2,}", &["123-45", "123-456"], &["١٢٣-45", "123-4"]),
     (r"\w\W\D", &["_é١"], &["éé١", "a_a", "a 1"]),
@@ -25,7 +25,7 @@ const VERDICTS: &[(&str, &[&str], &[&str])] = &[
 ];
 
 /// A pattern and a part of the advice.
-const REFUSALS: &[(&str, &str)] = &[
+const ERRORS: &[(&str, &str)] = &[
     (r"[a-z_-]+", r"`-` needs a backslash here; write `[a-z_\-]+`"),
     (r"[\w-.]+@[-a]", r"`[\w\-.]+@[\-a]`"),
     (r"[a-\d]", r"`[a\-\d]`"),
@@ -79,8 +79,8 @@ fn compile(source: &str) -> Regex {
 }
 
 #[test]
-fn the_server_gives_the_browsers_verdict() {
-    for (source, accepted, refused) in VERDICTS {
+fn the_server_matches_what_the_browser_does() {
+    for (source, accepted, refused) in MATCHES {
         let regex = compile(source);
         for text in accepted.iter().chain(*refused) {
             assert_eq!(regex.is_match(text), accepted.contains(text), "{source} on {text:?}");
@@ -102,8 +102,8 @@ fn the_schema_is_anchored_and_valid_under_the_u_flag() {
 }
 
 #[test]
-fn refusals_are_worded_as_a_fix() {
-    for (source, advice) in REFUSALS {
+fn errors_are_worded_as_a_fix() {
+    for (source, advice) in ERRORS {
         let message = translate(source).expect_err(source);
         assert!(message.contains(advice), "{source}: {message}");
     }

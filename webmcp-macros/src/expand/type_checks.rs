@@ -11,15 +11,15 @@ use crate::rules::Rule;
 
 pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) -> TokenStream {
     let mut constants = TokenStream::new();
-    for field in item.fields.iter().filter(|field| !field.faulty && field.role != Role::Skipped) {
+    for field in item.fields.iter().filter(|field| !field.has_error && field.role != Role::Skipped) {
         if field.role == Role::Named {
             constants.extend(of_type(p, field));
             constants.extend(field.attrs.conditions.iter().filter_map(|when| of_controller(p, item, when)));
         }
-        if let Some(refusal) = tool.and_then(|tool| tool.refusal_of_human_only(field.ident)) {
+        if let Some(message) = tool.and_then(|tool| tool.human_only_error(field.ident)) {
             let human_only = fields::human_only(p, field);
             constants.extend(quote_spanned! {at(field.ident.span())=>
-                const _: () = if #human_only { ::core::panic!("{}", #refusal) };
+                const _: () = if #human_only { ::core::panic!("{}", #message) };
             });
         }
     }
@@ -27,42 +27,42 @@ pub(super) fn expand(p: &TokenStream, item: &Struct<'_>, tool: Option<&Tool>) ->
 }
 
 fn of_controller(p: &TokenStream, item: &Struct<'_>, when: &When) -> Option<TokenStream> {
-    let controller = Some(&item.fields[when.position(&item.fields)?]).filter(|field| !field.faulty)?;
+    let controller = Some(&item.fields[when.position(&item.fields)?]).filter(|field| !field.has_error)?;
     let has_choices = has_choices(controller);
-    let question = if when.values.is_some() { quote!(controller(#has_choices)) } else { quote!(switch()) };
-    Some(constant(p, controller.ty, &[(when.controller.span, question)]))
+    let check = if when.values.is_some() { quote!(controller(#has_choices)) } else { quote!(switch()) };
+    Some(constant(p, controller.ty, &[(when.controller.span, check)]))
 }
 
 fn has_choices(field: &Field<'_>) -> bool {
     field.attrs.rules.iter().any(|rule| matches!(rule, Rule::Choices(_)))
 }
 
-/// Of these questions only the first to fail is reported, since they share a cause.
-fn constant(p: &TokenStream, ty: &Type, questions: &[(Span, TokenStream)]) -> TokenStream {
-    let branches = questions.iter().map(|(span, question)| {
-        let panic = quote_spanned!(at(*span)=> ::core::panic!("{}", __fault));
-        quote!(if let #p::Some(__fault) = <#ty as #p::Field>::CLASS.#question { #panic })
+/// Only the first check that fails is reported, since they share a cause.
+fn constant(p: &TokenStream, ty: &Type, checks: &[(Span, TokenStream)]) -> TokenStream {
+    let branches = checks.iter().map(|(span, check)| {
+        let panic = quote_spanned!(at(*span)=> ::core::panic!("{}", __message));
+        quote!(if let #p::Some(__message) = <#ty as #p::Field>::CLASS.#check { #panic })
     });
-    if questions.is_empty() { TokenStream::new() } else { quote!(const _: () = #(#branches)else*;) }
+    if checks.is_empty() { TokenStream::new() } else { quote!(const _: () = #(#branches)else*;) }
 }
 
 fn of_type(p: &TokenStream, field: &Field<'_>) -> TokenStream {
     let Field { ty, attrs, .. } = field;
     let mut constants = TokenStream::new();
-    let mut ask = |questions: &[(Span, TokenStream)]| constants.extend(constant(p, ty, questions));
+    let mut add = |checks: &[(Span, TokenStream)]| constants.extend(constant(p, ty, checks));
 
-    ask(&[(ty.span(), quote!(shape()))]);
+    add(&[(ty.span(), quote!(shape()))]);
     if !attrs.conditions.is_empty() {
         let optional = attrs.optional.map(|span| (span, quote!(optional_dependent())));
-        ask(&Vec::from_iter([(ty.span(), quote!(dependent()))].into_iter().chain(optional)));
+        add(&Vec::from_iter([(ty.span(), quote!(dependent()))].into_iter().chain(optional)));
     }
     for rule in &attrs.rules {
-        ask(&rule.questions(p));
+        add(&rule.type_checks(p));
     }
     if let Some(widget) = &attrs.widget {
         let name = widget.variant();
         let has_choices = has_choices(field);
-        ask(&[(widget.0.span, quote!(widget(#p::Widget::#name, #has_choices)))]);
+        add(&[(widget.0.span, quote!(widget(#p::Widget::#name, #has_choices)))]);
     }
     constants
 }

@@ -5,9 +5,9 @@ use syn::{Error, Result};
 
 /// The compile errors of one item, gathered so that they are reported together.
 #[derive(Default)]
-pub(crate) struct Mistakes(Vec<Error>);
+pub(crate) struct Errors(Vec<Error>);
 
-impl Mistakes {
+impl Errors {
     pub(crate) fn add(&mut self, span: Span, message: impl Display) {
         self.0.push(Error::new(span, message));
     }
@@ -16,16 +16,17 @@ impl Mistakes {
         self.0.push(error);
     }
 
-    pub(crate) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+    /// Gives the value, or keeps the error.
+    pub(crate) fn handle<T>(&mut self, result: Result<T>) -> Option<T> {
         result.map_err(|error| self.push(error)).ok()
     }
 
-    /// Lets a caller tell whether a step added any, and skip the checks that would follow on.
+    /// Lets a caller tell whether a step added any, and avoid follow-on errors.
     pub(crate) fn count(&self) -> usize {
         self.0.len()
     }
 
-    pub(crate) fn into_errors(self) -> Option<TokenStream> {
+    pub(crate) fn into_compile_errors(self) -> Option<TokenStream> {
         (!self.0.is_empty()).then(|| self.0.into_iter().map(Error::into_compile_error).collect())
     }
 }
