@@ -12,7 +12,7 @@ pub(super) fn expand(p: &TokenStream, item: &Tagged<'_>, tag: &Text) -> TokenStr
     let len = shared.iter().map(|members| fields::len(p, members[0].field));
     let describe_tag = describe_tag(p, item, tag);
     let describe = shared.iter().map(|members| describe(p, members, tag));
-    let encode = shared.iter().map(|members| encode(p, members));
+    let encode = shared.iter().map(|members| encode(p, item, members));
     let (variants, values): (Vec<_>, Vec<_>) =
         item.variants.iter().map(|variant| (variant.choice.ident, &variant.choice.value.value)).unzip();
     let bodies = fields::Bodies {
@@ -77,18 +77,19 @@ fn decode(p: &TokenStream, item: &Tagged<'_>, shared: &[Vec<Member<'_, '_>>]) ->
     }
 }
 
-fn encode(p: &TokenStream, members: &[Member<'_, '_>]) -> TokenStream {
+fn encode(p: &TokenStream, item: &Tagged<'_>, members: &[Member<'_, '_>]) -> TokenStream {
     let patterns = members.iter().map(|Member { variant, field, .. }| {
         let (ident, key) = (variant.choice.ident, key(variant, field));
         quote!(Self::#ident { #key: __field, .. })
     });
     let field = members[0].field;
     let (encode, len) = (fields::encode(p, field, &quote!(__field)), fields::len(p, field));
+    let is_in_all = members.len() == item.variants.len();
+    let others = (!is_in_all).then(|| quote!(_ => #p::Value::push_absent(__values, #len),));
     quote! {
         match self {
             #(#patterns)|* => { #encode }
-            #[allow(unreachable_patterns)]
-            _ => #p::Value::push_absent(__values, #len),
+            #others
         }
     }
 }
