@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 type Imports = BTreeMap<String, BTreeSet<String>>;
 
-#[test]
-fn no_module_of_the_core_is_in_a_cycle() {
-    let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../webmcp-core/src"));
-    assert!(imports["form"].contains("tool") && imports["form"].contains("error"), "{imports:#?}");
-    assert_eq!(tangled(imports), Imports::new());
-}
-
 /// `docs/architecture.md` says what each one does.
-const ORDER: [&str; 18] = [
+const CORE: [&str; 17] = [
+    "json", "locale", "limits", "spelling", "error", "status", "field", "schema", "protocol", "tool",
+    "setup", "input", "form", "manifest", "bundle", "review", "lib",
+];
+const AXUM: [&str; 18] = [
     "digest",
     "headers",
     "assets",
@@ -36,32 +33,46 @@ const ORDER: [&str; 18] = [
 ];
 
 #[test]
-fn each_module_of_the_axum_crate_imports_only_earlier_ones() {
-    let imports = imports(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../webmcp-axum/src"));
-    assert!(imports["request"].contains("once") && imports["extract"].contains("request"), "{imports:#?}");
-    let place =
-        |module: &str| ORDER.iter().position(|own| *own == module).unwrap_or_else(|| panic!("{module}"));
-    for (module, used) in &imports {
-        let own = used.iter().filter(|used| imports.contains_key(*used));
-        let later: Vec<_> = own.filter(|used| place(used) > place(module)).collect();
-        assert!(later.is_empty(), "`{module}` imports {later:?}");
-    }
+fn each_module_of_the_core_imports_only_earlier_ones() {
+    let imports = imports(&source("webmcp-core"));
+    assert!(imports["form"].contains("tool") && imports["form"].contains("error"), "{imports:#?}");
+    assert_in_order(&imports, &CORE);
 }
 
 #[test]
-fn a_cycle_is_found() {
-    let edges = [("a", "b"), ("b", "c"), ("c", "b"), ("d", "e")];
-    let imports = edges.map(|(from, to)| (from.into(), BTreeSet::from([to.into()])));
-    assert_eq!(tangled(imports.into()).into_keys().collect::<Vec<_>>(), ["a", "b", "c"]);
+fn each_module_of_the_axum_crate_imports_only_earlier_ones() {
+    let imports = imports(&source("webmcp-axum"));
+    assert!(imports["request"].contains("once") && imports["extract"].contains("request"), "{imports:#?}");
+    assert_in_order(&imports, &AXUM);
+}
+
+#[test]
+fn the_axum_crate_only_passes_on_what_is_meant_for_generated_code() {
+    let code = code(&source("webmcp-axum"));
+    let uses: Vec<_> =
+        code.split(';').filter(|statement| statement.contains("webmcp_core::generated")).collect();
+    assert!(
+        matches!(uses[..], [only] if only.ends_with("pub use webmcp_core::generated as __private")),
+        "{uses:?}"
+    );
+}
+
+#[test]
+fn each_kind_of_import_is_found() {
     assert_eq!(named("use crate::{A, b::{C, D}, e::F}; crate::g::h()"), ["A", "b", "e", "g"]);
 }
 
-/// The modules that are left after taking away, again and again, those that import none of the others.
-fn tangled(mut imports: Imports) -> Imports {
-    loop {
-        let is_free = |used: &BTreeSet<String>| !used.iter().any(|other| imports.contains_key(other));
-        let Some(free) = imports.iter().find(|(_, used)| is_free(used)) else { return imports };
-        imports.remove(&free.0.clone());
+fn source(package: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(package).join("src")
+}
+
+fn assert_in_order(imports: &Imports, order: &[&str]) {
+    let place =
+        |module: &str| order.iter().position(|own| *own == module).unwrap_or_else(|| panic!("{module}"));
+    for (module, used) in imports {
+        let own = used.iter().filter(|used| imports.contains_key(*used));
+        let later: Vec<_> = own.filter(|used| place(used) > place(module)).collect();
+        assert!(later.is_empty(), "`{module}` imports {later:?}");
     }
 }
 

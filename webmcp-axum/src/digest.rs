@@ -31,7 +31,6 @@ impl Digest {
     /// 128 bits, in hexadecimal.
     pub(crate) fn finish(&mut self) -> String {
         let hash = self.0.finalize_reset();
-        let nibbles = hash[..16].iter().flat_map(|byte| [byte >> 4, byte & 15]);
-        nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
+        format!("{:032x}", u128::from_be_bytes(std::array::from_fn(|index| hash[index])))
     }
 }

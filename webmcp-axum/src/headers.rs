@@ -62,10 +62,11 @@ pub(crate) fn encode_within_limit(write: impl Fn(usize) -> String) -> Option<Str
 
 /// Whether a response is something to save, rather than a page or a message.
 pub(crate) fn is_file(headers: &HeaderMap) -> bool {
-    let is_message = has_json_body(headers)
-        || ["", "text/html", "text/plain", "text/event-stream"]
-            .iter()
-            .any(|own| has_media_type(headers, own));
+    let own = media_type(headers);
+    let is_text = ["", "text/html", "text/plain", "text/event-stream"]
+        .iter()
+        .any(|text| own.eq_ignore_ascii_case(text));
+    let is_message = is_text || has_json_body(headers);
     !is_message || text(headers, header::CONTENT_DISPOSITION).to_ascii_lowercase().starts_with("attachment")
 }
 
@@ -85,11 +86,13 @@ pub(crate) fn has_media_type(headers: &HeaderMap, expected: &str) -> bool {
 }
 
 pub(crate) fn has_json_body(headers: &HeaderMap) -> bool {
-    has_media_type(headers, "application/json") || media_type(headers).ends_with("+json")
+    let own = media_type(headers);
+    own.eq_ignore_ascii_case("application/json") || own.ends_with("+json")
 }
 
 fn media_type(headers: &HeaderMap) -> &str {
-    text(headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim()
+    let value = text(headers, header::CONTENT_TYPE);
+    value[..value.bytes().position(|byte| byte == b';').unwrap_or(value.len())].trim_ascii()
 }
 
 /// Whether `Accept` ranks JSON above HTML. Of two with the same weight, the first wins.

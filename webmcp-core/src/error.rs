@@ -1,4 +1,4 @@
-//! Faults in what was submitted, as data.
+//! Errors in what was submitted, as data.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -11,7 +11,7 @@ use crate::locale::{Locale, fill, translate};
 /// The code of the warning on a form that comes back although it may have been done.
 pub const MAY_BE_DONE: &str = "may_be_done";
 
-/// One fault in one field.
+/// One error in one field.
 ///
 /// The message reads on from the field's name: `must be from 1 to 12`. Plain text converts into an
 /// error with the code `custom`.
@@ -182,7 +182,7 @@ impl From<String> for FieldError {
     }
 }
 
-/// The faults of a submission, which dereference to a slice. The first hundred are kept and the
+/// The errors of a submission, which dereference to a slice. The first hundred are kept and the
 /// rest are counted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Errors {

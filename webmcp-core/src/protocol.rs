@@ -10,8 +10,7 @@ use crate::json::Json;
 /// How a submission id starts if the library has made it. The rest is random.
 pub const SUBMISSION_ID_START: char = 'w';
 
-/// What hosts and the runtime are told about a tool. Every member is optional, because a page sends
-/// only those that differ from the bundle's.
+/// What hosts and the runtime are told about a tool.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct ToolJson<'a> {

@@ -1,4 +1,4 @@
-//! Faults in a declaration that the compiler cannot see.
+//! Mistakes in a declaration that the compiler cannot see.
 
 use crate::field::{Placement, Spec};
 use crate::input::Reader;

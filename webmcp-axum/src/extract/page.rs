@@ -8,7 +8,7 @@ use axum::extract::FromRequestParts;
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use serde::Serialize;
 use webmcp_core::server::{Loaded, Tree, translate};
 use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
@@ -101,13 +101,13 @@ impl<Set: ToolSet> Page<Set> {
     pub fn script(&self) -> Markup {
         self.context.notes().has_script = true;
         let src = self.context.urls.asset(self.context.site().bundle(self.bundle));
-        html! { script type="module" src=(src) nonce=[&self.context.visit.nonce] {} }
+        html! { script type="module" src=(PreEscaped(src)) nonce=[&self.context.visit.nonce] {} }
     }
 
     /// The `<link>` to a small optional stylesheet for forms, errors, the dialog and what an agent filled in.
     pub fn stylesheet(&self) -> Markup {
         let href = self.context.urls.asset(&self.context.site().stylesheet);
-        html! { link rel="stylesheet" href=(href) nonce=[&self.context.visit.nonce]; }
+        html! { link rel="stylesheet" href=(PreEscaped(href)) nonce=[&self.context.visit.nonce]; }
     }
 
     /// Says what the page is, in `get_page_context`.

@@ -62,7 +62,7 @@ pub(super) struct Target {
 pub(super) enum Step {
     DryRun,
     Run,
-    /// Runs once for this submission id, with a person's yes if they were asked.
+    /// Runs once for this submission id, with a person's confirmation if they were asked.
     RunOnce(String, Option<Consent>),
 }
 

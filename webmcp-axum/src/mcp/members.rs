@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::de::{Deserializer as _, MapAccess, Visitor};
+use serde_json::Deserializer;
 use serde_json::value::RawValue;
-use serde_json::{Deserializer, json};
 use webmcp_core::FieldError;
 use webmcp_core::server::ReadRejection;
 
@@ -38,13 +38,22 @@ impl<'a> Members<'a> {
     }
 
     pub(super) fn to_json(&self) -> String {
-        self.write(str::to_owned)
+        let mut out = String::new();
+        self.write(&mut out, |json, out| out.push_str(json));
+        out
     }
 
-    fn write(&self, write_value: impl Fn(&str) -> String) -> String {
-        let member =
-            |(name, value): &(String, &RawValue)| format!("{}:{}", json!(name), write_value(value.get()));
-        format!("{{{}}}", self.0.iter().map(member).collect::<Vec<_>>().join(","))
+    fn write(&self, out: &mut String, write_value: impl Fn(&str, &mut String)) {
+        out.push('{');
+        for (index, (name, value)) in self.0.iter().enumerate() {
+            out.extend([
+                if index > 0 { "," } else { "" },
+                &serde_json::to_string(name).unwrap_or_default(),
+                ":",
+            ]);
+            write_value(value.get(), out);
+        }
+        out.push('}');
     }
 }
 
@@ -65,23 +74,29 @@ impl<'a> Visitor<'a> for Members<'a> {
 
 /// The same text for JSON that differs only in its spacing and in the order of its members.
 pub(super) fn sorted(json: &str) -> String {
-    sort(json, SORTED_LEVELS)
+    let mut out = String::with_capacity(json.len());
+    sort(json, SORTED_LEVELS, &mut out);
+    out
 }
 
-fn sort(json: &str, levels: usize) -> String {
-    let Some(levels_left) = levels.checked_sub(1) else { return json.into() };
-    let inner = |json: &str| sort(json, levels_left);
+fn sort(json: &str, levels: usize, out: &mut String) {
+    let Some(levels_left) = levels.checked_sub(1) else { return out.push_str(json) };
     if json.starts_with('{')
         && let Ok(mut members) = Members::of(json)
     {
         members.0.sort_by(|(one, _), (other, _)| one.cmp(other));
-        members.write(inner)
+        members.write(out, |json, out| sort(json, levels_left, out));
     } else if json.starts_with('[')
         && let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(json)
     {
-        format!("[{}]", items.iter().map(|item| inner(item.get())).collect::<Vec<_>>().join(","))
+        out.push('[');
+        for (index, item) in items.iter().enumerate() {
+            out.push_str(if index > 0 { "," } else { "" });
+            sort(item.get(), levels_left, out);
+        }
+        out.push(']');
     } else {
-        json.into()
+        out.push_str(json);
     }
 }
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use axum::body::Bytes;
 use serde::Deserialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use webmcp_core::server::is_deeper;
 
 /// serde_json's limit. rmcp is left to refuse a message with deeper arguments.
@@ -53,11 +53,19 @@ pub(super) fn join(response: &[u8], result: &str) -> serde_json::Result<String> 
     type Object<'a> = BTreeMap<Cow<'a, str>, &'a RawValue>;
 
     let mut response: Object<'_> = serde_json::from_slice(response)?;
-    let mut members: Object<'_> = serde_json::from_str(response.get("result").map_or("", |own| own.get()))?;
-    members.extend(serde_json::from_str::<Object<'_>>(result)?);
-    let members = to_raw_value(&members)?;
-    response.insert("result".into(), &members);
-    serde_json::to_string(&response)
+    let mut added: Object<'_> = serde_json::from_str(response.remove("result").map_or("", RawValue::get))?;
+    added.retain(|name, _| !["content", "structuredContent", "isError"].contains(&&**name));
+    let result = concat_objects(result, &serde_json::to_string(&added)?);
+    Ok(concat_objects(&serde_json::to_string(&response)?, &["{\"result\":", &result, "}"].concat()))
+}
+
+/// One object with the members of two that serde_json has written. Neither is parsed again.
+fn concat_objects(first: &str, second: &str) -> String {
+    match (first.strip_suffix('}'), second.strip_prefix('{')) {
+        (Some("{"), _) => second.into(),
+        (Some(start), Some(end)) if end != "}" => [start, ",", end].concat(),
+        _ => first.into(),
+    }
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
-//! Asks for a person's yes through their client, which MCP calls elicitation.
+//! Asks for a person's confirmation through their client, which MCP calls elicitation.
 //!
 //! The client sends the call again, with the reply and with signed state. That state has the submission id, so
-//! a write that needs no yes is given it too, without a question.
+//! a write that needs no confirmation is given it too, without a question.
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -183,7 +183,7 @@ pub(super) async fn decision(
         ),
         _ => (find(&site.records, &key(&state.id)).await, Decision::None),
     };
-    // The same state may have come with a yes before.
+    // The same state may have come with a confirmation before.
     Ok(match earlier.map(|earlier| earlier.map(|record| record.state)) {
         Ok(None) => otherwise,
         Ok(Some(once::State::Declined)) => Decision::Ended(declined(locale)),
@@ -266,7 +266,7 @@ fn shown(form: &BoundForm, secret: &[u8]) -> String {
 }
 
 impl Consent {
-    /// Refuses a yes that is too old, was asked of someone else, or is to other values than the handler would get.
+    /// Refuses a confirmation that is too old, was asked of someone else, or is for other values than the handler would get.
     pub(super) fn refuse(&self, context: &Context, form: &BoundForm) -> Option<Response> {
         let text = if self.has_other_credential || self.visitor.as_deref() != context.visitor() {
             "Not done. Someone else was asked to confirm this. Call again to ask anew."

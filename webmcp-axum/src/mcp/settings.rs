@@ -163,7 +163,7 @@ impl Mcp {
         settings.extensions.get()
     }
 
-    /// Each tool that needs a yes gets a route for its links, since the endpoint's tools are known only later.
+    /// Each tool that needs a confirmation gets a route for its links, since the endpoint's tools are known only later.
     pub(crate) fn needs(settings: &Settings, route: Role) -> bool {
         !route.hand_over || route.tool.zip(Self::of(settings)).is_some_and(|(tool, mcp)| mcp.has(tool))
     }

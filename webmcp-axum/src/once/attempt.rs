@@ -15,6 +15,7 @@ use webmcp_core::{Locale, Status};
 
 use super::claim::{Claim, find};
 use super::clicks::Click;
+use super::key::Unread;
 use super::record::{State, to_text};
 use super::{Key, Records};
 use crate::outcome::Reason;
@@ -27,8 +28,7 @@ const WAIT_FOR_WRITE: Duration = Duration::from_secs(60);
 pub(crate) struct Attempt {
     records: Arc<Records>,
     call: Call,
-    /// What can be known of the submission without reading it.
-    unread: Option<Key>,
+    unread: Option<Unread>,
     /// From here on, the request has to run to its end.
     has_begun: AtomicBool,
     claim: Mutex<Option<Claim>>,
@@ -124,7 +124,7 @@ impl Attempt {
         Self {
             records: records.clone(),
             call,
-            unread: Key::of_unread(request),
+            unread: Unread::of(request),
             has_begun,
             claim,
             has_ended,
@@ -228,7 +228,7 @@ impl Attempt {
     /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
     pub(crate) async fn unless_done(&self, rejection: Outcome, locale: Option<&Locale>) -> Outcome {
         let may_be_repeat = async || match &self.unread {
-            Some(key) => !find(&self.records, key).await.is_ok_and(|found| found.is_none()),
+            Some(unread) => !find(&self.records, &unread.key()).await.is_ok_and(|found| found.is_none()),
             None => false,
         };
         if rejection.status == Status::Failed

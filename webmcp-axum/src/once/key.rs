@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::extract::{OriginalUri, Request};
 use axum::http::request::Parts;
 use axum::http::uri::Authority;
-use axum::http::{Extensions, HeaderMap, Uri, header};
+use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Uri, header};
 use webmcp_core::server::Submission;
 
 use super::clicks::Click;
@@ -16,6 +16,8 @@ use super::{REMEMBERED, WriteRejection};
 use crate::call::Caller;
 use crate::digest::Digest;
 use crate::{Call, headers};
+
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 /// Another client may choose the same id as one that is shorter than this.
 const SHORTEST_ID: usize = 16;
@@ -113,13 +115,6 @@ impl Key {
         self.click.as_ref().and(self.sender.as_ref()).map(|sender| sender.values.as_str())
     }
 
-    /// Finds any submission with the id of a request that has not been read.
-    pub(super) fn of_unread(request: &Request) -> Option<Self> {
-        let key = idempotency_key(request.headers())?;
-        let name = name(&key, path(request.uri(), request.extensions()));
-        Some(request.extensions().get().cloned().unwrap_or(Self { name, ..Self::default() }))
-    }
-
     /// Where the submission's record may be. Each try that did nothing leaves a record, and so does another
     /// submission with the same id, and then the next name is used.
     pub(super) fn names(&self) -> impl Iterator<Item = String> {
@@ -190,13 +185,35 @@ impl Key {
     }
 }
 
+/// What can be known of a submission whose body has not been read.
+pub(super) struct Unread {
+    id: HeaderValue,
+    uri: Uri,
+    confirmation: Option<Box<Key>>,
+}
+
+impl Unread {
+    pub(super) fn of(request: &Request) -> Option<Self> {
+        let id = request.headers().get(IDEMPOTENCY_KEY).filter(|id| !id.is_empty())?.clone();
+        let uri =
+            request.extensions().get::<OriginalUri>().map_or(request.uri(), |original| &original.0).clone();
+        Some(Self { id, uri, confirmation: request.extensions().get().cloned().map(Box::new) })
+    }
+
+    /// Finds any submission with this id.
+    pub(super) fn key(&self) -> Key {
+        let name = name(&String::from_utf8_lossy(self.id.as_bytes()), self.uri.path());
+        self.confirmation.as_deref().cloned().unwrap_or(Key { name, ..Key::default() })
+    }
+}
+
 /// Format 1 has its mark for an accepted `Idempotency-Key` under the same name.
 fn name(id: &str, path: &str) -> String {
     ["webmcp:", &Digest::new("accepted").add(id).add(path).add("").finish()].concat()
 }
 
 pub(super) fn idempotency_key(headers: &HeaderMap) -> Option<Cow<'_, str>> {
-    Some(String::from_utf8_lossy(headers.get("idempotency-key")?.as_bytes())).filter(|key| !key.is_empty())
+    Some(String::from_utf8_lossy(headers.get(IDEMPOTENCY_KEY)?.as_bytes())).filter(|key| !key.is_empty())
 }
 
 /// As a page, the runtime and the MCP endpoint make one.

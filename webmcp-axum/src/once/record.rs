@@ -76,7 +76,8 @@ impl Record {
     }
 
     pub(super) fn encode(&self) -> Bytes {
-        let mut bytes = FORMAT.to_vec();
+        let mut bytes = Vec::with_capacity(1024);
+        bytes.extend_from_slice(FORMAT);
         // Writing these types to a vector cannot fail.
         _ = serde_json::to_writer(&mut bytes, self);
         if let State::Done(answer) = &self.state {

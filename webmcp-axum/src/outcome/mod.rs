@@ -159,8 +159,7 @@ impl Outcome {
 
 /// An application's value as JSON. A failure is only logged, because the work has been done by then.
 pub(crate) fn raw_json(what: &str, value: &(impl Serialize + ?Sized)) -> Option<Box<RawValue>> {
-    let json = to_json(value).and_then(RawValue::from_string);
-    json.inspect_err(|error| tracing::error!(%error, "{what} is not JSON")).ok()
+    to_json(value).inspect_err(|error| tracing::error!(%error, "{what} is not JSON")).ok()
 }
 
 impl IntoResponseParts for Outcome {

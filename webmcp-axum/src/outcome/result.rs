@@ -117,7 +117,7 @@ impl Outcome {
 
 /// A text that stands alone, because some hosts read nothing else.
 fn whole_text(members: &Members<'_>, about_url: &str, locale: Option<&Locale>) -> String {
-    let mut text = members.text.to_owned();
+    let mut text = String::with_capacity(512) + members.text;
     if let Some(url) = members.url.filter(|_| members.status == Status::Ok) {
         text.extend([" ", &fill(&translate(locale, about_url), &[("url", url)])]);
     }

@@ -5,7 +5,7 @@
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header};
-use percent_encoding::{percent_decode, percent_decode_str};
+use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -16,7 +16,7 @@ use super::{Context, Urls};
 use crate::call::Caller;
 use crate::{Call, Outcome, headers};
 
-const NAME: &str = "webmcp_outcome=";
+const NAME: &str = "webmcp_outcome";
 
 /// What the cookie brought.
 pub(crate) struct Flash {
@@ -39,10 +39,7 @@ pub(crate) fn set(context: &Context, call: Call, outcome: &Outcome, headers: &mu
         _ => outcome.json_ld(call.tool, limit, context.locale()),
     };
     let Some(json) = headers::encode_within_limit(write) else { return };
-    let cookie = format!("{NAME}{destination}{json}; Path=/; Max-Age=60; HttpOnly; SameSite=Lax");
-    if let Ok(cookie) = cookie.try_into() {
-        headers.append(header::SET_COOKIE, cookie);
-    }
+    headers::set_cookie(headers, NAME, &(destination + &json), "/", 60);
 }
 
 /// The outcome, if the visitor is about to see the page that it was meant for.
@@ -55,13 +52,13 @@ pub(crate) fn read(parts: &Parts, urls: &Urls) -> Option<Flash> {
         delivered: bool,
     }
 
-    let value = headers::cookies(&parts.headers).find_map(|cookie| cookie.strip_prefix(NAME.as_bytes()))?;
+    let (_, value) = headers::cookies_from(&parts.headers, NAME).find(|(name, _)| *name == NAME)?;
     if parts.method != Method::GET || headers::is_prefetch(&parts.headers) {
         return None;
     }
-    let json = value.strip_prefix(address_hash(&urls.path(), urls.query().unwrap_or_default()).as_bytes())?;
+    let json = value.strip_prefix(&address_hash(&urls.path(), urls.query().unwrap_or_default()))?;
     // It is escaped again, since the visitor can write the cookie too.
-    let json: Box<RawValue> = serde_json::from_slice(&percent_decode(json).collect::<Vec<_>>()).ok()?;
+    let json: Box<RawValue> = serde_json::from_slice(&percent_decode_str(json).collect::<Vec<_>>()).ok()?;
     let Members { status, text, delivered } = serde_json::from_str(json.get()).unwrap_or_default();
     Some(Flash {
         notice: text.filter(|text| status == Some(Status::Ok) && !text.is_empty()),

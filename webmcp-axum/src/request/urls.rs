@@ -94,6 +94,7 @@ impl Urls {
         }
     }
 
+    /// It is percent-encoded, so it is safe in an attribute.
     pub(crate) fn asset(&self, path: &str) -> String {
         let settings = &self.site.settings;
         let prefix = if settings.assets.is_some() { &settings.prefix } else { &self.prefix };

@@ -104,7 +104,7 @@ pub(super) fn outcome_element(json: &str) -> String {
     ["<script type=\"application/ld+json\" data-webmcp-outcome>", json, "</script>"].concat()
 }
 
-/// Logs the new faults in how the application rendered its forms, and says whether there were any.
+/// Logs the new mistakes in how the application rendered its forms, and says whether there were any.
 pub(super) fn log_mistakes(context: &Context) -> bool {
     let mistakes = context.scope.take_mistakes();
     mistakes.iter().for_each(|mistake| tracing::error!(route = context.urls.pattern(), "{mistake}"));

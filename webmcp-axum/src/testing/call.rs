@@ -26,6 +26,7 @@ struct Envelope {
     given: Vec<String>,
     cleared: Vec<String>,
     withheld: Vec<String>,
+    inapplicable: Vec<String>,
     awaiting: String,
     #[serde(skip)]
     html: String,
@@ -112,7 +113,7 @@ impl Client {
             Some(form) => {
                 let before = pairs(&form.arguments(&call.descriptor));
                 let rearranged = call.fill(&form, &envelope);
-                Changes::in_form(&call, earlier, &form, &before, rearranged)
+                Changes::in_form(&call, earlier, &form, &before, rearranged, &envelope.inapplicable)
             }
             None => Changes::in_dialog(&call, earlier, envelope.cleared),
         };

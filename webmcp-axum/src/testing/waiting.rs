@@ -3,10 +3,9 @@
 //! The server knows neither what a form held before a call, nor that an earlier call is waiting. So the client
 //! keeps track of both, as the runtime does.
 
-use dom_query::NodeRef;
 use serde_json::{Value, json};
 
-use super::controls::{Controls, closest, name_of, pairs, select, values};
+use super::controls::{Controls, closest, name_of, pairs, select};
 use super::tab::{Bundles, Marker};
 use super::{Answer, unique};
 
@@ -137,8 +136,9 @@ impl Changes {
         form: &Controls<'_>,
         before: &[(String, String)],
         mut rearranged: Vec<String>,
+        inapplicable: &[String],
     ) -> Self {
-        let mut changes = Self { visitor_fields: human_only_labels(form), ..Self::default() };
+        let mut changes = Self { visitor_fields: human_only_labels(form, inapplicable), ..Self::default() };
         let after = pairs(&form.arguments(&call.descriptor));
         // A list whose rows were changed by number is named in place of their fields.
         rearranged.retain(|list| !is_within(list, &call.given) && call.sets(list));
@@ -202,9 +202,11 @@ pub(super) fn is_within(name: &str, paths: &[String]) -> bool {
     rests.any(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
-fn human_only_labels(form: &Controls<'_>) -> Vec<String> {
+fn human_only_labels(form: &Controls<'_>, inapplicable: &[String]) -> Vec<String> {
     let mut human = form.all();
-    human.retain(|control| control.is("[data-webmcp-human]:not([type=hidden])") && applies(form, control));
+    human.retain(|control| {
+        control.is("[data-webmcp-human]:not([type=hidden])") && !is_within(&name_of(control), inapplicable)
+    });
     let labels = select(&form.0, "label[for]");
     unique(human.iter().map(|control| {
         let is_grouped = human.iter().filter(|other| name_of(other) == name_of(control)).count() > 1;
@@ -216,20 +218,4 @@ fn human_only_labels(form: &Controls<'_>) -> Vec<String> {
         };
         label.map_or_else(|| name_of(control), |label| label.text().trim().to_owned())
     }))
-}
-
-/// Whether a control's conditions are met. A dry run does not say which human-only fields apply.
-fn applies(form: &Controls<'_>, control: &NodeRef<'_>) -> bool {
-    let sections = control.ancestors_it(None).filter_map(|node| node.attr("data-webmcp-when"));
-    let parse = |json: &str| serde_json::from_str::<Vec<(String, Vec<String>)>>(json).unwrap_or_default();
-    sections.flat_map(|json| parse(&json)).all(|(name, wanted)| {
-        let controllers: Vec<_> = form.all().into_iter().filter(|other| name_of(other) == name).collect();
-        // There is no such control if a submit button decides.
-        let Some(first) = controllers.first() else { return true };
-        let mut held: Vec<_> = controllers.iter().flat_map(values).collect();
-        if held.is_empty() && first.is("[type=checkbox]") {
-            held.push("false".into());
-        }
-        held.iter().any(|value| wanted.contains(value))
-    })
 }

@@ -373,17 +373,17 @@ fn canonical<'t>(spec: &'t Spec, text: &'t str, is_number: bool) -> Result<Cow<'
     if spec.widget == Some(Widget::Color) {
         return Ok(spelling::color(spelling::trim(text))?);
     }
-    kind.spell(text, is_number).map_err(|fault| spelling_error(spec, fault))
+    kind.spell(text, is_number).map_err(|error| spelling_error(spec, error))
 }
 
-fn spelling_error(spec: &Spec, fault: SpellingError) -> FieldError {
+fn spelling_error(spec: &Spec, error: SpellingError) -> FieldError {
     let range = &spec.rules.range;
     match range.min.as_ref().zip(range.max.as_ref()) {
-        Some((min, max)) if fault.code == "integer" => {
+        Some((min, max)) if error.code == "integer" => {
             let message = "must be a whole number from {min} to {max}";
             FieldError::new("integer", message).with("min", min).with("max", max)
         }
-        _ => fault.into(),
+        _ => error.into(),
     }
 }
 

@@ -99,7 +99,7 @@ impl Specs {
     pub(super) fn dependence_mistake(&self, position: usize) -> Option<String> {
         let spec = self.get(position)?;
         let on = spec.dependence.as_ref()?.on;
-        let fault = match self.find(on) {
+        let error = match self.find(on) {
             None => "is not a field of the same struct; write its name as the form spells it",
             Some((other, _)) if other >= position => "comes later; declare it first",
             Some((_, other)) if other.list.is_some() || !other.has_choices() => {
@@ -110,6 +110,6 @@ impl Specs {
             }
             Some(_) => return None,
         };
-        Some(format!("its choices depend on `{on}`, which {fault}"))
+        Some(format!("its choices depend on `{on}`, which {error}"))
     }
 }

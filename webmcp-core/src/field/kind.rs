@@ -90,7 +90,7 @@ impl Kind {
 }
 
 impl From<SpellingError> for FieldError {
-    fn from(fault: SpellingError) -> Self {
-        Self::new(fault.code, fault.message)
+    fn from(error: SpellingError) -> Self {
+        Self::new(error.code, error.message)
     }
 }

@@ -60,8 +60,10 @@ pub struct Spec {
     pub(crate) derived: Arc<Derived>,
 }
 
-/// The texts that follow from a field's description alone, in the declared language. Each is worked out when it
-/// is first needed. [`Specs`] empties them whenever it lets a field be changed.
+/// The texts that follow from a field's description alone. Each is worked out when it is first needed.
+///
+/// [`Specs`] empties them whenever it lets a field be changed or translated, so a request shares them only for
+/// the fields that are as declared.
 #[derive(Default)]
 pub(crate) struct Derived {
     /// The value of `toolparamdescription`.

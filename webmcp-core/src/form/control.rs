@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use maud::{Markup, Render, html};
+use maud::{Markup, PreEscaped, Render, html};
 
 use super::html::{Attributes, Id, Tag, Text};
 use super::{BoundField, Privacy};
@@ -105,6 +105,9 @@ impl BoundField<'_> {
     /// What tells required fields from optional ones, if the theme does.
     fn mark(&self) -> &str {
         let (spec, theme) = (self.spec, self.form.theme());
+        if theme.required_mark.is_empty() && theme.optional_mark.is_empty() {
+            return "";
+        }
         // A group's own mark covers its fields if it is optional. Otherwise each has its own.
         let is_group = spec.fields().is_some() && spec.list.is_none();
         if self.in_optional_group || is_group && !spec.optional {
@@ -157,7 +160,7 @@ impl BoundField<'_> {
             Control::Input if self.spec.lookup => self.write_lookup(out, extra),
             Control::Input => {
                 let (mut tag, input_type) = (Tag::open_with(out, "input", extra), self.input_type());
-                self.typing_attributes(tag.set("type", input_type), input_type);
+                self.typing_attributes(tag.word("type", input_type), input_type);
                 self.control_attributes(&mut tag, Some(input_type));
                 tag.some("value", (!self.spec.is_secret()).then(|| Text(self.value()))).end();
             }
@@ -180,7 +183,7 @@ impl BoundField<'_> {
             }
             Control::Checkbox => {
                 let mut tag = Tag::open_with(out, "input", extra);
-                self.control_attributes(tag.set("type", "checkbox").set("value", "true"), None);
+                self.control_attributes(tag.word("type", "checkbox").word("value", "true"), None);
                 tag.some("data-webmcp-shows", self.cases_shown_by("true"));
                 tag.flag("checked", self.value() == "true").end();
             }
@@ -192,7 +195,7 @@ impl BoundField<'_> {
             }
             Control::File => {
                 self.control_attributes(
-                    Tag::open_with(out, "input", extra).set("type", "file"),
+                    Tag::open_with(out, "input", extra).word("type", "file"),
                     Some("file"),
                 )
                 .end();
@@ -237,7 +240,7 @@ impl BoundField<'_> {
         let offers = if let Value::LookedUp(found) = self.value { found.offers.as_slice() } else { &[] };
         let list = (!offers.is_empty()).then(|| self.control_id().with("-offers"));
         let mut tag = Tag::open_with(out, "input", extra);
-        tag.set("type", "text").flag("data-webmcp-lookup", true).some("list", list);
+        tag.word("type", "text").flag("data-webmcp-lookup", true).some("list", list);
         self.control_attributes(&mut tag, None).set("value", self.value()).end();
         if let Some(id) = list {
             html! { datalist id=(id) { @for offer in offers { option value=(offer) {} } } }.render_to(out);
@@ -259,8 +262,8 @@ impl BoundField<'_> {
                 tag.render(name, value);
             }
         }
-        if matches!(Control::of(spec), Control::Input | Control::Textarea) {
-            tag.text("placeholder", &spec.placeholder);
+        if !spec.placeholder.is_empty() && matches!(Control::of(spec), Control::Input | Control::Textarea) {
+            tag.set("placeholder", &spec.placeholder);
         }
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows());
         self.memory_attributes(tag, spec.autocomplete);
@@ -278,7 +281,7 @@ impl BoundField<'_> {
         tag.flag("data-webmcp-human", spec.human_only);
         if spec.human_only && spec.widget != Some(Widget::Password) {
             // With any other value, the browser's history would keep what is entered. The runtime sets the tokens.
-            tag.set("autocomplete", "off").text("data-webmcp-autocomplete", tokens);
+            tag.word("autocomplete", "off").text("data-webmcp-autocomplete", tokens);
         } else {
             tag.text("autocomplete", if spec.lookup && tokens.is_empty() { "off" } else { tokens });
         }
@@ -293,10 +296,8 @@ impl BoundField<'_> {
                 .map(|(name, value)| (name, value.render()))
                 .collect()
         };
-        match locale.is_none().then(|| spec.derived.rule_attributes.get_or_init(|| (control, write()))) {
-            Some((first, attributes)) if *first == control => attributes.into(),
-            _ => write().into(),
-        }
+        let (first, attributes) = spec.derived.rule_attributes.get_or_init(|| (control, write()));
+        if *first == control { attributes.into() } else { write().into() }
     }
 
     /// Lets a number or a time be typed in full, with the right keypad.
@@ -319,10 +320,7 @@ impl BoundField<'_> {
             let (spec, locale) = (self.spec, self.form.locale());
             let write = || Text(&describe_for_form(spec, locale)).render();
             tag.set("toolparamtitle", &spec.label);
-            match locale {
-                None => tag.render("toolparamdescription", spec.derived.form_description.get_or_init(write)),
-                Some(_) => tag.render("toolparamdescription", write()),
-            };
+            tag.render("toolparamdescription", spec.derived.form_description.get_or_init(write));
         }
         tag
     }
@@ -331,7 +329,7 @@ impl BoundField<'_> {
     pub(super) fn link_notes<'t, 'o>(&self, tag: &'t mut Tag<'o>, note: Option<Id<'_>>) -> &'t mut Tag<'o> {
         let help = self.has_help().then(|| self.control_id().with("-help"));
         let stored = self.has_stored_secret().then(|| self.control_id().with("-stored"));
-        tag.some("aria-invalid", self.is_invalid().then_some(Text("true")));
+        tag.some("aria-invalid", self.is_invalid().then_some(PreEscaped("true")));
         tag.ids("aria-describedby", &[note, help, stored, self.error_id()])
     }
 

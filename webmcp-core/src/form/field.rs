@@ -27,6 +27,7 @@ pub struct BoundField<'a> {
     /// The fields of the struct that it belongs to.
     pub(super) siblings: &'a Specs,
     pub(super) path: CompactString,
+    pub(super) escaped_id: Markup,
     pub(super) value: &'a Value,
     pub(super) errors: &'a [&'a FieldError],
     /// The browser must not insist on a field whose group may stay empty.
@@ -134,7 +135,7 @@ impl<'a> BoundField<'a> {
     }
 
     pub(super) fn control_id(&self) -> Id<'_> {
-        self.form.id_of(&self.path)
+        Id::new(&self.escaped_id)
     }
 
     /// The id of the field's errors, if it has any.

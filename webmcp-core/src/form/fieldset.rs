@@ -4,7 +4,7 @@ use compact_str::{CompactString, format_compact};
 use maud::{Markup, Render, html};
 
 use super::control::Caption;
-use super::html::{Attributes, Tag};
+use super::html::{Attributes, Id, Tag};
 use super::{BoundField, Layout};
 use crate::field::{RowId, Value};
 use crate::locale::fill;
@@ -125,7 +125,14 @@ impl BoundField<'_> {
 
     fn row_at<'r>(&'r self, index: RowIndex, value: &'r Value) -> BoundField<'r> {
         let path = index.path_in(&self.path);
-        BoundField { errors: self.form.errors_of(&path), path, row: Some(index), value, ..self.clone() }
+        BoundField {
+            errors: self.form.errors_of(&path),
+            escaped_id: self.form.id_of(&path),
+            path,
+            row: Some(index),
+            value,
+            ..self.clone()
+        }
     }
 
     fn write_row(&self, out: &mut String, row: &BoundField<'_>, layout: InnerLayout<'_>, is_removable: bool) {
@@ -171,8 +178,9 @@ impl BoundField<'_> {
 
         // With an item label, the text says what kind of row it is.
         let own_row = if self.spec.item_label.is_empty() { name_id } else { number_id };
-        let outer_rows =
-            self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at]).with("-name"));
+        let outer_rows: Vec<_> =
+            self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at])).collect();
+        let outer_rows = outer_rows.iter().map(|row| Id::new(row).with("-name"));
         let labels: Vec<_> = [id, own_row].into_iter().chain(outer_rows).map(Some).collect();
         let mut tag = self.open_button(out, "_remove", row.name());
         tag.render("id", id).ids("aria-labelledby", &labels).flag("hidden", !is_removable);
@@ -196,5 +204,5 @@ impl BoundField<'_> {
 /// A hidden input that belongs to its row, and that no agent knows of.
 fn id_input(out: &mut String, name: &str, value: &str) {
     let mut tag = Tag::open(out, "input");
-    tag.set("type", "hidden").set("name", name).set("value", value).flag("data-webmcp-id", true).end();
+    tag.word("type", "hidden").set("name", name).set("value", value).flag("data-webmcp-id", true).end();
 }

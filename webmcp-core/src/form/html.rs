@@ -2,7 +2,7 @@
 
 use std::fmt::{Display, Write};
 
-use maud::{PreEscaped, Render};
+use maud::{Markup, PreEscaped, Render};
 
 /// Text that is escaped. Unlike maud, it copies text that needs no escaping in one piece.
 #[derive(Clone, Copy)]
@@ -20,16 +20,14 @@ impl Render for Text<'_> {
 /// The id of a control, such as `book-guests`, or of something that belongs to it.
 #[derive(Clone, Copy)]
 pub(super) struct Id<'a> {
-    /// It is escaped already.
-    form: &'a str,
-    path: &'a str,
+    control: &'a Markup,
     option: Option<usize>,
     suffix: &'static str,
 }
 
 impl<'a> Id<'a> {
-    pub(super) fn new(form: &'a str, path: &'a str) -> Self {
-        Self { form, path, option: None, suffix: "" }
+    pub(super) fn new(control: &'a Markup) -> Self {
+        Self { control, option: None, suffix: "" }
     }
 
     pub(super) fn option(self, index: usize) -> Self {
@@ -43,9 +41,7 @@ impl<'a> Id<'a> {
 
 impl Render for Id<'_> {
     fn render_to(&self, out: &mut String) {
-        out.push_str(self.form);
-        out.push('-');
-        Text(self.path).render_to(out);
+        out.push_str(&self.control.0);
         if let Some(index) = self.option {
             out.push('-');
             index.render_to(out);
@@ -55,7 +51,7 @@ impl Render for Id<'_> {
 }
 
 pub(super) fn hidden_input(out: &mut String, name: &str, value: &str) {
-    Tag::open(out, "input").set("type", "hidden").set("name", name).set("value", value).end();
+    Tag::open(out, "input").word("type", "hidden").set("name", name).set("value", value).end();
 }
 
 /// HTML's attributes that count by being there, whatever their value.
@@ -87,7 +83,6 @@ impl Attributes {
         }
     }
 
-    #[inline]
     pub(super) fn get(&self, name: &str) -> Option<&str> {
         self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| value.as_str())
     }
@@ -106,7 +101,7 @@ impl Attributes {
     }
 }
 
-/// An opening tag that is being written.
+/// An opening tag that is being written. Its methods are inlined, so that constant names are copied without a call.
 pub(super) struct Tag<'a> {
     out: &'a mut String,
     name: &'static str,
@@ -115,48 +110,55 @@ pub(super) struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn open(out: &'a mut String, name: &'static str) -> Self {
         Self::open_with(out, name, Attributes::NONE)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn open_with(out: &'a mut String, name: &'static str, extra: &'a Attributes) -> Self {
         out.push('<');
         out.push_str(name);
         Self { out, name, extra, has_class: false }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn class(&mut self, class: &'static str) -> &mut Self {
         self.has_class = true;
-        match self.extra.get("class") {
-            Some(extra) => self.attribute("class", format_args!("{class} {extra}")),
-            None => self.attribute("class", PreEscaped(class)),
+        if self.is_replaced("class") {
+            self.attribute("class", [class, " ", self.extra.get("class").unwrap_or_default()].concat());
+        } else {
+            self.attribute("class", PreEscaped(class));
         }
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, name: &str, value: &str) -> &mut Self {
         self.render(name, Text(value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn render(&mut self, name: &str, value: impl Render) -> &mut Self {
-        if self.extra.get(name).is_none() {
+        if !self.is_replaced(name) {
             self.attribute(name, value);
         }
         self
     }
 
+    /// For the library's own words, which need no escaping.
+    #[inline(always)]
+    pub(super) fn word(&mut self, name: &str, value: &'static str) -> &mut Self {
+        self.render(name, PreEscaped(value))
+    }
+
     /// Sets the attribute unless the value is empty.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text(&mut self, name: &str, value: &str) -> &mut Self {
         if value.is_empty() { self } else { self.set(name, value) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn some(&mut self, name: &str, value: Option<impl Render>) -> &mut Self {
         match value {
             Some(value) => self.render(name, value),
@@ -165,21 +167,35 @@ impl<'a> Tag<'a> {
     }
 
     /// Sets the attribute to the ids that are there, unless there are none.
+    #[inline(always)]
     pub(super) fn ids(&mut self, name: &str, ids: &[Option<Id<'_>>]) -> &mut Self {
         self.some(name, ids.iter().any(Option::is_some).then_some(IdList(ids)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn flag(&mut self, name: &str, is_set: bool) -> &mut Self {
-        if is_set && self.extra.get(name).is_none() {
+        if is_set && !self.is_replaced(name) {
             self.out.push(' ');
             self.out.push_str(name);
         }
         self
     }
 
+    /// How much the buffer holds.
+    pub(super) fn offset(&self) -> usize {
+        self.out.len()
+    }
+
     /// Ends the opening tag, after the application's attributes.
+    #[inline(always)]
     pub(super) fn end(&mut self) {
+        if !self.extra.0.is_empty() {
+            self.write_extra();
+        }
+        self.out.push('>');
+    }
+
+    fn write_extra(&mut self) {
         for (name, value) in &self.extra.0 {
             let is_written = name == "class" && self.has_class;
             let is_off = value == "false" && BOOLEAN.iter().any(|known| known.eq_ignore_ascii_case(name));
@@ -187,11 +203,10 @@ impl<'a> Tag<'a> {
                 self.attribute(name, value);
             }
         }
-        self.out.push('>');
     }
 
     /// Ends the opening tag, and writes the element's content and closing tag.
-    #[inline]
+    #[inline(always)]
     pub(super) fn around(&mut self, content: impl Render) {
         self.end();
         content.render_to(self.out);
@@ -200,7 +215,12 @@ impl<'a> Tag<'a> {
         self.out.push('>');
     }
 
-    #[inline]
+    #[inline(always)]
+    fn is_replaced(&self, name: &str) -> bool {
+        !self.extra.0.is_empty() && self.extra.get(name).is_some()
+    }
+
+    #[inline(always)]
     fn attribute(&mut self, name: &str, value: impl Render) {
         self.out.push(' ');
         self.out.push_str(name);

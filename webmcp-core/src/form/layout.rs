@@ -157,6 +157,7 @@ impl<'a> Layout<'a> {
             form: self.form,
             spec,
             errors: self.form.errors_of(&path),
+            escaped_id: self.form.id_of(&path),
             path,
             value: if self.is_withheld { self.value } else { self.value.child(position) },
             siblings: self.specs,

@@ -56,7 +56,7 @@ impl BoundOption<'_> {
         let field = self.field;
         let is_radio = field.holds_one_choice();
         let mut tag = Tag::open_with(out, "input", extra);
-        tag.set("type", if is_radio { "radio" } else { "checkbox" }).render("id", self.id());
+        tag.word("type", if is_radio { "radio" } else { "checkbox" }).render("id", self.id());
         tag.set("name", field.name()).set("value", self.value());
         tag.flag(field.required_attribute(), is_radio && field.is_required());
         tag.some("data-webmcp-shows", field.cases_shown_by(self.value()));
@@ -120,11 +120,11 @@ impl BoundField<'_> {
     pub(super) fn write_buttons(&self, out: &mut String, extra: &Attributes) {
         let is_handed_over = self.form.bound.is_some_and(|bound| bound.hand_over().is_some());
         let mut group = Tag::open(out, "div");
-        group.class("webmcp-buttons").set("role", "group").set("aria-label", &self.spec.label).end();
+        group.class("webmcp-buttons").word("role", "group").set("aria-label", &self.spec.label).end();
         for (index, choice) in self.choices().enumerate() {
             let mut tag = Tag::open_with(out, "button", extra);
             // The summary's link leads to the first.
-            tag.set("type", "submit").some("id", (index == 0).then(|| self.control_id()));
+            tag.word("type", "submit").some("id", (index == 0).then(|| self.control_id()));
             tag.set("name", self.name()).set("value", choice.value()).text("title", &choice.help);
             tag.some("aria-describedby", self.error_id());
             tag.flag("data-webmcp-filled", is_handed_over && self.value() == choice.value());

@@ -126,7 +126,7 @@ impl Rendering<'_> {
         let heading =
             if may_be_done { "Before you send this again:" } else { "The form was not sent. Please check:" };
         let mut tag = Tag::open_with(out, "div", extra);
-        tag.class("webmcp-summary").set("role", "alert").set("tabindex", "-1").flag("autofocus", true);
+        tag.class("webmcp-summary").word("role", "alert").word("tabindex", "-1").flag("autofocus", true);
         tag.around(html! {
             p { (Text(&self.translate(heading))) }
             ul {
@@ -166,7 +166,7 @@ impl Rendering<'_> {
         self.write_phrase(out);
         let info = &self.tool.info;
         let text = [info.submit, info.title].into_iter().find(|text| !text.is_empty()).unwrap_or("Submit");
-        Tag::open_with(out, "button", extra).set("type", "submit").around(Text(&self.translate(text)));
+        Tag::open_with(out, "button", extra).word("type", "submit").around(Text(&self.translate(text)));
     }
 
     /// Like any confirmation, the phrase guards against a slip, so the browser checks it.

@@ -1,26 +1,27 @@
 //! Writes a form from top to bottom. `docs/protocol.md` lists what it carries for the runtime and the server.
 
-use std::borrow::Cow;
+use std::borrow::{Cow};
 use std::cell::{Cell, RefCell};
-use std::fmt::Display;
-use std::ops::Not;
+use std::fmt::{Display};
+use std::ops::{Not};
 
-use compact_str::format_compact;
-use maud::{Markup, Render};
-use serde::Serialize;
+use compact_str::{format_compact};
+use maud::{Markup, PreEscaped, Render};
+use serde::{Serialize};
 
-use super::builder::FormBuilder;
-use super::html::{Id, Tag, Text, hidden_input};
-use super::layout::LeftOut;
-use super::{Layout, Loaded, Privacy, Scope, Theme, history};
+use crate::{FieldError, Locale};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{BoundForm, FormState, Row, Shown};
-use crate::json::to_html_safe_json;
-use crate::locale::translate;
-use crate::protocol::{SUBMISSION_ID_START, ToolJson};
-use crate::setup::ResolvedFields;
-use crate::tool::Declaration;
-use crate::{FieldError, Locale};
+use crate::json::{to_html_safe_json};
+use crate::locale::{translate};
+use crate::protocol::{SUBMISSION_ID_START};
+use crate::setup::{ResolvedFields};
+use crate::tool::{Declaration};
+use super::{Layout, Loaded, Privacy, Scope, Theme};
+use super::builder::{FormBuilder};
+use super::history::{ControlsDigest};
+use super::html::{Tag, Text, hidden_input};
+use super::layout::{LeftOut};
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
@@ -71,13 +72,19 @@ struct Marker<'a> {
     kept: bool,
     #[serde(skip_serializing_if = "Not::not")]
     edit: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    tool: Option<ToolJson<'a>>,
+    /// HTML-safe JSON, which can be kilobytes and is added without another pass.
+    #[serde(skip)]
+    tool: Option<String>,
 }
 
 impl Marker<'_> {
     fn write(&self, out: &mut String) {
-        out.extend(["<template data-webmcp='", &to_html_safe_json(self), "'></template>"]);
+        out.extend(["<template data-webmcp='", &to_html_safe_json(self)]);
+        if let Some(changes) = &self.tool {
+            out.pop();
+            out.extend([",\"tool\":", changes, "}"]);
+        }
+        *out += "'></template>";
     }
 }
 
@@ -102,10 +109,16 @@ impl FormBuilder<'_> {
         let form = Rendering::new(self, specs, &id, &action, bound);
 
         out.reserve(640 * (specs.len() + 2));
-        let start = out.len();
-        self.write_opening(out, &form);
-        history::write_first_control(out, &specs.carried(&values).map(|(name, _)| name).collect::<Vec<_>>());
+        let mut digest = ControlsDigest::default();
+        self.write_opening(out, &form, &mut digest);
+        digest.write_first_control(out, &specs.carried(&values).map(|(name, _)| name).collect::<Vec<_>>());
+        // The application's markup and a list's rows may differ between renderings that have the same controls.
+        let may_vary = layout.is_some() || form.theme().field.is_some() || tool.descriptor().has_rows;
+        let mut undigested = out.len();
         form.write_content(out, &values, layout);
+        if !may_vary {
+            digest.add(&out[std::mem::replace(&mut undigested, out.len())..]);
+        }
         specs.carried(&values).for_each(|(name, value)| hidden_input(out, name, value));
 
         let left_out = form.left_out.borrow();
@@ -119,7 +132,8 @@ impl FormBuilder<'_> {
         let offered = without_left_out.as_ref().unwrap_or(specs);
         self.hidden_fields(&fields).into_iter().for_each(|(name, value)| hidden_input(out, name, value));
         self.write_own_fields(out, &form, offered);
-        history::fill_in_digest(out, start, &scope.visit().hidden);
+        digest.add_controls(&out[undigested..], &scope.visit().hidden);
+        digest.fill_in(out);
 
         let kept = bound.is_some_and(BoundForm::is_unfinished);
         Marker { kept, edit: form.is_edit, ..self.marker(offered, &action) }.write(out);
@@ -141,17 +155,19 @@ impl FormBuilder<'_> {
         Marker { formless: true, hidden, ..self.marker(fields.specs(), &action) }.write(out);
     }
 
-    fn write_opening(&self, out: &mut String, form: &Rendering<'_>) {
+    fn write_opening(&self, out: &mut String, form: &Rendering<'_>, digest: &mut ControlsDigest) {
         let (info, descriptor) = (&self.tool.info, self.tool.descriptor());
         let mut attributes = Cow::Borrowed(&self.attributes);
         if let Some(class) = form.theme().form.get("class") {
             attributes.to_mut().add("class", &class);
         }
         let mut tag = Tag::open_with(out, "form", &attributes);
-        tag.class("webmcp-form").set("id", form.id).set("method", if info.is_get() { "get" } else { "post" });
+        tag.class("webmcp-form")
+            .set("id", form.id)
+            .word("method", if info.is_get() { "get" } else { "post" });
         tag.set("action", form.action).some("enctype", descriptor.has_files.then_some("multipart/form-data"));
         tag.flag("data-webmcp-live", info.live);
-        history::write_name(&mut tag);
+        digest.write_name(&mut tag);
         // Back would restore a later search above this page's results.
         tag.some(
             "autocomplete",
@@ -294,8 +310,11 @@ impl<'a> Rendering<'a> {
     }
 
     /// The id of the control at a path.
-    pub(super) fn id_of<'i>(&'i self, path: &'i str) -> Id<'i> {
-        Id::new(&self.escaped_id.0, path)
+    pub(super) fn id_of(&self, path: &str) -> Markup {
+        let mut id = String::with_capacity(self.escaped_id.0.len() + 1 + path.len());
+        id.extend([&self.escaped_id.0, "-"]);
+        Text(path).render_to(&mut id);
+        PreEscaped(id)
     }
 
     pub(super) fn errors_of(&self, path: &str) -> &[&'a FieldError] {
@@ -324,7 +343,7 @@ impl<'a> Rendering<'a> {
 /// first submit button.
 fn write_default_button(out: &mut String, fields: &Layout<'_>) {
     let mut tag = Tag::open(out, "button");
-    tag.class("webmcp-default-button").set("type", "submit");
+    tag.class("webmcp-default-button").word("type", "submit");
     if let Some(buttons) = fields.buttons()
         && let Some(first) = buttons.choices().next()
     {

@@ -197,7 +197,7 @@ impl Scope {
         self.state().privacy
     }
 
-    /// Notes a fault of the application's, for which the response must not be sent.
+    /// Notes a mistake of the application's, for which the response must not be sent.
     pub fn mistake(&self, tool: &Declaration, mistake: impl Display) {
         let mistake = format!("the tool `{}`: {mistake}", tool.info.name);
         self.state().mistakes.push(mistake);

@@ -19,7 +19,9 @@ impl BoundForm {
             self.fields.tool.notices(needs_visitor(self.specs(), &self.values), self.locale.as_ref());
         let mut given = Given::default();
         given.group(self.specs(), &self.arguments, &Path::Root);
-        Filling { controls: self.controls(Controls::default()), given, notices, args }
+        let mut inapplicable = Vec::new();
+        find_inapplicable(self.specs(), &self.values, &Path::Root, &mut inapplicable);
+        Filling { controls: self.controls(Controls::default()), given, inapplicable, notices, args }
     }
 
     fn controls<'a>(&'a self, mut controls: Controls<'a>) -> Controls<'a> {
@@ -57,6 +59,22 @@ pub(super) fn needs_visitor(specs: &Specs, values: &Value) -> bool {
     })
 }
 
+fn find_inapplicable(specs: &Specs, values: &Value, path: &Path<'_>, found: &mut Vec<String>) {
+    for (position, spec) in specs.iter().enumerate().filter(|(_, spec)| spec.has_control()) {
+        let (value, path) = (values.child(position), Path::Field(path, &spec.name));
+        match spec.fields() {
+            _ if !specs.applies(spec, values.children()) => found.push(path.to_string()),
+            Some(fields) if spec.list.is_some() => {
+                for (index, row) in value.items().iter().enumerate() {
+                    find_inapplicable(fields, row, &Path::Row(&path, index), found);
+                }
+            }
+            Some(fields) => find_inapplicable(fields, value, &path, found),
+            None => {}
+        }
+    }
+}
+
 #[derive(Serialize)]
 #[doc(hidden)]
 pub struct Filling<'a> {
@@ -64,6 +82,9 @@ pub struct Filling<'a> {
     controls: Controls<'a>,
     #[serde(flatten)]
     given: Given,
+    /// The paths of the fields whose conditions do not hold.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    inapplicable: Vec<String>,
     #[serde(flatten)]
     notices: Notices,
     /// With the JSON types that the schema gives them.

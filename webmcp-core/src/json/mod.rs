@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use schemars::generate::{Contract, SchemaSettings};
 use serde::Serialize;
 use serde_json::ser::Formatter;
+use serde_json::value::RawValue;
 
 pub use excerpt::Excerpt;
 pub(crate) use tree::{Json, Written};
@@ -19,11 +20,11 @@ pub(crate) const MAX_SAFE_INTEGER: u128 = (1 << 53) - 1;
 
 /// Serialises an application's value, with integers beyond 2^53 as strings.
 #[doc(hidden)]
-pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<String> {
+pub fn to_json<T: Serialize + ?Sized>(value: &T) -> serde_json::Result<Box<RawValue>> {
     let mut out = Vec::with_capacity(512);
     let formatter = ExactIntegers { in_string: false };
     value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, formatter))?;
-    String::from_utf8(out).map_err(serde::ser::Error::custom)
+    RawValue::from_string(String::from_utf8(out).map_err(serde::ser::Error::custom)?)
 }
 
 struct ExactIntegers {
@@ -82,7 +83,12 @@ pub(crate) fn html_safe_len(json: &str) -> usize {
 /// single-quoted attribute. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
 pub fn to_html_safe_json(value: &impl Serialize) -> String {
-    let mut json = serde_json::to_string(value).unwrap_or_default();
+    let mut json = Vec::with_capacity(1024);
+    let written = serde_json::to_writer(&mut json, value).ok();
+    html_safe(written.and_then(|()| String::from_utf8(json).ok()).unwrap_or_default())
+}
+
+pub(crate) fn html_safe(mut json: String) -> String {
     for (markup, escape) in ESCAPES {
         if memchr::memchr(markup, json.as_bytes()).is_some() {
             json = json.replace(char::from(markup), escape);
@@ -110,7 +116,7 @@ mod tests {
     fn only_unsafe_integers_become_strings() {
         let value = (9007199254740991u64, 9007199254740992u64, i64::MIN, BTreeMap::from([(u64::MAX, 1)]));
         assert_eq!(
-            to_json(&value).unwrap(),
+            to_json(&value).unwrap().get(),
             r#"[9007199254740991,"9007199254740992","-9223372036854775808",{"18446744073709551615":1}]"#
         );
     }

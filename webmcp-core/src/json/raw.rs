@@ -44,10 +44,12 @@ impl<'j> Raw<'j> {
 struct Text<'j>(#[serde(borrow)] Cow<'j, str>);
 
 pub(crate) fn unquote(string: &str) -> serde_json::Result<Cow<'_, str>> {
-    if !string.contains('\\') {
-        return Ok(string.trim_matches('"').into());
+    if let Some(text) = string.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'))
+        && !text.contains('\\')
+    {
+        return Ok(text.into());
     }
-    // Any other fault was found when the string was stepped over.
+    // Any other error was found when the string was stepped over.
     serde_json::from_str(string).map_err(|_| de::Error::custom("a \\u escape is half of a surrogate pair"))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
 use serde::ser::{Error, Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
 use super::raw::{self, Raw};
 
@@ -22,22 +22,14 @@ pub(crate) enum Json {
 }
 
 /// A value that is serialised already, and is copied as it is.
-#[derive(Clone, Debug)]
-pub(crate) struct Written(Arc<RawValue>);
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Written(Arc<str>);
 
 impl Written {
     pub(crate) fn text(&self) -> &str {
-        self.0.get()
+        &self.0
     }
 }
-
-impl PartialEq for Written {
-    fn eq(&self, other: &Self) -> bool {
-        self.text() == other.text()
-    }
-}
-
-impl Eq for Written {}
 
 /// Stands in for an absent object or schema.
 pub(crate) static EMPTY: Json = Json::Object(Vec::new());
@@ -63,8 +55,39 @@ impl Json {
         })
     }
 
+    /// Unlike `Serialize`, this does not parse again what is written already.
     pub(crate) fn write(&self) -> Written {
-        Written(to_raw_value(self).unwrap_or_default().into())
+        let mut out = Vec::with_capacity(2048);
+        // Writing to a vector cannot fail.
+        _ = self.write_to(&mut out);
+        Written(str::from_utf8(&out).unwrap_or_default().into())
+    }
+
+    fn write_to(&self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        match self {
+            Self::Literal(text) => out.extend(text.as_bytes()),
+            Self::Written(written) => out.extend(written.text().as_bytes()),
+            Self::String(text) => serde_json::to_writer(out, text.as_str())?,
+            Self::Array(items) => {
+                out.push(b'[');
+                for (index, item) in items.iter().enumerate() {
+                    out.extend((index > 0).then_some(b','));
+                    item.write_to(out)?;
+                }
+                out.push(b']');
+            }
+            Self::Object(members) => {
+                out.push(b'{');
+                for (index, (key, value)) in members.iter().enumerate() {
+                    out.extend((index > 0).then_some(b','));
+                    serde_json::to_writer(&mut *out, key.as_str())?;
+                    out.push(b':');
+                    value.write_to(out)?;
+                }
+                out.push(b'}');
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn object<const N: usize>(members: [(&str, Self); N]) -> Self {
@@ -168,14 +191,13 @@ impl<T: Into<Json>> FromIterator<T> for Json {
 
 impl Serialize for Json {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let raw = |text| serde_json::from_str::<&RawValue>(text).map_err(S::Error::custom);
         match self {
-            Self::Literal(text) => {
-                serde_json::from_str::<&RawValue>(text).map_err(S::Error::custom)?.serialize(serializer)
-            }
+            Self::Literal(text) => raw(text)?.serialize(serializer),
+            Self::Written(written) => raw(written.text())?.serialize(serializer),
             Self::String(text) => serializer.serialize_str(text),
             Self::Array(items) => serializer.collect_seq(items),
             Self::Object(_) => serializer.collect_map(self.members()),
-            Self::Written(Written(raw)) => raw.serialize(serializer),
         }
     }
 }

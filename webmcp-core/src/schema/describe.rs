@@ -29,7 +29,6 @@ pub(super) fn add_to_description(schema: &mut Json, sentence: &str) {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Description(pub(super) String);
 
 impl Description {
@@ -80,10 +79,10 @@ impl Description {
 
     /// Adds all of the sentences or none, since part of a list would pass for the whole.
     pub(super) fn push_all(&mut self, sentences: &[String]) -> bool {
-        let mut longer = self.clone();
-        let fits = sentences.iter().all(|sentence| longer.push(sentence));
-        if fits {
-            *self = longer;
+        let before = self.0.len();
+        let fits = sentences.iter().all(|sentence| self.push(sentence));
+        if !fits {
+            self.0.truncate(before);
         }
         fits
     }
@@ -91,7 +90,7 @@ impl Description {
 
 fn cut(text: &str, most: usize) -> String {
     if text.chars().count() <= most {
-        return text.into();
+        return String::with_capacity(MAX_CHARS) + text;
     }
     text.chars().take(most.saturating_sub(1)).chain((most > 0).then_some('…')).collect()
 }
@@ -102,7 +101,7 @@ pub(super) fn explanations(choices: &[Choice]) -> Vec<String> {
         (false, "") => None,
         (false, help) => Some(sentence(choice, help)),
         (true, "") => Some(sentence(choice, &choice.label)),
-        (true, help) => Some(sentence(choice, &format!("{}, {help}", choice.label))),
+        (true, help) => Some(sentence(choice, &[choice.label(), ", ", help].concat())),
     };
     // No more could fit.
     choices.iter().filter_map(explain).take(MAX_CHARS).collect()
@@ -125,7 +124,7 @@ pub(super) fn groups(dependence: &Dependence, locale: Option<&Locale>) -> Vec<St
 }
 
 fn sentence(choice: &Choice, meaning: &str) -> String {
-    format!("{}: {}.", choice.value, meaning.trim_end_matches('.'))
+    [choice.value(), ": ", meaning.trim_end_matches('.'), "."].concat()
 }
 
 /// How to write the value, where the schema's type does not say.

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{BuiltIn, Declaration};
 use crate::field::{Spec, Specs, Value};
-use crate::json::{Json, Written, to_html_safe_json};
+use crate::json::{Json, Written, html_safe, to_html_safe_json};
 use crate::locale::{Locale, translate};
 use crate::protocol::{Notices, ToolJson, hash};
 use crate::schema::{constant_schema, input_schema, manifest_schema, result_schema};
@@ -83,7 +83,7 @@ impl Declaration {
     }
 
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
-    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<ToolJson<'_>> {
+    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<String> {
         let (declared, info) = (self.descriptor(), &self.info);
         let is_as_declared = std::ptr::eq(specs, self.specs()) && declared.is_constant;
         let schema = if is_as_declared {
@@ -92,20 +92,21 @@ impl Declaration {
             input_schema(info.name, specs, locale)
         };
         if info.unlisted {
-            return Some(ToolJson {
-                version: Some(&declared.version),
-                ..self.members(Json::Written(schema), locale)
-            });
+            let whole =
+                ToolJson { version: Some(&declared.version), ..self.members(Json::Written(schema), locale) };
+            return Some(to_html_safe_json(&whole));
         }
-        let input_schema = (schema != declared.input_schema).then_some(Json::Written(schema));
-        let translation = |text| locale?.lookup(text).map(Into::into);
-        (input_schema.is_some() || locale.is_some()).then(|| ToolJson {
-            title: translation(info.title),
-            description: translation(info.description),
-            phrase: translation(info.phrase),
-            input_schema,
-            ..ToolJson::default()
-        })
+        if schema == declared.input_schema && locale.is_none() {
+            return None;
+        }
+        let mut changes = Json::object([]);
+        for (member, text) in
+            [("title", info.title), ("description", info.description), ("phrase", info.phrase)]
+        {
+            changes.set_some(member, locale.and_then(|locale| locale.lookup(text)));
+        }
+        changes.set_some("inputSchema", (schema != declared.input_schema).then_some(Json::Written(schema)));
+        Some(html_safe(changes.write().text().into()))
     }
 
     pub(crate) fn notices(&self, needs_visitor: bool, locale: Option<&Locale>) -> Notices {

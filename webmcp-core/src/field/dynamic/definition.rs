@@ -139,7 +139,7 @@ impl DynamicField {
     ///
     /// # Errors
     ///
-    /// The first fault, with the code `definition`.
+    /// The first mistake, with the code `definition`.
     pub fn validate(&self) -> Result<(), FieldError> {
         self.mistake().map_or(Ok(()), |mistake| Err(FieldError::new("definition", mistake)))
     }
@@ -187,7 +187,7 @@ impl DynamicField {
         }
         choices.iter().find_map(|choice| {
             let value = choice.value();
-            let fault = if value.is_empty() || value != value.trim() {
+            let error = if value.is_empty() || value != value.trim() {
                 "is empty or has space around it"
             } else if choices.find(value).is_some_and(|first| !std::ptr::eq(first, choice)) {
                 "is given twice"
@@ -196,7 +196,7 @@ impl DynamicField {
             } else {
                 return None;
             };
-            Some(format!("the choice {value:?} {fault}"))
+            Some(format!("the choice {value:?} {error}"))
         })
     }
 
@@ -237,7 +237,7 @@ impl Spec {
         matches!(self.source, Source::Supplied) && self.fields().is_some_and(|fields| fields.len() == 0)
     }
 
-    /// Gives a `Dynamic` its fields. A faulty one is left out, and reported.
+    /// Gives a `Dynamic` its fields. One with a mistake is left out, and reported.
     pub(crate) fn supply(&mut self, fields: impl Iterator<Item = DynamicField>) {
         if !self.is_dynamic() {
             return self.mistakes.push("only a field of the type `Dynamic` can be given fields".into());

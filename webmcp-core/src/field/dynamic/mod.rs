@@ -157,7 +157,7 @@ impl Field for Dynamic {
 
     fn decode(slot: &mut Slot<'_>) -> Option<Self> {
         let specs = slot.spec().fields()?;
-        // Every field is decoded before any is unwrapped, so that all faults are reported at once.
+        // Every field is decoded before any is unwrapped, so that all errors are reported at once.
         let values: Vec<_> =
             slot.fields(|fields| Some(specs.iter().map(|_| fields.field(decode_field, None)).collect()))?;
         let mut members = match slot.attached(specs.len()) {

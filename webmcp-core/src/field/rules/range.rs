@@ -60,7 +60,7 @@ impl Spec {
     pub(super) fn canonical_bound(&mut self, kind: Kind, bound: &dyn Display) -> Option<CompactString> {
         let text = format_compact!("{bound}");
         let spelt = kind.spell(&text, true).map(CompactString::from);
-        spelt.map_err(|fault| self.mistakes.push(format!("the bound `{text}` {}", fault.message))).ok()
+        spelt.map_err(|error| self.mistakes.push(format!("the bound `{text}` {}", error.message))).ok()
     }
 }
 

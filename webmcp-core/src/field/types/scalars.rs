@@ -10,7 +10,7 @@ use crate::field::{Kind, Scalar};
 pub(super) fn unfit<T: Scalar>(text: &str) -> FieldError {
     match T::KIND.spell(text, false) {
         Ok(_) => FieldError::new("range", "is too large or has too many digits"),
-        Err(fault) => fault.into(),
+        Err(error) => error.into(),
     }
 }
 

@@ -123,7 +123,7 @@ impl Arguments<'_, '_> {
         raw: Raw<'_>,
         kind: Kind,
         path: &Path<'_>,
-        fault: &'static str,
+        error: &'static str,
     ) -> Result<Option<T>, ReadRejection> {
         let text = match raw {
             Raw::Null | Raw::String(r#""""#) => return Ok(None),
@@ -133,7 +133,7 @@ impl Arguments<'_, '_> {
         let value =
             kind.spell(text.trim(), matches!(raw, Raw::Number(_))).ok().and_then(|text| text.parse().ok());
         if value.is_none() {
-            self.fail(path, "type", fault);
+            self.fail(path, "type", error);
         }
         Ok(value)
     }

@@ -30,7 +30,7 @@ pub struct Submission {
     pub(super) before_keeping: Option<Value>,
     /// What was sent as JSON, which outranks that.
     pub(crate) arguments: Value,
-    /// Faults of shape, such as an unknown key.
+    /// Errors of shape, such as an unknown key.
     pub(crate) errors: Errors,
     pub(crate) state: FormState,
     pub(super) shown: Option<Shown>,

@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::percent_decode;
-
 use super::{FormState, ReadRejection, Reader, text_value};
 use crate::error::FieldError;
 use crate::field::{Kind, RowId, Spec, Upload, Value, steps};
@@ -230,14 +228,16 @@ fn unescape(encoded: &[u8]) -> Result<Cow<'_, str>, ReadRejection> {
     if !encoded.iter().any(|byte| matches!(byte, b'%' | b'+')) {
         return str::from_utf8(encoded).map(Cow::Borrowed).map_err(|_| ReadRejection::not_utf8());
     }
-    let is_escape =
-        |rest: &[u8]| rest.get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-    if !encoded.split(|byte| *byte == b'%').skip(1).all(is_escape) {
-        return Err(ReadRejection::malformed("the request has broken percent-encoding; write % as %25"));
+    let (mut bytes, mut rest) = (Vec::with_capacity(encoded.len()), encoded.iter());
+    while let Some(&byte) = rest.next() {
+        let mut digit = || char::from(*rest.next()?).to_digit(16);
+        let broken = || ReadRejection::malformed("the request has broken percent-encoding; write % as %25");
+        bytes.push(match byte {
+            b'+' => b' ',
+            b'%' => digit().zip(digit()).map(|(high, low)| (high * 16 + low) as u8).ok_or_else(broken)?,
+            _ => byte,
+        });
     }
-    let spaced: Vec<_> = encoded.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect();
-    let mut bytes = Vec::with_capacity(spaced.len());
-    bytes.extend(percent_decode(&spaced));
     String::from_utf8(bytes).map(Cow::Owned).map_err(|_| ReadRejection::not_utf8())
 }
 
