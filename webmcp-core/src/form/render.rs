@@ -1,27 +1,27 @@
 //! Writes a form from top to bottom. `docs/protocol.md` lists what it carries for the runtime and the server.
 
-use std::borrow::{Cow};
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
-use std::fmt::{Display};
-use std::ops::{Not};
+use std::fmt::Display;
+use std::ops::Not;
 
-use compact_str::{format_compact};
+use compact_str::format_compact;
 use maud::{Markup, PreEscaped, Render};
-use serde::{Serialize};
+use serde::Serialize;
 
-use crate::{FieldError, Locale};
+use super::builder::FormBuilder;
+use super::history::ControlsDigest;
+use super::html::{Tag, Text, hidden_input};
+use super::layout::LeftOut;
+use super::{Layout, Loaded, Privacy, Scope, Theme};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{BoundForm, FormState, Row, Shown};
-use crate::json::{to_html_safe_json};
-use crate::locale::{translate};
-use crate::protocol::{SUBMISSION_ID_START};
-use crate::setup::{ResolvedFields};
-use crate::tool::{Declaration};
-use super::{Layout, Loaded, Privacy, Scope, Theme};
-use super::builder::{FormBuilder};
-use super::history::{ControlsDigest};
-use super::html::{Tag, Text, hidden_input};
-use super::layout::{LeftOut};
+use crate::json::to_html_safe_json;
+use crate::locale::translate;
+use crate::protocol::SUBMISSION_ID_START;
+use crate::setup::ResolvedFields;
+use crate::tool::Declaration;
+use crate::{FieldError, Locale};
 
 type CustomLayout<'a> = Box<dyn FnOnce(&Layout<'_>) -> Markup + 'a>;
 
