@@ -5,17 +5,17 @@ const RUNTIME = "webmcp-core/runtime/src";
 
 /** The runtime's modules. Each may import only those before it, so there is no cycle. */
 const CORE = `
-  state dom page storage owner modules results turns controls assign ids outcomes marks visibility covered receipts work
-  request show waiting restore registry observe submit call host runtime
+  state dom page storage modules results controls ids outcomes marks receipts work request show waiting restore
+  registry submit host runtime
 `;
 
 /** The parts of lazy modules, by folder, under the same rule. */
 const PARTS = {
-  browse: "refuse sight markdown read open",
-  call: "fit fields fill writes run awaiting ask pages context",
+  browse: "arguments readable markdown read open",
+  call: "fit fields fill run awaiting ask context",
   drafts: "contents store",
   htmx: "versions watchers",
-  submission: "typing failure queue",
+  submission: "typing failure queue scripted",
 };
 
 function onlyImports(files, allowed) {
@@ -38,10 +38,9 @@ function layers(folder, order, shared) {
 const layering = [
   onlyImports("**/*.js", []),
   ...layers("", CORE, []),
-  onlyImports("lazy/*.js", ["../runtime", "./repeated", "./\\w+/\\w+"]),
-  onlyImports("lazy/repeated.js", []),
-  onlyImports("lazy/*/*.js", ["../../runtime"]),
-  ...Object.entries(PARTS).flatMap(([name, order]) => layers(`lazy/${name}/`, order, ["../../runtime"])),
+  onlyImports("lazy/*.js", ["../\\w+", "./\\w+/\\w+"]),
+  onlyImports("lazy/*/*.js", ["../../\\w+"]),
+  ...Object.entries(PARTS).flatMap(([name, order]) => layers(`lazy/${name}/`, order, ["../../\\w+"])),
 ];
 
 export default [

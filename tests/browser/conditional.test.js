@@ -220,9 +220,8 @@ for (const [path, name, args] of [
 describe("the inspector", () => {
   const editor = (page) => page.getByRole("textbox", { name: "Arguments" });
   const said = async (page) => JSON.parse(await page.locator(".said").textContent());
-  const previewed = async (page) => [
-    ...new Set(await page.locator(".preview :is(input,select):visible").evaluateAll((all) => all.map(({ name }) => name))),
-  ];
+  const frameOf = (page) => page.frameLocator("iframe");
+  const expectResult = (page, status) => page.getByRole("heading", { name: `Result ${status}` }).waitFor();
 
   async function openTool(t, name, parameter) {
     const page = await visit(t, `/_webmcp/#tool=${name}`);
@@ -245,33 +244,23 @@ describe("the inspector", () => {
     test(`the example for ${name} has the fields that its own values require`, async (t) => {
       const page = await openTool(t, name, parameter);
       assert.deepEqual(JSON.parse(await editor(page).inputValue()), expected);
-      await press(page, "Run…");
-      await press(page, "Run it");
-      const whole = JSON.parse(await page.locator(".result details pre").textContent());
-      assert.equal(whole.structuredContent.status, "ok");
+      await press(page, "Check only");
+      await expectResult(page, "ok");
       assert.deepEqual(page.errors, []);
     });
   }
 
-  test("the form has every field until a call decides which apply", async (t) => {
-    const page = await openTool(t, "ticket");
-    assert.equal((await previewed(page)).length, 8);
-    await editor(page).fill('{"title": "Down", "category": "software", "product": "chat"}');
-    await press(page, "Check only");
-    await page.locator(".said").waitFor();
-    assert.deepEqual(await previewed(page), ["title", "category", "product", "urgent"]);
-    assert.ok(await page.locator(".preview").getByLabel("Chat").isChecked());
-    assert.deepEqual(await axeViolations(page), []);
-  });
-
-  test("it asks for a human-only field in just the rows where it applies", async (t) => {
+  test("the page asks for a human-only field in just the rows where it applies", async (t) => {
     const page = await openTool(t, "pay");
     const parts = [{ method: "cash" }, { method: "voucher", code: "V1" }];
     await editor(page).fill(JSON.stringify({ parts }));
     await press(page, "Run…");
-    await page.getByRole("dialog").getByLabel("PIN").fill("1234");
-    await press(page, "Run it");
+    await expectResult(page, "awaiting_user");
+    const frame = frameOf(page);
+    assert.deepEqual(await shown(frame), ["parts[0].method", "parts[1].method", "parts[1].code", "parts[1].pin"]);
+    await frame.locator("[name='parts[1].pin']").fill("1234");
+    await frame.locator("[name='parts[1].pin']").press("Enter");
+    await expectResult(page, "ok");
     assert.deepEqual((await said(page)).parts, [parts[0], { ...parts[1], pin: "1234" }]);
-    assert.deepEqual(await previewed(page), ["parts[0].method", "parts[1].method", "parts[1].code", "parts[1].pin"]);
   });
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 
-import { axeViolations, launch, openPage, startServer, toolNames, without } from "./support/index.js";
+import { axeViolations, launch, openPage, startServer, without } from "./support/index.js";
 
 const HOSTILE = `</pre></template>'"><img src=x onerror="window.pwned=1">-->`;
 const WATER = "water_the_plants_in_every_room_of_the_house";
@@ -29,11 +29,36 @@ const press = (page, name) => page.getByRole("button", { name, exact: true }).cl
 const edit = async (page, changes) =>
   editor(page).fill(JSON.stringify({ ...JSON.parse(await editor(page).inputValue()), ...changes }));
 
-async function result(page) {
-  const whole = JSON.parse(await page.locator(".result details pre").textContent());
-  assert.equal(await page.locator(".said").textContent(), whole.content[0].text);
-  return { ...whole.structuredContent, text: whole.content[0].text };
+const frameOf = (page) => page.frameLocator("iframe");
+
+/** Waits for a result with this status. */
+async function result(page, status) {
+  await page.getByRole("heading", { name: `Result ${status}` }).waitFor();
+  const { content, structuredContent } = JSON.parse(await page.locator(".result details pre").textContent());
+  if (!structuredContent.data) assert.equal(await page.locator(".said").textContent(), content[0].text);
+  return { ...structuredContent, text: content[0].text };
 }
+
+/** Calls a tool that the visitor has to confirm. */
+async function start(page) {
+  await press(page, "Run…");
+  await result(page, "awaiting_user");
+}
+
+const submit = (target, name) => target.locator(`form#${name} > button`).last().click();
+
+/** Calls a tool that writes at once, and agrees to the inspector's question. */
+async function runAtOnce(page) {
+  page.once("dialog", (dialog) => dialog.accept());
+  await press(page, "Run…");
+}
+
+/** Adds headers to the site's home page. */
+const withHeaders = (headers) => (page) =>
+  page.context().route(`${server.url}/t/acme`, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, headers: { ...response.headers(), ...headers } });
+  });
 
 test("it is off unless asked for", async () => {
   assert.equal((await fetch(`${server.url}/off/acme`)).status, 200);
@@ -55,7 +80,7 @@ test("the overview lists the routes and each kind of problem", async (t) => {
   assert.equal(problems.length, expected.length, problems.join("\n"));
   expected.forEach((pattern, index) => assert.match(problems[index], pattern));
   assert.deepEqual(await page.locator("td:first-child").allTextContents(), ["/", "/tickets/{id}"]);
-  assert.match(await page.locator("tbody tr").first().textContent(), /echo.*book.*5 of 32/);
+  assert.match(await page.locator("tbody tr").first().textContent(), /echo.*book.*7 of 32/);
   assert.deepEqual(page.errors, []);
 });
 
@@ -83,7 +108,13 @@ test("it says whether the browser has WebMCP, and works without", async (t) => {
   assert.match(await verdict(page), /switched off.*--enable-features=WebMCP/);
   await page.getByRole("link", { name: "echo" }).first().click();
   await press(page, "Run");
-  assert.equal((await result(page)).status, "ok");
+  await result(page, "ok");
+  await page.getByRole("link", { name: "book" }).first().click();
+  await page.getByRole("heading", { name: "book" }).waitFor();
+  await start(page);
+  await submit(frameOf(page), "book");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Booked acme hall for 4."]);
 });
 
 test("a read starts from its declared example and runs at once", async (t) => {
@@ -91,7 +122,7 @@ test("a read starts from its declared example and runs at once", async (t) => {
   assert.deepEqual(JSON.parse(await editor(page).inputValue()), { words: "hello" });
   await editor(page).fill('{"words": "hi"}');
   await press(page, "Run");
-  assert.deepEqual(await result(page), { status: "ok", text: "You said hi." });
+  assert.deepEqual(await result(page, "ok"), { status: "ok", text: "You said hi." });
 
   await editor(page).fill("{words}");
   await press(page, "Run");
@@ -99,29 +130,46 @@ test("a read starts from its declared example and runs at once", async (t) => {
   assert.deepEqual(page.errors, []);
 });
 
-test("a write starts from a valid generated example, and asks first", async (t) => {
+test("a write starts from a valid generated example, and fills the real page's form", async (t) => {
   const page = await openTool(t, "book");
-  await press(page, "Run…");
-  await press(page, "Cancel");
-  assert.equal((await result(page)).status, "cancelled");
+  await start(page);
+  assert.equal(await frameOf(page).getByLabel("People").inputValue(), "4");
+  await frameOf(page).locator("form#book").evaluate((form) => form.reset());
+  await result(page, "cancelled");
   assert.deepEqual(await writes(), []);
 
   // The token follows the session.
   await page.context().addCookies([{ name: "session", value: "developer", url: server.url }]);
-  await press(page, "Run…");
-  await press(page, "Run it");
-  assert.deepEqual(await result(page), { status: "ok", text: "Booked acme hall for 4." });
+  await start(page);
+  await submit(frameOf(page), "book");
+  assert.deepEqual(await result(page, "ok"), { status: "ok", text: "Booked acme hall for 4." });
   assert.deepEqual(await writes(), ["Booked acme hall for 4."]);
-  assert.equal(await page.getByRole("region", { name: "Form" }).getByLabel("People").inputValue(), "4");
-  assert.deepEqual(await toolNames(page), []);
   assert.deepEqual(page.errors, []);
+});
+
+test("Back takes a waiting write away with its view", async (t) => {
+  const page = await openTool(t, "ring");
+  await start(page);
+  await frameOf(page).getByRole("dialog").waitFor();
+  await page.goBack();
+  await page.getByRole("heading", { name: "Overview" }).waitFor();
+  assert.equal(await page.locator("iframe,dialog").count(), 0);
+
+  await page.goForward();
+  await page.getByText("offers it in your session").waitFor();
+  assert.equal(await frameOf(page).getByRole("dialog").count(), 0);
+  assert.deepEqual(await writes(), []);
+  await start(page);
+  await press(frameOf(page), "Confirm");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Rang."]);
 });
 
 test("a field error is shown, and nothing is asked or written", async (t) => {
   const page = await openTool(t, "book");
   await edit(page, { people: 40 });
   await press(page, "Run…");
-  assert.equal((await result(page)).status, "invalid");
+  await result(page, "invalid");
   assert.deepEqual(await page.locator(".faults li").allTextContents(), ["people must be from 4 to 12 range"]);
   assert.deepEqual(await writes(), []);
 });
@@ -130,76 +178,133 @@ test("text from tools stays text, even without a CSP", async (t) => {
   const page = await openTool(t, "echo", { bypassCSP: true });
   await edit(page, { words: HOSTILE });
   await press(page, "Run");
-  assert.equal((await result(page)).text, `You said ${HOSTILE}.`);
+  assert.equal((await result(page, "ok")).text, `You said ${HOSTILE}.`);
   assert.match(await page.locator(".heading").textContent(), /<\/template>'"><img src=x/);
   assert.equal(await page.locator("img").count(), 0);
 
   await page.getByRole("link", { name: "book" }).click();
-  await page.getByRole("option", { name: HOSTILE }).waitFor({ state: "attached" });
+  await page.getByRole("cell", { name: HOSTILE }).waitFor();
   await edit(page, { room: HOSTILE });
-  await press(page, "Run…");
-  assert.equal(JSON.parse(await page.locator("dialog pre").textContent()).room, HOSTILE);
+  await start(page);
+  assert.equal(await frameOf(page).locator("[name=room]").evaluate((select) => select.value), HOSTILE);
   assert.equal(await page.locator("img").count(), 0);
-  assert.equal(await page.evaluate(() => globalThis.pwned), undefined);
+  for (const frame of page.frames()) assert.equal(await frame.evaluate(() => globalThis.pwned), undefined);
 });
 
-test("a row's key or a path parameter picks the record", async (t) => {
+test("a write that runs at once asks first, and a row's key or a path parameter picks its record", async (t) => {
   const page = await openTool(t, "close");
   assert.deepEqual(JSON.parse(await editor(page).inputValue()), { ticket: "7", action: "example" });
   assert.equal(await page.getByLabel("Path parameter id").isVisible(), false);
-  await edit(page, { ticket: 8 });
+  page.once("dialog", (dialog) => dialog.dismiss());
   await press(page, "Run…");
-  await press(page, "Run it");
-  await result(page);
+  await page.getByText("Nothing was sent.").waitFor();
+  await edit(page, { ticket: 8 });
+  await runAtOnce(page);
+  await result(page, "ok");
 
   await page.getByRole("link", { name: "close" }).nth(1).click();
   await page.getByText("Fill in id to read the page.").waitFor();
   await press(page, "Run…");
-  await page.getByText("Fill in the path: id.").waitFor();
+  await page.getByRole("status").getByText("Fill in id in the path.").waitFor();
   await page.getByLabel("Path parameter id").fill("a/b?é");
   await editor(page).focus();
   await page.getByText("offers it in your session").waitFor();
-  await press(page, "Run…");
-  await press(page, "Run it");
-  await result(page);
+  await runAtOnce(page);
+  await result(page, "ok");
   assert.deepEqual(await writes(), ["Closed 8: example.", "Closed a/b?é: example."]);
 });
 
-test("the developer types human-only fields and the phrase in the dialog", async (t) => {
+test("the developer types human-only fields and the phrase in the page", async (t) => {
   const page = await openTool(t, "unlock");
-  await press(page, "Run…");
-  const dialog = page.getByRole("dialog");
-  await dialog.getByLabel("Password").fill("sesame");
-  await dialog
-    .getByLabel("Badge")
-    .setInputFiles({ name: "me.txt", mimeType: "text/plain", buffer: Buffer.from("me") });
-  await press(page, "Run it");
-  await dialog.getByLabel("Type “open (really)” to confirm").fill("open (really)");
-  await press(page, "Run it");
-  await result(page);
+  await start(page);
+  const frame = frameOf(page);
+  await frame.getByLabel("Password").fill("sesame");
+  await frame.getByLabel("Badge").setInputFiles({ name: "me.txt", mimeType: "text/plain", buffer: Buffer.from("me") });
+  await submit(frame, "unlock");
+  await frame.getByLabel("Type “open (really)” to confirm").fill("open (really)");
+  await submit(frame, "unlock");
+  await result(page, "ok");
   assert.deepEqual(await writes(), ["Unlocked with sesame and me.txt."]);
 });
 
 test("a tool on no page borrows the token, and an outer layer's refusal has its reason", async (t) => {
   const page = await openTool(t, WATER);
-  await press(page, "Run…");
-  await press(page, "Run it");
-  await result(page);
-  assert.deepEqual(await writes(), ["Watered."]);
+  for (let round = 0; round < 2; round++) {
+    await start(page);
+    await submit(frameOf(page), WATER);
+    await result(page, "ok");
+  }
+  assert.deepEqual(await writes(), ["Watered.", "Watered."]);
+  assert.deepEqual(page.errors, []);
 
   await page.context().addCookies([{ name: "banned", value: "1", url: server.url }]);
   await press(page, "Run…");
-  assert.equal((await result(page)).reason, "forbidden");
+  assert.equal((await result(page, "failed")).reason, "forbidden");
 });
 
-test("it picks a row as the runtime does", async (t) => {
+test("a tool that its page does not offer still gets its loader's choices checked", async (t) => {
+  const prepare = (page) => page.route(`${server.url}/t/acme`, async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: (await response.text()).replace(/<form[^>]* id="book".*?<\/form>/s, "") });
+  });
+  const page = await openTool(t, "book", { prepare });
+  await page.getByText("does not offer this tool in your session").waitFor();
+  await edit(page, { room: "acme hall" });
+  await start(page);
+  await press(frameOf(page), "Confirm");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Booked acme hall for 4."]);
+});
+
+test("a form that its page has put away is tried on the stand-in page", async (t) => {
+  const page = await openTool(t, "snooze");
+  await page.getByText("only once its form is open").waitFor();
+  await start(page);
+  await submit(frameOf(page), "snooze");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Snoozed."]);
+});
+
+test("Check only picks a row as a call does, and writes nothing", async (t) => {
   const page = await openTool(t, "close");
   await edit(page, { ticket: "A ticket" });
   await press(page, "Check only");
-  await page.getByText("must be one of: 7 (A ticket), 8 (A ticket).").waitFor();
+  assert.match((await result(page, "invalid")).text, /must be one of: 7 \(A ticket\), 8 \(A ticket\)/);
   await edit(page, { ticket: " 8 " });
   const [request] = await Promise.all([page.waitForRequest("**/_check"), press(page, "Check only")]);
   assert.match(request.url(), /\/tickets\/8\/close/);
+  await result(page, "ok");
+  assert.deepEqual(await writes(), []);
+});
+
+test("a page that forbids frames runs in a window, which closes with its view", async (t) => {
+  const page = await openTool(t, "book", { prepare: withHeaders({ "x-frame-options": "DENY" }) });
+  const [window] = await Promise.all([page.waitForEvent("popup"), start(page)]);
+  await submit(window, "book");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Booked acme hall for 4."]);
+
+  await start(page);
+  await Promise.all([window.waitForEvent("close"), page.goBack()]);
+  assert.deepEqual(await writes(), []);
+  assert.deepEqual(page.errors, []);
+});
+
+test("a policy that lets the inspector have no frames leads to a window too", async (t) => {
+  const policy = { "content-security-policy": "default-src 'self'; frame-src 'none'" };
+  const page = await openTool(t, "echo", { prepare: withHeaders(policy) });
+  await Promise.all([page.waitForEvent("popup"), press(page, "Run")]);
+  assert.equal((await result(page, "ok")).text, "You said hello.");
+});
+
+test("a page that also cuts off its opener lends its form to the stand-in page", async (t) => {
+  const headers = { "x-frame-options": "DENY", "cross-origin-opener-policy": "same-origin" };
+  const page = await openTool(t, "book", { prepare: withHeaders(headers) });
+  await start(page);
+  await page.getByText("It may have an opener policy.").waitFor();
+  await submit(frameOf(page), "book");
+  await result(page, "ok");
+  assert.deepEqual(await writes(), ["Booked acme hall for 4."]);
 });
 
 test("an unlisted tool is there only for a session whose pages offer it", async (t) => {
@@ -213,9 +318,8 @@ test("an unlisted tool is there only for a session whose pages offer it", async 
   await page.reload();
   await page.getByRole("navigation").getByRole("link", { name: "close_account" }).click();
   await page.getByText("unlisted").waitFor();
-  await press(page, "Run…");
-  await press(page, "Run it");
-  assert.equal((await result(page)).text, "close_account ran 1 times.");
+  await runAtOnce(page);
+  assert.equal((await result(page, "ok")).text, "close_account ran 1 times.");
   assert.deepEqual(page.errors, []);
 });
 
@@ -228,18 +332,19 @@ test(
     const page = await openPage(t, old, inspector("#tool=book"));
     await page.getByText("offers it in your session").waitFor();
     await press(page, "Check only");
-    assert.equal((await result(page)).status, "ok");
-    assert.deepEqual(await toolNames(page), []);
+    await result(page, "ok");
+    await page.getByRole("navigation").getByRole("link", { name: "snooze" }).click();
+    await page.getByText("only once its form is open").waitFor();
+    await start(page);
   },
 );
 
 test("an outer layer's time-out leaves a write unknown, as it does for an agent", async (t) => {
   const page = await openTool(t, "book");
   await page.route("**/book", (route) => route.fulfill({ status: 408 }));
-  await press(page, "Run…");
-  await press(page, "Run it");
-  const { status, reason } = await result(page);
-  assert.deepEqual([status, reason], ["unknown", "timeout"]);
+  await start(page);
+  await submit(frameOf(page), "book");
+  assert.equal((await result(page, "unknown")).reason, "timeout");
 });
 
 for (const [colorScheme, width] of [
@@ -252,11 +357,8 @@ for (const [colorScheme, width] of [
       assert.deepEqual(await axeViolations(page), []);
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }
-    await press(page, "Run…");
-    await page.getByRole("dialog").waitFor();
+    await start(page);
     await inspect();
-    await press(page, "Cancel");
-    await result(page);
     await edit(page, { people: 40 });
     await press(page, "Check only");
     await page.locator(".faults").waitFor();
@@ -267,7 +369,14 @@ for (const [colorScheme, width] of [
   });
 }
 
-test("it shows a page's context, and runs the runtime's tools on a site that forbids frames", async (t) => {
+test("it shows a page's context", async (t) => {
+  const page = await openTool(t, "Context");
+  const { data } = await result(page, "ok");
+  assert.deepEqual([data.path, data.tools], ["/t/acme", ["echo", "book", "unlock", "ring", "close"]]);
+  assert.deepEqual(JSON.parse(await page.locator(".said").textContent()), data);
+});
+
+test("the built-in tools have schemas, and run on a site that forbids frames", async (t) => {
   const shop = await startServer("shop");
   t.after(shop.stop);
   const page = await openPage(t, browser, `${shop.url}/_webmcp/`);
@@ -275,22 +384,25 @@ test("it shows a page's context, and runs the runtime's tools on a site that for
     .getByRole("row", { name: "/products/{sku}" })
     .getByRole("link", { name: "get_page_context" })
     .click();
-  await page.getByText("to read the page").waitFor();
+  await page.getByText("to read the page").first().waitFor();
   await page.getByLabel("Path parameter").fill("RUG-114");
   await page.getByLabel("Path parameter").blur();
-  const served = JSON.parse(await page.locator(".context").textContent());
-  assert.deepEqual([served.path, served.tools], ["/products/RUG-114", ["search_products", "add_to_cart"]]);
+  await press(page, "Open it in a window");
+  const { data } = await result(page, "ok");
+  assert.deepEqual([data.path, data.tools], ["/products/RUG-114", ["search_products", "add_to_cart"]]);
+  assert.equal(data.forms.length, 2);
+  assert.ok(data.pages.some(({ route }) => route === "/cart"));
 
   async function run(name, input) {
-    const region = page.getByRole("region", { name });
-    if (input) await editor(region).fill(JSON.stringify(input));
-    await press(region, "Run in a window");
-    return JSON.parse(await region.locator("details pre").textContent()).structuredContent;
+    await page.getByRole("main").getByRole("link", { name }).click();
+    const schema = page.getByRole("region", { name: "Schema" });
+    await schema.getByRole("cell").getByText(Object.keys(input)[0], { exact: true }).waitFor();
+    await editor(page).fill(JSON.stringify(input));
+    const [window] = await Promise.all([page.waitForEvent("popup"), press(page, "Run")]);
+    return { window, ...(await result(page, "ok")) };
   }
-  const [window, context] = await Promise.all([page.waitForEvent("popup"), run("get_page_context")]);
-  assert.deepEqual([context.data.pages, context.data.forms.length], [served.pages, 2]);
   assert.match((await run("read_page", { query: "returns" })).data.markdown, /within 30 days/);
-  assert.equal((await run("open_page", { url: "/cart" })).status, "ok");
+  const { window } = await run("open_page", { url: "/cart" });
   await window.waitForURL("**/cart");
   assert.deepEqual(await axeViolations(page), []);
   assert.deepEqual(page.errors, []);

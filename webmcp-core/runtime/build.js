@@ -13,14 +13,26 @@ const dist = join(import.meta.dirname, "dist");
 const scripts = (await readdir(src, { recursive: true })).filter((file) => file.endsWith(".js")).sort();
 const source = (file) => readFile(join(src, file), "utf8");
 
-/** lazy/repeated.js is part of lazy/merge.js, and stands alone for the inspector. */
-const isModule = (file) => dirname(file) === "lazy" && file !== "lazy/repeated.js";
+const lazyModules = scripts.filter((file) => dirname(file) === "lazy");
+
+/**
+ * esbuild makes one chunk of the files that the same entry points import. With this import in every lazy module,
+ * that is all of runtime.js, and the chunk exports just what they use.
+ */
+const importRuntime = {
+  name: "import-runtime",
+  setup(builder) {
+    builder.onLoad({ filter: /lazy[\\/]\w+\.js$/ }, async ({ path }) => ({
+      contents: `import "../runtime.js";${await readFile(path, "utf8")}`,
+    }));
+  },
+};
 
 async function compile() {
   const { outputFiles } = await build({
-    entryPoints: ["webmcp.css", ...scripts.filter(isModule)].map((file) => join(src, file)),
+    entryPoints: ["webmcp.css", ...lazyModules].map((file) => join(src, file)),
     entryNames: "[name]",
-    // Every lazy module imports runtime.js, which so becomes their one shared chunk.
+    plugins: [importRuntime],
     splitting: true,
     chunkNames: "runtime",
     outdir: dist,

@@ -45,7 +45,6 @@ static MODULES: &[Built] = &[
     built!("dialog.js"),
     built!("download.js"),
     built!("drafts.js"),
-    built!("handover.js"),
     built!("htmx.js"),
     built!("human.js"),
     built!("inquire.js"),
@@ -77,9 +76,6 @@ impl Asset {
             gzipped: Some(gzipped),
         })
     }
-
-    /// The runtime's module that picks one of a list's forms. The inspector imports it too.
-    pub const ROW_PICKER: &'static str = include_str!("../runtime/src/lazy/repeated.js");
 
     /// The English text of everything that the runtime says.
     pub fn runtime_messages() -> impl Iterator<Item = &'static str> {

@@ -89,6 +89,14 @@ struct Unlock {
     badge: Upload,
 }
 
+/// Ring the bell. It has no form.
+#[webmcp_tool]
+struct Ring;
+
+/// Snooze the alarm. Its form is in a closed dialog.
+#[webmcp_tool]
+struct Snooze;
+
 /// Water the plants. No page offers this.
 #[webmcp_tool]
 struct WaterThePlantsInEveryRoomOfTheHouse;
@@ -101,9 +109,10 @@ fn layout(script: Markup, body: Markup) -> Markup {
     html! { (DOCTYPE) head { (script) } body { (body) } }
 }
 
-async fn home(page: Page<(Echo, Book, Close, Unlock)>) -> Markup {
+async fn home(page: Page<(Echo, Book, Close, Unlock, Ring, Snooze)>) -> Markup {
     let body = html! {
-        (page.tool::<Echo>()) (page.form::<Book>()) (page.form::<Unlock>())
+        (page.tool::<Echo>()) (page.form::<Book>()) (page.form::<Unlock>()) (page.tool::<Ring>())
+        dialog { (page.form::<Snooze>()) }
         @for id in [7, 8] { (page.form::<Close>().param("id", id).row("ticket", id, "A ticket")) }
     };
     layout(page.script(), body)
@@ -142,6 +151,14 @@ async fn unlock(State(log): State<Log>, input: Input<Unlock>) -> Reply<Unlock> {
     done(&log, format!("Unlocked with {} and {}.", input.password, input.badge.file_name()))
 }
 
+async fn ring(State(log): State<Log>, _: Input<Ring>) -> Reply<Ring> {
+    done(&log, "Rang.".into())
+}
+
+async fn snooze(State(log): State<Log>, _: Input<Snooze>) -> Reply<Snooze> {
+    done(&log, "Snoozed.".into())
+}
+
 async fn water(
     State(log): State<Log>,
     _: Input<WaterThePlantsInEveryRoomOfTheHouse>,
@@ -178,6 +195,8 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         .loader(rooms)
         .tool("/tickets/{id}/close", close)
         .tool("/unlock", unlock)
+        .tool("/ring", ring)
+        .tool("/snooze", snooze)
         .tool("/water", water);
     let app = Router::new()
         .nest("/t/{tenant}", site.clone().build_with(Settings::new().inspector(true))?)

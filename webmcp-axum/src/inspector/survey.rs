@@ -2,19 +2,12 @@
 //!
 //! Anyone can load it, so it has no unlisted tool. The script finds those on the session's own pages.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-use axum::http::{HeaderMap, StatusCode};
 use serde::Serialize;
 use serde_json::value::RawValue;
 use webmcp_core::generated::Risk;
-use webmcp_core::server::{Scope, to_inert};
+use webmcp_core::server::{Declaration, to_inert};
 
-use crate::outcome::RESULT_BYTES;
-use crate::request::Urls;
-use crate::respond::{Source, guess};
-use crate::site::{ListedTool, Listing, Route, Site};
+use crate::site::{ListedTool, Listing, Site};
 
 #[derive(Serialize)]
 struct Survey<'a> {
@@ -22,10 +15,9 @@ struct Survey<'a> {
     tools: Vec<Tool<'a>>,
     problems: Vec<Problem>,
     bridge: bool,
-    browsing: bool,
+    built_in: Option<Box<RawValue>>,
     #[cfg(feature = "mcp")]
     mcp: Option<McpEndpoint<'a>>,
-    verdicts: BTreeMap<u16, [Option<Box<RawValue>>; 2]>,
 }
 
 #[derive(Serialize)]
@@ -42,7 +34,7 @@ struct Tool<'a> {
     route: &'a str,
     risk: Risk,
     source: &'static str,
-    form: String,
+    loader: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     example: Option<&'static str>,
 }
@@ -64,7 +56,7 @@ struct Problem {
     text: String,
 }
 
-pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
+pub(super) fn json(listing: &Listing, site: &Site) -> String {
     let pages = listing.pages.iter().map(|page| {
         let tools = page.names(false);
         Page { route: &page.route, unlisted: tools.len() < page.tools.len(), tools }
@@ -74,7 +66,7 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
         tools: public(listing).map(|listed| tool(listed, site)).collect(),
         problems: problems(listing, site),
         bridge: site.settings.bridge,
-        browsing: site.settings.browsing,
+        built_in: RawValue::from_string(Declaration::descriptors(&[], site.settings.built_in_tools())).ok(),
         #[cfg(feature = "mcp")]
         mcp: crate::Mcp::of(&site.settings).map(|mcp| McpEndpoint {
             route: &mcp.route,
@@ -82,23 +74,20 @@ pub(super) fn json(listing: &Listing, site: &Arc<Site>) -> String {
             name: &mcp.name,
             tools: mcp.tools.iter().filter(|tool| !tool.info.unlisted).map(|tool| tool.info.name).collect(),
         }),
-        verdicts: verdicts(),
     })
 }
 
-fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
+pub(super) fn public(listing: &Listing) -> impl Iterator<Item = &ListedTool> {
     listing.tools.iter().filter(|listed| !listed.tool.info.unlisted)
 }
 
-fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Arc<Site>) -> Tool<'a> {
-    let params = Route::new(route).parameters().map(|name| (name.into(), "_".into())).collect();
-    let scope = Scope::new(site.mounts.clone(), Arc::new(Urls::at_root(site.clone(), params)));
+fn tool<'a>(ListedTool { route, tool, .. }: &'a ListedTool, site: &Site) -> Tool<'a> {
     Tool {
         descriptor: serde_json::from_str(&tool.descriptor().json).ok(),
         route,
         risk: tool.info.risk,
         source: tool.info.source,
-        form: tool.render(&scope).0,
+        loader: site.loader(tool).is_some(),
         example: tool.info.examples.first().map(|example| example.arguments),
     }
 }
@@ -120,15 +109,4 @@ fn problems(listing: &Listing, site: &Site) -> Vec<Problem> {
         problems.extend(advice.into_iter().map(advise));
     }
     problems
-}
-
-/// What an agent is told when a layer outside the router answers, by status, for a read and for a write.
-fn verdicts() -> BTreeMap<u16, [Option<Box<RawValue>>; 2]> {
-    let verdict = |code, is_write| {
-        let status = StatusCode::from_u16(code).ok()?;
-        let outcome = guess(status, &HeaderMap::new(), Source::Layer { is_write }, None);
-        RawValue::from_string(outcome.call_result(RESULT_BYTES, None)).ok()
-    };
-    let codes = [200, 303, 400, 401, 403, 404, 405, 408, 410, 413, 429, 500];
-    codes.into_iter().map(|code| (code, [verdict(code, false), verdict(code, true)])).collect()
 }

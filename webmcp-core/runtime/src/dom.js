@@ -62,3 +62,17 @@ function createPolicy() {
 
 /** @param {string} html */
 export const parseFragment = (html) => create("template", { innerHTML: trusted(html) }).content;
+
+/** @param {Element} element */
+export function isRendered(element) {
+  if (element.checkVisibility?.({ visibilityProperty: true }) === false) return false;
+  // A transparent element may only be waiting to fade in, unless it also lets clicks through.
+  const isTransparent = element.checkVisibility?.({ opacityProperty: true }) === false;
+  return !isTransparent || getComputedStyle(element).pointerEvents !== "none";
+}
+
+/**
+ * @param {Element | undefined} element
+ * @param {ScrollLogicalPosition} block
+ */
+export const scrollInto = (element, block) => element?.scrollIntoView({ block, behavior: "instant" });

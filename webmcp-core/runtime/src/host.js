@@ -1,7 +1,9 @@
 // Keeps the browser's list of tools equal to the page's.
 
-import { call } from "./call.js";
-import { allLoaded, load } from "./modules.js";
+import { allLoaded, load, loadAgain } from "./modules.js";
+import { t } from "./page.js";
+import { isOffline } from "./request.js";
+import { failed, result } from "./results.js";
 import { lazy, registry } from "./state.js";
 
 /** A polyfill frees the name of a form that was taken over only some tasks later. */
@@ -17,6 +19,22 @@ export const modelContext = () => document.modelContext ?? navigator.modelContex
 
 /** An extension may bring or replace the API at any time. */
 export const hostChanged = () => host !== modelContext();
+
+/**
+ * Every call of an agent starts here.
+ * @param {string} name
+ * @param {Args | null} [input]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Result>}
+ */
+export async function call(name, input, signal) {
+  const module = await loadAgain("call");
+  if (module) return module.call(name, input, signal);
+  if (await isOffline()) return failed("offline");
+  return result("failed", t("Not done. This page is out of date. Reload it, then try again."), {
+    reason: "stale",
+  });
+}
 
 /**
  * @param {ModelContext} context

@@ -1,6 +1,6 @@
 // What the visitor sees of an agent's work on a form.
 
-import { all, create } from "./dom.js";
+import { all, create, scrollInto } from "./dom.js";
 
 /** @param {Element} form */
 export const stateOf = (form) => form.getAttribute("data-webmcp-state");
@@ -49,4 +49,9 @@ export function clearErrors(form) {
     if (left.length) control.setAttribute("aria-describedby", left.join(" "));
     else control.removeAttribute("aria-describedby");
   }
+}
+
+/** @param {HTMLFormElement} form */
+export function showNotice(form) {
+  scrollInto(all(".webmcp-notice", form)[0], "nearest");
 }

@@ -2,11 +2,10 @@
 
 import { all, parse } from "./dom.js";
 import { idOf } from "./ids.js";
-import { currentOwner, isCurrent, pageOwner } from "./owner.js";
 import { emit } from "./page.js";
 import { replaced, result, size, statusOf, textOf } from "./results.js";
 import { descriptors, registry } from "./state.js";
-import { stored } from "./storage.js";
+import { currentOwner, isCurrent, pageOwner, stored } from "./storage.js";
 
 const WRITE_LIFETIME = 5 * 60_000;
 const KEPT_OUTCOMES = 5;
@@ -27,7 +26,7 @@ export let onThisPage;
 const reported = new WeakSet();
 
 /**
- * A long outcome would crowd the rest out of the context.
+ * Shortens a long outcome, to leave room for the rest of `get_page_context`.
  * @param {string} name
  * @param {Result} outcome
  * @param {Record<string, unknown> | undefined} annotations the tool's, if the page knows it
@@ -93,8 +92,8 @@ function carriedOver(call) {
   return stays ? { ...call, owner: currentOwner(), redirects: false } : undefined;
 }
 
-/** Forgets what must not outlive the page that has just been left. */
-export function turnPage() {
+/** After a navigation, drops the records that have expired or belong to another user. */
+export function forgetLeftPage() {
   lastWrite.set(carriedOver(lastWrite.get()));
   keepWaits((storedWaits.get() ?? waits).flatMap((call) => carriedOver(call) ?? []));
   onThisPage = undefined;
@@ -116,7 +115,7 @@ export function readOutcome() {
     const found = parseOutcome(script.textContent);
     if (!found) continue;
     const tool =
-      registry.live.get(found.name) ?? [...descriptors.values()].find(({ name }) => name === found.name);
+      registry.byName.get(found.name) ?? [...descriptors.values()].find(({ name }) => name === found.name);
     remember(found.name, found.outcome, tool?.annotations);
     // This is the page that the submission led to.
     const write = lastWrite.get();
@@ -151,7 +150,7 @@ export function reportWaited(tool, outcome) {
 }
 
 /**
- * Takes back that a form's call was cancelled, because the form waits for the visitor again.
+ * Removes the record that a form's call was cancelled, because the form waits for the visitor again.
  * @param {HTMLFormElement} form
  */
 export function retractCancellation(form) {

@@ -1,14 +1,13 @@
-// Finds the tools that are live: those whose markers are in the document.
+// Finds the tools that the page offers: those whose markers are in the document.
 
-import { all, parse } from "./dom.js";
+import { all, isRendered, on, parse } from "./dom.js";
 import { restoreIds } from "./ids.js";
 import { stateOf, unmark } from "./marks.js";
-import { allLoaded, isMissing, load, loadBundle } from "./modules.js";
+import { allLoaded, isMissing, load, loadBundle, loader } from "./modules.js";
 import { readOutcome } from "./outcomes.js";
 import { page } from "./page.js";
 import { notePage } from "./restore.js";
 import { CONTEXT, descriptors, lazy, registry, waiting, waitingOn } from "./state.js";
-import { canBeSeen } from "./visibility.js";
 import { abandon } from "./waiting.js";
 
 /** @type {(() => void)[]} */
@@ -64,11 +63,21 @@ function needs({ form, confirm, native, script, row }) {
   );
 }
 
+/**
+ * Whether the visitor would see the form once what is closed around it has been opened.
+ * @param {HTMLFormElement} form
+ */
+function canBeSeen(form) {
+  if (lazy.reveal?.canBeRevealed(form)) return true;
+  // A form with `display: contents` has no box of its own.
+  return isRendered(form) || all("button,input", form).some(isRendered);
+}
+
 /** @param {Tool} tool */
 const asksInForm = (tool) => !!tool.form && !!tool.confirm && !tool.script;
 
 /**
- * Whether the page has put a tool's markup away.
+ * Whether the page has closed, hidden or disabled a tool's markup.
  * @param {Tool} tool
  */
 function isPutAway(tool) {
@@ -77,17 +86,17 @@ function isPutAway(tool) {
 }
 
 /** @param {Tool} tool */
-function isOffered(tool) {
+function canBeOffered(tool) {
   if (needs(tool).some(isMissing) || isPutAway(tool)) return false;
   if (tool.row && !lazy.merge) return false;
   return !(asksInForm(tool) && tool.marker.closest("[inert]"));
 }
 
 /** Style sheets show and hide forms without any change to the markup. */
-export function visibilityChanged() {
+function visibilityChanged() {
   const offered = new Set(registry.tools);
   return [...registry.forms.values()].some(
-    (tool) => asksInForm(tool) && isOffered(tool) !== offered.has(tool),
+    (tool) => asksInForm(tool) && canBeOffered(tool) !== offered.has(tool),
   );
 }
 
@@ -97,13 +106,13 @@ export function visibilityChanged() {
  */
 function byName(tools) {
   /** @type {Map<string, Tool>} */
-  const live = new Map();
+  const named = new Map();
   for (const tool of tools) {
-    if (live.has(tool.name)) continue;
+    if (named.has(tool.name)) continue;
     const rows = tool.row && tools.filter((other) => other.name === tool.name && other.row);
-    live.set(tool.name, (rows && lazy.merge?.merge(/** @type {RowTool[]} */ (rows))) ?? tool);
+    named.set(tool.name, (rows && lazy.merge?.merge(/** @type {RowTool[]} */ (rows))) ?? tool);
   }
-  return live;
+  return named;
 }
 
 /** @returns {Definition[]} */
@@ -114,7 +123,7 @@ function definitions() {
   const browsing = page().browsing
     ? [...descriptors.values()].filter((tool) => !tool.version && tool !== context)
     : [];
-  return [...registry.live.values(), ...browsing, { ...context, annotations }].map(
+  return [...registry.byName.values(), ...browsing, { ...context, annotations }].map(
     ({ name, title, description, inputSchema, outputSchema, annotations }) => ({
       name,
       title,
@@ -144,7 +153,7 @@ function takeOver(form) {
 }
 
 /** Loads what the page as a whole needs. A library may arrive at any time. */
-export function loadForPage() {
+function loadForPage() {
   if (window.htmx && registry.forms.size) load("htmx");
   if (window.Turbo) load("turbo");
 }
@@ -162,8 +171,8 @@ export function scan() {
   const withForms = /** @type {FormTool[]} */ (known.filter((tool) => tool.form));
   adoptNewForms(withForms);
   registry.forms = new Map(withForms.map((tool) => [tool.form, tool]));
-  registry.tools = known.filter(isOffered);
-  registry.live = byName(registry.tools);
+  registry.tools = known.filter(canBeOffered);
+  registry.byName = byName(registry.tools);
 
   const natives = lazy.native?.keptByBrowser() ?? [];
   for (const tool of found) if (tool.form && !natives.includes(tool)) takeOver(tool.form);
@@ -171,7 +180,7 @@ export function scan() {
 
   loadForPage();
   if (page().bridge) load("bridge");
-  // An inert form may only be behind the page's own question about it.
+  // `inert` does not end a call: the page may be showing its own confirmation over the form.
   for (const call of [...waiting.values()]) {
     if (!call.tool.marker.isConnected || isPutAway(call.tool)) abandon(call);
   }
@@ -193,4 +202,35 @@ export function current(tool) {
   if (tool.marker.isConnected) return tool;
   scan();
   return registry.tools.find(({ name, row }) => name === tool.name && row?.key === tool.row?.key);
+}
+
+const RELEVANT = "[data-webmcp],[data-webmcp-page],[data-webmcp-outcome],[data-webmcp-rows]";
+
+/** @param {Node} node */
+const isRelevant = (node) =>
+  node instanceof Element && (node.matches(RELEVANT) || !!node.querySelector(RELEVANT));
+
+/** @param {MutationRecord} record */
+function matters({ type, target, addedNodes, removedNodes }) {
+  return type === "attributes" ? isRelevant(target) : [...addedNodes, ...removedNodes].some(isRelevant);
+}
+
+/** Scans again when a change to the page may have changed its tools. */
+export function observe() {
+  new MutationObserver((records) => records.some(matters) && scan()).observe(document, {
+    subtree: true,
+    childList: true,
+    attributeFilter: ["open", "hidden", "inert", "disabled", "toolname", "data-webmcp", "data-webmcp-page"],
+  });
+  loader.addEventListener("settled", scan);
+  on("pageshow", scan);
+}
+
+/**
+ * Looks for changes that fire no event.
+ * @param {{hasAgent: boolean}} page whether anyone could be reading the list of tools
+ */
+export function poll({ hasAgent }) {
+  loadForPage();
+  if (hasAgent && visibilityChanged()) scan();
 }

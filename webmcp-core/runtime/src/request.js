@@ -69,7 +69,7 @@ function secondsToWait(retryAfter) {
 }
 
 /**
- * A response from a proxy or an outer layer is judged by its status, as the server would.
+ * A response from a proxy or an outer layer gets its result from the HTTP status, as on the server.
  * @param {Reply} reply
  * @param {Sending} sending
  * @returns {Answer}
@@ -96,7 +96,7 @@ export async function readReply(response) {
   return { status, header, text: await response.text() };
 }
 
-/** Some systems claim to be offline when they are not, so a harmless request has the last word. */
+/** `navigator.onLine` can be wrongly false, so confirm it with a HEAD request. */
 export async function isOffline() {
   if (navigator.onLine) return false;
   try {
@@ -112,11 +112,11 @@ export async function isOffline() {
 }
 
 /**
- * The answer for a request that must not start.
+ * Gives the answer if the request must not start: the browser is offline, or the agent has cancelled.
  * @param {Sending} sending
  * @returns {Promise<Answer | undefined>}
  */
-export async function refusal({ signal }) {
+export async function checkCanSend({ signal }) {
   if (await isOffline()) return { result: failed("offline") };
   return signal?.aborted ? { result: cancelled() } : undefined;
 }
@@ -128,8 +128,8 @@ export async function refusal({ signal }) {
  * @returns {Promise<Answer>}
  */
 export async function transmit(sending, start) {
-  const refused = await refusal(sending);
-  if (refused) return refused;
+  const rejection = await checkCanSend(sending);
+  if (rejection) return rejection;
   const limit = sending.confirmed ? undefined : AbortSignal.timeout(timeout(sending.tool));
   const signal = AbortSignal.any([limit, sending.signal].filter((signal) => !!signal));
   try {

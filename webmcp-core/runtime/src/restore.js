@@ -1,14 +1,12 @@
-// Pages that come and go. Back must not bring another visitor's page, or filters that the results lack.
+// History navigation. Back must not show another visitor's page, or a search form that differs from its results.
 
-import { controls, defaultsOf, isChanged } from "./controls.js";
+import { assign, controls, defaultsOf, guard, isChanged } from "./controls.js";
 import { address, all, on, pathOf } from "./dom.js";
-import { assign, guard } from "./assign.js";
 import { load } from "./modules.js";
-import { turnPage } from "./outcomes.js";
-import { isCurrent, noteOwner } from "./owner.js";
+import { forgetLeftPage } from "./outcomes.js";
 import { page, pageElement } from "./page.js";
 import { registry } from "./state.js";
-import { stored } from "./storage.js";
+import { isCurrent, noteOwner, stored } from "./storage.js";
 import { endAll } from "./waiting.js";
 import { stopLeaving } from "./work.js";
 
@@ -28,7 +26,7 @@ const arrival = () =>
 
 export const cameByHistory = () => arrival()?.type === "back_forward";
 
-function replaceIfAnothers() {
+function reloadIfVisitorChanged() {
   const { visitor } = page();
   if (!visitor || isCurrent(visitor)) return;
   document.body.replaceChildren();
@@ -45,14 +43,14 @@ export function notePage() {
   shownAddress = address();
   element.setAttribute(SEEN, "");
   if (isRestored) {
-    replaceIfAnothers();
+    reloadIfVisitorChanged();
     // The copy may show older values than were saved from these forms.
     for (const input of all("[name=_instance]")) input.setAttribute("value", "");
   } else {
     noteOwner();
   }
   stopLeaving();
-  turnPage();
+  forgetLeftPage();
   if (storedDrafts.get()) load("drafts");
 }
 
@@ -79,8 +77,8 @@ export function resetSearches() {
 function onPageShow({ persisted }) {
   if (persisted) {
     stopLeaving();
-    turnPage();
-    replaceIfAnothers();
+    forgetLeftPage();
+    reloadIfVisitorChanged();
   }
   // The browser has put back the controls' values by now.
   if (persisted || cameByHistory()) resetSearches();

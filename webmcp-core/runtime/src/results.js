@@ -15,7 +15,7 @@ export const statusOf = (result) => result.structuredContent.status;
 export const textOf = (result) => result.structuredContent.text;
 
 /**
- * Some hosts read only the text and some only the members, so each stands alone. `fit` cuts it to size.
+ * Some hosts read only the text and some only `structuredContent`, so each is complete. `fit` cuts it to size.
  * @param {Status} status
  * @param {string} text
  * @param {Members} [members]

@@ -86,7 +86,7 @@ function showForm(form, html) {
 }
 
 /**
- * One that has no place in this page counts as nothing to show, so that the visitor gets the reply's text.
+ * If none of the fragment's ids is on this page, the visitor is shown the reply's text instead.
  * @param {Answer} answer
  * @param {Turn} turn
  */
@@ -115,7 +115,7 @@ export const save = (file) => load("download").then((module) => module?.save(fil
 export const leavesPage = (answer) => !!answer.redirect || answer.show === "page";
 
 /**
- * The server has acted by now, so a fault here must not keep the result from the agent.
+ * Catches its own errors: the server has acted by now, so the agent must still get the result.
  * @param {Tool} tool
  * @param {Answer} answer
  * @param {Turn} turn
@@ -142,6 +142,26 @@ function showMarkup({ form }, answer, turn) {
   else if (show === "fragment") showFragment(answer, turn);
   else if (form) showForm(form, markup);
   window.htmx?.process(document.body);
-  const refused = show === "form" ? form : show === "page" && document.body;
-  if (refused) all(".webmcp-summary", refused)[0]?.focus();
+  const withErrors = show === "form" ? form : show === "page" && document.body;
+  if (withErrors) all(".webmcp-summary", withErrors)[0]?.focus();
+}
+
+let turns = 0;
+
+/** For each part of the page, the turn whose answer it shows. @type {Map<string, number>} */
+const shown = new Map();
+
+/**
+ * Keeps a late answer from replacing what a newer one has shown.
+ * @returns {Turn}
+ */
+export function takeTurn() {
+  const turn = ++turns;
+  return {
+    claim(part) {
+      if (turn < (shown.get(part) ?? 0)) return false;
+      shown.set(part, turn);
+      return true;
+    },
+  };
 }

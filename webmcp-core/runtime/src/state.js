@@ -7,7 +7,7 @@ export const CONTEXT = "get_page_context";
 export const descriptors = new Map();
 
 /** What the last scan of the document found. @type {Registry} */
-export const registry = { tools: [], forms: new Map(), live: new Map(), definitions: [] };
+export const registry = { tools: [], forms: new Map(), byName: new Map(), definitions: [] };
 
 /** Calls that wait for the visitor, by tool name. @type {Map<string, WaitingCall>} */
 export const waiting = new Map();
@@ -22,7 +22,7 @@ export const pageScripts = [];
 export const isWrite = (tool) => !tool.annotations.readOnlyHint;
 
 /** @param {Tool} tool */
-export const isLive = (tool) => registry.tools.some((other) => other.marker === tool.marker);
+export const isOffered = (tool) => registry.tools.some((other) => other.marker === tool.marker);
 
 /** @param {unknown} form */
 export const waitingOn = (form) => [...waiting.values()].find((call) => call.tool.form === form);

@@ -1,18 +1,17 @@
 // The visitor's submission of a form that an agent filled.
 //
 // Whatever would send the form by hand sends it: htmx, Turbo or page script. The runtime is last in line, and
-// sends it only where the browser would, since a navigation would destroy the page that owes the outcome.
+// sends it only where the browser would, since after a navigation nothing could report the outcome to the agent.
 
+import { isSetOffByFilling } from "./controls.js";
 import { on } from "./dom.js";
-import { isSetOffByFilling } from "./assign.js";
 import { idOf } from "./ids.js";
 import { stateOf, unmark } from "./marks.js";
 import { load } from "./modules.js";
 import { forgetReceipt, formsAwaitingReceipts, receiptOf } from "./receipts.js";
 import { send } from "./request.js";
-import { show, showState } from "./show.js";
+import { show, showState, takeTurn } from "./show.js";
 import { lazy, registry, waitingOn } from "./state.js";
-import { takeTurn } from "./turns.js";
 import { abandon, conclude, filledTool, startSubmission } from "./waiting.js";
 import { isRunning, noteSent, startLeaving } from "./work.js";
 
@@ -87,28 +86,28 @@ function afterPageScript(event) {
 }
 
 /**
- * Page script has either refused the submission or sends it itself. If it reads the form's data, it sends.
+ * Page script has cancelled the submit event. If it also reads the form's data, assume that it sends the form.
  * @param {HTMLFormElement} form
  */
 function leaveToPage(form) {
   latest.leftToPage = true;
-  if (latest.wasRead) handOver(form);
+  if (latest.wasRead) noteSentByPage(form);
   const { startedAt } = latest;
-  if (waitingOn(form)) load("handover").then((module) => module?.watchRequests(form, startedAt));
+  if (waitingOn(form)) load("submission").then((module) => module?.watchRequests(form, startedAt));
 }
 
 /** @param {HTMLFormElement} form */
-function handOver(form) {
+function noteSentByPage(form) {
   noteSent(form);
   const call = waitingOn(form);
-  if (call?.stage === "awaiting") call.stage = "handed_over";
+  if (call?.stage === "awaiting") call.stage = "sent_by_page";
 }
 
 /** @param {FormDataEvent} event */
 function onFormData({ target }) {
   if (target !== latest.form) return;
   latest.wasRead = true;
-  if (latest.leftToPage) handOver(/** @type {HTMLFormElement} */ (target));
+  if (latest.leftToPage) noteSentByPage(/** @type {HTMLFormElement} */ (target));
 }
 
 export function collectReceipts() {

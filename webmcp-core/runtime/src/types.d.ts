@@ -9,7 +9,7 @@ interface Schema {
   properties?: Record<string, Schema>;
   items?: Schema;
   required?: string[];
-  [keyword: string]: unknown;
+  [keyword: string]: any;
 }
 
 /** What a host is told about a tool. */
@@ -56,7 +56,7 @@ interface Registry {
   /** Every tool's form, offered or not. */
   forms: Map<unknown, FormTool>;
   /** One for each name. */
-  live: Map<string, Tool>;
+  byName: Map<string, Tool>;
   /** What hosts are told, `get_page_context` included. */
   definitions: Definition[];
 }
@@ -169,7 +169,7 @@ interface Checked extends Answer {
   unfit: string;
 }
 
-/** Hears an answer before it is shown, and says whether to show it. htmx names its target. */
+/** Gets an answer before it is shown, and returns whether to show it. `target` is htmx's. */
 type Accept = (answer: Answer, target?: Element) => boolean;
 
 /** A request on its way, whose answer may replace forms. */
@@ -189,8 +189,8 @@ type FormState = "filled" | "awaiting" | "sending" | "sent" | "failed";
 
 interface WaitingCall {
   tool: Tool;
-  /** `handed_over`: the visitor has submitted the form, and page script has taken its data. */
-  stage: "awaiting" | "handed_over" | "sending" | "ended";
+  /** `sent_by_page`: the visitor has submitted the form, and page script has taken its data. */
+  stage: "awaiting" | "sent_by_page" | "sending" | "ended";
   /** The visitor's latest submission of the form. */
   submit?: SubmitEvent;
   outcome: Promise<Result>;
@@ -200,7 +200,7 @@ interface WaitingCall {
 /** What a waiting call did, by the fields' names, and the labels of the fields that are left to the visitor. */
 type Effects = Partial<Record<"changed" | "cleared" | "dropped" | "visitor_fields", string[]>>;
 
-/** What the call module lends to the dialog. */
+/** What lazy/call.js passes to the dialog. */
 interface Asking {
   signal?: AbortSignal;
   check(tool: Tool, args: Args, signal?: AbortSignal): Promise<Checked>;
@@ -275,7 +275,6 @@ interface Stored<T> {
   set(value: T | undefined): void;
 }
 
-/** The modules that only some pages load. */
 /** A record that a lookup has found. */
 interface Match {
   value: string;
@@ -285,6 +284,7 @@ interface Match {
   text: string;
 }
 
+/** The modules that only some pages load. */
 interface Lazy {
   bridge: typeof import("./lazy/bridge.js");
   browse: typeof import("./lazy/browse.js");
@@ -292,7 +292,6 @@ interface Lazy {
   dialog: typeof import("./lazy/dialog.js");
   download: typeof import("./lazy/download.js");
   drafts: typeof import("./lazy/drafts.js");
-  handover: typeof import("./lazy/handover.js");
   htmx: typeof import("./lazy/htmx.js");
   human: typeof import("./lazy/human.js");
   inquire: typeof import("./lazy/inquire.js");
@@ -359,8 +358,8 @@ interface SubmitEvent {
 interface Queue {
   push(...items: QueueItem[]): unknown;
   started?: boolean;
-  /** For the inspector, which runs the runtime's own tools in a window of the page. */
-  call?(name: string, args: Args): Promise<Result>;
+  /** For the inspector, which makes its calls through the page's runtime. */
+  inspect?(): Promise<Lazy["call"] | undefined>;
 }
 
 declare var webmcp: Queue | undefined;

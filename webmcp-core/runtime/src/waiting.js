@@ -1,13 +1,12 @@
 // The life of a call that waits for the visitor: awaiting, sending, ended.
 
-import { clearErrors, mark, stateOf, unmark } from "./marks.js";
+import { clearErrors, mark, showNotice, stateOf, unmark } from "./marks.js";
 import { report, reportWaited } from "./outcomes.js";
 import { page, t, timeout } from "./page.js";
 import { askForReceipt, forgetReceipt, receiptOf } from "./receipts.js";
 import { cancelled, forVisitor, statusOf, unknown } from "./results.js";
 import { leavesPage } from "./show.js";
 import { registry, waiting, waitingOn } from "./state.js";
-import { showNotice } from "./visibility.js";
 import { noteDone, startRunning } from "./work.js";
 
 /** @param {Tool} tool */
@@ -48,7 +47,7 @@ export function withdraw(call, outcome = cancelled()) {
     unmark(form);
     forgetReceipt(form);
   }
-  end(call, call.stage === "handed_over" ? unknown("no_outcome") : outcome);
+  end(call, call.stage === "sent_by_page" ? unknown("no_outcome") : outcome);
 }
 
 /**
@@ -58,12 +57,12 @@ export function withdraw(call, outcome = cancelled()) {
 export function abandon(call) {
   // Only once every listener has run is it known whether page script sends the form.
   if (call.submit?.eventPhase) setTimeout(() => abandon(call));
-  else if (call.stage === "handed_over") setTimeout(() => withdraw(call), timeout(call.tool));
+  else if (call.stage === "sent_by_page") setTimeout(() => withdraw(call), timeout(call.tool));
   else withdraw(call);
 }
 
 /**
- * Leaves a call with the visitor.
+ * Makes a call wait for the visitor's confirmation.
  * @param {Tool} tool
  * @param {Result} awaiting what the agent is told
  * @param {AbortSignal} [signal]

@@ -1,4 +1,4 @@
-// The visitor's unfinished work, which an agent's call must not cost them.
+// The visitor's unsent typing and running submissions, which an agent's call must not discard.
 
 import { elements, isChanged, isCheckable, valuesByName } from "./controls.js";
 import { renewId } from "./ids.js";
@@ -14,7 +14,7 @@ export const running = new Set();
 /** Each form's values when they were last sent. @type {WeakMap<Element, string>} */
 const sent = new WeakMap();
 
-/** The server sets this cookie when it answers a navigation with a download, of which no event tells. */
+/** The server sets this cookie when it answers a navigation with a download, for which no event fires. */
 const STAYED = "webmcp_stayed";
 
 let leavingUntil = 0;
@@ -66,7 +66,7 @@ export const snapshot = (form) =>
   JSON.stringify([...valuesByName(elements(form).filter(({ name }) => name !== "_id"))]);
 
 /**
- * Notes that the form's values are nobody's unsent work.
+ * Notes that the form's values no longer count as unsent typing.
  * @param {HTMLFormElement} form
  * @param {string} [values] its snapshot when it was sent, since the visitor may have gone on typing
  */
@@ -101,7 +101,7 @@ function keepAsDefaults(form) {
 export function hasUnsentTyping(form) {
   const tool = registry.forms.get(form);
   if (!(tool ? isWrite(tool) : form.matches(POSTS))) return false;
-  // A form that the server has refused has the visitor's typing for its defaults.
+  // In a form that came back with errors, the default values are the visitor's typing.
   if (tool?.kept && form.querySelector(".webmcp-summary,[aria-invalid=true]")) return true;
   return elements(form).some(isChanged) && sent.get(form) !== snapshot(form);
 }

@@ -2,6 +2,9 @@
 
 /** @typedef {Node | string | false | undefined | null} Child */
 
+/** Something that the developer has to know or change. Its message is shown. */
+export class Trouble extends Error {}
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag

@@ -1,6 +1,5 @@
 // Arguments to start from: the declared example, or else the required fields with values that fit.
 
-import { held, isMet } from "./filled.js";
 import { matching } from "./pattern.js";
 
 /** @type {Record<string, string>} */
@@ -14,7 +13,7 @@ const FORMATS = {
 const tomorrow = () => new Date(Date.now() + 86_400_000).toISOString().slice(0, 10);
 
 /**
- * @param {Inspector.Schema} schema
+ * @param {Schema} schema
  * @param {Element} [control] has what a schema cannot state, such as the bounds of a date
  */
 function text({ format, pattern, minLength = 1, maxLength = Infinity, description = "" }, control) {
@@ -38,7 +37,7 @@ function text({ format, pattern, minLength = 1, maxLength = Infinity, descriptio
   return !pattern || (fits && new RegExp(pattern, "u").test(plain)) ? plain : matching(pattern, minLength);
 }
 
-/** @param {Inspector.Schema} schema */
+/** @param {Schema} schema */
 function number({ minimum = -Infinity, maximum = Infinity, multipleOf, description = "" }) {
   const base = description.match(/In steps of \S+ from (-?\d+(?:\.\d+)?)/)?.[1];
   if (base && +base === minimum) return minimum;
@@ -52,74 +51,63 @@ function number({ minimum = -Infinity, maximum = Infinity, multipleOf, descripti
 }
 
 /**
- * Whether the values so far make a conditional field required. A schema says that only in words.
- * @param {Inspector.Schema} schema
- * @param {string} path
- * @param {Element[]} controls
- * @param {Map<string, unknown>} chosen the values of the fields before it, by path
+ * @typedef {object} Hints
+ * @property {Element[]} controls those of the tool's form
+ * @property {string[]} demanded the fields that the server has asked for, with `[0]` for any row
  */
-function isDemanded(schema, path, controls, chosen) {
-  const own = controls.filter((control) => {
-    const name = control.getAttribute("name") ?? "";
-    return name.startsWith(path) && /^($|[.[])/.test(name.slice(path.length));
-  });
-  const sections = own.map((control) => control.closest("[data-webmcp-when]"));
-  const section = sections.find((section) => own.every((control) => section?.contains(control)));
-  /** @param {string} name */
-  const valuesOf = (name) => (chosen.has(name) ? [chosen.get(name)].flat().map(String) : held(controls, name));
-  if (!section || !isMet(section, valuesOf)) return false;
-  const isEmpty = (/** @type {Element} */ control) => !held(own, control.getAttribute("name") ?? "").length;
-  if (schema.minItems) return own.every(isEmpty);
-  return own.some((control) => control.hasAttribute("data-webmcp-required") && isEmpty(control));
-}
 
 /**
- * @param {Inspector.Schema} schema
+ * @param {Schema} schema
  * @param {string} path
- * @param {Element[]} controls
+ * @param {Hints} hints
  */
-function object({ properties = {}, required = [] }, path, controls) {
-  /** @type {Map<string, unknown>} */
-  const chosen = new Map();
+function object({ properties = {}, required = [] }, path, hints) {
   const prefix = path && `${path}.`;
-  for (const [name, field] of Object.entries(properties)) {
-    if (required.includes(name) || isDemanded(field, prefix + name, controls, chosen)) {
-      chosen.set(prefix + name, generate(field, prefix + name, controls));
-    }
-  }
-  return Object.fromEntries([...chosen].map(([name, value]) => [name.slice(prefix.length), value]));
+  const isDemanded = (/** @type {string} */ name) =>
+    hints.demanded.some((field) => field.startsWith(prefix) && field.slice(prefix.length).split(/[.[]/)[0] === name);
+  const wanted = Object.entries(properties).filter(([name]) => required.includes(name) || isDemanded(name));
+  return Object.fromEntries(wanted.map(([name, field]) => [name, generate(field, prefix + name, hints)]));
 }
 
 /**
- * @param {Inspector.Schema} schema
+ * @param {Schema} schema
  * @param {string} path
- * @param {Element[]} controls
+ * @param {Hints} hints
  * @param {number} [position] in a list, whose items may have to differ
- * @returns {unknown}
+ * @returns {any}
  */
-function generate(schema, path, controls, position = 0) {
+function generate(schema, path, hints, position = 0) {
   if (schema.default !== undefined) return schema.default;
   if (schema.enum) return schema.enum[position] ?? schema.enum[0];
   const { type, items = {}, minItems = 1 } = schema;
-  if (type === "object") return object(schema, path, controls);
+  if (type === "object") return object(schema, path, hints);
   if (type === "array") {
-    return Array.from({ length: minItems }, (_, index) => generate(items, `${path}[0]`, controls, index));
+    return Array.from({ length: minItems }, (_, index) => generate(items, `${path}[0]`, hints, index));
   }
   if (type === "boolean") return !!schema.description?.includes("Must be true.");
   if (type !== "string") return number(schema);
-  return text(
-    schema,
-    controls.find((control) => control.getAttribute("name") === path),
-  );
+  const control = hints.controls.find((control) => control.getAttribute("name") === path);
+  return text(schema, control);
 }
 
 /**
  * @param {Inspector.Tool} tool
  * @param {Inspector.Source} source
  */
-export function example(tool, { descriptor, form, markers }) {
-  if (!tool.example)
-    return generate(descriptor.inputSchema, "", [...(form?.querySelectorAll("[name]") ?? [])]);
-  const row = markers[0]?.row;
-  return { ...(row && { [row.argument]: row.key }), ...JSON.parse(tool.example) };
+export async function example(tool, { definition, form, markers, running }) {
+  const row = markers[0]?.data.row;
+  const picker = row && { [row.argument]: row.key };
+  if (tool.example) return { ...picker, ...JSON.parse(tool.example) };
+
+  /** @type {Hints} */
+  const hints = { controls: [...(form?.querySelectorAll("[name]") ?? [])], demanded: [] };
+  for (;;) {
+    const args = { ...picker, ...generate(definition.inputSchema, "", hints) };
+    if (!running || !form?.querySelector("[data-webmcp-when]")) return args;
+    // A schema says only in words when a conditional field is required, so the dry run is asked.
+    const { errors = [] } = (await running.runtime.dryRun(definition.name, args)).structuredContent;
+    const fields = /** @type {Inspector.FieldError[]} */ (errors).map(({ field = "" }) => field.replace(/\[\d+]/g, "[0]"));
+    if (fields.every((field) => hints.demanded.includes(field))) return args;
+    hints.demanded.push(...fields);
+  }
 }

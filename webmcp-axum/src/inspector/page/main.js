@@ -1,13 +1,12 @@
 // The navigation, and which view the address shows.
 
-import { diagnose } from "./browser.js";
 import { badge, h, put } from "./dom.js";
 import { mcpView } from "./mcp.js";
-import { overview } from "./overview.js";
-import { pageView } from "./page.js";
-import { linkTo, linkToPage, riskBadge, routesWith, site, toolNamed } from "./site.js";
-import { findUnlisted } from "./source.js";
+import { diagnose, overview } from "./overview.js";
+import { findUnlisted } from "./pages.js";
+import { CONTEXT, linkTo, riskBadge, routesWith, site, toolNamed } from "./site.js";
 import { toolView } from "./tool.js";
+import { leaveView } from "./viewer.js";
 
 const [header, nav, main] = ["header", "nav", "main"].map(
   (name) => /** @type {HTMLElement} */ (document.querySelector(name)),
@@ -25,7 +24,7 @@ function group(heading, names, route) {
       ? h("li", {}, h("a", { href: linkTo(name, route) }, h("code", {}, name), riskBadge(tool)))
       : [];
   });
-  if (route) links.push(h("li", {}, h("a", { href: linkToPage(route) }, "Context")));
+  if (route) links.push(h("li", {}, h("a", { href: linkTo(CONTEXT, route) }, "Context")));
   return links.length > 0 && h("div", {}, h("p", {}, heading), h("ul", {}, links));
 }
 
@@ -48,9 +47,8 @@ function show() {
   const tool = toolNamed(name);
   const routes = routesWith(name);
   const route = routes.find((route) => route === query.get("page")) ?? routes[0];
-  const page = site.pages.find(({ route }) => route === query.get("page"))?.route;
+  leaveView();
   if (tool) present(toolView(tool, route), name, linkTo(name, route));
-  else if (page) present(pageView(page), page, linkToPage(page));
   else if (site.mcp && query.has("mcp")) present(mcpView(site.mcp), "MCP endpoint", "#mcp");
   else present(overview(), "Overview", "#");
 }
@@ -73,6 +71,7 @@ put(
   site.pages.map(({ route, tools }) => group(h("code", {}, route), tools, route)),
   group(new Text("On no page"), pageless),
 );
+addEventListener("pagehide", leaveView);
 addEventListener("hashchange", () => {
   show();
   main.focus({ preventScroll: true });

@@ -6,8 +6,8 @@ const SHOWN_CHOICES = 12;
 
 /**
  * Every field, nested ones included.
- * @param {Inspector.Schema} schema
- * @returns {{path: string, field: Inspector.Schema, required: boolean}[]}
+ * @param {Schema} schema
+ * @returns {{path: string, field: Schema, required: boolean}[]}
  */
 const fieldsOf = ({ properties = {}, required = [] }, parent = "") =>
   Object.entries(properties).flatMap(([name, field]) => [
@@ -25,7 +25,7 @@ function span(min, max, unit = "") {
   return max === undefined ? `at least ${min}${unit}` : `${min} to ${max}${unit}`;
 }
 
-/** @param {Inspector.Schema} field */
+/** @param {Schema} field */
 function rules(field) {
   const item = field.items ?? field;
   const choices = item.enum?.slice(0, SHOWN_CHOICES).join(" | ");
@@ -40,7 +40,7 @@ function rules(field) {
   return parts.filter(Boolean).join(" · ");
 }
 
-/** @param {Inspector.Descriptor} descriptor */
+/** @param {Definition} definition */
 export function schemaCard({ inputSchema, outputSchema, annotations }) {
   const rows = fieldsOf(inputSchema).map(({ path, field, required }) => [
     h("div", { class: "wrap" }, h("code", {}, path), required && badge("required")),
@@ -57,7 +57,7 @@ export function schemaCard({ inputSchema, outputSchema, annotations }) {
   );
 }
 
-/** @param {Inspector.Descriptor} descriptor */
+/** @param {Definition} definition */
 export function sizeCard({ name, description, inputSchema }) {
   const lengths = fieldsOf(inputSchema).map(({ field }) => [...(field.description ?? "")].length);
   return card(

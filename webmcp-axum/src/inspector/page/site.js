@@ -8,8 +8,12 @@ export const site = JSON.parse(document.querySelector("[data-site]")?.getAttribu
 /** The path at which the router is served, with its parameters filled in. */
 export const prefix = location.pathname.replace(/\/_webmcp\/$/, "");
 
-/** The tools that the runtime implements on each page. */
-export const builtInTools = ["get_page_context", ...(site.browsing ? ["open_page", "read_page"] : [])];
+export const CONTEXT = "get_page_context";
+
+/** The tools that the runtime implements on each page. @type {Inspector.Tool[]} */
+const builtInTools = site.built_in.map((descriptor) => ({ descriptor, route: "", risk: "built_in" }));
+
+export const builtInNames = site.built_in.map(({ name }) => name);
 
 /** @type {Record<Inspector.Risk, {label: string, tone: string, meaning: string}>} */
 export const RISKS = {
@@ -17,17 +21,19 @@ export const RISKS = {
   autosubmit: { label: "autosubmit", tone: "info", meaning: "Writes at once, without asking the visitor." },
   confirm: { label: "write", tone: "warn", meaning: "The visitor confirms it." },
   consequential: { label: "consequential", tone: "bad", meaning: "Hard to undo. The visitor confirms it." },
+  built_in: { label: "built-in", tone: "plain", meaning: "The runtime has it on every page." },
 };
 
 /** @param {Inspector.Tool} tool */
 export const riskBadge = ({ risk }) => badge(RISKS[risk].label, RISKS[risk].tone);
 
 /** @param {string} name */
-export const toolNamed = (name) => site.tools.find(({ descriptor }) => descriptor.name === name);
+export const toolNamed = (name) =>
+  [...site.tools, ...builtInTools].find(({ descriptor }) => descriptor.name === name);
 
 /** @param {string} name */
 export const routesWith = (name) =>
-  site.pages.filter(({ tools }) => tools.includes(name)).map(({ route }) => route);
+  site.pages.filter(({ tools }) => [...tools, ...builtInNames].includes(name)).map(({ route }) => route);
 
 /**
  * The inspector's own address for a tool on a page.
@@ -35,9 +41,6 @@ export const routesWith = (name) =>
  * @param {string} [page]
  */
 export const linkTo = (tool, page) => `#${new URLSearchParams(page ? { tool, page } : { tool })}`;
-
-/** @param {string} page */
-export const linkToPage = (page) => `#${new URLSearchParams({ page })}`;
 
 const PARAMETER = /{{|}}|{(\*?)([^{}]+)}/g;
 

@@ -1,148 +1,142 @@
-// Reads a tool from a real page, which has the session's tokens and the loader's choices.
+// Finds a page on which the runtime offers a tool: the site's own if it does, and otherwise a stand-in.
 
-import { addressOf, parametersOf, prefix, site, toolNamed } from "./site.js";
+import { h, Trouble } from "./dom.js";
+import { fetchPage, markersIn } from "./pages.js";
+import { addressOf, parametersOf, site, toolNamed } from "./site.js";
+import { showPage, unreachable } from "./viewer.js";
 
-const COVERED = " Agents have it only once its dialog or fieldset is open, shown and enabled.";
+/** @typedef {{slot: Element, mayOpenWindow: boolean}} Options */
+
+/** @param {Inspector.Tool} tool */
+const fetchStandIn = ({ descriptor }) => fetchPage(`stand-in?tool=${descriptor.name}`);
+
+/** @param {string} route */
+const missingParameters = (route) => `Fill in \`${parametersOf(route).join("`, `")}\``;
 
 /**
- * Not with `DOMParser`, in whose documents a form tool crashes Chromium 150.
- * @param {string} html
+ * @param {Inspector.Running | undefined} running
+ * @param {string} name
  */
-const parse = (html) => Object.assign(document.createElement("template"), { innerHTML: html }).content;
+const definitionOn = async (running, name) =>
+  (await running?.runtime.definitions())?.find((definition) => definition.name === name);
 
 /**
- * @param {Element} element
- * @returns {Inspector.Marker}
+ * Not with `scrollIntoView`, which would scroll the inspector too.
+ * @param {Window} target
+ * @param {string} name the tool's
  */
-function readMarker(element) {
-  const data = JSON.parse(element.getAttribute("data-webmcp") ?? "");
-  const form = (!data.formless && element.closest("form")) || undefined;
-  const inputs = form?.querySelectorAll(
-    "[type=hidden][name]:not(:disabled,[name=_id],[name=_sent],[data-webmcp-row] *)",
-  );
-  const pairs = [...(inputs ?? [])].map((input) => [
-    input.getAttribute("name"),
-    input.getAttribute("value") ?? "",
-  ]);
-  const covered = !!element.closest("dialog:not([open]),[hidden],fieldset:disabled");
-  return { ...data, covered, form, hidden: data.hidden ?? pairs };
-}
-
-/** @param {string} address */
-export async function readPage(address) {
-  try {
-    const response = await fetch(address, {
-      headers: { Accept: "text/html" },
-      mode: "same-origin",
-      cache: "no-store",
-    });
-    const page = parse(await response.text());
-    const facts = page.querySelector("template[data-webmcp-page]")?.getAttribute("data-webmcp-page");
-    const redirect = response.redirected && `redirects to \`${new URL(response.url).pathname}\``;
-    return {
-      markers: [...page.querySelectorAll("template[data-webmcp]")].map(readMarker),
-      facts: facts ? JSON.parse(facts) : undefined,
-      headers: JSON.parse(facts ?? "{}").headers ?? {},
-      trouble: response.ok ? redirect : `answers ${response.status}`,
-    };
-  } catch {
-    return { markers: [], headers: {}, trouble: "cannot be read" };
-  }
-}
-
-/** Adds the unlisted tools that pages offer in this session. Their markers hold their whole descriptors. */
-export async function findUnlisted() {
-  for (const page of site.pages.filter(({ unlisted }) => unlisted)) {
-    const address = addressOf(page.route);
-    for (const { name, url, tool, form } of address ? (await readPage(address)).markers : []) {
-      const descriptor = /** @type {Inspector.Descriptor | undefined} */ (tool);
-      if (!descriptor?.version || page.tools.includes(name)) continue;
-      page.tools.push(name);
-      if (toolNamed(name)) continue;
-      const { readOnlyHint, consequentialHint } = descriptor.annotations;
-      const write = consequentialHint ? "consequential" : descriptor.confirm ? "confirm" : "autosubmit";
-      const route = url.slice(prefix.length) || "/";
-      const risk = readOnlyHint ? "read" : write;
-      site.tools.push({ descriptor, route, risk, unlisted: true, form: form?.outerHTML ?? "" });
-    }
-  }
+function scrollToForm(target, name) {
+  const form = markersIn(target.document).find(({ data }) => data.name === name)?.form;
+  if (form) target.scrollBy({ top: form.getBoundingClientRect().top - 80, behavior: "instant" });
 }
 
 /**
- * Adds the argument with which agents pick one of a list's rows.
- * @param {Inspector.Schema} schema
- * @param {Inspector.Marker[]} markers
- * @returns {Inspector.Schema}
+ * @param {Inspector.Marker} marker
+ * @returns {[string, string][]} its hidden fields
  */
-function withPicker(schema, markers) {
-  const rows = markers.flatMap(({ row }) => row ?? []);
-  if (!rows.length) return schema;
-  const picker = {
-    type: "string",
-    description: "Picks a row of the list.",
-    enum: rows.map(({ key }) => key),
-  };
-  const { argument } = rows[0];
-  return {
-    ...schema,
-    properties: { [argument]: picker, ...schema.properties },
-    required: [argument, ...(schema.required ?? [])],
-  };
+function hiddenOf({ data, form }) {
+  const inputs = form?.querySelectorAll("input[type=hidden][name]:not(:disabled,[data-webmcp-row] *)") ?? [];
+  return data.hidden ?? [...inputs].map((input) => [`${input.getAttribute("name")}`, input.getAttribute("value") ?? ""]);
 }
 
 /**
- * The tool as its declaration alone has it.
- * @param {Inspector.Tool} tool
- * @returns {Inspector.Source}
- */
-export const declared = ({ descriptor, form }) => ({
-  markers: [],
-  descriptor,
-  form: parse(form).querySelector("form") ?? undefined,
-  hidden: [],
-  headers: {},
-  note: "",
-});
-
-/**
- * @param {Inspector.Tool} tool
- * @param {string} [route] the page to read
- * @returns {Promise<Inspector.Source>}
- */
-export async function readSource(tool, route) {
-  const blank = declared(tool);
-  const address = route && addressOf(route);
-  const own = address ? await readPage(address) : undefined;
-  const markers = own?.markers.filter(({ name }) => name === tool.descriptor.name) ?? [];
-  if (own && markers.length) {
-    const descriptor = { ...tool.descriptor, ...markers[0].tool };
-    descriptor.inputSchema = withPicker(descriptor.inputSchema, markers);
-    const note = `As \`${address}\` offers it in your session.${markers.every(({ covered }) => covered) ? COVERED : ""}`;
-    return { ...blank, markers, descriptor, form: markers[0].form ?? blank.form, headers: own.headers, note };
-  }
-
-  const cause = !route
-    ? "No page has this tool."
-    : own
-      ? `\`${address}\` ${own.trouble || "does not offer this tool in your session"}.`
-      : `Fill in \`${parametersOf(route).join("`, `")}\` to read the page.`;
-  return { ...blank, ...(await borrowTokens(tool)), note: `${cause} Calls go straight to the tool's route.` };
-}
-
-/**
- * A call without a marker takes its CSRF token from another tool's.
+ * The stand-in page is outside the application's layers, so it takes its CSRF token from a real one.
  * @param {Inspector.Tool} tool
  */
 async function borrowTokens({ descriptor }) {
-  /** @param {string} name */
-  const isPosted = (name) => toolNamed(name)?.descriptor.method === "POST";
+  const isPosted = (/** @type {string} */ name) => toolNamed(name)?.descriptor.method === "POST";
   const pages = site.pages.filter(({ route }) => addressOf(route));
-  const page = pages.find(({ tools }) => tools.some(isPosted)) ?? pages[0];
-  const address = page && addressOf(page.route);
-  if (!address) return {};
-  const { markers, headers } = await readPage(address);
-  const lender = markers.find(({ name }) => isPosted(name) && isPosted(descriptor.name));
+  const route = (pages.find(({ tools }) => tools.some(isPosted)) ?? pages[0])?.route;
+  const page = route ? await fetchPage(`${addressOf(route)}`) : undefined;
+  const lender = page?.markers.find(({ data }) => isPosted(data.name) && isPosted(descriptor.name));
   const isToken = (/** @type {string[]} */ [name]) =>
-    !["_form", "_shown", "_instance"].includes(name) && !descriptor.inputSchema.properties?.[name];
-  return { headers, hidden: lender?.hidden.filter(isToken) ?? [] };
+    !/^_(id|form|shown|instance|keep\.)/.test(name) && !descriptor.inputSchema.properties?.[name];
+  return { pageElement: page?.pageElement, tokens: lender ? hiddenOf(lender).filter(isToken) : [] };
+}
+
+/**
+ * Points the stand-in's blank form at the tool's route.
+ * @param {Document} standIn
+ * @param {Inspector.Tool} tool
+ * @param {string} url
+ */
+async function prepareBlankForm(standIn, tool, url) {
+  const [{ data, element, form } = {}] = markersIn(standIn);
+  if (!element || !form) throw new Trouble("No page offers this tool in your session.");
+  const { pageElement, tokens } = await borrowTokens(tool);
+  if (pageElement) standIn.body.append(pageElement);
+  element.before(...tokens.map(([name, value]) => h("input", { type: "hidden", name, value })));
+  form.setAttribute("action", url);
+  // The form lacks the loader's choices and record, so the runtime's dialog asks instead.
+  const formless = tool.loader && !form.querySelector("[data-webmcp-human]");
+  element.setAttribute("data-webmcp", JSON.stringify({ ...data, url, ...(formless && { formless, hidden: tokens }) }));
+  if (formless) form.replaceWith(element);
+}
+
+/**
+ * @param {Inspector.Tool} tool
+ * @param {Inspector.Page | undefined} page the real one
+ * @param {string} cause why that will not do
+ * @param {Options} options
+ * @returns {Promise<Inspector.Source>}
+ */
+async function onStandIn(tool, page, cause, { slot, mayOpenWindow }) {
+  const standIn = await fetchStandIn(tool);
+  const own = page?.markers.filter(({ data }) => data.name === tool.descriptor.name) ?? [];
+  const url = addressOf(tool.route);
+  const source = {
+    definition: tool.descriptor,
+    markers: own,
+    form: own[0]?.form ?? standIn.markers[0]?.form,
+    note: `${cause} Calls go straight to the tool's route, from a stand-in page.`,
+  };
+  if (!own.length && !url) return { ...source, trouble: `${missingParameters(tool.route)} in the path.` };
+  if (standIn.forbidsFrames && !mayOpenWindow) return source;
+
+  const running = await showPage(slot, standIn);
+  if (!running) return { ...source, trouble: "The stand-in page cannot be reached." };
+  const { document } = running.window;
+  if (own.length) document.body.replaceChildren(...own.map(({ form, element }) => form ?? element), page?.pageElement ?? "");
+  else await prepareBlankForm(document, tool, `${url}`);
+  return { ...source, running, definition: (await definitionOn(running, tool.descriptor.name)) ?? tool.descriptor };
+}
+
+/**
+ * Loads a page that offers the tool.
+ * @param {Inspector.Tool} tool
+ * @param {string | undefined} route the page to try first
+ * @param {Options} options
+ * @returns {Promise<Inspector.Source>}
+ */
+export async function findSource(tool, route, options) {
+  const { descriptor } = tool;
+  const builtIn = tool.risk === "built_in";
+  const address = route && addressOf(route);
+  const page = address ? await fetchPage(address) : undefined;
+  /** @param {string} cause */
+  const otherwise = (cause) =>
+    builtIn ? { definition: descriptor, markers: [], note: cause, trouble: cause } : onStandIn(tool, page, cause, options);
+
+  if (!route) return otherwise("No page has this tool.");
+  if (!page) return otherwise(`${missingParameters(route)} to read the page.`);
+  const markers = page.markers.filter(({ data }) => data.name === descriptor.name);
+  if (builtIn ? !page.pageElement : !markers.length) {
+    const lack = page.pageElement ? "does not offer this tool in your session" : "lacks `page.script()`";
+    return otherwise(`\`${address}\` ${page.trouble || lack}.`);
+  }
+
+  const source = {
+    definition: { ...descriptor, ...markers[0]?.data.tool },
+    markers,
+    form: builtIn ? undefined : (markers[0].form ?? (await fetchStandIn(tool)).markers[0]?.form),
+    note: page.trouble ? `\`${address}\` ${page.trouble}.` : `As \`${address}\` offers it in your session.`,
+  };
+  const isReachable = !unreachable.has(page.address);
+  if (isReachable && page.forbidsFrames && !options.mayOpenWindow) return source;
+  const running = isReachable ? await showPage(options.slot, page) : undefined;
+  if (!running) return otherwise(`The runtime of \`${address}\` cannot be reached. It may have an opener policy.`);
+  const definition = await definitionOn(running, descriptor.name);
+  if (!definition) return otherwise(`On \`${address}\`, agents have it only once its form is open, shown and enabled.`);
+  scrollToForm(running.window, descriptor.name);
+  return { ...source, definition, running };
 }

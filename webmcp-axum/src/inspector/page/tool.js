@@ -1,17 +1,19 @@
 // One tool's view, in which the developer tries it.
 
-import { call, Unsendable } from "./call.js";
-import { badge, card, h, pretty, prose, put } from "./dom.js";
+import { badge, card, h, pretty, prose, put, Trouble } from "./dom.js";
 import { example } from "./example.js";
 import { problemList } from "./overview.js";
-import { preview } from "./preview.js";
 import { schemaCard, sizeCard } from "./reference.js";
-import { resultView } from "./result.js";
-import { parameters, parametersOf, riskBadge, RISKS, site } from "./site.js";
-import { declared, readSource } from "./source.js";
+import { builtInNames, CONTEXT, linkTo, parameters, parametersOf, riskBadge, RISKS, site } from "./site.js";
+import { findSource } from "./source.js";
+import { parseArguments, resultView, run } from "./try.js";
+import { attach } from "./viewer.js";
 
-/** @param {Inspector.Tool} tool */
-function heading(tool) {
+/**
+ * @param {Inspector.Tool} tool
+ * @param {string} [route]
+ */
+function heading(tool, route) {
   const { name, description, method, script, annotations } = tool.descriptor;
   const problems = site.problems.filter((problem) => problem.tool === name && problem.kind !== "unmounted");
   const traits = [
@@ -21,18 +23,16 @@ function heading(tool) {
     annotations.untrustedContentHint && "untrusted output",
   ];
   const badges = traits.filter(Boolean).map((trait) => badge(`${trait}`));
+  const facts = [method && `\`${method} ${tool.route}\``, tool.source && `\`${tool.source}\``, RISKS[tool.risk].meaning];
+  const otherBuiltIns = builtInNames.includes(name) ? builtInNames.filter((other) => other !== name) : [];
+  const links = otherBuiltIns.map((other) => h("a", { href: linkTo(other, route) }, h("code", {}, other)));
   return h(
     "div",
     { class: "heading" },
     h("div", { class: "wrap" }, h("h1", {}, h("code", {}, name)), riskBadge(tool), badges),
     h("p", {}, description),
-    h(
-      "p",
-      { class: "muted" },
-      prose(
-        `\`${method} ${tool.route}\`${tool.source ? ` · \`${tool.source}\`` : ""} · ${RISKS[tool.risk].meaning}`,
-      ),
-    ),
+    h("p", { class: "muted" }, prose(facts.filter(Boolean).join(" · "))),
+    links.length > 0 && h("p", { class: "wrap" }, "See also", links),
     problems.length > 0 && problemList(problems),
   );
 }
@@ -49,84 +49,101 @@ export function parameterField(name) {
  * @param {string} [route] the page from which it is used
  */
 export function toolView(tool, route) {
-  const { script } = tool.descriptor;
+  const { name } = tool.descriptor;
+  const isBuiltIn = tool.risk === "built_in";
   const ofPage = parametersOf(route ?? "");
-  const names = [...new Set([...ofPage, ...parametersOf(tool.route)])];
-  const fields = names.map(parameterField);
+  const fields = [...new Set([...ofPage, ...parametersOf(tool.route)])].map(parameterField);
   const editor = h("textarea", { id: "arguments", spellcheck: "false", autocapitalize: "off" });
-  const note = h("p", { class: "muted" });
+  const note = h("p", { class: "muted" }, "Reading the page…");
   const output = h("div", { class: "result", role: "status" });
-  const [formSlot, schemaSlot, sizeSlot] = [h("div"), h("div"), h("div")];
-  const run = h("button", { class: "primary" }, tool.risk === "read" ? "Run" : "Run…");
-  const check = h("button", {}, "Check only");
+  const [slot, reference] = [h("div", { class: "stack" }), h("div", { class: "reference" })];
+  const runButton = h("button", { class: "primary" }, isBuiltIn || tool.risk === "read" ? "Run" : "Run…");
+  const checkButton = h("button", {}, "Check only");
+  const windowButton = h("button", {}, "Open it in a window");
   const path = h("div", { class: "path" }, fields);
   const form = h(
     "form",
     {},
     note,
     path,
-    h("div", { class: "field" }, h("label", { for: "arguments" }, "Arguments"), editor),
-    script && h("p", { class: "muted" }, "Page script implements this tool, so it only runs on its page."),
-    h("div", { class: "actions" }, !script && run, check),
+    h("div", { class: "field", hidden: name === CONTEXT }, h("label", { for: "arguments" }, "Arguments"), editor),
+    h("div", { class: "actions" }, runButton, !isBuiltIn && checkButton),
   );
+  const showResult = (/** @type {Result} */ result) => put(output, resultView(result));
   let prefilled = "";
-  let latest = 0;
+  /** @type {Inspector.Running | undefined} */
+  let shown;
+  let lastTask = Promise.resolve();
 
-  /** @param {Inspector.Source} source */
-  function show(source) {
-    put(note, prose(source.note || "Reading the page…"));
-    // A page supplies the other parameters itself.
-    fields.forEach((field, index) => (field.hidden = source.markers.length > 0 && index >= ofPage.length));
-    if (editor.value === prefilled) editor.value = prefilled = pretty(example(tool, source));
-    editor.rows = Math.min(Math.max(editor.value.split("\n").length, 3), 18);
-    put(formSlot, card("Form", preview(source)));
-    put(schemaSlot, schemaCard(source.descriptor));
-    put(sizeSlot, sizeCard(source.descriptor));
+  /**
+   * Runs one task at a time, since each may load the page again.
+   * @param {() => Promise<unknown>} task
+   */
+  function enqueue(task) {
+    lastTask = lastTask.then(task).then(
+      () => {},
+      (error) => {
+        put(output, h("p", { class: "trouble" }, prose(error.message)));
+        if (!(error instanceof Trouble)) reportError(error);
+      },
+    );
+    return lastTask;
   }
 
-  async function refresh() {
-    const turn = ++latest;
-    const source = await readSource(tool, route);
-    if (turn === latest) show(source);
+  /** @param {{mayOpenWindow: boolean}} options */
+  async function load({ mayOpenWindow }) {
+    const source = await findSource(tool, route, { slot, mayOpenWindow });
+    shown = source.running;
+    if (source.trouble) put(slot, h("p", { class: "muted" }, prose(source.trouble)));
+    else if (!slot.querySelector("iframe") || !shown) {
+      const why = "The site forbids frames, so the page runs in a window. The schema is complete once that is open.";
+      put(slot, h("p", { class: "muted" }, why), h("div", { class: "actions" }, windowButton));
+    }
+    // A page supplies the other parameters itself.
+    fields.forEach((field, index) => (field.hidden = source.markers.length > 0 && index >= ofPage.length));
+    const suggested = editor.value === prefilled && pretty(await example(tool, source));
+    if (suggested && editor.value === prefilled) editor.value = prefilled = suggested;
+    editor.rows = Math.min(Math.max(editor.value.split("\n").length, 3), 18);
+    put(reference, schemaCard(source.definition), sizeCard(source.definition));
+    put(note, prose(source.note));
     return source;
   }
 
-  /** @param {boolean} onlyCheck */
-  async function submit(onlyCheck) {
-    form.ariaBusy = "true";
-    put(output);
-    try {
-      // Each call reads the page again, since the last one may have changed the session or spent its token.
-      const source = await refresh();
-      if (!form.isConnected) return;
-      const answer = await call(tool, source, editor.value, onlyCheck);
-      put(output, resultView(answer));
-      put(formSlot, card("Form", preview(source, answer)));
-    } catch (error) {
-      if (!(error instanceof Unsendable)) throw error;
-      put(output, h("p", { class: "trouble" }, prose(error.message)));
-    } finally {
-      form.ariaBusy = null;
-    }
+  /** @param {{mayOpenWindow: boolean}} options */
+  async function refresh(options) {
+    const { running } = await load(options);
+    if (running && name === CONTEXT) await run(tool, running, {}, showResult);
   }
 
-  form.addEventListener("submit", (event) => {
+  /** @param {{onlyCheck: boolean}} options */
+  async function submit({ onlyCheck }) {
+    // The last call may have changed the session or spent its token. Built-in tools see the page as it is.
+    const present = isBuiltIn ? await attach(shown?.window) : undefined;
+    const source = present ? undefined : await load({ mayOpenWindow: true });
+    const running = present ?? source?.running;
+    if (!running) throw new Trouble(source?.trouble);
+    put(output);
+    const args = parseArguments(editor.value);
+    if (onlyCheck) showResult(await running.runtime.dryRun(name, args));
+    else await run(tool, running, args, showResult);
+  }
+
+  form.addEventListener("submit", async (event) => {
     event.preventDefault();
-    if (!form.ariaBusy) submit(event.submitter === check);
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    put(output);
+    await enqueue(() => submit({ onlyCheck: event.submitter === checkButton }));
+    form.ariaBusy = null;
   });
   editor.addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
     if (key === "Enter" && (ctrlKey || metaKey)) form.requestSubmit();
   });
-  path.addEventListener("change", refresh);
-  show(declared(tool));
-  refresh();
+  path.addEventListener("change", () => enqueue(() => refresh({ mayOpenWindow: false })));
+  windowButton.addEventListener("click", () => enqueue(() => refresh({ mayOpenWindow: true })));
+  enqueue(() => refresh({ mayOpenWindow: false }));
   return [
-    heading(tool),
-    h(
-      "div",
-      { class: "columns" },
-      h("div", {}, card("Try it", form, output), schemaSlot),
-      h("div", {}, sizeSlot, formSlot),
-    ),
+    heading(tool, route),
+    h("div", { class: "trial" }, card("Try it", form, output), card("Page", slot), reference),
   ];
 }

@@ -1,31 +1,15 @@
 // What survey.rs writes, and the parts of docs/protocol.md that the inspector reads.
+// Types that are not declared here are the runtime's.
 
 declare namespace Inspector {
-  type Pairs = [name: string, value: string][];
-  type Risk = "read" | "autosubmit" | "confirm" | "consequential";
+  type Risk = "read" | "autosubmit" | "confirm" | "consequential" | "built_in";
 
-  interface Schema {
-    type?: string;
-    description?: string;
-    properties?: Record<string, Schema>;
-    required?: string[];
-    items?: Schema;
-    enum?: unknown[];
-    [keyword: string]: any;
-  }
-
-  interface Descriptor {
-    name: string;
-    title?: string;
-    description: string;
-    inputSchema: Schema;
-    outputSchema: Schema;
-    annotations: Record<string, unknown>;
-    version: string;
-    method: "GET" | "POST";
+  /** A built-in tool has none of these members. */
+  interface Descriptor extends Definition {
+    version?: string;
+    method?: "GET" | "POST";
     confirm?: boolean;
     script?: boolean;
-    phrase?: string;
   }
 
   interface Tool {
@@ -34,8 +18,7 @@ declare namespace Inspector {
     risk: Risk;
     source?: string;
     unlisted?: boolean;
-    /** The markup of its form, without a loader's data. */
-    form: string;
+    loader?: boolean;
     /** The declared arguments, as JSON. */
     example?: string;
   }
@@ -46,10 +29,10 @@ declare namespace Inspector {
     text: string;
   }
 
-  interface Result {
-    content: { text: string }[];
-    structuredContent: { status: string; errors?: { field: string; code: string; message: string }[] };
-    isError: boolean;
+  interface FieldError {
+    field?: string;
+    code: string;
+    message: string;
   }
 
   interface McpEndpoint {
@@ -73,46 +56,49 @@ declare namespace Inspector {
     tools: Tool[];
     problems: Problem[];
     bridge?: boolean;
-    browsing?: boolean;
+    built_in: Descriptor[];
     mcp?: McpEndpoint | null;
-    verdicts: Record<number, [read: Result, write: Result]>;
   }
 
   /** One place where a page offers a tool. */
   interface Marker {
-    name: string;
-    url: string;
-    tool?: Partial<Descriptor>;
-    row?: { argument: string; key: string; label: string };
-    hidden: Pairs;
+    element: Element;
     form?: Element;
-    /** It is in the document but not live. */
-    covered: boolean;
+    data: {
+      name: string;
+      url: string;
+      tool?: Partial<Descriptor>;
+      row?: { argument: string; key: string };
+      hidden?: Pairs;
+    };
+  }
+
+  /** A page as the server sends it. */
+  interface Page {
+    address: string;
+    markers: Marker[];
+    pageElement?: Element | null;
+    forbidsFrames?: boolean;
+    /** Reads on from the address, as in "answers 404". */
+    trouble?: string | false;
+  }
+
+  /** A page in a frame or a window. */
+  interface Running {
+    window: Window;
+    runtime: Lazy["call"];
   }
 
   /** A tool as one page offers it to this visitor now. */
   interface Source {
-    /** Empty if the page does not offer it. */
+    definition: Definition;
+    /** Those on the real page. */
     markers: Marker[];
-    descriptor: Descriptor;
-    /** The form on the page, or else the blank one. */
+    /** The form on that page, or else the blank one. */
     form?: Element;
-    /** For a call without a marker. */
-    hidden: Pairs;
-    headers: Record<string, string>;
     note: string;
-  }
-
-  /** What a valid call puts in the form. */
-  interface Filling {
-    values?: Pairs;
-    rows?: [path: string, labels: (number | null)[]][];
-  }
-
-  interface Answer extends Filling {
-    result: Result;
-    args?: unknown;
-    /** What the inspector adds for the developer. */
-    note?: string;
+    /** It is absent if there is trouble, or until a window may be opened. */
+    running?: Running;
+    trouble?: string;
   }
 }

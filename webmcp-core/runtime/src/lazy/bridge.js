@@ -1,7 +1,13 @@
 // An MCP server for clients in the same tab, over `postMessage`.
 
-import { call, isLeaving, leaving, loadAgain, modelContext, on, onScan, page } from "../runtime.js";
-import { registry, settle } from "../runtime.js";
+import { on } from "../dom.js";
+import { call, modelContext } from "../host.js";
+import { loadAgain } from "../modules.js";
+import { page } from "../page.js";
+import { onScan, settle } from "../registry.js";
+import { leaving } from "../results.js";
+import { registry } from "../state.js";
+import { isLeaving } from "../work.js";
 
 const CHANNEL = "mcp-default";
 
@@ -82,9 +88,9 @@ async function unknownTool(name) {
  * @param {{name: string, arguments?: Args}} params
  */
 async function callTool(id, { name, arguments: args }) {
-  const isOffered = registry.definitions.some((tool) => tool.name === name);
+  const isKnown = registry.definitions.some((tool) => tool.name === name);
   // The tool may be on the page that is coming.
-  if (!isOffered) return page().browsing && isLeaving() ? { result: leaving() } : unknownTool(name);
+  if (!isKnown) return page().browsing && isLeaving() ? { result: leaving() } : unknownTool(name);
   const controller = new AbortController();
   calls.set(id, controller);
   const result = await call(name, args, controller.signal);

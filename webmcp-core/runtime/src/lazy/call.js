@@ -1,32 +1,27 @@
 // An agent's call, from its arguments to its result. Most visitors have no agent, and never load this.
 
-import { CONTEXT, collectReceipts, emit, failed, lazy, registry } from "../runtime.js";
-import {
-  controls,
-  isCovered,
-  isLeaving,
-  leaving,
-  load,
-  loadAgain,
-  page,
-  report,
-  settle,
-} from "../runtime.js";
+import { controls, isCovered } from "../controls.js";
+import { load, loadAgain } from "../modules.js";
+import { report } from "../outcomes.js";
+import { emit, page } from "../page.js";
+import { settle } from "../registry.js";
+import { failed, leaving } from "../results.js";
+import { CONTEXT, lazy, registry } from "../state.js";
+import { collectReceipts } from "../submit.js";
+import { isLeaving } from "../work.js";
 import { askInForm } from "./call/ask.js";
 import { awaiting } from "./call/awaiting.js";
-import { pageContext } from "./call/context.js";
+import { askForPages, pageContext } from "./call/context.js";
 import { check } from "./call/fields.js";
 import { fit, fits, largestFitting } from "./call/fit.js";
-import { askForPages } from "./call/pages.js";
-import { run } from "./call/run.js";
-import { writesEnded } from "./call/writes.js";
+import { run, writesEnded } from "./call/run.js";
 
 export { costsWork, holdsWork } from "./call/run.js";
 export { askForPages, fit };
 
 const BROWSING_TOOLS = ["open_page", "read_page"];
 
-/** A tool is live only while the modules that it needs can be had, and `settle` has waited for them. */
+/** A tool is offered only while the modules that it needs can be had, and `settle` has waited for them. */
 const loaded = /** @type {Lazy} */ (lazy);
 
 /**
@@ -60,6 +55,15 @@ async function browse(name, args, signal) {
   return module.openPage(args, { askForPages, signal });
 }
 
+/**
+ * @param {Tool} tool
+ * @param {Args} args
+ */
+function resolveRow(tool, args) {
+  const { rows } = tool;
+  return rows ? loaded.merge.resolveRow({ ...tool, rows }, args) : { tool, args, rejection: undefined };
+}
+
 /** A widget may have been set up at any time, so each call looks for one. */
 async function readWidgets() {
   const covered = [...registry.forms.values()].flatMap(controls).filter(isCovered);
@@ -80,16 +84,12 @@ async function answer(name, input, signal) {
   if (browsing && isLeaving()) return leaving();
   if (browsing && BROWSING_TOOLS.includes(name)) return browse(name, input ?? {}, signal);
   if (name === CONTEXT) return pageContext();
-  const found = registry.live.get(name);
+  const found = registry.byName.get(name);
   if (!found) return failed("not_found");
 
-  const { rows } = found;
-  const given = input ?? {};
-  const { tool, args, refusal } = rows
-    ? loaded.merge.resolveRow({ ...found, rows }, given)
-    : { tool: found, args: given, refusal: undefined };
+  const { tool, args, rejection } = resolveRow(found, input ?? {});
   emit("activated", tool);
-  const outcome = refusal ?? (await perform(tool, args, signal));
+  const outcome = rejection ?? (await perform(tool, args, signal));
   // The tools that the answer brought are there when the result is.
   await settle();
   report(tool, outcome);
@@ -98,3 +98,21 @@ async function answer(name, input, signal) {
 
 /** @type {typeof answer} */
 export const call = async (name, input, signal) => fit(await answer(name, input, signal));
+
+/** For the inspector: the tools as hosts get them. */
+export async function definitions() {
+  await settle();
+  return registry.definitions;
+}
+
+/**
+ * For the inspector: has the server check a call, and leaves the page as it is.
+ * @param {string} name
+ * @param {Args} input
+ */
+export async function dryRun(name, input) {
+  const found = registry.byName.get(name);
+  if (!found) return failed("not_found");
+  const { tool, args, rejection } = resolveRow(found, input);
+  return rejection ?? (await check(tool, args)).result;
+}

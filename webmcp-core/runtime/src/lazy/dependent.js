@@ -1,6 +1,8 @@
 // Shows, in a select whose choices depend on another field, only the group for that field's value.
 
-import { all, assign, elements, on, onScan, valuesOf } from "../runtime.js";
+import { assign, elements, valuesOf } from "../controls.js";
+import { all, on } from "../dom.js";
+import { onScan } from "../registry.js";
 
 const SELECT = "select[data-webmcp-follows]";
 

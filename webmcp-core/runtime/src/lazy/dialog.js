@@ -1,21 +1,17 @@
 // Asks the visitor about a write that has no form.
 
-import { awaitVisitor, cancelled, create, end, failed, forVisitor, isLive } from "../runtime.js";
-import {
-  labelOf,
-  lazy,
-  on,
-  randomId,
-  replaced,
-  reportWaited,
-  startRunning,
-  statusOf,
-  t,
-} from "../runtime.js";
-import { takeTurn, withdraw } from "../runtime.js";
+import { create, on } from "../dom.js";
+import { randomId } from "../ids.js";
+import { reportWaited } from "../outcomes.js";
+import { labelOf, t } from "../page.js";
+import { cancelled, failed, forVisitor, replaced, statusOf } from "../results.js";
+import { takeTurn } from "../show.js";
+import { isOffered, lazy } from "../state.js";
+import { awaitVisitor, end, withdraw } from "../waiting.js";
+import { startRunning } from "../work.js";
 
-/** Failures that a second try may get past. */
-const PASSING = ["offline", "rate_limited"];
+/** Temporary failures, which are worth a retry. */
+const TEMPORARY = ["offline", "rate_limited"];
 
 /** The call of the one dialog that is open. @type {WaitingCall | undefined} */
 let open;
@@ -128,9 +124,8 @@ function showFailure({ dialog, form, notice, cancel, confirm }, outcome, { mayRe
 }
 
 /**
- * Sends a call with one submission id, however often the visitor tries. Only once the server has said of a
- * repeat that it does not know either, and the visitor has been told so, does the next try run anew. A server
- * that asks for a later try may know by then.
+ * Retries keep the submission id, so the write runs once. If the server answers a retry with `unknown` too, and
+ * without `retry_after`, the visitor has been warned, and their next try gets a new id.
  * @param {(id: string) => Promise<Answer>} send
  * @returns {() => Promise<Result>}
  */
@@ -178,7 +173,7 @@ function connect(view, call, perform) {
     isSending = false;
 
     const { status, reason } = outcome.structuredContent;
-    const mayRetry = !call.tool.script && (status === "unknown" || PASSING.includes(`${reason}`));
+    const mayRetry = !call.tool.script && (status === "unknown" || TEMPORARY.includes(`${reason}`));
     if (outcome.isError) showFailure(view, outcome, { mayRetry });
     else dialog.close();
     if (isRetry) reportWaited(call.tool, outcome);
@@ -197,7 +192,7 @@ export async function ask(tool, args, { signal, check, run, awaiting }) {
   const turn = takeTurn();
   const answer = await check(tool, args, signal);
   if (answer.result.isError) return answer.result;
-  if (!isLive(tool)) return cancelled();
+  if (!isOffered(tool)) return cancelled();
   const earlier = open?.stage === "ended" ? undefined : open;
   const isSending = document.querySelector(".webmcp-dialog [data-webmcp-state=sending]");
   if (isSending || (earlier && (earlier.tool.name !== tool.name || earlier.stage === "sending")))

@@ -1,6 +1,6 @@
 // Saves a file that a handler has answered with.
 
-import { create } from "../runtime.js";
+import { create } from "../dom.js";
 
 /** @param {string} disposition */
 function nameIn(disposition) {

@@ -4,10 +4,20 @@
 // A draft is the form's whole contents, with the hidden inputs that they were entered against. So a form that gets
 // one is like a tab that was left open, and the server knows a conflict or a repeat as it would from there.
 
-import { address, all, askForReceipt, awaitVisitor, cameByHistory, controls, create } from "../runtime.js";
-import { elements, fillEvents, idOf, mark, on, onScan, onThisPage, pageOwner, pause } from "../runtime.js";
-import { registry, result, retractCancellation, stateOf, statusOf, t } from "../runtime.js";
-import { hasUnsentTyping, waiting, waitingOn } from "../runtime.js";
+import { controls, elements, fillEvents } from "../controls.js";
+import { address, all, create, on, pause } from "../dom.js";
+import { idOf } from "../ids.js";
+import { mark, stateOf } from "../marks.js";
+import { onThisPage, retractCancellation } from "../outcomes.js";
+import { t } from "../page.js";
+import { askForReceipt } from "../receipts.js";
+import { onScan } from "../registry.js";
+import { cameByHistory } from "../restore.js";
+import { result, statusOf } from "../results.js";
+import { registry, waiting, waitingOn } from "../state.js";
+import { pageOwner } from "../storage.js";
+import { awaitVisitor } from "../waiting.js";
+import { hasUnsentTyping } from "../work.js";
 import { entered, prepare, read, renderingOf, write } from "./drafts/contents.js";
 import { allDrafts, amend, currentEntry, draftHere, isSaved, keepHere, refresh } from "./drafts/store.js";
 
@@ -80,7 +90,7 @@ function saveSoon() {
 }
 
 /**
- * Leaving the page has ended the agent's call, but its values are before the visitor again.
+ * Leaving the page has ended the agent's call, but its values are back in the form.
  * @param {FormTool} tool
  * @param {Draft} draft
  */
@@ -95,7 +105,7 @@ function resumeCall(tool, { call }) {
 }
 
 /**
- * Says that the form does not show what the server has just rendered, and offers that.
+ * Tells the visitor that the form holds a draft, and offers the server's values instead.
  * @param {FormTool} tool
  * @param {Contents} rendered
  */
@@ -184,7 +194,7 @@ function noteSaved(name) {
 }
 
 /**
- * Has what is unsent in the other forms follow to the page that a submission leads to.
+ * Carries the other forms' unsent values to the page that a submission leads to.
  * @param {unknown} form the one that is submitted
  */
 function carryOthers(form) {

@@ -1,7 +1,16 @@
 // Has htmx send a form's calls, so that its attributes and the app's listeners work as for a click.
 
-import { callHeaders, cancelled, current, dryRunUrl, failed, filledTool, fillEvents } from "../runtime.js";
-import { idOf, load, on, pathOf, pause, refusal, registry, stateOf, timeout } from "../runtime.js";
+import { fillEvents } from "../controls.js";
+import { on, pathOf, pause } from "../dom.js";
+import { idOf } from "../ids.js";
+import { stateOf } from "../marks.js";
+import { load } from "../modules.js";
+import { timeout } from "../page.js";
+import { current } from "../registry.js";
+import { callHeaders, dryRunUrl, checkCanSend } from "../request.js";
+import { cancelled, failed } from "../results.js";
+import { registry } from "../state.js";
+import { filledTool } from "../waiting.js";
 import { listen } from "./htmx/versions.js";
 import { watchCall, watchConfirmation, watchPerson } from "./htmx/watchers.js";
 
@@ -41,7 +50,7 @@ function isHtmxForm(form) {
 export const drives = (form) => !!form && [2, 4].includes(majorVersion()) && isHtmxForm(form);
 
 /**
- * Asks `hx-confirm`'s question for a version that cannot send the call.
+ * Shows `hx-confirm` for a version of htmx that cannot send the call.
  * @param {HTMLFormElement} form
  */
 export function agrees(form) {
@@ -137,7 +146,7 @@ function sendNow(sending, fields, accept) {
     };
     signal?.addEventListener("abort", drop);
     setTimeout(drop, timeout(tool));
-    // If the app asks in a dialog of its own, htmx 2 returns at once and never tells of a refusal.
+    // If the app asks in a dialog of its own, htmx 2 returns at once and never reports that the visitor declined.
     issue(tool, { source: tool.form, url: tool.url }, job).then(
       () => job.question?.defaultPrevented || drop(),
     );
@@ -156,7 +165,7 @@ export function send(sending, fields, accept) {
   const answer = Promise.resolve(queues.get(id)).then(async () => {
     const tool = /** @type {FormTool | undefined} */ (current(sending.tool));
     if (!tool || !drives(tool.form)) return { result: failed("not_found") };
-    return (await refusal(sending)) ?? sendNow({ ...sending, tool }, fields, accept);
+    return (await checkCanSend(sending)) ?? sendNow({ ...sending, tool }, fields, accept);
   });
   queues.set(id, answer);
   return answer;
@@ -242,7 +251,7 @@ function start(request, abort) {
 }
 
 /**
- * htmx 2 asks its question before it prepares a request, and so also for those that will be dropped.
+ * htmx 2 shows `hx-confirm` before it prepares a request, and so also for those that will be dropped.
  * @param {any} event
  */
 function onQuestion(event) {

@@ -1,7 +1,11 @@
 // Fields that only a person may fill in.
 
-import { all, assign, cameByHistory, elements, labelOf, on, onScan, putBackDefaults } from "../runtime.js";
-import { registry, t } from "../runtime.js";
+import { assign, elements } from "../controls.js";
+import { all, on } from "../dom.js";
+import { labelOf, t } from "../page.js";
+import { onScan } from "../registry.js";
+import { cameByHistory, putBackDefaults } from "../restore.js";
+import { registry } from "../state.js";
 
 /** @param {HTMLFormElement} form */
 const humanOnly = (form) => elements(form).filter((control) => control.matches("[data-webmcp-human]"));

@@ -1,6 +1,8 @@
 // Asks a tool's dry run on the visitor's behalf, for live checks and lookups.
 
-import { elements, lazy, registry, send, valuesOf } from "../runtime.js";
+import { elements, valuesOf } from "../controls.js";
+import { send } from "../request.js";
+import { lazy, registry } from "../state.js";
 
 /**
  * The controls that may be sent before the visitor submits the form.

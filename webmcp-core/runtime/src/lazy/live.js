@@ -1,6 +1,9 @@
 // Has the server check a field when the visitor leaves it, and shows its errors there.
 
-import { all, create, defaultsOf, elements, fillEvents, loadAgain, on, pause, registry, valuesOf } from "../runtime.js";
+import { defaultsOf, elements, fillEvents, valuesOf } from "../controls.js";
+import { all, create, on, pause } from "../dom.js";
+import { loadAgain } from "../modules.js";
+import { registry } from "../state.js";
 
 /** The controls that the visitor has changed and not left yet. @type {WeakSet<Control>} */
 const editing = new WeakSet();
@@ -13,8 +16,8 @@ const checks = new WeakMap();
 
 /** @typedef {{field: string, message: string}} FieldError */
 
-/** By marker, which a refused submission replaces. @type {WeakMap<Element, FieldError[]>} */
-const refusals = new WeakMap();
+/** By marker, which a rejected submission replaces. @type {WeakMap<Element, FieldError[]>} */
+const submissionErrors = new WeakMap();
 
 /** An error that appears now would move the button from under the pointer. */
 let isPressing = false;
@@ -120,7 +123,7 @@ function takeBack(form, { field, message }) {
 }
 
 /**
- * The errors of a refused submission that a check finds too. Only a submission can take back the handler's own.
+ * The errors of a rejected submission that a live check can clear. The handler's own stay until the next submission.
  * @param {HTMLFormElement} form
  * @param {AbortSignal} signal
  * @returns {Promise<FieldError[]>}
@@ -128,12 +131,12 @@ function takeBack(form, { field, message }) {
 async function checkableErrors(form, signal) {
   const marker = registry.forms.get(form)?.marker;
   if (!marker || !form.querySelector(".webmcp-summary,.webmcp-error:not([role])")) return [];
-  if (!refusals.has(marker)) {
-    // The form's defaults are the values that were refused.
+  if (!submissionErrors.has(marker)) {
+    // The form's defaults are the values that were rejected.
     const answer = await (await loadAgain("inquire"))?.inquire(form, signal, undefined, defaultsOf);
-    if (isVerdict(answer)) refusals.set(marker, errorsIn(answer));
+    if (isVerdict(answer)) submissionErrors.set(marker, errorsIn(answer));
   }
-  return refusals.get(marker) ?? [];
+  return submissionErrors.get(marker) ?? [];
 }
 
 /** @param {Result["structuredContent"] | undefined} answer */

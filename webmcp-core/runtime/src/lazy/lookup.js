@@ -1,6 +1,10 @@
 // Makes a combobox of each `lookup` field. It only helps to write the text, which the server then resolves.
 
-import { all, create, fillEvents, loadAgain, on, onScan, pause, t } from "../runtime.js";
+import { fillEvents } from "../controls.js";
+import { all, create, on, pause } from "../dom.js";
+import { loadAgain } from "../modules.js";
+import { t } from "../page.js";
+import { onScan } from "../registry.js";
 
 const FIELD = "input[data-webmcp-lookup]";
 

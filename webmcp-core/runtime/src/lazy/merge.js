@@ -1,11 +1,41 @@
 // Makes one tool of the forms that a list repeats for each of its rows.
 
-import { result, size, t } from "../runtime.js";
-import { caption, listRows, pickRow } from "./repeated.js";
+import { t } from "../page.js";
+import { result, size } from "../results.js";
 
 const MAX_SCHEMA_BYTES = 16_384;
 const MAX_DESCRIPTION = 256;
 const MAX_LABELS = 100;
+const ROWS_IN_ERROR = 40;
+
+/** @param {unknown} text */
+const loose = (text) => `${text ?? ""}`.trim().toLowerCase();
+
+/**
+ * @param {{key: string, label: string}[]} rows
+ * @param {unknown} value a row's key or its label
+ * @returns {number} the row's index, or -1 if the value names none or several
+ */
+function pickRow(rows, value) {
+  if (value === undefined || value === null) return -1;
+  const exact = rows.findIndex(({ key }) => key === `${value}`);
+  if (exact >= 0 || !loose(value)) return exact;
+  const alike = rows.filter(({ key, label }) => loose(key) === loose(value) || loose(label) === loose(value));
+  return alike.every(({ key }) => key === alike[0].key) ? rows.indexOf(alike[0]) : -1;
+}
+
+/** @param {{key: string, label: string}} row */
+const caption = ({ key, label }) => (label && label !== key ? `${key} (${label})` : key);
+
+/**
+ * The rows to choose from, for an error.
+ * @param {{key: string, label: string}[]} rows
+ */
+function listRows(rows) {
+  const captions = rows.map(caption);
+  if (captions.length > ROWS_IN_ERROR) captions.splice(ROWS_IN_ERROR, Infinity, "…");
+  return captions.join(", ");
+}
 
 /**
  * The loosest value of a keyword that two rows state differently, if there is one.
@@ -92,7 +122,7 @@ export function merge(rows) {
  * The row that a call of repeated forms means, and the rest of its arguments.
  * @param {Tool & {rows: RowTool[]}} tool
  * @param {Args} input
- * @returns {{tool: Tool, args: Args, refusal?: Result}}
+ * @returns {{tool: Tool, args: Args, rejection?: Result}}
  */
 export function resolveRow(tool, input) {
   const rows = tool.rows.map(({ row }) => row);
@@ -106,6 +136,6 @@ export function resolveRow(tool, input) {
   return {
     tool,
     args,
-    refusal: result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors }),
+    rejection: result("invalid", `${t("Not submitted.")} ${field}: ${message}.`, { errors }),
   };
 }

@@ -1,8 +1,18 @@
 // Answers for the forms that stay with the browser.
 
-import { cancelled, clearErrors, emit, forVisitor, idOf, mark, modelContext } from "../runtime.js";
-import { noteDone, on, registry, report, scan, send, show, showState, startRunning } from "../runtime.js";
-import { hasUnsentTyping, load, noteSent, reportWaited, takeTurn, unmark, withPageKept } from "../runtime.js";
+import { on } from "../dom.js";
+import { modelContext } from "../host.js";
+import { idOf } from "../ids.js";
+import { clearErrors, mark, unmark } from "../marks.js";
+import { load } from "../modules.js";
+import { report, reportWaited } from "../outcomes.js";
+import { emit } from "../page.js";
+import { scan } from "../registry.js";
+import { send } from "../request.js";
+import { cancelled, forVisitor, withPageKept } from "../results.js";
+import { show, showState, takeTurn } from "../show.js";
+import { registry } from "../state.js";
+import { hasUnsentTyping, noteDone, noteSent, startRunning } from "../work.js";
 
 const HTMX = "[hx-get],[hx-post],[hx-action],[hx-boost],[hx-boost\\:inherited]";
 

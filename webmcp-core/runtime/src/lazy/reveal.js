@@ -1,6 +1,6 @@
 // Opens the `<details>` and popovers around a form that an agent has filled.
 
-import { isRendered } from "../runtime.js";
+import { isRendered } from "../dom.js";
 
 const CLOSED = "details:not([open]),[popover]";
 

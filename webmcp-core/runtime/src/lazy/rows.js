@@ -1,6 +1,8 @@
 // Adds, removes and moves the rows of a list without a trip to the server.
 
-import { all, load, noteEdited, on } from "../runtime.js";
+import { inList, noteEdited, rowsOf } from "../controls.js";
+import { all, on } from "../dom.js";
+import { load } from "../modules.js";
 
 /**
  * @param {ParentNode} form
@@ -8,17 +10,6 @@ import { all, load, noteEdited, on } from "../runtime.js";
  */
 const listAt = (form, path) =>
   all("[data-webmcp-rows]", form).find((list) => list.dataset.webmcpRows === path);
-
-/**
- * The matches that belong to this list and not to one inside it.
- * @param {HTMLElement} list
- * @param {string} selector
- */
-const within = (list, selector) =>
-  all(selector, list).filter((element) => element.closest("[data-webmcp-rows]") === list);
-
-/** @param {HTMLElement} list */
-const rowsOf = (list) => within(list, "[data-webmcp-row]");
 
 /** A whole path, such as `tasks[1].subtasks[1].title`, in an attribute. */
 const PATH = /[\w.[\]]+/g;
@@ -49,11 +40,11 @@ function renumber(list) {
   for (const free of ["_", ""]) {
     for (const [index, row] of moved) rename(row, `${row.dataset.webmcpRow}`, `${path}[${free}${index}]`);
   }
-  for (const number of within(list, "[data-webmcp-number]")) {
+  for (const number of inList(list, "[data-webmcp-number]")) {
     number.textContent = `${rows.findIndex((row) => row.contains(number)) + 1}`;
   }
-  for (const button of within(list, "[name=_add]")) button.hidden = rows.length >= +max;
-  for (const button of within(list, "[name=_remove]")) button.hidden = rows.length <= +min;
+  for (const button of inList(list, "[name=_add]")) button.hidden = rows.length >= +max;
+  for (const button of inList(list, "[name=_remove]")) button.hidden = rows.length <= +min;
 }
 
 /**
@@ -126,7 +117,7 @@ const idsOf = (row) => /** @type {HTMLInputElement[]} */ (all(":scope > [data-we
  * @param {number | null} [label] the default is above any that the server gives a stored row
  */
 function newRow(list, label) {
-  const template = /** @type {HTMLTemplateElement} */ (within(list, "template").pop());
+  const template = /** @type {HTMLTemplateElement} */ (inList(list, "template").pop());
   const row = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
   const [input] = idsOf(row);
   if (input) input.value = `${label ?? Math.floor((1 + Math.random()) * 2 ** 31)}`;
@@ -151,7 +142,7 @@ function setRows(list, rows) {
   for (const [index, row] of rows.entries()) {
     if (first < 0 || index < first) continue;
     if (!row.isConnected) rename(row, `${row.dataset.webmcpRow}`, `${list.dataset.webmcpRows}[_new${index}]`);
-    within(list, "template").pop()?.before(row);
+    inList(list, "template").pop()?.before(row);
   }
   renumber(list);
   if (list.isConnected) window.htmx?.process(list);
@@ -233,7 +224,7 @@ on(
       button.closest("[data-webmcp-row]")?.remove();
       renumber(list);
       correctSummary();
-      within(list, "[name=_add]")[0]?.focus();
+      inList(list, "[name=_add]")[0]?.focus();
     }
     // The list is the visitor's now, even if its remaining rows hold their default values.
     noteEdited(form, path);

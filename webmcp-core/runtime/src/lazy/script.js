@@ -1,6 +1,10 @@
-// What page script adds: implementations of tools, and live values in the context.
+// What page script adds: implementations of tools, and its own values in the context.
 
-import { cancelled, pageScripts, pause, result, t, timeout, unanswered } from "../runtime.js";
+import { pause } from "../dom.js";
+import { t, timeout } from "../page.js";
+import { unanswered } from "../request.js";
+import { cancelled, result } from "../results.js";
+import { pageScripts } from "../state.js";
 
 /** @type {Map<string, Implementation>} */
 const implementations = new Map();
@@ -22,7 +26,7 @@ export function runPageScripts() {
 }
 
 /** What page script adds to the context. A value that throws or takes too long is `null`. */
-export async function liveValues() {
+export async function contextValues() {
   const late = pause(timeout() / 2);
   const entries = [...readers].map(async ([key, read]) => {
     try {

@@ -2,3 +2,4 @@
 
 export { explainSilence, watchOutcome } from "./submission/failure.js";
 export { follow, hold } from "./submission/queue.js";
+export { watchRequests } from "./submission/scripted.js";

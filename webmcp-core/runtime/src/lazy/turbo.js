@@ -1,8 +1,15 @@
-// Lets Turbo send a form that an agent filled, with its question, its events and its frames.
+// Lets Turbo send a form that an agent filled, with its confirmation, its events and its frames.
 
-import { callHeaders, filledTool, idOf, noteDone, on, pathOf, show, showState } from "../runtime.js";
-import { startRunning, startSubmission, stopLeaving, takeTurn, resetSearches, transmit } from "../runtime.js";
-import { lazy, load, pause, registry, snapshot, timeout } from "../runtime.js";
+import { on, pathOf, pause } from "../dom.js";
+import { idOf } from "../ids.js";
+import { load } from "../modules.js";
+import { timeout } from "../page.js";
+import { callHeaders, transmit } from "../request.js";
+import { resetSearches } from "../restore.js";
+import { show, showState, takeTurn } from "../show.js";
+import { lazy, registry } from "../state.js";
+import { filledTool, startSubmission } from "../waiting.js";
+import { noteDone, snapshot, startRunning, stopLeaving } from "../work.js";
 
 /** @typedef {{url: URL, fetchOptions: RequestInit & {headers: Record<string, string>}}} Outgoing */
 
@@ -23,7 +30,7 @@ export function visit(url) {
 }
 
 /**
- * Asks `data-turbo-confirm`'s question for a call that runs at once, which the runtime sends itself.
+ * Shows `data-turbo-confirm` for a call that runs at once, which the runtime sends itself.
  * @param {HTMLFormElement} form
  * @returns {Promise<boolean>}
  */
@@ -162,7 +169,7 @@ on("turbo:submit-end", ({ detail: { formSubmission, fetchResponse } }) =>
 );
 
 /**
- * Takes over, in the text, the forms that have a marker.
+ * Keeps the browser from registering the forms that have a marker, by editing the HTML text.
  * @param {string | undefined} html
  */
 function withoutFormTools(html) {

@@ -3,7 +3,8 @@
 // A hidden control stays enabled if it can. What it holds then survives a trip to the server, which ignores it,
 // and an agent's call fills it like any other.
 
-import { all, on, parse, valuesOf } from "../runtime.js";
+import { valuesOf } from "../controls.js";
+import { all, on, parse } from "../dom.js";
 
 const SECTION = "[data-webmcp-when]";
 

@@ -1,7 +1,8 @@
 // Keeps a control and the widget that shows it in step.
 
-import { all, controls, isControlled, isCovered, isRendered, isUnseen } from "../runtime.js";
-import { setValues, t, valuesOf } from "../runtime.js";
+import { controls, isControlled, isCovered, isUnseen, setValues, valuesOf } from "../controls.js";
+import { all, isRendered } from "../dom.js";
+import { t } from "../page.js";
 
 /** The controls whose widgets took their last value. @type {WeakSet<Control>} */
 const shown = new WeakSet();

@@ -1,6 +1,6 @@
 // The page as lines of Markdown.
 
-import { hasInvisibleText, isUnread, shownChildren } from "./sight.js";
+import { hasInvisibleText, isUnread, shownChildren } from "./readable.js";
 
 /** @param {string} text */
 const tidy = (text) => text.replace(/\s+/g, " ").trim();
@@ -98,7 +98,7 @@ function render(element, skipped) {
 const isWithinUnread = (element) =>
   isUnread(element) || (!!element.parentElement && isWithinUnread(element.parentElement));
 
-/** The main content comes first, and a rule parts it from the rest. */
+/** The main content comes first, and a horizontal rule separates it from the rest. */
 export function pageLines() {
   const candidates = [...document.querySelectorAll("main,[role=main]")];
   const main = candidates.find((element) => !isWithinUnread(element));

@@ -1,9 +1,13 @@
 // `open_page`.
 
-import { all, cancelled, create, failed, isLeaving, lazy, leaving } from "../../runtime.js";
-import { leaveAfterResult, navigate, result, running, stopLeaving, t, takeTurn } from "../../runtime.js";
-import { waiting, withdraw } from "../../runtime.js";
-import { invalid, refuseArguments } from "./refuse.js";
+import { all, create } from "../../dom.js";
+import { t } from "../../page.js";
+import { cancelled, failed, leaving, result } from "../../results.js";
+import { leaveAfterResult, navigate, takeTurn } from "../../show.js";
+import { lazy, waiting } from "../../state.js";
+import { withdraw } from "../../waiting.js";
+import { isLeaving, running, stopLeaving } from "../../work.js";
+import { invalid, checkArguments } from "./arguments.js";
 
 /** @param {OtherPage} other */
 const addressOf = (other) => other.url ?? other.route;
@@ -37,7 +41,7 @@ function linksWithin(selector) {
 const markedLinks = () => linksWithin("[data-webmcp-open]:not([data-webmcp-private] *)");
 
 /** @param {OtherPage[]} [pages] */
-function refuseUrl(pages = []) {
+function invalidUrl(pages = []) {
   const addresses = pages.flatMap((other) => [addressOf(other), other.route]);
   const allowed = [...new Set([...addresses, ...markedLinks().map(relative)])];
   const message = t("must be one of these pages, with a value in place of each parameter in braces");
@@ -48,7 +52,7 @@ function refuseUrl(pages = []) {
  * @param {{discard: boolean}} options
  * @returns {Result | undefined} why the page must not be left now
  */
-function obstacle({ discard }) {
+function checkCanLeave({ discard }) {
   if (isLeaving()) return leaving();
   if (running.size || [...waiting.values()].some(({ stage }) => stage !== "awaiting")) return failed("busy");
   if (discard) return undefined;
@@ -116,19 +120,19 @@ function opened(url, destination) {
  * @returns {Promise<Result>}
  */
 export async function openPage(args, { askForPages, signal }) {
-  const refusal = refuseArguments(args, { url: "string", discard: "boolean" });
-  if (refusal) return refusal;
+  const rejection = checkArguments(args, { url: "string", discard: "boolean" });
+  if (rejection) return rejection;
   if (!args.url?.trim()) return invalid("url", "required", t("is required"));
   const url = parseUrl(args.url);
   // Braces are a parameter that was left in, and `_webmcp` names the library's own addresses.
   if (!url || !isOnThisSite(url) || /^[^?#]*[{}]|[/?]_webmcp/.test(args.url))
-    return refuseUrl((await askForPages({ open: "", signal })).pages);
+    return invalidUrl((await askForPages({ open: "", signal })).pages);
 
   const isMarked = markedLinks().some((link) => withoutFragment(link) === withoutFragment(url));
   // The address itself is not requested to find out, since that could run a plain route.
   const { found, pages, failure } = await askForPages({ open: url.pathname + url.search, signal });
   if (signal?.aborted) return cancelled();
-  if (!found && !isMarked) return failure ?? refuseUrl(pages);
+  if (!found && !isMarked) return failure ?? invalidUrl(pages);
 
   if (url.hash && withoutFragment(url) === withoutFragment(location)) {
     location.assign(url);
@@ -138,7 +142,7 @@ export async function openPage(args, { askForPages, signal }) {
     create("a", { href: url.href, download: "" }).click();
     return result("ok", t("The file is being saved. The page stays as it is."));
   }
-  const blocked = obstacle({ discard: !!args.discard });
+  const blocked = checkCanLeave({ discard: !!args.discard });
   if (blocked) return blocked;
   for (const call of [...waiting.values()]) withdraw(call);
   go(url, { isPage: !!found });

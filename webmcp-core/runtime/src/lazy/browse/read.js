@@ -1,8 +1,9 @@
 // `read_page`.
 
-import { result, t } from "../../runtime.js";
+import { t } from "../../page.js";
+import { result } from "../../results.js";
 import { pageLines } from "./markdown.js";
-import { invalid, refuseArguments } from "./refuse.js";
+import { invalid, checkArguments } from "./arguments.js";
 
 /** @param {string} text */
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
@@ -50,7 +51,7 @@ function search(lines, query) {
 }
 
 /**
- * A cursor holds this of the text before it, since it means nothing once that has changed.
+ * A hash of the text before a cursor, which shows whether the cursor is still valid.
  * @param {string} text
  */
 function checksum(text) {
@@ -104,8 +105,8 @@ function breakBefore(text, start, end) {
  * @returns {Result}
  */
 export function readPage(args, { fits, largestFitting }) {
-  const refusal = refuseArguments(args, { query: "string", cursor: "string" });
-  if (refusal) return refusal;
+  const rejection = checkArguments(args, { query: "string", cursor: "string" });
+  if (rejection) return rejection;
   const query = args.query?.trim();
   const text = (query ? search(pageLines(), query) : pageLines()).join("\n");
   const start = args.cursor ? parseInt(args.cursor) : 0;

@@ -1,9 +1,15 @@
 // A call that fills a form for the visitor to submit.
 
-import { all, argumentOf, askForReceipt, awaitVisitor, cancelled, clearErrors } from "../../runtime.js";
-import { end, failed, isLive, isRendered, isRunning, labelOf } from "../../runtime.js";
-import { lazy, mark, replaced, result, scrollInto, showNotice } from "../../runtime.js";
-import { controls, t, takeTurn, valuesByName, waiting, waitingOn, withdraw } from "../../runtime.js";
+import { argumentOf, controls, valuesByName } from "../../controls.js";
+import { all, isRendered, scrollInto } from "../../dom.js";
+import { clearErrors, mark, showNotice } from "../../marks.js";
+import { labelOf, t } from "../../page.js";
+import { askForReceipt } from "../../receipts.js";
+import { cancelled, failed, replaced, result } from "../../results.js";
+import { takeTurn } from "../../show.js";
+import { isOffered, lazy, waiting, waitingOn } from "../../state.js";
+import { awaitVisitor, end, withdraw } from "../../waiting.js";
+import { isRunning } from "../../work.js";
 import { awaiting, effectsOn } from "./awaiting.js";
 import { callFields, check } from "./fields.js";
 import { fill, planOf } from "./fill.js";
@@ -49,8 +55,8 @@ function showChanges(form, changed) {
  * @param {Turn} turn
  * @returns {Result | undefined} why the form must not be filled now
  */
-function obstacle(tool, turn) {
-  if (!isLive(tool)) return cancelled();
+function checkCanFill(tool, turn) {
+  if (!isOffered(tool)) return cancelled();
   if (isRunning(tool.form) || waiting.get(tool.name)?.stage === "sending") return failed("busy");
   return turn.claim(tool.name) ? undefined : replaced();
 }
@@ -108,8 +114,8 @@ export async function askInForm(tool, args, signal) {
       [sent, answer] = [question(), await check(tool, args, signal)];
       if (answer.result.isError) return { reply: answer.result };
     }
-    const refusal = obstacle(tool, turn);
-    if (refusal) return { reply: refusal };
+    const rejection = checkCanFill(tool, turn);
+    if (rejection) return { reply: rejection };
     const before = valuesByName(controls(tool));
     const plan = planOf(tool, answer, args);
     const filled = await fill(plan);

@@ -1,6 +1,8 @@
 // What an agent is told of a call that waits for the visitor, who sees the form where the agent cannot.
 
-import { controls, elements, fieldOf, labelOf, result, t, valuesByName } from "../../runtime.js";
+import { controls, elements, fieldOf, valuesByName } from "../../controls.js";
+import { labelOf, t } from "../../page.js";
+import { result } from "../../results.js";
 import { isAmong } from "./fill.js";
 
 /** With more names than this, a list is named in place of the fields of its rows. */

@@ -1,9 +1,41 @@
-// `get_page_context`.
+// `get_page_context`, and the list of other pages that it has.
 
-import { controls, endedCalls, lastCall, lazy, page, registry, result, size, t } from "../../runtime.js";
-import { valuesOf, waiting } from "../../runtime.js";
+import { controls, valuesOf } from "../../controls.js";
+import { parse } from "../../dom.js";
+import { endedCalls, lastCall } from "../../outcomes.js";
+import { page, t, timeout } from "../../page.js";
+import { reasonFor } from "../../request.js";
+import { failed, result, size } from "../../results.js";
+import { lazy, registry, waiting } from "../../state.js";
 import { fits, withFewerItems } from "./fit.js";
-import { askForPages } from "./pages.js";
+
+/** The list is a small part of a context or an error, so those do not wait long for it. */
+const TIME_FOR_LIST = 3000;
+
+/**
+ * The site's other pages. Only the server knows which of them, and of their tools, admit this visitor.
+ * @param {{open?: string, signal?: AbortSignal}} [options] `open` is an address to look up
+ * @returns {Promise<OtherPages>}
+ */
+export async function askForPages({ open, signal } = {}) {
+  const { ask, path = "" } = page();
+  if (!ask) return { pages: [] };
+
+  const isList = open === undefined;
+  const query = `from=${encodeURIComponent(path)}${isList ? "" : `&open=${encodeURIComponent(open)}`}`;
+  const limit = AbortSignal.timeout(isList ? Math.min(timeout(), TIME_FOR_LIST) : timeout());
+  try {
+    const response = await fetch(`${ask}?${query}`, {
+      mode: "same-origin",
+      redirect: "manual",
+      signal: AbortSignal.any(signal ? [signal, limit] : [limit]),
+    });
+    if (response.ok) return parse(await response.text()) ?? { failure: failed("server_error") };
+    return { failure: failed(reasonFor(response.status)) };
+  } catch {
+    return { failure: failed(limit.aborted ? "timeout" : "network") };
+  }
+}
 
 /** @param {FormTool} tool */
 function progress(tool) {
@@ -38,17 +70,17 @@ function currentLastCall() {
 /** @returns {Promise<Record<string, unknown>>} */
 async function gather() {
   const { pages = [], more_pages, failure } = await askForPages();
-  const live = await lazy.script?.liveValues();
+  const live = await lazy.script?.contextValues();
   const { route, description, state, untrusted } = page();
   // Of a list's repeated forms, only one that waits is of interest.
-  const tools = [...registry.live.values()].map((tool) => waiting.get(tool.name)?.tool ?? tool);
+  const tools = [...registry.byName.values()].map((tool) => waiting.get(tool.name)?.tool ?? tool);
   const outcomes = [...endedCalls(), ...[...waiting.values()].map(standing)];
   const context = {
     path: location.pathname,
     route,
     title: document.title,
     description,
-    tools: [...registry.live.keys()],
+    tools: [...registry.byName.keys()],
     pending: [...waiting.keys(), ...(lazy.native?.filledByBrowser ?? [])],
     outcomes: outcomes.length ? outcomes : undefined,
     last_call: currentLastCall(),
@@ -63,7 +95,7 @@ async function gather() {
 }
 
 /**
- * Some hosts read only the text and some only the members, so each has the object, once.
+ * Some hosts read only the text and some only `structuredContent`, so each has the object, once.
  * @param {Record<string, unknown>} context
  * @param {{truncated?: boolean, omitted?: Omitted, left_out?: string[]}} [cuts]
  */
@@ -91,7 +123,7 @@ function shortened(context, leftOut, cuttable) {
   return withFewerItems(kept, make, (path) => cuttable.test(path));
 }
 
-/** What the application supplies gives way first, so that an agent always learns where else it can go. */
+/** If it is too long, the application's data is cut first, so that an agent always gets the list of pages. */
 export async function pageContext() {
   const context = await gather();
   const whole = asResult(context);

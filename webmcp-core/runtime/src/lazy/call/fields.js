@@ -1,7 +1,9 @@
-// What a call sends of its form, which decides what stays there.
+// Which of its form's values a call sends. Those stay in the form unless the arguments replace them.
 
-import { all, baselineOf, controls, defaultsOf, elements, fieldOf, lazy, send } from "../../runtime.js";
-import { valuesByName } from "../../runtime.js";
+import { baselineOf, controls, defaultsOf, elements, fieldOf, valuesByName } from "../../controls.js";
+import { all } from "../../dom.js";
+import { send } from "../../request.js";
+import { lazy } from "../../state.js";
 
 /**
  * The agent's argument for a field, or for the outermost list that a control is in.

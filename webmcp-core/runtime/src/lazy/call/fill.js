@@ -1,7 +1,18 @@
 // Puts the server's canonical values in a form, as a person would.
 
-import { all, assign, baselineOf, controls, elements, fieldOf, filling, guard } from "../../runtime.js";
-import { lazy, pause, valuesByName, valuesOf } from "../../runtime.js";
+import {
+  assign,
+  baselineOf,
+  controls,
+  elements,
+  fieldOf,
+  filling,
+  guard,
+  valuesByName,
+  valuesOf,
+} from "../../controls.js";
+import { all, pause } from "../../dom.js";
+import { lazy } from "../../state.js";
 import { argumentFor, fieldsOf, heldFields } from "./fields.js";
 
 /** How long the page gets to react to a change, in milliseconds. */
@@ -188,7 +199,7 @@ export async function fill(plan) {
  * @param {Answer} answer
  * @param {Args} args
  */
-export function echo(tool, answer, args) {
+export function fillAfterRun(tool, answer, args) {
   const plan = planOf(tool, answer, args);
   putAll(plan);
   finish(plan);

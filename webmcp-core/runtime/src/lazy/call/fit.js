@@ -1,6 +1,7 @@
 // Cuts a result to the size that hosts take, as the server cuts its own.
 
-import { page, result, size, t } from "../../runtime.js";
+import { page, t } from "../../page.js";
+import { result, size } from "../../results.js";
 
 /** Data with more lists than this many cuts can shorten is dropped. */
 const MOST_CUTS = 100;

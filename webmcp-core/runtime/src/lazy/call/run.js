@@ -1,14 +1,17 @@
-// A call that needs no more consent: one request, and showing its answer.
+// A call that needs no further confirmation: one request, and showing its answer.
 
-import { cancelled, clearErrors, current, failed } from "../../runtime.js";
-import { isWrite, lazy, leavesPage, mark, noteDone, noteSent } from "../../runtime.js";
-import { registry, send, show, showState, statusOf, takeTurn } from "../../runtime.js";
-import { controls, create, defaultsOf, elements, hasUnsentTyping, t } from "../../runtime.js";
-import { isLeaving, parseFragment, running, valuesByName, valuesOf } from "../../runtime.js";
-import { waiting, waitingOn, withPageKept } from "../../runtime.js";
+import { controls, defaultsOf, elements, valuesByName, valuesOf } from "../../controls.js";
+import { create, parseFragment, pause } from "../../dom.js";
+import { clearErrors, mark } from "../../marks.js";
+import { t, timeout } from "../../page.js";
+import { current } from "../../registry.js";
+import { send } from "../../request.js";
+import { cancelled, failed, statusOf, withPageKept } from "../../results.js";
+import { leavesPage, show, showState, takeTurn } from "../../show.js";
+import { isWrite, lazy, registry, waiting, waitingOn } from "../../state.js";
+import { hasUnsentTyping, isLeaving, noteDone, noteSent, running } from "../../work.js";
 import { callFields } from "./fields.js";
-import { echo } from "./fill.js";
-import { inTurn } from "./writes.js";
+import { fillAfterRun } from "./fill.js";
 
 /**
  * @param {Tool} tool
@@ -17,7 +20,7 @@ import { inTurn } from "./writes.js";
  */
 function showValues(tool, answer, args) {
   if (!tool.form || !answer.values || !tool.marker.isConnected) return;
-  echo(/** @type {FormTool} */ (tool), answer, args);
+  fillAfterRun(/** @type {FormTool} */ (tool), answer, args);
   clearErrors(tool.form);
   mark(tool.form, "filled", lazy.widgets?.tellUnseen(/** @type {FormTool} */ (tool), []));
   noteSent(tool.form);
@@ -65,7 +68,7 @@ function holdsOnly(tool, { values }) {
   return !!values && !hasSecrets && held.every(([name, list]) => given(list) === given(ran.getAll(name)));
 }
 
-/** The visitor must not go on trusting a page that a write has made out of date. */
+/** Tells the visitor that a write has made the page out of date. */
 function warnOfUnshownWrite() {
   const form = [...document.forms].find((form) => waitingOn(form) || hasUnsentTyping(form));
   if (!form) return;
@@ -90,7 +93,7 @@ async function exchange(sending, args) {
 
   /** @type {Accept} */
   const accept = (answer, target) => {
-    if (statusOf(answer.result) === "invalid" || !registry.live.has(tool.name)) return false;
+    if (statusOf(answer.result) === "invalid" || !registry.byName.has(tool.name)) return false;
     if (tool.form && !answer.result.isError && holdsOnly(/** @type {FormTool} */ (tool), answer)) {
       clearErrors(tool.form);
       noteSent(tool.form);
@@ -118,7 +121,7 @@ async function exchange(sending, args) {
 }
 
 /**
- * Asks the page's own question about a form, where the runtime sends it in a library's place.
+ * Shows the form's `hx-confirm` or `data-turbo-confirm`, if the runtime sends it in that library's place.
  * @param {Tool} tool
  */
 async function isAgreed({ form }) {
@@ -146,4 +149,37 @@ async function runNow(sending, args) {
 export function run(sending, args) {
   const start = () => runNow(sending, args);
   return isWrite(sending.tool) ? inTurn(sending, start) : start();
+}
+
+// Writes are sent strictly one after another, since overlapping ones lose updates to a session.
+
+/** The agent's write that came last. @type {Promise<unknown>} */
+let lastInLine = Promise.resolve();
+
+/** The agent's write that was sent last. @type {Promise<unknown>} */
+let inFlight = Promise.resolve();
+
+const submissionsEnded = () => Promise.all([...running].map(({ ended }) => ended));
+
+/** Waits for the agent's writes, whose results would be lost with the page. */
+export const writesEnded = () => lastInLine;
+
+/**
+ * The visitor's write goes before those of an agent's that are still in line. An agent's waits for the
+ * visitor's, but not for ever, because that has no time limit.
+ * @param {Sending} sending
+ * @param {() => Promise<Answer>} send
+ * @returns {Promise<Answer>}
+ */
+function inTurn({ tool, confirmed }, send) {
+  if (confirmed) return inFlight.then(send);
+  const answer = lastInLine.then(async () => {
+    const isFree = await Promise.race([submissionsEnded(), pause(timeout(tool))]);
+    if (!isFree) return { result: failed("busy") };
+    const sent = send();
+    inFlight = sent.catch(() => {});
+    return sent;
+  });
+  lastInLine = answer.catch(() => {});
+  return answer;
 }

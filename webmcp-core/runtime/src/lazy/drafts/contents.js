@@ -1,7 +1,19 @@
 // Reads all that a form holds, and puts it into another rendering of that form.
 
-import { all, argumentOf, assign, create, elements, guard, isCovered, lazy, load } from "../../runtime.js";
-import { filling, noteEdited, valuesByName } from "../../runtime.js";
+import {
+  argumentOf,
+  assign,
+  elements,
+  filling,
+  guard,
+  isCovered,
+  noteEdited,
+  rowsOf,
+  valuesByName,
+} from "../../controls.js";
+import { all, create } from "../../dom.js";
+import { load } from "../../modules.js";
+import { lazy } from "../../state.js";
 
 /** The library's hidden inputs that say what the visible values were entered against. */
 const TYPED_AGAINST = /^_(id|instance|shown|keep\..*)$/;
@@ -32,10 +44,6 @@ function contentsOf({ form, inputSchema }) {
   const isHidden = (/** @type {Control} */ control) => control.type === "hidden" && !control.id;
   return { visible: known.filter((control) => !isHidden(control)), hidden: known.filter(isHidden) };
 }
-
-/** @param {Element} list */
-const rowsOf = (list) =>
-  all("[data-webmcp-row]", list).filter((row) => row.closest("[data-webmcp-rows]") === list);
 
 /**
  * A row in a list of plain values has no label.

@@ -1,11 +1,13 @@
 // The tab's drafts, oldest first.
 
-import { address, currentOwner, isCurrent, storedDrafts } from "../../runtime.js";
+import { address } from "../../dom.js";
+import { storedDrafts } from "../../restore.js";
+import { currentOwner, isCurrent } from "../../storage.js";
 import { entered } from "./contents.js";
 
 const KEPT = 30;
 
-/** What was saved is only kept so that sending it again after Back is known as a repeat. */
+/** Saved values are kept only so that sending them again after Back is recognised as a retry. */
 const SAVED_LIFETIME = 5 * 60_000;
 
 /** How long a visitor whose session has ended has for signing in again. */

@@ -1,6 +1,8 @@
 // Gives the requests of htmx 2 and htmx 4 one shape. Listeners on the window run after the app's.
 
-import { on, pause, readReply, timeout } from "../../runtime.js";
+import { on, pause } from "../../dom.js";
+import { timeout } from "../../page.js";
+import { readReply } from "../../request.js";
 
 /**
  * @typedef {object} Outgoing A request that htmx is preparing.
@@ -158,7 +160,7 @@ async function intercept(response, watcher) {
   const header = (/** @type {string} */ name) => response.headers.get(name);
   const reply = isRead ? await readReply(response.clone()) : { status: response.status, header, text: "" };
   const markup = watcher.hear({ ...reply, redirectedTo: response.redirected ? response.url : undefined });
-  // The one error that htmx takes in silence.
+  // The one error that htmx does not log.
   if (markup === undefined) throw new DOMException("Not shown", "AbortError");
   if (markup === reply.text) return response;
   return Object.defineProperty(response, "text", { value: async () => markup });

@@ -1,7 +1,12 @@
-// Follows a request of htmx's to its end, for each of those who may have set it off.
+// Follows an htmx request to its end. There is a watcher for each way in which one can start.
 
-import { judge, noteDone, readAnswer, registry, save, scan, showState, startRunning } from "../../runtime.js";
-import { lazy, snapshot, startSubmission, takeTurn, timeout, unanswered } from "../../runtime.js";
+import { timeout } from "../../page.js";
+import { scan } from "../../registry.js";
+import { judge, readAnswer, unanswered } from "../../request.js";
+import { save, showState, takeTurn } from "../../show.js";
+import { lazy, registry } from "../../state.js";
+import { startSubmission } from "../../waiting.js";
+import { noteDone, snapshot, startRunning } from "../../work.js";
 
 /** @import { Outgoing, Watcher } from "./versions.js" */
 

@@ -1,7 +1,13 @@
 // Tells the visitor that their own submission has failed, in its form, which stays as it is.
 
-import { all, clearErrors, create, failed, forVisitor, isWrite, judge, lastCall } from "../../runtime.js";
-import { on, page, parse, readCookie, refusal, setCookie, showNotice, t, unanswered } from "../../runtime.js";
+import { all, create, on, parse } from "../../dom.js";
+import { clearErrors, showNotice } from "../../marks.js";
+import { lastCall } from "../../outcomes.js";
+import { page, t } from "../../page.js";
+import { readCookie, setCookie } from "../../receipts.js";
+import { judge, checkCanSend, unanswered } from "../../request.js";
+import { failed, forVisitor } from "../../results.js";
+import { isWrite } from "../../state.js";
 import { successorOf } from "./typing.js";
 
 /** With these, the application tells htmx what to do about a failure. */
@@ -17,7 +23,7 @@ function noteSuccess(outcome) {
 
 on("webmcp:finished", ({ detail }) => noteSuccess(detail.result));
 
-/** Takes the last write's sentence out of the page's live regions, where it would pass for this one's. */
+/** Takes the last write's sentence out of the page's ARIA live regions, where it would pass for this one's. */
 export function retractSuccess() {
   const call = lastCall();
   const sentences = [lastSuccess, page().notice, call?.status === "ok" && call.text].filter((text) => text);
@@ -34,7 +40,7 @@ export function retractSuccess() {
  * @returns {() => Promise<Result>} how it ended, if no answer comes
  */
 export function explainSilence(tool) {
-  const offline = refusal({ tool });
+  const offline = checkCanSend({ tool });
   return async () => (await offline)?.result ?? unanswered("network", { tool });
 }
 

@@ -1,6 +1,9 @@
 // Keeps what the visitor does while an answer is on its way: their typing, and their next submission.
 
-import { all, defaultsOf, filling, hasUnsentTyping, isWrite, on, pause, registry } from "../../runtime.js";
+import { defaultsOf, filling } from "../../controls.js";
+import { all, on, pause } from "../../dom.js";
+import { isWrite, registry } from "../../state.js";
+import { hasUnsentTyping } from "../../work.js";
 import { retractSuccess } from "./failure.js";
 import { basisOf, changedFields, entriesOf, put, successorOf, track } from "./typing.js";
 

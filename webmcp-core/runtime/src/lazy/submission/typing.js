@@ -1,6 +1,8 @@
 // Carries what the visitor has entered over to the form that takes their form's place.
 
-import { all, assign, defaultsOf, elements, fieldOf, filling, lazy, valuesByName } from "../../runtime.js";
+import { assign, defaultsOf, elements, fieldOf, filling, valuesByName } from "../../controls.js";
+import { all } from "../../dom.js";
+import { lazy } from "../../state.js";
 
 /**
  * @typedef {object} Entries What a form holds at one moment.
@@ -81,7 +83,7 @@ const hiddenControls = (form) =>
 export const basisOf = (form) => ({ stored: entriesOf(form, defaultsOf), hidden: valuesByName(hiddenControls(form)) });
 
 /**
- * Typing that goes over a newer stored value keeps its old basis, so that the server still finds the conflict.
+ * Typing that replaces a newer stored value keeps its old `_shown` digest, so that the server still finds the conflict.
  * @param {HTMLFormElement} form
  * @param {ReturnType<typeof basisOf>} basis
  * @param {string[]} typed

@@ -1,6 +1,10 @@
-// Follows the request of a page script that has taken a filled form's submission over.
+// Follows the request with which page script sends a form that an agent filled.
 
-import { collectReceipts, conclude, judge, pathOf, waitingOn } from "../runtime.js";
+import { pathOf } from "../../dom.js";
+import { judge } from "../../request.js";
+import { waitingOn } from "../../state.js";
+import { collectReceipts } from "../../submit.js";
+import { conclude } from "../../waiting.js";
 
 /** @type {PerformanceObserver | undefined} */
 let observer;
@@ -22,7 +26,7 @@ export function watchRequests(form, submittedAt) {
       ({ name, startTime }) => startTime >= submittedAt && pathOf(name) === pathOf(tool.url),
     );
     if (!own) return;
-    // A request that broke on the way has no status, and nobody knows how far it came.
+    // A request that failed on the network has no status. It may have arrived, so treat it as a time-out.
     const reply = { status: own.responseStatus || 408, header: () => null, text: "" };
     conclude(tool, judge(reply, { tool }));
   });

@@ -1,6 +1,7 @@
-// Bad arguments of the browsing tools, which no server checks.
+// Checks the browsing tools' arguments, which never reach the server.
 
-import { result, t } from "../../runtime.js";
+import { t } from "../../page.js";
+import { result } from "../../results.js";
 
 /**
  * @param {string} field
@@ -19,7 +20,7 @@ export function invalid(field, code, message, members) {
  * @param {Record<string, "string" | "boolean">} types
  * @returns {Result | undefined}
  */
-export function refuseArguments(args, types) {
+export function checkArguments(args, types) {
   for (const [name, value] of Object.entries(args)) {
     if (!Object.hasOwn(types, name)) {
       return invalid(
