@@ -41,13 +41,26 @@ export async function launchFirefox(firefoxUserPrefs = {}) {
   });
 }
 
+/** Chromium reads only the last `--disable-features`, so ours repeats Playwright's own. */
+const PLAYWRIGHT_DISABLES = `
+  AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades HttpsFirstBalancedModeAutoEnable
+  LensOverlay MediaRouter PaintHolding SuppressFullscreenFromUnfocusedView ThirdPartyStoragePartitioning
+  AvoidCorsURLLoaderRestartOnRedirect OptimizationHints NetworkTimeServiceQuerying AimEnabled PreconnectToSearch
+`.match(/\w+/g);
+
+/** These start renderers for each new context, which cost more than a short test does. */
+const UNUSED_RENDERERS = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"];
+
 /** Options: `webmcp` (on by default), `version`, `bfcache`, and further `args`. */
-export const launch = ({ webmcp = true, version, bfcache = false, args = [] } = {}) =>
-  chromium.launch({
+export function launch({ webmcp = true, version, bfcache = false, args = [] } = {}) {
+  const disabled = [...PLAYWRIGHT_DISABLES, ...UNUSED_RENDERERS, ...(webmcp ? [] : ["WebMCP"])];
+  const features = [`--disable-features=${disabled}`, ...(webmcp ? ["--enable-features=WebMCP"] : [])];
+  return chromium.launch({
     executablePath: chromiumPath(version),
-    args: [webmcp ? "--enable-features=WebMCP" : "--disable-features=WebMCP", "--disable-quic", ...args],
+    args: [...features, "--disable-quic", ...args],
     ignoreDefaultArgs: bfcache ? ["--disable-back-forward-cache"] : [],
   });
+}
 
 /** A list that grows with the page's uncaught exceptions and console errors. */
 export function collectErrors(page) {
