@@ -43,7 +43,8 @@ async function compile() {
     charset: "utf8",
     write: false,
   });
-  const options = { module: true, ecma: 2022, compress: { passes: 3 }, format: { inline_script: false } };
+  const compress = { passes: 3, hoist_funs: true };
+  const options = { module: true, ecma: 2022, compress, format: { inline_script: false } };
   const finish = ({ path, text }) => (path.endsWith(".js") ? minify_sync(text, options).code : text);
   return new Map(outputFiles.map((file) => [basename(file.path), finish(file)]));
 }
