@@ -20,7 +20,7 @@ pub struct Call {
     pub(crate) caller: Caller,
     confirmed: bool,
     /// The runtime asks for the visitor, who is typing in a live form or a lookup.
-    pub(crate) inquiry: bool,
+    pub(crate) is_background: bool,
 }
 
 impl Call {
@@ -34,8 +34,8 @@ impl Call {
             other => other,
         });
         let confirmed = caller.is_agent() && headers.contains_key("webmcp-confirmed");
-        let inquiry = dry_run && headers.contains_key("webmcp-inquiry");
-        Self { tool, dry_run, caller, confirmed, inquiry }
+        let is_background = dry_run && headers.contains_key("webmcp-inquiry");
+        Self { tool, dry_run, caller, confirmed, is_background }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -57,7 +57,7 @@ impl Call {
     /// Any other request may be a person's or an agent's. A client can forge or omit the header
     /// that this reads, so it must not decide what is allowed.
     pub fn is_agent(&self) -> bool {
-        self.caller.is_agent() && !self.inquiry
+        self.caller.is_agent() && !self.is_background
     }
 
     /// Whether it came through the MCP endpoint. No header can make this true.

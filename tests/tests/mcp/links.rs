@@ -4,13 +4,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use axum::BoxError;
 use axum::body::Bytes;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::map_request;
+use axum::{BoxError, Router};
 use serde_json::json;
 use webmcp_axum::{MemoryStore, Settings, Status, Store};
 
 use crate::desk::{self, desk};
-use crate::shop::{Shop, assistant, browser, link, mcp, outcome};
+use crate::shop::{Log, Shop, assistant, browser, link, mcp, outcome, router};
 use crate::wire::Wire;
 
 #[tokio::test(start_paused = true)]
@@ -69,6 +72,30 @@ async fn a_link_opens_only_for_its_visitor() {
     assert_eq!(outcome(&assistant("acme", "eve"), &link).await.json()["reason"], "forbidden");
     assert_eq!(outcome(&assistant("acme", "bob"), &link).await.status(), Status::AwaitingUser);
     assert!(log.lines().is_empty());
+}
+
+#[tokio::test]
+async fn a_layer_that_turns_the_question_away_does_not_make_a_used_link_undone() {
+    for (status, reason) in [(429, "rate_limited"), (503, "server_error"), (403, "forbidden")] {
+        let (log, is_closed) = (Log::default(), Arc::new(AtomicBool::new(false)));
+        let closed = is_closed.clone();
+        let gate = map_request(move |request: Request| {
+            let refusal = StatusCode::from_u16(status).unwrap();
+            std::future::ready(if closed.load(Ordering::Relaxed) { Err(refusal) } else { Ok(request) })
+        });
+        let routes = router().layer(gate).with_state(log.clone());
+        let app: Router = routes.build_with(Settings::new().mcp("/mcp", mcp())).unwrap();
+        let (mcp, mut client) = (assistant(&app, "/mcp", None), browser(&app, None));
+        let link = link(&mcp, "order", json!({ "count": 1 })).await;
+        client.open(&link).await;
+        client.form("order").submit().await;
+        assert_eq!(log.lines(), ["order 1"]);
+
+        is_closed.store(true, Ordering::Relaxed);
+        let answer = outcome(&mcp, &link).await;
+        assert_eq!((answer.status(), &answer.json()["reason"]), (Status::Unknown, &json!(reason)));
+        assert!(!answer.text().contains("Not done"), "{answer}");
+    }
 }
 
 #[tokio::test]

@@ -91,8 +91,7 @@ impl<T: Tool, S: Send + Sync + 'static> FromRequest<S> for Input<T> {
     type Rejection = Invalid<T>;
 
     async fn from_request(request: Request, state: &S) -> Result<Self, Invalid<T>> {
-        let context = request.extensions().get::<Arc<Context>>().cloned();
-        let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+        let Some((context, call)) = Context::of_call(request.extensions()) else {
             tracing::error!(
                 "`Input` of `{}` is outside a tool's route; add the handler with `ToolRouter::tool`",
                 T::NAME
@@ -170,7 +169,8 @@ impl<T> Invalid<T> {
     }
 
     /// Whether the request was turned away for something other than its values: the loader refused it,
-    /// it could not be read, its page was another visitor's, or the server could not take a write.
+    /// it could not be read, its page was another visitor's, the server could not take a write, or the handler
+    /// is not routed as this tool.
     pub fn is_refusal(&self) -> bool {
         matches!(self.received, Received::Rejected(_))
     }

@@ -15,7 +15,7 @@ use webmcp_core::{Form, Formless, Locale, Tool, ToolSet};
 
 use crate::outcome::raw_json;
 use crate::request::{Context, Refused, answer_probe, buffer};
-use crate::site::{AnyState, Asking};
+use crate::site::{AnyState, Probe};
 
 /// Renders a set of tools: one tool, or a tuple of tools and other sets.
 ///
@@ -59,7 +59,7 @@ impl<Set: ToolSet> Page<Set> {
 
     pub(crate) fn without_loaders(context: Arc<Context>) -> Self {
         for loader in Set::TREE.tools().into_iter().filter_map(|tool| context.site().loader(tool)) {
-            context.scope.set_loaded(loader.tool, Loaded::Refused);
+            context.scope.set_loaded(loader.tool, Loaded::Unavailable);
         }
         Self::new(context)
     }
@@ -164,7 +164,7 @@ impl<Set: ToolSet, S: Send + Sync + 'static> FromRequestParts<S> for Page<Set> {
             );
             return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
         };
-        if parts.extensions.get::<Asking>().is_some() {
+        if parts.extensions.get::<Probe>().is_some() {
             return Ok(Self::new(context));
         }
         if let Some(answer) = answer_probe(&context, parts, state).await {

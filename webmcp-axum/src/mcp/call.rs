@@ -3,7 +3,7 @@
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
 use webmcp_core::server::translate;
-use webmcp_core::{Locale, Status};
+use webmcp_core::{Errors, Locale, Status};
 
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::{Exchange, PathArguments};
@@ -12,8 +12,9 @@ use super::{hand_over, list};
 use crate::Outcome;
 use crate::once::WriteRejection;
 use crate::outcome::Reason;
+use crate::respond::list_errors;
 
-pub(super) type Answer = Result<CallToolResponse, ErrorData>;
+pub(super) type McpResult = Result<CallToolResponse, ErrorData>;
 
 /// What a client can do with a result that asks for input.
 #[derive(Clone, Copy)]
@@ -24,7 +25,7 @@ pub(super) struct Abilities {
     pub(super) ask: bool,
 }
 
-pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can: Abilities) -> Answer {
+pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can: Abilities) -> McpResult {
     let Some(arguments) = &exchange.arguments else {
         return Err(ErrorData::invalid_params("The call must have one object of arguments.", None));
     };
@@ -37,40 +38,37 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
     };
     let (target, path_arguments) = match exchange.target(tool, arguments) {
         Ok(found) => found,
-        Err(mut errors) => {
-            errors.translate(exchange.locale());
-            return exchange.say(&Outcome::listing(errors, exchange.locale()), exchange.locale());
-        }
+        Err(errors) => return exchange.invalid(errors),
     };
     if !tool.info.confirms() && !tool.info.is_write() {
-        return exchange.relay(exchange.dispatch(&target, Step::Run).await).await;
+        return exchange.run(&target, Step::Run).await;
     }
     let runs_at_once =
         !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field();
     match question::decision(exchange, &target, request).await? {
         Decision::None if runs_at_once => run_at_once(exchange, &target, can).await,
-        Decision::None => prepare(exchange, target, path_arguments, can).await,
-        Decision::Run(step) => exchange.relay(exchange.dispatch(&target, step).await).await,
-        Decision::Ended(outcome) => exchange.say(&outcome, exchange.locale()),
+        Decision::None => ask_or_hand_over(exchange, target, path_arguments, can).await,
+        Decision::Run(step) => exchange.run(&target, step).await,
+        Decision::Ended(outcome) => exchange.respond(&outcome, exchange.locale()),
     }
 }
 
 /// A client that must send a call again after a broken stream is first given an id to send with it.
-async fn run_at_once(exchange: &Exchange, target: &Target, can: Abilities) -> Answer {
+async fn run_at_once(exchange: &Exchange, target: &Target, can: Abilities) -> McpResult {
     let has_id = exchange.parts.headers.contains_key("idempotency-key");
     if can.retry && !has_id && target.tool.info.is_write() {
         return question::give_id(exchange, target).await;
     }
-    exchange.relay(exchange.dispatch(target, Step::Run).await).await
+    exchange.run(target, Step::Run).await
 }
 
 /// Checks a call that nobody has agreed to yet, and finds a way to ask.
-async fn prepare(
+async fn ask_or_hand_over(
     exchange: &Exchange,
     target: Target,
     path_arguments: PathArguments,
     can: Abilities,
-) -> Answer {
+) -> McpResult {
     let checked = exchange.dispatch(&target, Step::DryRun).await;
     let Some(form) = checked.form().filter(|_| checked.outcome.status == Status::Ok) else {
         return exchange.relay(checked).await;
@@ -83,12 +81,20 @@ async fn prepare(
     if can.ask && !needs_form {
         return question::ask(exchange, &target, &path_arguments, &form, visitor, locale).await;
     }
-    exchange.say(&hand_over::begin(exchange, target, visitor, locale).await, locale)
+    exchange.respond(&hand_over::begin(exchange, target, visitor, locale).await, locale)
 }
 
 impl Exchange {
+    async fn run(&self, target: &Target, step: Step) -> McpResult {
+        self.relay(self.dispatch(target, step).await).await
+    }
+
+    pub(super) fn invalid(&self, errors: Errors) -> McpResult {
+        self.respond(&list_errors(errors, self.locale()), self.locale())
+    }
+
     /// Gives the client what a tool's route answered.
-    pub(super) async fn relay(&self, dispatched: Dispatched) -> Answer {
+    pub(super) async fn relay(&self, dispatched: Dispatched) -> McpResult {
         if dispatched.needs_sign_in() {
             if self.mcp.authorization_server.is_some() {
                 self.ask_to_sign_in();
@@ -97,15 +103,15 @@ impl Exchange {
                 list::usable(self).await;
             }
         }
-        self.say(&dispatched.outcome, dispatched.locale(self))
+        self.respond(&dispatched.outcome, dispatched.locale(self))
     }
 
-    pub(super) fn say(&self, outcome: &Outcome, locale: Option<&Locale>) -> Answer {
+    pub(super) fn respond(&self, outcome: &Outcome, locale: Option<&Locale>) -> McpResult {
         self.finish(outcome.remote_result(self.mcp.result_bytes, locale))
     }
 
     /// rmcp gets an empty result, which the endpoint fills with this one.
-    pub(super) fn finish(&self, result: String) -> Answer {
+    pub(super) fn finish(&self, result: String) -> McpResult {
         self.result.get_or_init(|| result);
         let mut empty = CallToolResult::success(Vec::new());
         empty.is_error = None;

@@ -15,7 +15,7 @@ use webmcp_core::server::{BoundForm, Declaration, Loaded, fill, translate};
 use webmcp_core::{Locale, Status};
 
 use super::exchange::Exchange;
-use super::question::{self, Consent};
+use super::question::{self, Confirmation};
 use crate::call::Caller;
 use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
@@ -63,7 +63,7 @@ pub(super) enum Step {
     DryRun,
     Run,
     /// Runs once for this submission id, with a person's confirmation if they were asked.
-    RunOnce(String, Option<Consent>),
+    RunOnce(String, Option<Confirmation>),
 }
 
 /// What came back from a tool's route.
@@ -87,7 +87,10 @@ impl Dispatched {
     }
 
     pub(super) fn is_refused_by_loader(&self, tool: &'static Declaration) -> bool {
-        matches!(self.context.as_ref().and_then(|context| context.scope.loaded(tool)), Some(Loaded::Refused))
+        matches!(
+            self.context.as_ref().and_then(|context| context.scope.loaded(tool)),
+            Some(Loaded::Unavailable)
+        )
     }
 
     pub(super) fn needs_sign_in(&self) -> bool {
@@ -114,7 +117,7 @@ impl Exchange {
         outcome.url = outcome.url.map(|url| self.mcp.origin.resolve(&target.path, &url));
         let mut dispatched = Dispatched { outcome, context: parts.extensions.remove() };
         if is_write && dispatched.visitor().is_none() && self.drops_cookie(&parts.headers) {
-            self.doubt(&mut dispatched, target);
+            self.warn_of_lost_cookie(&mut dispatched, target);
         }
         dispatched
     }
@@ -132,7 +135,7 @@ impl Exchange {
     }
 
     /// A guest's cookie may be all that leads to what the write has saved, as with a cart in a session.
-    fn doubt(&self, dispatched: &mut Dispatched, target: &Target) {
+    fn warn_of_lost_cookie(&self, dispatched: &mut Dispatched, target: &Target) {
         if dispatched.outcome.status == Status::Ok {
             tracing::warn!(
                 tool = target.tool.info.name,
@@ -167,12 +170,12 @@ impl Exchange {
             request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
             request.headers_mut().insert(header::CONTENT_LENGTH, arguments.len().into());
         }
-        if let Step::RunOnce(id, consent) = step {
+        if let Step::RunOnce(id, confirmation) = step {
             request.extensions_mut().insert(question::key(&id));
             request.headers_mut().insert("idempotency-key", id.try_into().ok()?);
-            if let Some(consent) = consent {
+            if let Some(confirmation) = confirmation {
                 request.headers_mut().insert("webmcp-confirmed", HeaderValue::from_static("1"));
-                request.extensions_mut().insert(consent);
+                request.extensions_mut().insert(confirmation);
             }
         }
         Some(request)

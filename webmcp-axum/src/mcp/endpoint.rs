@@ -27,7 +27,7 @@ use super::{Mcp, hand_over};
 use crate::Visit;
 use crate::request::{Urls, announces_more_than, buffer};
 use crate::respond::message_page;
-use crate::site::{Endpoint, Role, Site};
+use crate::site::{Role, RouteInfo, Site};
 
 const METADATA: &str = "/.well-known/oauth-protected-resource";
 
@@ -41,7 +41,7 @@ pub(crate) struct Mount<S> {
 }
 
 struct Mounted<S> {
-    endpoint: Endpoint,
+    route_info: RouteInfo,
     mcp: Arc<Mcp>,
     tools: ToolRouters<S>,
     protocol: StreamableHttpService<Server, NeverSessionManager>,
@@ -55,7 +55,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
     /// Is given each of the site's routes, inside all its layers, and gives it back to be served.
     pub(crate) fn add(&mut self, role: Role, router: Router<S>) -> Router<S> {
         if role.hand_over {
-            return hand_over::for_people(router);
+            return hand_over::as_private_page(router);
         }
         let mcp = Mcp::of(&self.site.settings);
         if let Some(tool) = role.tool.filter(|tool| mcp.is_some_and(|mcp| mcp.has(tool))) {
@@ -71,14 +71,14 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         let mut router = Router::new();
         if mcp.authorization_server.is_some() {
             let (route, mcp) = (metadata_route(&mcp), mcp.clone());
-            let endpoint = Arc::new(Endpoint::new(&site, &route, Role::default()));
-            router =
-                router.route(&route, get(move |request: Request| ready(metadata(&mcp, &endpoint, request))));
+            let route_info = Arc::new(RouteInfo::new(&site, &route, Role::default()));
+            router = router
+                .route(&route, get(move |request: Request| ready(metadata(&mcp, &route_info, request))));
         }
 
         let (route, protocol) = (mcp.route.clone(), protocol(&site, &mcp));
-        let endpoint = Endpoint::new(&site, &route, Role::default());
-        let mounted = Arc::new(Mounted { endpoint, mcp, tools, protocol });
+        let route_info = RouteInfo::new(&site, &route, Role::default());
+        let mounted = Arc::new(Mounted { route_info, mcp, tools, protocol });
         let handler = move |State(state): State<S>, request: Request| async move {
             mounted.serve(state, request).await.unwrap_or_else(|rejection| rejection)
         };
@@ -104,7 +104,7 @@ fn protocol(site: &Site, mcp: &Arc<Mcp>) -> StreamableHttpService<Server, NeverS
 impl<S: Clone + Send + Sync + 'static> Mounted<S> {
     async fn serve(&self, state: S, request: Request) -> Result<Response, Response> {
         let (mut parts, body) = request.into_parts();
-        let (site, mcp) = (self.endpoint.site.clone(), self.mcp.clone());
+        let (site, mcp) = (self.route_info.site.clone(), self.mcp.clone());
         let limit = site.settings.limits.largest_body();
         if announces_more_than(&parts.headers, limit) {
             return Err(too_large(limit));
@@ -120,7 +120,7 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
             return Err(protocol_error(StatusCode::PAYLOAD_TOO_LARGE, &message));
         }
 
-        let urls = Urls::new(&self.endpoint, &mut parts).map_err(|rejection| *rejection)?;
+        let urls = Urls::new(&self.route_info, &mut parts).map_err(|rejection| *rejection)?;
         let outer = urls.outer_pattern(&mcp.route);
         let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
         let routers = cache.beneath(outer, &self.tools, state);
@@ -183,8 +183,8 @@ fn metadata_route(mcp: &Mcp) -> String {
 }
 
 /// RFC 9728's document, which tells a client where to sign in.
-fn metadata(mcp: &Mcp, endpoint: &Endpoint, request: Request) -> Response {
-    let urls = match Urls::new(endpoint, &mut request.into_parts().0) {
+fn metadata(mcp: &Mcp, route_info: &RouteInfo, request: Request) -> Response {
+    let urls = match Urls::new(route_info, &mut request.into_parts().0) {
         Ok(urls) => urls,
         Err(rejection) => return *rejection,
     };

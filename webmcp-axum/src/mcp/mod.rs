@@ -23,21 +23,20 @@ use futures_util::future::BoxFuture;
 use maud::Markup;
 use webmcp_core::server::{BoundForm, Submission};
 
+use self::question::Confirmation;
+use crate::once::{Key, WriteRejection};
+use crate::request::{Approvals, Context};
+
 pub(crate) use contract::{manifest, problems};
 pub(crate) use endpoint::Mount;
 pub use settings::Mcp;
-
-use self::question::Consent;
-use crate::Call;
-use crate::once::{Key, WriteRejection};
-use crate::request::{Approvals, Context};
 
 impl Approvals for Mcp {
     fn key(&self, key: Key, parts: &Parts, submission: &Submission) -> Key {
         if let Some(confirmation) = parts.extensions.get::<Key>() {
             key.through_confirmation(confirmation.clone())
         } else if let Some(id) = submission.hand_over() {
-            key.through_link(hand_over::key(id), hand_over::browser(&parts.headers))
+            key.through_link(hand_over::write_key(id), hand_over::cookie_digest(&parts.headers))
         } else {
             key
         }
@@ -50,10 +49,10 @@ impl Approvals for Mcp {
         form: &'a BoundForm,
     ) -> BoxFuture<'a, Result<Option<Response>, WriteRejection>> {
         Box::pin(async {
-            if let Some(consent) = parts.extensions.get::<Consent>() {
-                Ok(consent.refuse(context, form))
+            if let Some(confirmation) = parts.extensions.get::<Confirmation>() {
+                Ok(confirmation.rejection(context, form))
             } else if let Some(id) = form.hand_over() {
-                hand_over::admit(context, id).await
+                hand_over::check_link(context, id).await
             } else {
                 Ok(None)
             }
@@ -62,12 +61,12 @@ impl Approvals for Mcp {
 
     fn note_success(&self, context: &Context) {
         if let Some(id) = context.scope.bound().as_deref().and_then(BoundForm::hand_over) {
-            self.links.finish(context.visitor(), &hand_over::name(id));
+            self.links.finish(context.visitor(), &hand_over::call_name(id));
         }
     }
 
-    fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup {
-        hand_over::with_decline(context, call, form)
+    fn around_form(&self, context: &Context, form: Markup) -> Markup {
+        hand_over::with_decline(context, form)
     }
 }
 

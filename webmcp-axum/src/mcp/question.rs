@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 use webmcp_core::server::{BoundForm, Declaration, SUBMISSION_ID_START, fill, humanize, translate};
 use webmcp_core::{Locale, Status};
 
-use super::call::{Answer, cannot_tell, declined, store_failed};
+use super::call::{McpResult, cannot_tell, declined, store_failed};
 use super::dispatch::{Step, Target};
 use super::exchange::{Exchange, PathArguments};
 use super::members::sorted;
@@ -90,10 +90,10 @@ pub(super) async fn ask(
     form: &BoundForm,
     visitor: Option<&str>,
     locale: Option<&Locale>,
-) -> Answer {
+) -> McpResult {
     let (key, secret) = match todays_key(&exchange.site.records.store).await {
         Ok(key) => key,
-        Err(error) => return exchange.say(&store_failed(&error, locale), locale),
+        Err(error) => return exchange.respond(&store_failed(&error, locale), locale),
     };
     let phrase = translate(locale, target.tool.info.phrase);
     let mut schema = json!({ "type": "object", "properties": {} });
@@ -116,10 +116,10 @@ pub(super) async fn ask(
 }
 
 /// Has the client send the call again at once, with a submission id.
-pub(super) async fn give_id(exchange: &Exchange, target: &Target) -> Answer {
+pub(super) async fn give_id(exchange: &Exchange, target: &Target) -> McpResult {
     match todays_key(&exchange.site.records.store).await {
         Ok((key, _)) => Ok(InputRequiredResult::new(None, Some(seal(exchange, target, &key, None)?)).into()),
-        Err(error) => exchange.say(&store_failed(&error, exchange.locale()), exchange.locale()),
+        Err(error) => exchange.respond(&store_failed(&error, exchange.locale()), exchange.locale()),
     }
 }
 
@@ -162,7 +162,7 @@ pub(super) async fn decision(
     let typed = reply["content"]["phrase"].as_str().unwrap_or_default().trim();
     let (earlier, otherwise) = match reply["action"].as_str() {
         Some("accept") if question.phrase.is_empty() || typed == question.phrase => {
-            let consent = Consent {
+            let confirmation = Confirmation {
                 has_other_credential: question.visitor.is_none()
                     && question.credential != credential(exchange),
                 has_expired: state.expires <= now(),
@@ -170,7 +170,7 @@ pub(super) async fn decision(
                 shown: question.shown,
                 secret,
             };
-            return Ok(Decision::Run(Step::RunOnce(state.id, Some(consent))));
+            return Ok(Decision::Run(Step::RunOnce(state.id, Some(confirmation))));
         }
         Some("accept") => {
             let text = "The visitor did not type the phrase that confirms this. Nothing was done.";
@@ -245,7 +245,7 @@ async fn open(store: &SharedStore, sealed: &str, subject: &str) -> Result<Option
 /// The user's confirmation, which is verified after the middleware and the loader have run. Only then is it
 /// known who the visitor is, and what the handler would be given.
 #[derive(Clone)]
-pub(super) struct Consent {
+pub(super) struct Confirmation {
     pub(super) visitor: Option<String>,
     /// What [`shown`] gave for the question.
     pub(super) shown: String,
@@ -265,9 +265,9 @@ fn shown(form: &BoundForm, secret: &[u8]) -> String {
     digest.add(form.current_version().unwrap_or_default()).finish()
 }
 
-impl Consent {
+impl Confirmation {
     /// Refuses a confirmation that is too old, was asked of someone else, or is for other values than the handler would get.
-    pub(super) fn refuse(&self, context: &Context, form: &BoundForm) -> Option<Response> {
+    pub(super) fn rejection(&self, context: &Context, form: &BoundForm) -> Option<Response> {
         let text = if self.has_other_credential || self.visitor.as_deref() != context.visitor() {
             "Not done. Someone else was asked to confirm this. Call again to ask anew."
         } else if self.has_expired {

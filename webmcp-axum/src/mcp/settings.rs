@@ -5,7 +5,7 @@ use std::time::Duration;
 use webmcp_core::ToolSet;
 use webmcp_core::server::Declaration;
 
-use super::hand_over::Links;
+use super::hand_over::LinkQuotas;
 use super::origin::Origin;
 use crate::Settings;
 use crate::request::Approvals;
@@ -51,7 +51,7 @@ pub struct Mcp {
     pub(super) lifetime: Duration,
     pub(super) result_bytes: usize,
     pub(super) guest_hand_overs: usize,
-    pub(super) links: Links,
+    pub(super) links: LinkQuotas,
 }
 
 impl Settings {
@@ -84,7 +84,7 @@ impl Mcp {
             lifetime: Duration::from_secs(15 * 60),
             result_bytes: 128 << 10,
             guest_hand_overs: 1000,
-            links: Links::default(),
+            links: LinkQuotas::default(),
         }
     }
 
@@ -163,8 +163,8 @@ impl Mcp {
         settings.extensions.get()
     }
 
-    /// Each tool that needs a confirmation gets a route for its links, since the endpoint's tools are known only later.
-    pub(crate) fn needs(settings: &Settings, route: Role) -> bool {
+    /// Each tool that confirms is given a route for its links. That stays only if the endpoint serves the tool.
+    pub(crate) fn keeps_route(settings: &Settings, route: Role) -> bool {
         !route.hand_over || route.tool.zip(Self::of(settings)).is_some_and(|(tool, mcp)| mcp.has(tool))
     }
 

@@ -15,7 +15,7 @@ use webmcp_core::{Locale, Status};
 
 use super::claim::{Claim, find};
 use super::clicks::Click;
-use super::key::Unread;
+use super::key::HeaderKey;
 use super::record::{State, to_text};
 use super::{Key, Records};
 use crate::outcome::Reason;
@@ -28,7 +28,7 @@ const WAIT_FOR_WRITE: Duration = Duration::from_secs(60);
 pub(crate) struct Attempt {
     records: Arc<Records>,
     call: Call,
-    unread: Option<Unread>,
+    header_key: Option<HeaderKey>,
     /// From here on, the request has to run to its end.
     has_begun: AtomicBool,
     claim: Mutex<Option<Claim>>,
@@ -124,7 +124,7 @@ impl Attempt {
         Self {
             records: records.clone(),
             call,
-            unread: Unread::of(request),
+            header_key: HeaderKey::of(request),
             has_begun,
             claim,
             has_ended,
@@ -226,9 +226,11 @@ impl Attempt {
 
     /// Corrects a rejection that did not come from the handler. The write may have run all the same, or the
     /// request may repeat one that did, which may even be why it is refused, as when an account is deleted.
-    pub(crate) async fn unless_done(&self, rejection: Outcome, locale: Option<&Locale>) -> Outcome {
-        let may_be_repeat = async || match &self.unread {
-            Some(unread) => !find(&self.records, &unread.key()).await.is_ok_and(|found| found.is_none()),
+    pub(crate) async fn unknown_if_maybe_run(&self, rejection: Outcome, locale: Option<&Locale>) -> Outcome {
+        let may_be_repeat = async || match &self.header_key {
+            Some(header_key) => {
+                !find(&self.records, &header_key.key()).await.is_ok_and(|found| found.is_none())
+            }
             None => false,
         };
         if rejection.status == Status::Failed

@@ -22,7 +22,7 @@ pub(crate) async fn find(records: &Records, key: &Key) -> Result<Option<Record>,
             return Ok(Some(record));
         }
     }
-    find_released(records, key).await
+    find_format_1(records, key).await
 }
 
 /// Ends a link or a confirmation without a write, unless it has ended already. Gives the record that stands.
@@ -30,9 +30,9 @@ pub(crate) async fn close(records: &Arc<Records>, key: &Key, state: State) -> Re
     Ok(Claim::take(records, key, state.clone()).await?.err().unwrap_or_else(|| Record::anyones(state)))
 }
 
-async fn find_released(records: &Records, key: &Key) -> Result<Option<Record>, BoxError> {
-    match &key.released {
-        Some(released) if records.started.elapsed() < REMEMBERED => released.find(&records.store).await,
+async fn find_format_1(records: &Records, key: &Key) -> Result<Option<Record>, BoxError> {
+    match &key.format_1 {
+        Some(format_1) if records.started.elapsed() < REMEMBERED => format_1.find(&records.store).await,
         _ => Ok(None),
     }
 }
@@ -60,8 +60,8 @@ impl Claim {
         key: &Key,
         state: State,
     ) -> Result<Result<Self, Record>, BoxError> {
-        let has_mark = key.released.as_ref().is_some_and(|released| released.has_mark);
-        if !has_mark && let Some(record) = find_released(records, key).await? {
+        let has_mark = key.format_1.as_ref().is_some_and(|format_1| format_1.has_mark);
+        if !has_mark && let Some(record) = find_format_1(records, key).await? {
             return Ok(Err(record));
         }
         for name in key.names() {
@@ -86,7 +86,7 @@ impl Claim {
                 return Ok(Err(record));
             }
             if found.is_empty()
-                && let Some(record) = find_released(records, key).await?
+                && let Some(record) = find_format_1(records, key).await?
             {
                 return Ok(Err(record));
             }

@@ -10,8 +10,8 @@ use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, Uri, header};
 use webmcp_core::server::Submission;
 
 use super::clicks::Click;
+use super::format_1::Format1;
 use super::record::{Record, Sender, State};
-use super::released::Released;
 use super::{REMEMBERED, WriteRejection};
 use crate::call::Caller;
 use crate::digest::Digest;
@@ -46,7 +46,7 @@ pub(crate) struct Key {
     /// Whether no other client can have this key, so that a repeat may be given the first answer's cookies.
     is_private: bool,
     pub(super) click: Option<Click>,
-    pub(super) released: Option<Released>,
+    pub(super) format_1: Option<Format1>,
 }
 
 /// The id in the request's header, or else in its form.
@@ -106,7 +106,7 @@ impl Key {
             answers_for: is_from_page.then_some(answers_for),
             is_private: is_unique || is_known,
             click,
-            released: Released::of(id, call, parts, submission, is_ours, visitor),
+            format_1: Format1::of(id, call, parts, submission, is_ours, visitor),
         })
     }
 
@@ -175,24 +175,24 @@ impl Key {
     /// Makes a submission the one write of a link. Whoever has these credentials may see its result.
     pub(crate) fn through_link(self, link: Self, credentials: String) -> Self {
         let sender = self.sender.map(|sender| Sender { credentials, ..sender });
-        Self { sender, is_private: self.is_private, released: self.released, ..link }
+        Self { sender, is_private: self.is_private, format_1: self.format_1, ..link }
     }
 
     /// Makes a submission the one write of a confirmation, whose signature covers its values.
     pub(crate) fn through_confirmation(self, confirmation: Self) -> Self {
         let sender = self.sender.map(|sender| Sender { values: String::new(), ..sender });
-        Self { sender, is_private: self.is_private, released: self.released, ..confirmation }
+        Self { sender, is_private: self.is_private, format_1: self.format_1, ..confirmation }
     }
 }
 
 /// What can be known of a submission whose body has not been read.
-pub(super) struct Unread {
+pub(super) struct HeaderKey {
     id: HeaderValue,
     uri: Uri,
     confirmation: Option<Box<Key>>,
 }
 
-impl Unread {
+impl HeaderKey {
     pub(super) fn of(request: &Request) -> Option<Self> {
         let id = request.headers().get(IDEMPOTENCY_KEY).filter(|id| !id.is_empty())?.clone();
         let uri =

@@ -7,9 +7,9 @@
 mod attempt;
 mod claim;
 mod clicks;
+mod format_1;
 mod key;
 mod record;
-mod released;
 mod writes;
 
 use std::time::{Duration, Instant, SystemTime};
@@ -30,7 +30,7 @@ pub(crate) struct Records {
     pub(crate) store: SharedStore,
     writes: Writes,
     started: tokio::time::Instant,
-    /// Bounds the failed insertions that are still being made good.
+    /// Limits the failed insertions that are retried in the background.
     unanswered: Semaphore,
 }
 

@@ -8,7 +8,7 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, heade
 use serde::{Deserialize, Serialize};
 use webmcp_core::Status;
 
-use super::{now, released};
+use super::{format_1, now};
 use crate::outcome::Payload;
 use crate::{Outcome, headers};
 
@@ -89,7 +89,7 @@ impl Record {
     /// A record that cannot be read, or that the store has dropped, still shows that something was sent.
     pub(super) fn decode(bytes: &Bytes) -> Self {
         let Some((mut record, body)) = split::<Self>(FORMAT, bytes) else {
-            return Self::anyones(released::decode(bytes).unwrap_or(State::Sent));
+            return Self::anyones(format_1::decode(bytes).unwrap_or(State::Sent));
         };
         if let State::Done(answer) = &mut record.state {
             answer.body = body;

@@ -47,7 +47,8 @@ fn query_from(caller: Caller, headers: &HeaderMap) -> QueryFrom {
         }
         Caller::Htmx(Htmx::Swap) => QueryFrom::Htmx,
         Caller::Runtime(_) => QueryFrom::Runtime,
-        Caller::Json | Caller::Mcp => QueryFrom::Program,
+        Caller::Json => QueryFrom::Program,
+        Caller::Mcp => QueryFrom::Mcp,
     }
 }
 

@@ -2,30 +2,31 @@ use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use axum::body::Body;
+use axum::http::Extensions;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use serde_json::value::RawValue;
 use webmcp_core::Locale;
 use webmcp_core::server::{Loaded, ResolvedFields, Scope};
 
+use super::edit::Reload;
 use super::flash::{self, Flash};
 use super::lookup::Lookups;
-use super::record::Reload;
 use super::{Approvals, Buffered, Received, Urls};
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::outcome::RESULT_BYTES;
-use crate::site::{AnyState, BoxedLoader, Endpoint, Site};
+use crate::site::{AnyState, BoxedLoader, RouteInfo, Site};
 use crate::{Call, Visit, headers};
 
 /// One request, as its extractors, its forms and its responder see it.
 pub(crate) struct Context {
-    pub(crate) endpoint: Arc<Endpoint>,
+    pub(crate) route_info: Arc<RouteInfo>,
     /// `None` unless the route is a tool's.
     pub(crate) call: Option<Call>,
     /// `None` unless the call is a write.
     pub(crate) attempt: Option<Arc<Attempt>>,
-    /// Without the part that `scope` has.
+    /// Its `data` has moved into `scope`.
     pub(crate) visit: Visit,
     /// What tells this user from the browser's next one, if the application has named no visitor.
     pub(crate) credentials: Vec<String>,
@@ -58,14 +59,14 @@ pub(crate) struct PageNotes {
 }
 
 impl Context {
-    pub(crate) fn new(endpoint: Arc<Endpoint>, parts: &mut Parts) -> Result<Self, Box<Response>> {
-        let urls = Arc::new(Urls::new(&endpoint, parts)?);
+    pub(crate) fn new(route_info: Arc<RouteInfo>, parts: &mut Parts) -> Result<Self, Box<Response>> {
+        let urls = Arc::new(Urls::new(&route_info, parts)?);
         let mut visit = parts.extensions.get::<Visit>().cloned().unwrap_or_default();
         let scope = Scope::new(urls.clone(), std::mem::take(&mut visit.data));
         let turbo_frame = headers::text(&parts.headers, "turbo-frame");
-        let mut call = endpoint.role.tool.and_then(|_| Call::of(&parts.extensions));
+        let mut call = route_info.role.tool.and_then(|_| Call::of(&parts.extensions));
         // The layers were told who is asking. The page itself is the one that a browser would get.
-        if endpoint.is_in_process
+        if route_info.is_in_process
             && let Some(call) = call.as_mut().filter(|call| !call.dry_run)
         {
             call.caller = Caller::Browser;
@@ -84,15 +85,21 @@ impl Context {
             receipt: OnceLock::new(),
             reload: Mutex::default(),
             notes: Mutex::default(),
-            endpoint,
+            route_info,
             visit,
             urls,
             scope,
         })
     }
 
+    /// The context and the call of a request to a tool's route.
+    pub(crate) fn of_call(extensions: &Extensions) -> Option<(Arc<Self>, Call)> {
+        let context = extensions.get::<Arc<Self>>()?;
+        Some((context.clone(), context.call?))
+    }
+
     pub(crate) fn site(&self) -> &Site {
-        &self.endpoint.site
+        &self.route_info.site
     }
 
     pub(crate) fn approvals(&self) -> Option<&dyn Approvals> {
@@ -147,7 +154,8 @@ impl Context {
             Ok(fields)
         };
         let loaded = loading.await;
-        self.scope.set_loaded(loader.tool, loaded.as_ref().cloned().map_or(Loaded::Refused, Loaded::Ready));
+        self.scope
+            .set_loaded(loader.tool, loaded.as_ref().cloned().map_or(Loaded::Unavailable, Loaded::Ready));
         loaded
     }
 }

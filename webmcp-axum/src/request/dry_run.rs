@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use axum::extract::{FromRequestParts, Request};
 use axum::handler::Handler;
 use axum::http::StatusCode;
@@ -40,8 +38,7 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for DryRun<S> {
     fn call(self, request: Request, state: S) -> Self::Future {
         Box::pin(async move {
             let (mut parts, body) = request.into_parts();
-            let context = parts.extensions.get::<Arc<Context>>().cloned();
-            let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+            let Some((context, call)) = Context::of_call(&parts.extensions) else {
                 return StatusCode::INTERNAL_SERVER_ERROR.into_response();
             };
             if let Some(answer) = answer_probe(&context, &mut parts, &state).await {

@@ -21,7 +21,7 @@ use webmcp_core::server::Declaration;
 use super::Context;
 use crate::call::Caller;
 use crate::once::Attempt;
-use crate::site::{AnyState, Asking, DRY_RUN, Endpoint, ListedPage, OwnRoute, Verdict};
+use crate::site::{AnyState, DRY_RUN, ListedPage, OwnRoute, Probe, RouteInfo, Verdict};
 
 /// Stands in for a path parameter. It fits a number and a text, and is seldom a record's.
 pub(crate) const PLACEHOLDER: &str = "0";
@@ -68,11 +68,11 @@ pub(crate) async fn probe_page(
     state: &AnyState,
     page: &ListedPage,
     url: &str,
-    asking: Asking,
+    probe: Probe,
 ) -> Result<Arc<Context>, StatusCode> {
     let route = context.site().page_route(&page.route).ok_or(StatusCode::NOT_FOUND)?;
     let request = page_request(context, parts, url).ok_or(StatusCode::NOT_FOUND)?;
-    send(context, route, state, request, Some(asking)).await
+    send(context, route, state, request, Some(probe)).await
 }
 
 /// The same for a tool, through its dry run. `page` is the probe of a page that offers it.
@@ -83,7 +83,7 @@ pub(crate) async fn probe_tool(
     page: &Context,
     tool: &Declaration,
     path: &str,
-    asking: Asking,
+    probe: Probe,
 ) -> Verdict {
     let route = context.site().dry_run_route(tool).ok_or(StatusCode::NOT_FOUND)?;
     let url = [path.trim_end_matches('/'), DRY_RUN].concat();
@@ -108,7 +108,7 @@ pub(crate) async fn probe_tool(
         *request.method_mut() = Method::POST;
         *request.body_mut() = body.into();
     }
-    send(context, route, state, request, Some(asking)).await.map(drop)
+    send(context, route, state, request, Some(probe)).await.map(drop)
 }
 
 /// If the request is a probe, gives the response that takes the handler's place.
@@ -117,9 +117,9 @@ pub(crate) async fn answer_probe(
     parts: &mut Parts,
     state: &AnyState,
 ) -> Option<Response> {
-    let asking = context.endpoint.probe?;
+    let probe = context.route_info.probe?;
     // It is boxed so that other requests' futures do not grow.
-    let verdict = Box::pin(admit(context, parts, state, asking)).await;
+    let verdict = Box::pin(admit(context, parts, state, probe)).await;
     if verdict.is_ok() {
         report(context, parts);
     }
@@ -127,9 +127,9 @@ pub(crate) async fn answer_probe(
     Some((Extension(Status::Ok), verdict.err().unwrap_or(StatusCode::NO_CONTENT)).into_response())
 }
 
-async fn admit(context: &Context, parts: &mut Parts, state: &AnyState, asking: Asking) -> Verdict {
-    let role = context.endpoint.role;
-    role.guards.ok_or(StatusCode::NOT_FOUND)?(parts, state, asking).await?;
+async fn admit(context: &Context, parts: &mut Parts, state: &AnyState, probe: Probe) -> Verdict {
+    let role = context.route_info.role;
+    role.guards.ok_or(StatusCode::NOT_FOUND)?(parts, state, probe).await?;
     let Some(loader) = role.tool.and_then(|tool| context.site().loader(tool)) else { return Ok(()) };
     match loader.run(parts, state, ()).await.map_err(|rejection| rejection.status()) {
         Err(status @ (StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)) => Err(status),
@@ -156,7 +156,7 @@ async fn send(
     route: &OwnRoute,
     state: &AnyState,
     mut request: Request,
-    probe: Option<Asking>,
+    probe: Option<Probe>,
 ) -> Result<Arc<Context>, StatusCode> {
     const BROKEN: StatusCode = StatusCode::INTERNAL_SERVER_ERROR;
 
@@ -178,18 +178,18 @@ async fn send(
 }
 
 /// A router with only this route, so that no path can reach another.
-fn router(context: &Context, own: &OwnRoute, state: &AnyState, probe: Option<Asking>) -> Option<Router> {
-    let endpoint = Endpoint {
+fn router(context: &Context, own: &OwnRoute, state: &AnyState, probe: Option<Probe>) -> Option<Router> {
+    let route_info = RouteInfo {
         is_in_process: true,
         probe,
-        ..Endpoint::new(&context.endpoint.site, &own.route, own.role)
+        ..RouteInfo::new(&context.route_info.site, &own.route, own.role)
     };
-    let Some(router) = own.factory.ready(Arc::new(endpoint), state) else {
+    let Some(router) = own.factory.ready(Arc::new(route_info), state) else {
         let fix = "give both routers the same state, or call `with_state` on both";
-        tracing::error!("`{}` needs a state that `{}` lacks; {fix}", own.route, context.endpoint.route);
+        tracing::error!("`{}` needs a state that `{}` lacks; {fix}", own.route, context.route_info.route);
         return None;
     };
-    Some(beneath(context.urls.outer_pattern(&context.endpoint.route), router))
+    Some(beneath(context.urls.outer_pattern(&context.route_info.route), router))
 }
 
 /// Nests a router as the site is nested, so that its requests have the same prefix and parameters.
@@ -269,7 +269,7 @@ mod tests {
     async fn ask(State(state): State<u8>, parts: Parts, url: String) -> String {
         let context: &Arc<Context> = parts.extensions.get().unwrap();
         let Some(page) = request_page(context, &parts, &state, &url).await else { return "none".into() };
-        assert!(page.endpoint.is_in_process && !context.endpoint.is_in_process);
+        assert!(page.route_info.is_in_process && !context.route_info.is_in_process);
         page.notes().description.clone().unwrap()
     }
 

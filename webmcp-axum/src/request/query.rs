@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use percent_encoding::percent_decode_str;
 
 use super::{Context, receive};
-use crate::site::{AnyState, Asking, Endpoint};
+use crate::site::{AnyState, Probe, RouteInfo};
 
 /// The address as it was sent, from which the input is still read.
 #[derive(Clone)]
@@ -20,8 +20,8 @@ pub(super) fn as_sent(parts: &Parts) -> &str {
     parts.extensions.get().map_or(&parts.uri, |AsSent(uri)| uri).query().unwrap_or_default()
 }
 
-pub(crate) fn has_arguments(endpoint: &Endpoint, uri: &Uri) -> bool {
-    endpoint.role.tool.is_some_and(|tool| tool.info.is_get())
+pub(crate) fn has_arguments(route_info: &RouteInfo, uri: &Uri) -> bool {
+    route_info.role.tool.is_some_and(|tool| tool.info.is_get())
         && uri.query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with("_args=")))
 }
 
@@ -43,11 +43,11 @@ pub(crate) async fn with_fields(request: Request, state: &AnyState) -> Request {
 /// The handler's other extractors run before its input is read, so this reads it once more, in a context of its own.
 async fn fields(context: &Context, mut parts: Parts, state: &AnyState) -> Option<String> {
     let call = context.call?;
-    let trial = Arc::new(Context::new(context.endpoint.clone(), &mut parts).ok()?);
+    let trial = Arc::new(Context::new(context.route_info.clone(), &mut parts).ok()?);
     parts.extensions.insert(trial.clone());
     // A guard may repeat the address in its redirect, which must not hold what a loader or lookup knows.
     if !context.site().tool(call.tool)?.hooks.is_empty() {
-        context.endpoint.role.guards?(&mut parts, state, Asking { has_placeholder: false }).await.ok()?;
+        context.route_info.role.guards?(&mut parts, state, Probe { has_placeholder: false }).await.ok()?;
     }
     _ = receive(&trial, call, Request::from_parts(parts, Body::empty()), state, &mut { call.tool.check })
         .await;

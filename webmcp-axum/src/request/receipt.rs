@@ -37,7 +37,7 @@ pub(crate) fn set(name: &str, outcome: &Outcome, locale: Option<&Locale>, header
 }
 
 /// No event tells a page that its navigation has ended as a download or with no content, so a cookie does.
-pub(crate) fn note_staying(response: &mut Response) {
+pub(crate) fn set_stayed_cookie(response: &mut Response) {
     let status = response.status();
     if status == StatusCode::NO_CONTENT || status.is_success() && headers::is_file(response.headers()) {
         let cookie = HeaderValue::from_static("webmcp_stayed=1; Path=/; Max-Age=300; SameSite=Lax");

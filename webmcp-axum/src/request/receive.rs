@@ -2,21 +2,19 @@
 
 use std::sync::Arc;
 
-use axum::body::{Body, Bytes};
+use axum::body::Body;
 use axum::extract::Request;
 use axum::http::request::Parts;
-use axum::http::{self, StatusCode, header};
+use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use futures_util::future::BoxFuture;
-use maud::Markup;
 use webmcp_core::server::{
     BoundForm, Decoder, MAY_BE_DONE, Reader, ResolvedFields, Sent, Submission, translate,
 };
 use webmcp_core::{Errors, FieldError, Status};
 
+use super::edit::{self, Reload};
 use super::lookup::Lookups;
-use super::record::{self, Reload};
-use super::{Context, body, receipt};
+use super::{Buffered, Context, body, buffer, receipt};
 use crate::call::Caller;
 use crate::once::{Key, WriteRejection, maybe_done, submission_id};
 use crate::outcome::Reason;
@@ -25,9 +23,6 @@ use crate::{Call, Outcome};
 
 /// Makes the tool's struct from checked fields. It counts only if there are no errors.
 type Build<'a> = &'a mut (dyn FnMut(&mut Decoder<'_>) + Send);
-
-/// A response that can be cloned.
-pub(crate) type Buffered = Box<http::Response<Bytes>>;
 
 /// What became of a call's input. Its values and errors are in the context's bound form, and nowhere else.
 #[derive(Clone)]
@@ -144,7 +139,7 @@ impl Incoming<'_> {
         if let Some(mut lookups) = Lookups::of(context, call.tool, self.parts, state) {
             Box::pin(submission.look_up(&mut lookups)).await?;
         }
-        record::recall(&self.parts.headers, &mut submission);
+        edit::recall(&self.parts.headers, &mut submission);
         let mut form = Arc::new(submission.bind(call.dry_run, context.locale(), build));
 
         let checks = if form.is_pending() { &[] } else { context.site().checks(call.tool) };
@@ -157,7 +152,7 @@ impl Incoming<'_> {
             return Err(StatusCode::INTERNAL_SERVER_ERROR.into_response());
         }
         if form.is_edit() {
-            Box::pin(record::conceal(context, call, self.parts, state, Arc::make_mut(&mut form))).await;
+            Box::pin(edit::conceal(context, call, self.parts, state, Arc::make_mut(&mut form))).await;
         }
         Ok(form)
     }
@@ -170,7 +165,7 @@ impl Incoming<'_> {
         submission_id: Option<String>,
     ) -> Received {
         let Self { context, call, .. } = *self;
-        if form.is_unfinished() {
+        if form.must_come_back() {
             // This may be a retry, which the first try has made invalid.
             if let Err(rejection) =
                 check_for_earlier(context, key.filter(|_| form.sent() != Sent::Nothing)).await
@@ -180,10 +175,18 @@ impl Incoming<'_> {
             context.scope.bind(form);
             return Received::Invalid;
         }
-        match self.begin_write(key, &form).await {
-            Ok(None) => {}
-            Ok(Some(unapproved)) => return reject_unless_repeat(context, key, unapproved).await,
-            Err(rejection) => return reject_write(context, Some(form), rejection).await,
+        if let Some(attempt) = &context.attempt {
+            // Verify any confirmation or link, and then claim the submission id.
+            if let Some(approvals) = context.approvals() {
+                match approvals.rejection(context, self.parts, &form).await {
+                    Ok(None) => {}
+                    Ok(Some(unapproved)) => return reject_unless_repeat(context, key, unapproved).await,
+                    Err(rejection) => return reject_write(context, Some(form), rejection).await,
+                }
+            }
+            if let Err(rejection) = attempt.begin(key).await {
+                return reject_write(context, Some(form), rejection).await;
+            }
         }
         if call.is_write()
             && form.may_conflict()
@@ -193,21 +196,6 @@ impl Incoming<'_> {
         }
         context.scope.bind(form);
         Received::Valid { submission_id }
-    }
-
-    /// Takes the right to run a write. It gives a response if the write's confirmation or link is no longer good.
-    async fn begin_write(
-        &self,
-        key: Option<&Key>,
-        form: &BoundForm,
-    ) -> Result<Option<Response>, WriteRejection> {
-        let Some(attempt) = &self.context.attempt else { return Ok(None) };
-        if let Some(approvals) = self.context.approvals()
-            && let Some(unapproved) = approvals.rejection(self.context, self.parts, form).await?
-        {
-            return Ok(Some(unapproved));
-        }
-        attempt.begin(key).await.map(|()| None)
     }
 }
 
@@ -249,7 +237,7 @@ async fn reject_write(
     let (status, mut outcome) = rejection.explain(context.locale());
     if let Some(mut form) = form.filter(|_| rejection.returns_form()) {
         if rejection.is_warning() {
-            Arc::make_mut(&mut form).start_anew();
+            Arc::make_mut(&mut form).reset_submission_id();
         }
         let code = if outcome.status == Status::Unknown { MAY_BE_DONE } else { "custom" };
         context.scope.bind(form);
@@ -262,31 +250,4 @@ async fn reject_write(
     let wait = (status == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, "5")]);
     let response = buffer((status, wait, outcome)).await;
     if rejection.is_warning() { Received::Repeat(response) } else { Received::Rejected(response) }
-}
-
-pub(crate) async fn buffer(response: impl IntoResponse) -> Buffered {
-    let (parts, body) = response.into_response().into_parts();
-    let body = axum::body::to_bytes(body, usize::MAX).await.unwrap_or_default();
-    Box::new(http::Response::from_parts(parts, body))
-}
-
-/// Has a say in the writes that a person approves outside the site. It is the one place where the MCP
-/// endpoint takes part in a request.
-pub(crate) trait Approvals: Send + Sync {
-    /// Makes a submission the one write of its confirmation or its link, if it has either.
-    fn key(&self, key: Key, parts: &Parts, submission: &Submission) -> Key;
-
-    /// Refuses a write that is about to run, if its confirmation or its link is no longer good.
-    fn rejection<'a>(
-        &'a self,
-        context: &'a Context,
-        parts: &'a Parts,
-        form: &'a BoundForm,
-    ) -> BoxFuture<'a, Result<Option<Response>, WriteRejection>>;
-
-    /// Is told of a write that has succeeded.
-    fn note_success(&self, context: &Context);
-
-    /// Adds to a form that comes back.
-    fn around_form(&self, context: &Context, call: Call, form: Markup) -> Markup;
 }

@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use webmcp_core::Theme;
 use webmcp_core::server::{Declaration, Framework};
 
-use crate::site::{Endpoint, Route, Site, encode_path};
+use crate::site::{Route, RouteInfo, Site, encode_path};
 
 pub(crate) struct Urls {
     site: Arc<Site>,
@@ -26,13 +26,13 @@ pub(crate) struct Urls {
 
 impl Urls {
     /// Fails if a path parameter is not UTF-8.
-    pub(crate) fn new(endpoint: &Endpoint, parts: &mut Parts) -> Result<Self, Box<Response>> {
+    pub(crate) fn new(route_info: &RouteInfo, parts: &mut Parts) -> Result<Self, Box<Response>> {
         let requested =
             parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0).clone();
         let matched = parts.extensions.get::<MatchedPath>().cloned();
         let pattern = matched.as_ref().map_or(requested.path(), MatchedPath::as_str);
-        let outer = outer_prefix(requested.path(), pattern, &endpoint.route);
-        let prefix = endpoint.site.settings.prefix.clone() + &encode_path(outer);
+        let outer = outer_prefix(requested.path(), pattern, &route_info.route);
+        let prefix = route_info.site.settings.prefix.clone() + &encode_path(outer);
         let params = match params(parts) {
             Ok(params) => params,
             // The fallback answers any path, however damaged.
@@ -40,12 +40,12 @@ impl Urls {
             Err(response) => return Err(response),
         };
         Ok(Self {
-            site: endpoint.site.clone(),
+            site: route_info.site.clone(),
             requested,
             matched,
             prefix,
             params,
-            is_page: endpoint.role.page.is_some(),
+            is_page: route_info.role.page.is_some(),
         })
     }
 

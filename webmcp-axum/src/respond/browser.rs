@@ -44,7 +44,7 @@ fn form_again(mut handled: Handled<'_>) -> Response {
         _ => {
             let mut form = PreEscaped(handled.take_form());
             if let Some(approvals) = handled.context.approvals() {
-                form = approvals.around_form(handled.context, handled.call, form);
+                form = approvals.around_form(handled.context, form);
             }
             in_shell(handled, form)
         }
@@ -64,7 +64,7 @@ fn in_shell(mut handled: Handled<'_>, content: Markup) -> Response {
 /// Sends a document with this call's outcome, or, if nothing was submitted, with the redirect's that led here.
 fn with_outcome(handled: Handled<'_>) -> Response {
     let is_visit = handled.was_sent(Sent::Nothing)
-        && (handled.context.endpoint.role.page.is_some() || handled.returns_form);
+        && (handled.context.route_info.role.page.is_some() || handled.returns_form);
     let Handled { context, call, outcome, mut parts, mut content, .. } = handled;
     if is_visit {
         document::show_flash(context, &mut parts, &mut content);

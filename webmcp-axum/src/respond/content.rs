@@ -8,7 +8,7 @@ use futures_util::{StreamExt, stream};
 
 use super::{document, forget_body};
 use crate::headers;
-use crate::request::Context;
+use crate::request::{Context, collect};
 
 /// A larger download is passed on unread, as it is too large to be kept for a repeat.
 const LARGEST_HELD: u64 = 1 << 20;
@@ -69,7 +69,7 @@ impl Content {
     pub(super) fn add_page_element(&mut self, context: &Arc<Context>, response: &Parts) {
         let (context, may_be_shared) = (context.clone(), document::may_be_shared(&response.headers));
         self.append(move || {
-            // Those of a stream come too late to stop it.
+            // A streamed page has sent its status, so its mistakes can only be logged.
             document::log_mistakes(&context);
             document::page_element(&context, may_be_shared)
         });
@@ -100,9 +100,4 @@ impl Content {
         };
         Response::from_parts(parts, body)
     }
-}
-
-async fn collect(body: Body) -> Bytes {
-    let collected = axum::body::to_bytes(body, usize::MAX).await;
-    collected.inspect_err(|error| tracing::error!(%error, "a response's body broke off")).unwrap_or_default()
 }

@@ -113,7 +113,7 @@ pub(super) fn log_mistakes(context: &Context) -> bool {
 
 pub(super) fn set_headers(context: &Context, response: &mut Response) {
     // A page that is streamed has not rendered all its forms yet.
-    let is_page = context.endpoint.role.page.is_some() || context.notes().has_script;
+    let is_page = context.route_info.role.page.is_some() || context.notes().has_script;
     let is_unfinished = is_page && response.body().size_hint().exact().is_none();
     let headers = response.headers_mut();
     let own = headers::text(headers, header::CACHE_CONTROL);

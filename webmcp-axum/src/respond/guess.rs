@@ -78,7 +78,7 @@ pub(super) fn explain(mut outcome: Outcome, status: StatusCode, headers: &Header
 }
 
 /// For errors that no form holds, because the input was never checked.
-pub(super) fn list_errors(mut errors: Errors, locale: Option<&Locale>) -> Outcome {
+pub(crate) fn list_errors(mut errors: Errors, locale: Option<&Locale>) -> Outcome {
     errors.translate(locale);
     Outcome::listing(errors, locale)
 }

@@ -23,24 +23,24 @@ use self::content::Content;
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::outcome::{Payload, RESULT_BYTES};
-use crate::request::{Context, Received, receipt, record};
+use crate::request::{Context, Received, edit, receipt};
 use crate::{Call, Outcome};
 
 pub(crate) use browser::status_line;
 pub(crate) use document::{message_page, tool_shell};
-pub(crate) use guess::{Source, guess};
+pub(crate) use guess::{Source, guess, list_errors};
 pub(crate) use pages::list_pages;
 
 const HTML: &str = "text/html; charset=utf-8";
 const VARY: &str = "Accept, HX-Boosted, HX-History-Restore-Request, HX-Request, Webmcp-Call";
 
 pub(crate) async fn respond(context: Arc<Context>, response: Response) -> Response {
-    let mut response = match context.call.filter(|_| !context.endpoint.role.hand_over) {
+    let mut response = match context.call.filter(|_| !context.route_info.role.hand_over) {
         Some(call) => for_call(&context, call, response).await,
         None => for_page(&context, response).await,
     };
-    if context.call.map_or(context.endpoint.role.page.is_some(), |call| call.caller == Caller::Browser) {
-        receipt::note_staying(&mut response);
+    if context.call.map_or(context.route_info.role.page.is_some(), |call| call.caller == Caller::Browser) {
+        receipt::set_stayed_cookie(&mut response);
     }
     response
 }
@@ -49,7 +49,7 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
     if document::log_mistakes(context) {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     }
-    let is_page = context.endpoint.role.page.is_some();
+    let is_page = context.route_info.role.page.is_some();
     // A page that is streamed may render its script later.
     let may_get_script = is_page && response.body().size_hint().exact().is_none();
     let has_script = context.notes().has_script;
@@ -69,17 +69,7 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
 
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
     let mut handled = Handled::new(context, call, response).await;
-    record::remember(context, call, &handled.outcome, &mut handled.parts.headers).await;
-    if let Some(attempt) = &context.attempt {
-        attempt.note_end(&handled.outcome, &handled.parts, handled.content.bytes(), context.locale());
-        if let Some(approvals) = context.approvals().filter(|_| handled.outcome.status == Status::Ok) {
-            approvals.note_success(context);
-        }
-        match context.receipt.get() {
-            Some(name) => receipt::set(name, &handled.outcome, context.locale(), &mut handled.parts.headers),
-            None => attempt.count_click(&handled.outcome, &mut handled.parts),
-        }
-    }
+    record_write(&mut handled).await;
     htmx::mark_failure(&mut handled);
     let mut status = handled.outcome.status;
     let mut response = match call.caller {
@@ -107,6 +97,21 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
     }
     response.extensions_mut().insert(status);
     response
+}
+
+/// Notes how a write has ended, for its repeats, its link and its form's next submission.
+async fn record_write(Handled { context, call, outcome, parts, content, .. }: &mut Handled<'_>) {
+    edit::remember(context, *call, outcome, &mut parts.headers).await;
+    if let Some(attempt) = &context.attempt {
+        attempt.note_end(outcome, parts, content.bytes(), context.locale());
+        if let Some(approvals) = context.approvals().filter(|_| outcome.status == Status::Ok) {
+            approvals.note_success(context);
+        }
+        match context.receipt.get() {
+            Some(name) => receipt::set(name, outcome, context.locale(), &mut parts.headers),
+            None => attempt.count_click(outcome, parts),
+        }
+    }
 }
 
 /// A call's outcome, and the response that came with it.
@@ -157,7 +162,7 @@ impl<'a> Handled<'a> {
             None => guess(parts.status, &parts.headers, source, context.locale()),
         };
         if let Some(attempt) = context.attempt.as_ref().filter(|_| source == Source::Guard) {
-            outcome = attempt.unless_done(outcome, context.locale()).await;
+            outcome = attempt.unknown_if_maybe_run(outcome, context.locale()).await;
         }
         let mut handled = Self { context, call, outcome, parts, content, form: None, returns_form: false };
         handled.settle_errors();
@@ -169,16 +174,16 @@ impl<'a> Handled<'a> {
         let Self { context, outcome, .. } = self;
         if outcome.status == Status::Invalid && context.scope.bound().is_none() {
             // No form holds the errors, so only the outcome's text can tell them.
-            *outcome = guess::list_errors(std::mem::take(&mut outcome.errors), context.locale());
+            *outcome = list_errors(std::mem::take(&mut outcome.errors), context.locale());
             return;
         }
         context.scope.add_errors(std::mem::take(&mut outcome.errors));
         self.form = context.scope.bound();
         let Some(form) = &self.form else { return };
         match context.received.get() {
-            Some(Received::Repeat(_) | Received::Rejected(_)) => self.returns_form = form.is_unfinished(),
+            Some(Received::Repeat(_) | Received::Rejected(_)) => self.returns_form = form.must_come_back(),
             Some(Received::Valid { .. }) if outcome.status == Status::Ok => {
-                if form.is_unfinished() {
+                if form.must_come_back() {
                     tracing::warn!(
                         tool = self.call.tool(),
                         "the handler rejected its input, then reported success"
@@ -189,7 +194,7 @@ impl<'a> Handled<'a> {
                 // A handler may show the errors in a page of its own, with no outcome. Its own failure outranks them.
                 let status = self.parts.status;
                 let has_failed = status.as_u16() >= 400 && status != StatusCode::UNPROCESSABLE_ENTITY;
-                self.returns_form = outcome.status == Status::Invalid || form.is_unfinished() && !has_failed;
+                self.returns_form = outcome.status == Status::Invalid || form.must_come_back() && !has_failed;
                 if self.returns_form {
                     let payload =
                         Some(Box::new(Payload { fragment: outcome.take_fragment(), ..Payload::default() }));
@@ -238,14 +243,14 @@ pub(crate) async fn for_layer(
     // Only the tool itself can say that it was done.
     let stated = response.extensions_mut().remove::<Outcome>().filter(|outcome| outcome.status != Status::Ok);
     let mut outcome = match stated {
-        Some(outcome) if outcome.status == Status::Invalid => guess::list_errors(outcome.errors, locale),
+        Some(outcome) if outcome.status == Status::Invalid => list_errors(outcome.errors, locale),
         Some(outcome) => guess::explain(outcome, response.status(), response.headers()),
         None => {
             guess(response.status(), response.headers(), Source::Layer { is_write: call.is_write() }, locale)
         }
     };
     if let Some(attempt) = attempt {
-        outcome = attempt.unless_done(outcome, locale).await;
+        outcome = attempt.unknown_if_maybe_run(outcome, locale).await;
     }
     let mut response = without_page(call, &outcome, response, locale);
     response.extensions_mut().insert(outcome);

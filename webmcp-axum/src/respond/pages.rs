@@ -18,7 +18,7 @@ use webmcp_core::server::{Declaration, to_html_safe_json};
 
 use crate::Visit;
 use crate::request::{Context, PLACEHOLDER, probe_page, probe_tool};
-use crate::site::{AnyState, Asking, ListedPage, Route, encode_path};
+use crate::site::{AnyState, ListedPage, Probe, Route, encode_path};
 
 /// How many other pages the context mentions, so that its size does not grow with the site.
 const MENTIONED: usize = 32;
@@ -52,7 +52,7 @@ struct Admitted<'a> {
     page: &'a ListedPage,
     context: Arc<Context>,
     /// Each with its path.
-    tools: Vec<(&'static Declaration, String, Asking)>,
+    tools: Vec<(&'static Declaration, String, Probe)>,
 }
 
 /// One request for the list.
@@ -95,7 +95,7 @@ impl<'a> Survey<'a> {
         let (directory, path) = (&context.site().directory, context.urls.within_router(from));
         let mut visit = None;
         if let Some(page) = path.and_then(|path| directory.page_at(path)) {
-            let own = probe_page(context, parts, state, page, from, Asking { has_placeholder: false }).await;
+            let own = probe_page(context, parts, state, page, from, Probe { has_placeholder: false }).await;
             visit = own.ok().map(|own| own.visit.clone());
         }
         let from = path.and_then(|path| Some((directory.route_at(path)?, path)));
@@ -106,7 +106,7 @@ impl<'a> Survey<'a> {
     async fn look_up(&self, url: &str) -> Result<Answer, StatusCode> {
         let path = self.context.urls.within_router(url.split('?').next().unwrap_or(url));
         if let Some(page) = path.and_then(|path| self.context.site().directory.page_at(path)) {
-            match self.ask(page, url.into(), Asking { has_placeholder: false }).await {
+            match self.ask(page, url.into(), Probe { has_placeholder: false }).await {
                 Err(status) if is_temporary(status) => return Err(status),
                 Err(_) => {}
                 Ok(admitted) => {
@@ -126,7 +126,7 @@ impl<'a> Survey<'a> {
             let route = Route::new(&pattern);
             let Ok(path) = route.fill("", |_| Some(PLACEHOLDER)) else { continue };
             let has_placeholder = route.parameters().next().is_some();
-            asking.push(self.ask(page, self.context.urls.route(&path), Asking { has_placeholder }));
+            asking.push(self.ask(page, self.context.urls.route(&path), Probe { has_placeholder }));
         }
         let (mut admitted, mut more_pages) = (Vec::new(), false);
         let mut answers = pin!(stream::iter(asking).buffered(AT_ONCE));
@@ -149,7 +149,7 @@ impl<'a> Survey<'a> {
         &self,
         page: &'a ListedPage,
         url: String,
-        asking: Asking,
+        asking: Probe,
     ) -> Result<Admitted<'a>, StatusCode> {
         let is_browsing = self.context.site().settings.browsing;
         let listed = || page.tools.iter().filter(|tool| !tool.info.unlisted);
@@ -220,12 +220,12 @@ impl<'a> Survey<'a> {
 fn address_of(
     tool: &'static Declaration,
     page: &Context,
-    asking: Asking,
-) -> Option<(&'static Declaration, String, Asking)> {
+    asking: Probe,
+) -> Option<(&'static Declaration, String, Probe)> {
     let missing = page.site().tool(tool)?.route.parameters().filter(|name| page.urls.param(name).is_none());
     let given: Vec<_> = missing.map(|name| (name.into(), PLACEHOLDER.into())).collect();
     let has_placeholder = asking.has_placeholder || !given.is_empty();
-    Some((tool, page.urls.action(tool, &given).ok()?, Asking { has_placeholder }))
+    Some((tool, page.urls.action(tool, &given).ok()?, Probe { has_placeholder }))
 }
 
 /// Whether a rejection says nothing about the visitor's rights.

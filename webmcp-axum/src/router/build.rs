@@ -18,7 +18,7 @@ use crate::mcp::{self, Mcp};
 use crate::once::Records;
 use crate::respond::list_pages;
 use crate::site::{
-    Directory, Endpoint, ListedTool, Listing, OwnRoute, Role, Route, ServedTool, Site, encode_path,
+    Directory, ListedTool, Listing, OwnRoute, Role, Route, RouteInfo, ServedTool, Site, encode_path,
 };
 use crate::{Assets, MemoryStore, Settings};
 
@@ -31,7 +31,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     let csrf = check_settings(&settings, &mut problems);
     BuildError::unless_empty(problems)?;
     #[cfg(feature = "mcp")]
-    router.routes.retain(|planned| Mcp::needs(&settings, planned.role));
+    router.routes.retain(|planned| Mcp::keeps_route(&settings, planned.role));
     for PlannedRoute { factory, .. } in &mut router.routes {
         *factory = factory.clone().map(middleware::with_entry(&csrf), middleware::with_entry(&csrf));
     }
@@ -59,8 +59,8 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     let publish = |asset| folder.clone() + &assets.add(asset);
     let site = Arc::new(site(&listing, &router.routes, settings, &publish));
     if let Some(route) = &site.directory.own_route {
-        let endpoint = Arc::new(Endpoint::new(&site, route, Role::default()));
-        app = app.route(route, get(Served(list_pages::<S>, endpoint)));
+        let route_info = Arc::new(RouteInfo::new(&site, route, Role::default()));
+        app = app.route(route, get(Served(list_pages::<S>, route_info)));
     }
     if site.settings.inspector {
         app = app.merge(crate::inspector::router(listing, site.clone()));
@@ -68,7 +68,7 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     #[cfg(feature = "mcp")]
     let mut mcp = mcp::Mount::new(&site);
     for PlannedRoute { route, role, factory } in router.routes {
-        let router = factory.make(Arc::new(Endpoint::new(&site, &route, role)));
+        let router = factory.make(Arc::new(RouteInfo::new(&site, &route, role)));
         #[cfg(feature = "mcp")]
         let router = mcp.add(role, router);
         app = app.merge(router);
@@ -76,8 +76,8 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     #[cfg(feature = "mcp")]
     let app = app.merge(mcp.into_router());
     let for_fallback = map_request(move |mut request: Request| {
-        let endpoint = Endpoint::new(&site, request.uri().path(), Role::default());
-        request.extensions_mut().insert(Arc::new(endpoint));
+        let route_info = RouteInfo::new(&site, request.uri().path(), Role::default());
+        request.extensions_mut().insert(Arc::new(route_info));
         std::future::ready(request)
     });
     // Last, so that its fallback is the one that stays.

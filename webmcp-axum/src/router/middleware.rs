@@ -1,7 +1,7 @@
 //! The library's two pieces of middleware.
 //!
 //! [`entry`] is outside the application's layers, on a tool's routes. It tells those layers what the request is, and
-//! sees what they answer in the tool's place. [`Served`] is inside them, directly around each handler.
+//! sees what they answer in the tool's place. [`serve`] is inside them, directly around each handler.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -28,22 +28,22 @@ use crate::call::WEBMCP_CALL;
 use crate::once::{Attempt, Records, Running};
 use crate::outcome::Reason;
 use crate::request::{Context, query, report};
-use crate::site::Endpoint;
+use crate::site::RouteInfo;
 use crate::{Call, Outcome, Visit, respond};
 
 /// Puts [`entry`] around a route, if that is a tool's. Just inside it, a write from another origin is refused.
 pub(super) fn with_entry<S: Clone + Send + Sync + 'static>(
     csrf: &CsrfLayer,
-) -> impl Fn(Router<S>, &Endpoint) -> Router<S> + use<S> {
+) -> impl Fn(Router<S>, &RouteInfo) -> Router<S> + use<S> {
     let csrf = csrf.clone().with_rejection_response(refuse_cross_origin);
-    move |router, endpoint| {
-        let Some(tool) = endpoint.role.tool else { return router };
+    move |router, route_info| {
+        let Some(tool) = route_info.role.tool else { return router };
         let (records, dry_run, is_in_process) =
-            (endpoint.site.records.clone(), endpoint.role.dry_run, endpoint.is_in_process);
+            (route_info.site.records.clone(), route_info.role.dry_run, route_info.is_in_process);
         let call = move |request: &Request| {
             let mut call = Call::new(tool, dry_run, request);
             // The library is asking, so a limit on agents' calls must not count the request.
-            call.inquiry |= is_in_process;
+            call.is_background |= is_in_process;
             call
         };
         let entry = layer_fn(move |layers| entry(layers, records.clone(), call));
@@ -116,15 +116,15 @@ fn refuse_cross_origin(error: ProtectionError) -> Response {
 
 /// A handler, with the endpoint that it serves.
 #[derive(Clone)]
-pub(super) struct Served<H>(pub(super) H, pub(super) Arc<Endpoint>);
+pub(super) struct Served<H>(pub(super) H, pub(super) Arc<RouteInfo>);
 
 impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<H> {
     type Future = Running<Response>;
 
     fn call(self, request: Request, state: S) -> Self::Future {
-        let Self(handler, endpoint) = self;
-        let has_arguments = query::has_arguments(&endpoint, request.uri());
-        serve(endpoint, request, |request| {
+        let Self(handler, route_info) = self;
+        let has_arguments = query::has_arguments(&route_info, request.uri());
+        serve(route_info, request, |request| {
             if !has_arguments {
                 return Either::Left(handler.call(request, state));
             }
@@ -135,8 +135,12 @@ impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Served<
 }
 
 /// The same for a plain route.
-pub(super) fn serve_route(route: &mut Route, endpoint: Arc<Endpoint>, request: Request) -> Running<Response> {
-    serve(endpoint, request, |request| Service::call(route, request).map(IntoResponse::into_response))
+pub(super) fn serve_route(
+    route: &mut Route,
+    route_info: Arc<RouteInfo>,
+    request: Request,
+) -> Running<Response> {
+    serve(route_info, request, |request| Service::call(route, request).map(IntoResponse::into_response))
 }
 
 /// A fallback handler. It is added before the site exists, so `build` puts its endpoint in each request.
@@ -148,27 +152,27 @@ impl<H: Handler<T, S>, T, S: Send + Sync + 'static> Handler<(T,), S> for Fallbac
 
     fn call(self, mut request: Request, state: S) -> Self::Future {
         match request.extensions_mut().remove() {
-            Some(endpoint) => Either::Left(Served(self.0, endpoint).call(request, state)),
+            Some(route_info) => Either::Left(Served(self.0, route_info).call(request, state)),
             None => Either::Right(self.0.call(request, state)),
         }
     }
 }
 
 fn serve<F: Future<Output = Response> + Send + 'static>(
-    endpoint: Arc<Endpoint>,
+    route_info: Arc<RouteInfo>,
     request: Request,
     handler: impl FnOnce(Request) -> F,
 ) -> Running<Response> {
     let (mut parts, body) = request.into_parts();
-    let context = match Context::new(endpoint, &mut parts) {
+    let context = match Context::new(route_info, &mut parts) {
         Ok(context) => Arc::new(context),
         Err(response) => return Running::new(None, async { *response }),
     };
-    if context.endpoint.probe.is_some() {
+    if context.route_info.probe.is_some() {
         // `Page` or the dry run answers it, since a handler can have layers of its own.
         parts.extensions.insert(context);
         return Running::new(None, handler(Request::from_parts(parts, body)));
-    } else if context.endpoint.is_in_process {
+    } else if context.route_info.is_in_process {
         report(&context, &parts);
     } else if let Some(answer) = manifest(&context, &parts) {
         return Running::new(None, async { answer });
@@ -185,7 +189,7 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
 
 /// A page's route lists its tools when asked, behind the same layers as its handler.
 fn manifest(context: &Context, parts: &Parts) -> Option<Response> {
-    let (_, set) = context.endpoint.role.page?;
+    let (_, set) = context.route_info.role.page?;
     (parts.uri.query()? == "_webmcp=manifest").then(|| respond::manifest(context, set))
 }
 

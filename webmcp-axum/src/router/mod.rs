@@ -28,7 +28,7 @@ use self::arguments::OfFunction;
 use self::middleware::{Fallback, Served, serve_route};
 use crate::request::DryRun;
 use crate::site::{
-    AnyState, BoxedCheck, BoxedLoader, BoxedLookup, DRY_RUN, Endpoint, Factory, Hooks, Listing, Role, guards,
+    AnyState, BoxedCheck, BoxedLoader, BoxedLookup, DRY_RUN, Factory, Hooks, Listing, Role, RouteInfo, guards,
 };
 use crate::{Check, Input, Loader, Lookup, Settings};
 
@@ -159,10 +159,10 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     /// Adds a plain route. Its handlers can take a [`Page`](crate::Page) to render forms, as in a fragment.
     #[track_caller]
     pub fn route(self, path: &str, method_router: MethodRouter<S>) -> Self {
-        let methods = move |endpoint: Arc<Endpoint>| {
+        let methods = move |route_info: Arc<RouteInfo>| {
             method_router.clone().layer(layer_fn(move |mut route| {
-                let endpoint = endpoint.clone();
-                service_fn(move |request| serve_route(&mut route, endpoint.clone(), request).never_error())
+                let route_info = route_info.clone();
+                service_fn(move |request| serve_route(&mut route, route_info.clone(), request).never_error())
             }))
         };
         self.add(path, Role::default(), Box::new(methods))
@@ -293,7 +293,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         self.add(
             &[path, PAGE].concat(),
             role,
-            Box::new(move |endpoint| on(methods, Served(page.clone(), endpoint))),
+            Box::new(move |route_info| on(methods, Served(page.clone(), route_info))),
         )
     }
 
@@ -301,7 +301,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     fn handle<H: Handler<T, S>, T: 'static>(self, path: &str, role: Role, handler: H) -> Self {
         let is_get = role.tool.is_none_or(|tool| tool.info.is_get());
         let method = if is_get { MethodFilter::GET } else { MethodFilter::POST };
-        self.add(path, role, Box::new(move |endpoint| on(method, Served(handler.clone(), endpoint))))
+        self.add(path, role, Box::new(move |route_info| on(method, Served(handler.clone(), route_info))))
     }
 
     #[track_caller]
@@ -309,12 +309,12 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         mut self,
         path: &str,
         role: Role,
-        methods: Box<dyn Fn(Arc<Endpoint>) -> MethodRouter<S> + Send + Sync>,
+        methods: Box<dyn Fn(Arc<RouteInfo>) -> MethodRouter<S> + Send + Sync>,
     ) -> Self {
         // If axum is going to panic at the path, it should be at the caller's line.
         _ = Router::<S>::new().route(path, MethodRouter::new());
         let route = path.to_owned();
-        let make = Arc::new(move |endpoint| Router::new().route(&route, methods(endpoint)));
+        let make = Arc::new(move |route_info| Router::new().route(&route, methods(route_info)));
         self.routes.push(PlannedRoute {
             route: path.into(),
             role: Role { state: Some(TypeId::of::<S>()), ..role },
@@ -341,7 +341,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
 fn nesting<S: Clone + Send + Sync + 'static>(
     path: &str,
-) -> impl Fn(Router<S>, &Endpoint) -> Router<S> + use<S> {
+) -> impl Fn(Router<S>, &RouteInfo) -> Router<S> + use<S> {
     let path = path.to_owned();
     move |router, _| Router::new().nest(&path, router)
 }

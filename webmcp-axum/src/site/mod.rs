@@ -14,7 +14,7 @@ use foldhash::HashMap;
 use webmcp_core::server::{Declaration, Tree};
 
 pub(crate) use factory::{AnyFactory, Factory};
-pub(crate) use guards::{Asking, Extractors, Guards, ThenLast, Verdict, guards};
+pub(crate) use guards::{Extractors, Guards, Probe, ThenLast, Verdict, guards};
 pub(crate) use hooks::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup, Hooks};
 pub(crate) use listing::{DRY_RUN, Directory, ListedPage, ListedTool, Listing};
 pub(crate) use route::{Route, encode_path};
@@ -78,7 +78,7 @@ impl Site {
 }
 
 /// One route of a site.
-pub(crate) struct Endpoint {
+pub(crate) struct RouteInfo {
     pub(crate) site: Arc<Site>,
     /// The pattern within the router that was built. For the fallback, it is the request's path there.
     pub(crate) route: String,
@@ -86,10 +86,10 @@ pub(crate) struct Endpoint {
     /// Its router was made for one request that the library sends itself.
     pub(crate) is_in_process: bool,
     /// That request is a probe: it only asks whether the caller would get through, and no handler runs.
-    pub(crate) probe: Option<Asking>,
+    pub(crate) probe: Option<Probe>,
 }
 
-impl Endpoint {
+impl RouteInfo {
     pub(crate) fn new(site: &Arc<Site>, route: &str, role: Role) -> Self {
         Self { site: site.clone(), route: route.into(), role, is_in_process: false, probe: None }
     }

@@ -102,7 +102,7 @@ impl<'a> FormBuilder<'a> {
 
     /// The loader's rejection does not count if the page gave the form a setup.
     fn is_refused(&self) -> bool {
-        self.setup.is_none() && matches!(self.scope.loaded(self.tool), Some(Loaded::Refused))
+        self.setup.is_none() && matches!(self.scope.loaded(self.tool), Some(Loaded::Unavailable))
     }
 
     pub(super) fn action(&self) -> Option<String> {
@@ -116,7 +116,7 @@ impl<'a> FormBuilder<'a> {
             (Some(own), _) => own.clone(),
             (None, None) => ResolvedFields::declared(self.tool),
             (None, Some(_)) if !self.has_params_of_loader() => return None,
-            (None, Some(Loaded::Refused)) => return None,
+            (None, Some(Loaded::Unavailable)) => return None,
             (None, Some(Loaded::Ready(fields))) => fields,
         };
         let action = self.action()?;

@@ -276,7 +276,7 @@ impl BoundField<'_> {
         let spec = self.spec;
         // A box that everyone has to tick tells nothing about the visitor.
         if spec.human_only && spec.rules.ticked.is_none() {
-            self.form.scope.require(Privacy::Confidential);
+            self.form.scope.raise_privacy(Privacy::Confidential);
         }
         tag.flag("data-webmcp-human", spec.human_only);
         if spec.human_only && spec.widget != Some(Widget::Password) {

@@ -100,7 +100,7 @@ impl FormBuilder<'_> {
             fields = bound.concealed(loaded);
         }
         fields.narrow(&self.state.offered);
-        scope.require(if tool.info.is_get() { self.privacy(&fields) } else { Privacy::Secret });
+        scope.raise_privacy(if tool.info.is_get() { self.privacy(&fields) } else { Privacy::Secret });
         fields.translate(scope.locale());
 
         let (specs, bound) = (fields.specs(), bound.as_deref());
@@ -135,7 +135,7 @@ impl FormBuilder<'_> {
         digest.add_controls(&out[undigested..], &scope.visit().hidden);
         digest.fill_in(out);
 
-        let kept = bound.is_some_and(BoundForm::is_unfinished);
+        let kept = bound.is_some_and(BoundForm::must_come_back);
         Marker { kept, edit: form.is_edit, ..self.marker(offered, &action) }.write(out);
         *out += "</form>";
     }
@@ -143,7 +143,7 @@ impl FormBuilder<'_> {
     pub(super) fn write_formless(&self, out: &mut String) {
         let Some((mut fields, action)) = self.resolve() else { return };
         let has_token = !self.tool.info.is_get() && !self.scope.visit().hidden.is_empty();
-        self.scope.require(if has_token { Privacy::Secret } else { self.privacy(&fields) });
+        self.scope.raise_privacy(if has_token { Privacy::Secret } else { self.privacy(&fields) });
 
         let mut own = carried_without_form(fields.specs());
         own.extend(self.shown(&fields).into_iter().flat_map(|shown| self.shown_fields(shown, None, &action)));
@@ -215,7 +215,7 @@ impl FormBuilder<'_> {
     /// The library's own hidden fields: `_form`, `_sent` and `_id`.
     fn write_own_fields(&self, out: &mut String, form: &Rendering<'_>, offered: &Specs) {
         // A form that comes back is still the same submission and the same hand-over, in whichever page.
-        let returned = form.bound.filter(|bound| bound.is_unfinished());
+        let returned = form.bound.filter(|bound| bound.must_come_back());
         let hand_over = returned.and_then(|returned| returned.state.hand_over.clone());
         let mut state = FormState { visitor: self.visitor(), hand_over, ..self.state.clone() };
         if form.id != self.tool.info.name || !state.is_empty() {

@@ -55,7 +55,8 @@ pub struct VisitData {
 #[doc(hidden)]
 pub enum Loaded {
     Ready(ResolvedFields),
-    Refused,
+    /// It refused the visitor, broke, or was not run.
+    Unavailable,
 }
 
 /// Who may see the forms that were rendered.
@@ -127,7 +128,7 @@ impl Scope {
             .provided
             .iter()
             .find_map(|value| value.downcast_ref())
-            .inspect(|_| self.require(Privacy::Personal))
+            .inspect(|_| self.raise_privacy(Privacy::Personal))
     }
 
     pub fn loaded(&self, tool: &'static Declaration) -> Option<Loaded> {
@@ -175,7 +176,7 @@ impl Scope {
     }
 
     /// What the tool's forms with this address show of the stored values.
-    pub fn shown(&self, tool: &'static Declaration, action: &str) -> Vec<Shown> {
+    pub fn take_shown(&self, tool: &'static Declaration, action: &str) -> Vec<Shown> {
         let forms = std::mem::take(&mut self.state().of(tool).shown);
         forms.into_iter().filter(|(own, _)| own == action).map(|(_, shown)| shown).collect()
     }
@@ -211,7 +212,7 @@ impl Scope {
         std::mem::take(&mut self.state().mistakes)
     }
 
-    pub(super) fn require(&self, privacy: Privacy) {
+    pub(super) fn raise_privacy(&self, privacy: Privacy) {
         let mut state = self.state();
         state.privacy = state.privacy.max(privacy);
     }

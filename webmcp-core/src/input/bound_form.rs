@@ -155,7 +155,7 @@ impl BoundForm {
     }
 
     /// Makes sending the form again a new submission, of which no hand-over knows.
-    pub fn start_anew(&mut self) {
+    pub fn reset_submission_id(&mut self) {
         (self.id, self.state.hand_over) = (None, None);
     }
 
@@ -164,14 +164,14 @@ impl BoundForm {
     }
 
     /// Whether the form has to come back, so that the handler must not run.
-    pub fn is_unfinished(&self) -> bool {
+    pub fn must_come_back(&self) -> bool {
         self.is_pending || !self.errors.is_empty()
     }
 
     /// After a write has succeeded its form is blank again, unless it edits a record. A setup that the page
     /// gives the form is newer than the loader's, and may say that the record is gone.
     pub(crate) fn stays_in_form(&self, newer: Option<&ResolvedFields>) -> bool {
-        self.is_unfinished()
+        self.must_come_back()
             || !self.fields.tool.info.is_write()
             || self.fields.has_record() && newer.is_none_or(ResolvedFields::has_record)
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use webmcp_core::server::translate;
 
 use super::LARGEST_ARGUMENTS;
-use super::room::Link;
+use super::quota::Link;
 use crate::digest::Digest;
 use crate::mcp::{Mcp, random_id};
 use crate::once::{self, Key, Record, State, WriteRejection, now};
@@ -83,9 +83,9 @@ impl LinkRejection {
 
 impl HandOver {
     /// Gives the id.
-    pub(super) async fn keep(store: &SharedStore, mcp: &Mcp, call: StoredCall) -> Result<String, BoxError> {
+    pub(super) async fn save(store: &SharedStore, mcp: &Mcp, call: StoredCall) -> Result<String, BoxError> {
         let id = [&random_id()[..NAME_LENGTH], &random_id()].concat();
-        let (name, ends) = (name(&id), call.expires + KEPT_AFTER);
+        let (name, ends) = (call_name(&id), call.expires + KEPT_AFTER);
         let links = if call.visitor.is_some() { LINKS_OF_A_VISITOR } else { mcp.guest_hand_overs };
         let limit = links.saturating_mul(LARGEST_ARGUMENTS + OVERHEAD);
         let link =
@@ -103,7 +103,7 @@ impl HandOver {
         if !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return Ok(None);
         }
-        let Some(bytes) = store.get(&name(id)).await? else { return Ok(None) };
+        let Some(bytes) = store.get(&call_name(id)).await? else { return Ok(None) };
         let json = bytes.strip_prefix(FORMAT).ok_or("a hand-over has an unknown format")?;
         // Comparing digests takes no longer for a guess that is nearly right.
         Ok(Some(serde_json::from_slice::<Self>(json)?).filter(|found| digest(&found.id) == digest(id)))
@@ -114,7 +114,7 @@ impl HandOver {
         let tool = context.call.ok_or(LinkRejection::Unknown)?.tool;
         let hand_over = Self::find(&context.site().records.store, id).await?.ok_or(LinkRejection::Unknown)?;
         let StoredCall { tool: name, path, .. } = &hand_over.call;
-        if name != tool.info.name || context.urls.action(tool, &[]).as_ref() != Ok(path) {
+        if name != tool.info.name || context.action().as_ref() != Some(path) {
             return Err(LinkRejection::Unknown);
         }
         if !hand_over.is_for(context.visitor()) {
@@ -130,7 +130,7 @@ impl HandOver {
 
     /// `None` while the link is waiting.
     pub(super) async fn record(&self, site: &Site) -> Result<Option<Record>, BoxError> {
-        match once::find(&site.records, &key(&self.id)).await? {
+        match once::find(&site.records, &write_key(&self.id)).await? {
             // Closing it stops a submission that is still on its way, so that "nothing was done" stays true.
             None if self.call.expires <= now() => self.close(site, State::Expired).await.map(Some),
             found => Ok(found),
@@ -139,16 +139,19 @@ impl HandOver {
 
     /// Ends the link without a write, unless it has ended already.
     pub(super) async fn close(&self, site: &Site, state: State) -> Result<Record, BoxError> {
-        let record = once::close(&site.records, &key(&self.id), state).await?;
+        let record = once::close(&site.records, &write_key(&self.id), state).await?;
         if let Some(mcp) = Mcp::of(&site.settings).filter(|_| !matches!(record.state, State::Running)) {
-            mcp.links.finish(self.call.visitor.as_deref(), &name(&self.id));
+            mcp.links.finish(self.call.visitor.as_deref(), &call_name(&self.id));
         }
         Ok(record)
     }
 }
 
 /// Gives a rejection for a write that is about to run, if its form's link is not this visitor's for this tool.
-pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<Response>, WriteRejection> {
+pub(in crate::mcp) async fn check_link(
+    context: &Context,
+    id: &str,
+) -> Result<Option<Response>, WriteRejection> {
     match HandOver::of_request(context, id).await {
         // The write then finds the link closed, or finds its own first try.
         Ok(hand_over) if hand_over.call.expires <= now() => _ = hand_over.record(context.site()).await?,
@@ -160,17 +163,17 @@ pub(in crate::mcp) async fn admit(context: &Context, id: &str) -> Result<Option<
 }
 
 /// Finds the record of a link's write.
-pub(in crate::mcp) fn key(id: &str) -> Key {
+pub(in crate::mcp) fn write_key(id: &str) -> Key {
     Key::single_use(["webmcp:hand-over:", &digest(id)].concat())
 }
 
 /// A digest of the cookie that a link's page has set, or `""`.
-pub(in crate::mcp) fn browser(headers: &HeaderMap) -> String {
+pub(in crate::mcp) fn cookie_digest(headers: &HeaderMap) -> String {
     Digest::of_secrets(headers::cookies_from(headers, COOKIE).take(1).map(|(_, secret)| secret))
 }
 
 /// Where the store has the call.
-pub(in crate::mcp) fn name(id: &str) -> String {
+pub(in crate::mcp) fn call_name(id: &str) -> String {
     ["webmcp:hand-over:", id.get(..NAME_LENGTH).unwrap_or_default()].concat()
 }
 

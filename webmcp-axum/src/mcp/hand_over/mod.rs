@@ -6,17 +6,17 @@
 mod link;
 mod outcome;
 mod page;
-mod room;
+mod quota;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use webmcp_core::server::{fill, translate};
 use webmcp_core::{Locale, Status};
 
-pub(super) use link::{admit, browser, key, name};
+pub(super) use link::{call_name, check_link, cookie_digest, write_key};
 pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
 pub(crate) use page::HandOverPage;
-pub(super) use page::{for_people, with_decline};
-pub(super) use room::Links;
+pub(super) use page::{as_private_page, with_decline};
+pub(super) use quota::LinkQuotas;
 
 use self::link::{HandOver, StoredCall};
 use super::call::store_failed;
@@ -46,7 +46,7 @@ pub(super) async fn begin(
         return Outcome::failed(translate(locale, text)).because(Reason::TooLarge);
     }
     let tool_url = [mcp.origin.as_str(), &path].concat();
-    let prepared = StoredCall {
+    let call = StoredCall {
         tool: tool.info.name.into(),
         endpoint: exchange.urls.path(),
         visitor: visitor.map(Into::into),
@@ -54,7 +54,7 @@ pub(super) async fn begin(
         path,
         arguments,
     };
-    match HandOver::keep(&exchange.site.records.store, mcp, prepared).await {
+    match HandOver::save(&exchange.site.records.store, mcp, call).await {
         Ok(id) => awaiting(address(&tool_url, &id), locale),
         Err(error) => store_failed(&error, locale),
     }

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 use webmcp_core::server::translate;
-use webmcp_core::{Errors, FieldError, Locale, Status};
+use webmcp_core::{FieldError, Locale, Status};
 
 use super::link::HandOver;
 use super::{address, awaiting, id_in};
 use crate::Outcome;
-use crate::mcp::call::{Answer, cannot_tell, declined};
+use crate::mcp::call::{McpResult, cannot_tell, declined};
 use crate::mcp::dispatch::{Step, Target};
 use crate::mcp::exchange::Exchange;
 use crate::mcp::members::Members;
@@ -40,34 +40,34 @@ pub(in crate::mcp) fn describe_outcome_tool(locale: Option<&Locale>) -> Value {
     })
 }
 
-pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answer {
+pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> McpResult {
     let locale = exchange.locale();
     let id = match Members::of(arguments).and_then(|mut members| members.take("url", id_in_link)) {
         Ok(id) => id,
-        Err(error) => {
-            let mut errors = Errors::from(error);
-            errors.translate(locale);
-            return exchange.say(&Outcome::listing(errors, locale), locale);
-        }
+        Err(error) => return exchange.invalid(error.into()),
     };
     let found = match HandOver::find(&exchange.site.records.store, &id).await {
         Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
-        Err(error) => return exchange.say(&cannot_tell(error, locale), locale),
+        Err(error) => return exchange.respond(&cannot_tell(error, locale), locale),
     };
     let Some((tool, hand_over)) = found.and_then(|found| Some((exchange.mcp.tool(&found.call.tool)?, found)))
     else {
-        return exchange.say(&not_known(locale), locale);
+        return exchange.respond(&not_known(locale), locale);
     };
 
     // Only the tool's layers can say who is asking.
     let target = Target { tool, path: hand_over.call.path.clone(), arguments: "{}".into() };
-    let asker = exchange.dispatch(&target, Step::DryRun).await;
+    let mut asker = exchange.dispatch(&target, Step::DryRun).await;
     if asker.context.is_none() || asker.needs_sign_in() {
+        // Its "Not done" would be taken for the outcome of the write.
+        let text = "The site has not said what became of the call, which may have been done. Ask again before repeating it.";
+        (asker.outcome.status, asker.outcome.text) =
+            (Status::Unknown, translate(asker.locale(exchange), text).into());
         return exchange.relay(asker).await;
     }
     let locale = asker.locale(exchange);
     if !hand_over.is_for(asker.visitor()) {
-        return exchange.say(&not_known(locale), locale);
+        return exchange.respond(&not_known(locale), locale);
     }
     let origin = &exchange.mcp.origin;
     let outcome = match hand_over.record(&exchange.site).await {
@@ -78,7 +78,7 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> Answ
         Ok(None) => awaiting(address(&[origin.as_str(), &target.path].concat(), &id), locale),
         Err(error) => cannot_tell(error, locale),
     };
-    exchange.say(&outcome, locale)
+    exchange.respond(&outcome, locale)
 }
 
 fn of_record(hand_over: &HandOver, record: &Record, locale: Option<&Locale>) -> Outcome {

@@ -1,4 +1,4 @@
-//! The page behind a link. Opening it changes nothing, and posting to it declines.
+//! The page behind a link. GET shows the form and never runs the tool, and POST declines.
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use maud::{Markup, html};
 use webmcp_core::Status;
 use webmcp_core::server::{BoundForm, fill, humanize, translate};
 
-use super::link::{COOKIE, HandOver, LinkRejection, browser, key};
+use super::link::{COOKIE, HandOver, LinkRejection, cookie_digest, write_key};
 use super::{address, id_in};
 use crate::call::Caller;
 use crate::mcp::{Mcp, random_id};
@@ -26,8 +26,8 @@ use crate::{Call, Outcome, headers, respond};
 #[derive(Clone)]
 pub(crate) struct HandOverPage<S>(pub(crate) DryRun<S>);
 
-/// Wraps the page outside the application's layers, so that those answer a browser and add their own headers.
-pub(in crate::mcp) fn for_people<S: Clone + Send + Sync + 'static>(router: Router<S>) -> Router<S> {
+/// Keeps the page out of frames and caches, and tells the application's layers that a browser is asking.
+pub(in crate::mcp) fn as_private_page<S: Clone + Send + Sync + 'static>(router: Router<S>) -> Router<S> {
     let protect = async |mut response: Response| {
         let headers = response.headers_mut();
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
@@ -46,8 +46,7 @@ impl<S: Clone + Send + Sync + 'static> Handler<(), S> for HandOverPage<S> {
     fn call(self, request: Request, state: S) -> Self::Future {
         Box::pin(async move {
             let (parts, _) = request.into_parts();
-            let context = parts.extensions.get::<Arc<Context>>().cloned();
-            let Some((call, context)) = context.and_then(|context| Some((context.call?, context))) else {
+            let Some((context, call)) = Context::of_call(&parts.extensions) else {
                 return StatusCode::INTERNAL_SERVER_ERROR.into_response();
             };
             self.answer(&context, call, parts, &state)
@@ -106,7 +105,8 @@ fn ended(
     record: Record,
 ) -> Response {
     let (visitor, locale) = (context.visitor(), context.locale());
-    let is_submitter = hand_over.call.visitor.is_some() || record.is_from(visitor, &browser(&parts.headers));
+    let is_submitter =
+        hand_over.call.visitor.is_some() || record.is_from(visitor, &cookie_digest(&parts.headers));
     let result = record.outcome().filter(|outcome| is_submitter && outcome.status == Status::Ok);
     if let Some((result, mcp)) = result.zip(Mcp::of(&context.site().settings)) {
         let content = html! {
@@ -118,7 +118,7 @@ fn ended(
         };
         return page(context, call, Status::Ok, content);
     }
-    let (_, mut outcome) = key(&hand_over.id).rejection(record).explain(locale);
+    let (_, mut outcome) = write_key(&hand_over.id).rejection(record).explain(locale);
     if outcome.status == Status::Unknown {
         let text = "This form has been submitted, and may have been done. Check that before you ask your assistant for a new link.";
         outcome.text = translate(locale, text).into();
@@ -166,14 +166,14 @@ async fn show<S: Send + Sync + 'static>(
         }
         (call.tool.render(&context.scope))
     };
-    page(context, call, Status::AwaitingUser, with_decline(context, call, content))
+    page(context, call, Status::AwaitingUser, with_decline(context, content))
 }
 
 /// Adds the Decline button if the form is a hand-over's, as it still is when it comes back with errors.
-pub(in crate::mcp) fn with_decline(context: &Context, call: Call, content: Markup) -> Markup {
+pub(in crate::mcp) fn with_decline(context: &Context, content: Markup) -> Markup {
     let form = context.scope.bound();
     let id = form.as_deref().and_then(BoundForm::hand_over);
-    let Some((id, path)) = id.zip(context.urls.action(call.tool, &[]).ok()) else { return content };
+    let Some((id, path)) = id.zip(context.action()) else { return content };
     html! {
         div.webmcp-hand-over {
             (content)

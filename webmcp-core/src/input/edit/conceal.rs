@@ -53,27 +53,28 @@ impl Agreement {
     }
 }
 
+/// The form that an edit was sent from.
+#[doc(hidden)]
+pub struct PostedFrom<'a> {
+    /// The address of its page, as the client tells it.
+    pub page: Option<&'a str>,
+    /// It showed other values than are stored now.
+    pub is_outdated: bool,
+}
+
 impl BoundForm {
     /// Whether the tool has stored values.
     pub fn is_edit(&self) -> bool {
         self.edit.is_some()
     }
 
-    /// Whether the request came from a form that says what it showed.
-    pub fn says_what_was_shown(&self) -> bool {
-        self.edit.as_ref().is_some_and(|edit| edit.posted.is_some())
-    }
-
-    /// Whether that form showed other values than are stored now.
-    pub fn is_outdated(&self) -> bool {
-        self.edit.as_deref().is_some_and(|Edit { shown, stored, .. }| {
-            shown.as_ref().is_some_and(|shown| shown.group_differs(self.specs(), stored, &Path::Root))
-        })
-    }
-
-    /// The address of that form's page, as the client tells it.
-    pub fn page(&self) -> Option<&str> {
-        self.edit.as_ref()?.posted.as_ref()?.page.as_deref()
+    /// `None` unless the request came from a form that says what it showed.
+    pub fn posted_from(&self) -> Option<PostedFrom<'_>> {
+        let Edit { posted, shown, stored, .. } = self.edit.as_deref()?;
+        let page = posted.as_ref()?.page.as_deref();
+        let is_outdated =
+            shown.as_ref().is_some_and(|shown| shown.group_differs(self.specs(), stored, &Path::Root));
+        Some(PostedFrom { page, is_outdated })
     }
 
     /// Takes out each stored value that was not sent, unless the caller's own form or one of `forms` has
@@ -133,7 +134,7 @@ impl BoundForm {
     /// What a form with this submission shows of the record.
     pub(crate) fn shown(&self) -> Option<Shown> {
         let shown = self.edit.as_ref().filter(|edit| edit.visible.is_some())?.shown.clone()?;
-        Some(if self.is_unfinished() { shown } else { shown.with(&Shown::of(self.specs(), &self.values)) })
+        Some(if self.must_come_back() { shown } else { shown.with(&Shown::of(self.specs(), &self.values)) })
     }
 }
 

@@ -35,7 +35,8 @@ impl Submission {
 impl BoundForm {
     /// Whether it came from a form whose next submission is compared with the record.
     pub fn may_conflict(&self) -> bool {
-        self.says_what_was_shown() && self.specs().iter().any(|spec| spec.is_recorded || spec.is_version())
+        self.edit.as_ref().is_some_and(|edit| edit.posted.is_some())
+            && self.specs().iter().any(|spec| spec.is_recorded || spec.is_version())
     }
 
     /// A name for the form in its tab, and what to remember of its save.

@@ -55,13 +55,16 @@ pub struct Submission {
 #[doc(hidden)]
 pub enum QueryFrom {
     /// A navigation, for which a link on any site would do.
-    Link { is_same_origin: bool },
+    Link {
+        is_same_origin: bool,
+    },
     /// htmx, for a person.
     Htmx,
-    /// The runtime, whose numbers JavaScript has rounded.
     Runtime,
-    /// An API caller or an MCP client.
+    /// An API caller.
     Program,
+    /// The MCP endpoint, whose numbers alone have not been through JavaScript.
+    Mcp,
 }
 
 impl Submission {
@@ -148,12 +151,12 @@ impl<'a> Reader<'a> {
     /// Reads a query.
     pub fn query(mut self, query: &str, from: QueryFrom) -> Result<Submission, ReadRejection> {
         self.urlencoded(query.as_bytes())?;
-        let numbers = if from == QueryFrom::Program { json::Numbers::Exact } else { json::Numbers::Rounded };
+        let numbers = if from == QueryFrom::Mcp { json::Numbers::Exact } else { json::Numbers::Rounded };
         let mut submission = self.end_pairs(numbers)?;
         submission.is_visit =
             matches!(from, QueryFrom::Link { .. } | QueryFrom::Htmx) && !submission.is_whole;
         // For API callers, a missing checkbox keeps its default.
-        submission.is_whole &= from != QueryFrom::Program;
+        submission.is_whole &= !matches!(from, QueryFrom::Program | QueryFrom::Mcp);
         if let QueryFrom::Link { is_same_origin } = from {
             // A link must not plant a row's label, which agents read. Nor may another site's link plant hidden
             // fields, which the form would then send as the site's own.

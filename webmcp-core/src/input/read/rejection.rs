@@ -64,7 +64,7 @@ impl ReadRejection {
         Self::limit(ReadRejectionKind::TooComplex, message, max)
     }
 
-    pub fn not_utf8() -> Self {
+    pub(super) fn not_utf8() -> Self {
         Self::malformed("the request is not valid UTF-8")
     }
 

@@ -11,10 +11,10 @@ use crate::once::now;
 
 /// By visitor. All guests are one caller, whose name is empty.
 #[derive(Clone, Default)]
-pub(in crate::mcp) struct Links(Arc<Mutex<HashMap<String, Room>>>);
+pub(in crate::mcp) struct LinkQuotas(Arc<Mutex<HashMap<String, Quota>>>);
 
 #[derive(Default)]
-struct Room {
+struct Quota {
     first_to_go: VecDeque<Link>,
     bytes: usize,
 }
@@ -26,12 +26,13 @@ pub(super) struct Link {
     pub(super) ends: SystemTime,
 }
 
-impl Links {
+impl LinkQuotas {
     /// Gives the names of the links that have to go.
     pub(super) fn add(&self, visitor: Option<&str>, link: Link, limit: usize) -> Vec<String> {
-        let (mut rooms, now) = (self.rooms(), now());
-        rooms.retain(|_, room| room.first_to_go.iter().rev().any(|link| link.ends > now));
-        let Room { first_to_go: links, bytes } = rooms.entry(visitor.unwrap_or_default().into()).or_default();
+        let (mut quotas, now) = (self.quotas(), now());
+        quotas.retain(|_, quota| quota.first_to_go.iter().rev().any(|link| link.ends > now));
+        let Quota { first_to_go: links, bytes } =
+            quotas.entry(visitor.unwrap_or_default().into()).or_default();
         if *bytes + link.bytes > limit {
             links.retain(|link| link.ends > now);
             *bytes = links.iter().map(|link| link.bytes).sum();
@@ -50,9 +51,9 @@ impl Links {
 
     /// Makes a link that has ended the first to go. A visitor may have ended a guest's.
     pub(in crate::mcp) fn finish(&self, visitor: Option<&str>, name: &str) {
-        let mut rooms = self.rooms();
+        let mut quotas = self.quotas();
         for caller in visitor.into_iter().chain([""]) {
-            if let Some(Room { first_to_go: links, .. }) = rooms.get_mut(caller)
+            if let Some(Quota { first_to_go: links, .. }) = quotas.get_mut(caller)
                 && let Some(link) =
                     links.iter().rposition(|link| link.name == name).and_then(|at| links.remove(at))
             {
@@ -61,7 +62,7 @@ impl Links {
         }
     }
 
-    fn rooms(&self) -> MutexGuard<'_, HashMap<String, Room>> {
+    fn quotas(&self) -> MutexGuard<'_, HashMap<String, Quota>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

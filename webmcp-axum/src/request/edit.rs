@@ -32,23 +32,24 @@ pub(super) async fn conceal(
     state: &AnyState,
     form: &mut BoundForm,
 ) {
-    let reaches_handler = !call.dry_run && !form.is_unfinished();
+    let reaches_handler = !call.dry_run && !form.must_come_back();
     let shows_values = match call.caller {
-        _ if context.endpoint.is_in_process => false,
+        _ if context.route_info.is_in_process => false,
         Caller::Json => form.lists_rows(),
         Caller::Mcp => call.dry_run || form.lists_rows(),
         // What a read shows is up to its handler.
         _ if call.tool.info.is_get() => !reaches_handler,
         _ => true,
     };
-    if !shows_values && !form.says_what_was_shown() {
-        return;
-    }
-    let is_unproven = if form.says_what_was_shown() { form.is_outdated() } else { !reaches_handler };
+    let (is_unproven, page) = match form.posted_from() {
+        Some(from) => (from.is_outdated, from.page),
+        None if shows_values => (!reaches_handler, None),
+        None => return,
+    };
     let mut shown = Vec::new();
     // A live check asks only for the errors.
-    if shows_values && is_unproven && !call.inquiry {
-        shown = ask_pages(context, call, parts, state, form.page()).await;
+    if shows_values && is_unproven && !call.is_background {
+        shown = ask_pages(context, call, parts, state, page).await;
     }
     form.conceal(&shown);
 }
@@ -65,7 +66,7 @@ async fn ask_pages(
     let others = pages_of(context, call.tool);
     for url in named.into_iter().chain(others.iter().map(String::as_str).filter(|url| Some(*url) != named)) {
         let page = request_page(context, parts, state, url).await;
-        let forms = page.map(|page| page.scope.shown(call.tool, &action)).unwrap_or_default();
+        let forms = page.map(|page| page.scope.take_shown(call.tool, &action)).unwrap_or_default();
         if !forms.is_empty() {
             return forms;
         }

@@ -77,14 +77,14 @@ pub(super) fn decode(bytes: &Bytes) -> Option<State> {
 
 /// Where format 1 has a submission.
 #[derive(Clone)]
-pub(super) struct Released {
+pub(super) struct Format1 {
     /// As a guest's, and as its visitor's.
     names: Vec<String>,
     /// If it is there, so is a mark under today's first name. Without that mark there is no need to look.
     pub(super) has_mark: bool,
 }
 
-impl Released {
+impl Format1 {
     pub(super) fn of(
         id: &str,
         call: Call,
