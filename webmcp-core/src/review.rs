@@ -2,7 +2,6 @@
 
 use crate::field::{Placement, Spec};
 use crate::input::Reader;
-use crate::json::html_safe_len;
 use crate::schema::MAX_BYTES;
 use crate::setup::ResolvedFields;
 use crate::tool::{Declaration, Example};
@@ -37,7 +36,7 @@ impl Declaration {
                 "it has `choices`, `fixed` or `version` fields but no loader; add one with `.loader(…)`";
             review.problems.insert(0, problem.into());
         }
-        let size = html_safe_len(self.descriptor().input_schema.text());
+        let size = self.descriptor().input_schema.text().len();
         if size > MAX_BYTES {
             let fix = "shorten descriptions, split the tool, or give long choice lists from a loader";
             review

@@ -16,7 +16,7 @@ use super::layout::LeftOut;
 use super::{Layout, Loaded, Privacy, Scope, Theme};
 use crate::field::{Spec, Specs, Value};
 use crate::input::{BoundForm, FormState, Row, Shown};
-use crate::json::to_html_safe_json;
+use crate::json::{Written, to_html_safe_json};
 use crate::locale::translate;
 use crate::protocol::SUBMISSION_ID_START;
 use crate::setup::ResolvedFields;
@@ -72,9 +72,9 @@ struct Marker<'a> {
     kept: bool,
     #[serde(skip_serializing_if = "Not::not")]
     edit: bool,
-    /// HTML-safe JSON, which can be kilobytes and is added without another pass.
+    /// It can be kilobytes, so it is added without another pass.
     #[serde(skip)]
-    tool: Option<String>,
+    tool: Option<Written>,
 }
 
 impl Marker<'_> {
@@ -82,7 +82,7 @@ impl Marker<'_> {
         out.extend(["<template data-webmcp='", &to_html_safe_json(self)]);
         if let Some(changes) = &self.tool {
             out.pop();
-            out.extend([",\"tool\":", changes, "}"]);
+            out.extend([",\"tool\":", changes.text(), "}"]);
         }
         *out += "'></template>";
     }

@@ -68,17 +68,6 @@ impl ExactIntegers {
     }
 }
 
-const ESCAPES: [(u8, &str); 4] =
-    [(b'<', r"\u003c"), (b'>', r"\u003e"), (b'&', r"\u0026"), (b'\'', r"\u0027")];
-
-/// The length that JSON has once it is HTML-safe.
-pub(crate) fn html_safe_len(json: &str) -> usize {
-    let added = |(markup, escape): &(u8, &str)| {
-        memchr::memchr_iter(*markup, json.as_bytes()).count() * (escape.len() - 1)
-    };
-    json.len() + ESCAPES.iter().map(added).sum::<usize>()
-}
-
 /// Serialises one of our own types, which cannot fail, as JSON that is safe inside a script, a comment or a
 /// single-quoted attribute. Markup characters can only be inside its strings, where escapes are valid.
 #[doc(hidden)]
@@ -88,8 +77,8 @@ pub fn to_html_safe_json(value: &impl Serialize) -> String {
     html_safe(written.and_then(|()| String::from_utf8(json).ok()).unwrap_or_default())
 }
 
-pub(crate) fn html_safe(mut json: String) -> String {
-    for (markup, escape) in ESCAPES {
+fn html_safe(mut json: String) -> String {
+    for (markup, escape) in [(b'<', r"\u003c"), (b'>', r"\u003e"), (b'&', r"\u0026"), (b'\'', r"\u0027")] {
         if memchr::memchr(markup, json.as_bytes()).is_some() {
             json = json.replace(char::from(markup), escape);
         }

@@ -21,11 +21,15 @@ pub(crate) enum Json {
     Written(Written),
 }
 
-/// A value that is serialised already, and is copied as it is.
+/// A value that is HTML-safe JSON already, and is copied as it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Written(Arc<str>);
 
 impl Written {
+    pub(crate) fn of(value: &impl Serialize) -> Self {
+        Self(super::to_html_safe_json(value).into())
+    }
+
     pub(crate) fn text(&self) -> &str {
         &self.0
     }
@@ -60,7 +64,7 @@ impl Json {
         let mut out = Vec::with_capacity(2048);
         // Writing to a vector cannot fail.
         _ = self.write_to(&mut out);
-        Written(str::from_utf8(&out).unwrap_or_default().into())
+        Written(super::html_safe(String::from_utf8(out).unwrap_or_default()).into())
     }
 
     fn write_to(&self, out: &mut Vec<u8>) -> serde_json::Result<()> {

@@ -8,7 +8,7 @@ use crate::field::{
     Audience, CLEAR_FIELDS, Choices, Item, Kind, MOVE_TO, REMOVE_ROW, ROW_NUMBER, Sentence, Spec, Specs,
     Value, Widget,
 };
-use crate::json::{Json, Written, html_safe_len};
+use crate::json::{Json, Written};
 use crate::locale::Locale;
 
 pub(crate) const MAX_BYTES: usize = 16 * 1024;
@@ -27,7 +27,7 @@ pub(crate) fn input_schema(tool: &str, specs: &Specs, locale: Option<&Locale>) -
     let mut writer = Writer { locale, ..Writer::new(Audience::Schema) };
     loop {
         let schema = legible(writer.root(specs));
-        if html_safe_len(schema.text()) <= MAX_BYTES {
+        if schema.text().len() <= MAX_BYTES {
             return schema;
         }
         if std::mem::take(&mut writer.has_room_for_labels) {

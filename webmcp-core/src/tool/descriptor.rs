@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{BuiltIn, Declaration};
 use crate::field::{Spec, Specs, Value};
-use crate::json::{Json, Written, html_safe, to_html_safe_json};
+use crate::json::{Json, Written, to_html_safe_json};
 use crate::locale::{Locale, translate};
 use crate::protocol::{Notices, ToolJson, hash};
 use crate::schema::{constant_schema, input_schema, manifest_schema, result_schema};
@@ -83,7 +83,7 @@ impl Declaration {
     }
 
     /// The members that differ from those in a bundle, or all of them for a tool that is in none.
-    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<String> {
+    pub(crate) fn descriptor_changes(&self, specs: &Specs, locale: Option<&Locale>) -> Option<Written> {
         let (declared, info) = (self.descriptor(), &self.info);
         let is_as_declared = std::ptr::eq(specs, self.specs()) && declared.is_constant;
         let schema = if is_as_declared {
@@ -94,7 +94,7 @@ impl Declaration {
         if info.unlisted {
             let whole =
                 ToolJson { version: Some(&declared.version), ..self.members(Json::Written(schema), locale) };
-            return Some(to_html_safe_json(&whole));
+            return Some(Written::of(&whole));
         }
         if schema == declared.input_schema && locale.is_none() {
             return None;
@@ -106,7 +106,7 @@ impl Declaration {
             changes.set_some(member, locale.and_then(|locale| locale.lookup(text)));
         }
         changes.set_some("inputSchema", (schema != declared.input_schema).then_some(Json::Written(schema)));
-        Some(html_safe(changes.write().text().into()))
+        Some(changes.write())
     }
 
     pub(crate) fn notices(&self, needs_visitor: bool, locale: Option<&Locale>) -> Notices {
