@@ -7,8 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 
-import { REVISIONS } from "./support/remote.js";
-import { root, startServer } from "./support/server.js";
+import { CONFORMANCE, REVISIONS } from "./support/remote.js";
+import { startServer } from "./support/server.js";
 
 const NOT_APPLICABLE = {
   "the endpoint has only tools": /^(resources|prompts|completion|logging|sep-2164|sep-2640|tasks)-|non-tool-request$/,
@@ -32,17 +32,11 @@ const CHECKS_NOT_APPLICABLE = {
     "sep-2575-server-sends-tools-list-changed-on-subscription": "the same",
   },
   caching: {
-    "sep-2549-prompts-list-caching-hints": "the endpoint has only tools",
-    "sep-2549-resources-list-caching-hints": "the same",
-    "sep-2549-resources-templates-list-caching-hints": "the same",
-    "sep-2549-resources-read-caching-hints": "the same",
+    "sep-2549-resources-read-caching-hints": "the endpoint has only tools",
   },
 };
 
-const hooks = join(import.meta.dirname, "support/conformance-hooks.js");
-const suite = ["--no-warnings", "--loader", hooks, join(root, "node_modules/@modelcontextprotocol/conformance/dist/index.js")];
-
-const listing = `${execFileSync(process.execPath, [...suite, "list", "--server"])}`;
+const listing = `${execFileSync(process.execPath, [...CONFORMANCE, "list", "--server"])}`;
 const scenarios = [...listing.matchAll(/- (\S+) \[(.*)\]/g)].map(([, name, revisions]) => ({ name, revisions }));
 const applies = ({ name }) => !Object.values(NOT_APPLICABLE).some((pattern) => pattern.test(name));
 
@@ -56,7 +50,7 @@ async function run(t, scenario, revision) {
   const options = ["--url", `${server.url}/mcp`, "--scenario", scenario, "--spec-version", revision];
   // Its exit code counts the checks that cannot apply, and leaves out warnings.
   const output = await new Promise((resolve) =>
-    execFile(process.execPath, [...suite, "server", ...options, "-o", folder], (_, out, errors) => resolve(out + errors)),
+    execFile(process.execPath, [...CONFORMANCE, "server", ...options, "-o", folder], (_, out, errors) => resolve(out + errors)),
   );
   const [results] = await readdir(folder);
   assert.ok(results, output);

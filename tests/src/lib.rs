@@ -22,6 +22,7 @@ manual! {
     loaders: "docs/loaders.md",
     lookups: "docs/lookups.md",
     mcp: "docs/mcp.md",
+    oauth: "docs/oauth.md",
     page_script: "docs/page-script.md",
     recipes: "docs/recipes.md",
     results: "docs/results.md",

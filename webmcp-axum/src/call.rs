@@ -19,6 +19,7 @@ pub struct Call {
     pub(crate) dry_run: bool,
     pub(crate) caller: Caller,
     confirmed: bool,
+    listing: bool,
     /// The runtime asks for the visitor, who is typing in a live form or a lookup.
     pub(crate) is_background: bool,
 }
@@ -35,7 +36,8 @@ impl Call {
         });
         let confirmed = caller.is_agent() && headers.contains_key("webmcp-confirmed");
         let is_background = dry_run && headers.contains_key("webmcp-inquiry");
-        Self { tool, dry_run, caller, confirmed, is_background }
+        let listing = dry_run && request.extensions().get::<ForListing>().is_some();
+        Self { tool, dry_run, caller, confirmed, listing, is_background }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -80,7 +82,18 @@ impl Call {
     pub fn is_dry_run(&self) -> bool {
         self.dry_run
     }
+
+    /// Whether it is a dry run with which the MCP endpoint finds out if the client may use the tool.
+    ///
+    /// Listing the tools takes one for each, so a rate limit should not count it. No header can make this true.
+    pub fn is_listing(&self) -> bool {
+        self.listing
+    }
 }
+
+/// Marks such a request.
+#[derive(Clone)]
+pub(crate) struct ForListing;
 
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -90,6 +103,7 @@ impl fmt::Debug for Call {
             .field("is_mcp", &self.is_mcp())
             .field("is_confirmed", &self.confirmed)
             .field("is_dry_run", &self.dry_run)
+            .field("is_listing", &self.listing)
             .finish()
     }
 }

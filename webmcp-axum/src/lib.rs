@@ -53,6 +53,7 @@
 //! | `regex` | the `pattern` rule |
 //! | `multipart` | multipart bodies, which [`Upload`] fields need |
 //! | `mcp` | `Mcp`, an endpoint that serves chosen tools to remote MCP clients |
+//! | `oauth` | `Mcp::oauth`, with which people connect an assistant by signing in to the site; it includes `mcp` |
 //! | `redb` | `FileStore`, with which one process remembers submissions after a restart |
 //! | `sqlx`, `redis` | `PostgresStore` and `RedisStore`, with which replicas share submissions |
 //! | `testing` | the `testing` module: a client for tests, without a browser or a port |
@@ -89,6 +90,8 @@ pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page};
 pub use maud::{Markup, PreEscaped, Render};
 #[cfg(feature = "mcp")]
 pub use mcp::Mcp;
+#[cfg(feature = "oauth")]
+pub use mcp::oauth::{Grant, Grants};
 pub use once::Writes;
 pub use outcome::Outcome;
 pub use reply::Reply;

@@ -28,6 +28,9 @@ pub struct Visit {
     pub(crate) headers: Vec<(String, String)>,
     mention: Option<Arc<Mention>>,
     mention_tools: Option<Arc<Mention>>,
+    /// Only the consent page needs more than the digest in `data`.
+    pub(crate) visitor_id: Option<String>,
+    pub(crate) visitor_name: Option<String>,
     /// What forms need.
     pub(crate) data: VisitData,
 }
@@ -44,7 +47,15 @@ impl Visit {
     /// count for this visitor alone, and a tab forgets its outcomes when the visitor changes. Pages
     /// hold a digest of the id.
     pub fn visitor(&mut self, id: impl fmt::Display) -> &mut Self {
-        self.data.visitor = Some(Digest::new("visitor").add(id.to_string()).finish());
+        let id = self.visitor_id.insert(id.to_string());
+        self.data.visitor = Some(Digest::new("visitor").add(id).finish());
+        self
+    }
+
+    /// What the OAuth consent page calls the visitor's account, such as its email address. The default is its id.
+    #[cfg(feature = "oauth")]
+    pub fn visitor_name(&mut self, name: impl Into<String>) -> &mut Self {
+        self.visitor_name = Some(name.into());
         self
     }
 

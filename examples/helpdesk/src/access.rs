@@ -7,7 +7,7 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 use tower_sessions::Session;
-use webmcp_axum::{Call, Visit};
+use webmcp_axum::{Call, Grant, Visit};
 
 use crate::error::{Error, Result};
 use crate::store::{Member, Store};
@@ -24,7 +24,9 @@ pub(crate) async fn identify(
     mut request: Request,
 ) -> Result<Request> {
     // A token is good for nothing but the MCP endpoint, so it cannot make more tokens or skip the member's yes.
-    let member = if is_mcp(&request) {
+    let member = if let Some(grant) = Grant::of(&request) {
+        Some(store.member(grant.visitor().parse()?).await?.ok_or(Error::BadToken)?)
+    } else if is_mcp(&request) {
         Some(store.token_owner(bearer_token(&request)?).await?.ok_or(Error::BadToken)?)
     } else if let Some(id) = session.get(MEMBER).await? {
         store.member(id).await?
@@ -32,7 +34,13 @@ pub(crate) async fn identify(
         None
     };
     if let Some(member) = member {
-        Visit::of(&mut request).visitor(member.id).provide(member.clone());
+        // An assistant could do nothing at another tenant's endpoint, so its consent page is not shown.
+        let path = request.uri().path();
+        if path.ends_with("/mcp/oauth/authorize") && path != member.url("/mcp/oauth/authorize") {
+            return Err(Error::NotFound);
+        }
+        let account = format!("{} at {}", member.name, member.tenant_name);
+        Visit::of(&mut request).visitor(member.id).visitor_name(account).provide(member.clone());
         request.extensions_mut().insert(member);
     }
     Ok(request)

@@ -21,7 +21,7 @@ use axum::routing::get;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{MemoryStore, SessionManagerLayer};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Mcp, Theme};
+use webmcp_axum::{Grants, Mcp, Theme};
 
 pub use store::Store;
 
@@ -30,7 +30,7 @@ pub use store::Store;
 struct Origin(String);
 
 /// Every page and tool of the helpdesk, which is served at `origin`.
-pub fn router(store: Store, origin: &str) -> ToolRouter {
+pub fn router(store: Store, grants: &Grants, origin: &str) -> ToolRouter {
     let admins = ToolRouter::new()
         .page("/", invite::first_step)
         .tool("/", invite::start)
@@ -61,6 +61,7 @@ pub fn router(store: Store, origin: &str) -> ToolRouter {
         .page("/tokens", tokens::show)
         .tool("/tokens", tokens::create)
         .tool("/tokens/{token}/revoke", tokens::revoke)
+        .tool("/connections/{connection}/disconnect", tokens::disconnect)
         .nest("/people/invite", admins)
         .route_layer(map_request(access::require_member));
 
@@ -80,16 +81,18 @@ pub fn router(store: Store, origin: &str) -> ToolRouter {
         .fallback(error::not_found)
         .layer(map_request_with_state(store.clone(), access::identify))
         .layer(sessions)
-        .layer(Extension(Origin(origin.into())))
+        .layer((Extension(Origin(origin.into())), Extension(grants.clone())))
         .merge(assets::router())
         .layer(map_response(access::security_headers))
         .with_state(store)
 }
 
 /// The settings to build [`router`] with.
-pub fn settings(origin: &str) -> Settings {
+pub fn settings(grants: &Grants, origin: &str) -> Settings {
     let mcp = Mcp::new(origin)
         .name("Helpdesk")
+        .oauth(grants, |back| format!("/sign-in?next={back}"))
+        .own_tokens(true)
         .tools::<(search::SearchTickets, ticket::GetTicket, create::CreateTicket, ticket::EditTicket)>()
         .tools::<(comments::AddComment, close::CloseTickets)>()
         .tools::<(invite::StartInvitation, invite::FinishInvitation)>();

@@ -1,7 +1,7 @@
 use std::env;
 
 use helpdesk::Store;
-use webmcp_axum::{FileStore, Writes};
+use webmcp_axum::{FileStore, Grants, Writes};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -14,9 +14,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
     let address = format!("http://{}", listener.local_addr()?);
     let origin = setting("ORIGIN", &address);
-    let writes = Writes::new();
-    let settings = helpdesk::settings(&origin).store(submissions).writes(&writes);
-    let app = helpdesk::router(store, &origin).build_with(settings)?;
+    let (grants, writes) = (Grants::new(), Writes::new());
+    let settings = helpdesk::settings(&grants, &origin).store(submissions).writes(&writes);
+    let app = helpdesk::router(store, &grants, &origin).build_with(settings)?;
 
     println!("{address}");
     axum::serve(listener, app).with_graceful_shutdown(stop_signal()).await?;

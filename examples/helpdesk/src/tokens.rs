@@ -1,4 +1,4 @@
-//! The bearer tokens with which a member's MCP clients act for them.
+//! The assistants that act for a member: those that have signed in, and those with a pasted token.
 
 use axum::Extension;
 use axum::extract::{Path, State};
@@ -6,10 +6,11 @@ use axum::http::header::CACHE_CONTROL;
 use axum::response::IntoResponse;
 use maud::{Markup, html};
 use serde::Deserialize;
+use webmcp_axum::Grants;
 use webmcp_axum::prelude::*;
 
 use crate::Origin;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
 use crate::store::{Member, Store, Token};
 
@@ -25,7 +26,16 @@ pub(crate) struct CreateToken {
 #[webmcp_tool(consequential, title = "Revoke a token", submit = "Revoke")]
 pub(crate) struct RevokeToken;
 
-type Tools = (Common, CreateToken, RevokeToken);
+/// Disconnect an assistant that has signed in. It loses its access at once.
+#[webmcp_tool(consequential, title = "Disconnect an assistant", submit = "Disconnect")]
+pub(crate) struct DisconnectAssistant;
+
+type Tools = (Common, CreateToken, RevokeToken, DisconnectAssistant);
+
+#[derive(Deserialize)]
+pub(crate) struct ConnectionPath {
+    connection: String,
+}
 
 #[derive(Deserialize)]
 pub(crate) struct TokenPath {
@@ -36,11 +46,26 @@ pub(crate) async fn show(
     page: Page<Tools>,
     State(store): State<Store>,
     Extension(origin): Extension<Origin>,
+    Extension(grants): Extension<Grants>,
     member: Member,
 ) -> Result<Markup> {
+    let connections = grants.list(member.id).await.map_err(Error::Internal)?;
     let content = html! {
-        p { "Claude, Cursor or another MCP client can work on tickets for you. Give it this address and a token." }
+        p { "Claude, ChatGPT or another assistant can work on tickets for you. Give it this address, and sign in." }
         code.secret { (origin.0) (member.url("/mcp")) }
+        h2 { "Your connections" }
+        @if connections.is_empty() { p.muted { "No assistant is connected." } }
+        @for grant in &connections {
+            .item {
+                div {
+                    b { (grant.client_name()) }
+                    p.muted { (grant.client_host()) " · " (if grant.can_write() { "Reads and makes changes" } else { "Only reads" }) }
+                }
+                (page.form::<DisconnectAssistant>().param("connection", grant.id()).row("connection", grant.id(), grant.client_name()))
+            }
+        }
+        h2 { "A client that cannot sign in" }
+        p { "Give it the same address and a token." }
         (page.form::<CreateToken>())
     };
     Ok(render(&page, content, &store.tokens(&member).await?))
@@ -92,4 +117,16 @@ pub(crate) async fn revoke(
 ) -> Result<Reply<RevokeToken>> {
     store.revoke_token(&member, path.token).await?;
     Ok(Reply::new("The token is revoked.").redirect(member.url("/tokens")))
+}
+
+pub(crate) async fn disconnect(
+    Extension(grants): Extension<Grants>,
+    Path(path): Path<ConnectionPath>,
+    member: Member,
+    _: Input<DisconnectAssistant>,
+) -> Result<Reply<DisconnectAssistant>> {
+    if !grants.revoke(member.id, &path.connection).await.map_err(Error::Internal)? {
+        return Err(Error::NotFound);
+    }
+    Ok(Reply::new("The assistant is disconnected.").redirect(member.url("/tokens")))
 }

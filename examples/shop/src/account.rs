@@ -1,12 +1,14 @@
 //! The account page, whose tools depend on whether the visitor is signed in.
 
-use axum::extract::State;
+use axum::Extension;
+use axum::extract::{Query, State};
 use maud::{Markup, html};
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use webmcp_axum::Grants;
 use webmcp_axum::prelude::*;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
 use crate::store::{DEMO_EMAIL, DEMO_PASSWORD, Order, Store, User};
 use crate::visitor::Visitor;
@@ -19,9 +21,11 @@ pub(crate) struct Login {
     email: Email,
     #[webmcp(widget = "password", autocomplete = "current-password", length(max = 200))]
     password: String,
+    #[webmcp(hidden)]
+    next: Option<String>,
 }
 
-/// Sign out of the shop. This also empties the cart.
+/// Sign out of the shop. The cart stays with the account.
 #[webmcp_tool(title = "Sign out")]
 pub(crate) struct Logout;
 
@@ -40,6 +44,15 @@ pub(crate) struct History {
 pub(crate) struct DeleteAccount;
 
 type Members = (Logout, ViewOrderHistory, DeleteAccount);
+
+#[derive(Deserialize)]
+pub(crate) struct Wanted {
+    next: Option<String>,
+}
+
+pub(crate) async fn load(Query(wanted): Query<Wanted>) -> Setup<Login> {
+    Setup::new().value("next", wanted.next)
+}
 
 pub(crate) async fn show(
     page: Page<(Common, Login, Members)>,
@@ -88,7 +101,7 @@ fn overview(page: &Page<Members>, user: &User, orders: &[Order]) -> Markup {
             }
             (page.tool::<ViewOrderHistory>())
         }
-        // An agent's call opens the library's dialog. The form is for people, and is not live while it is shut.
+        // An agent's call opens the library's dialog. The form is for people, and is not offered while it is shut.
         (page.tool::<DeleteAccount>())
         button.link.danger commandfor="leave" command="show-modal" { "Delete your account…" }
         dialog #leave aria-labelledby="leave-title" {
@@ -107,12 +120,14 @@ pub(crate) async fn login(
     visitor: Visitor,
     input: Input<Login>,
 ) -> Result<Reply<Login>> {
-    let Login { email, password } = input.into_inner();
+    let Login { email, password, next } = input.into_inner();
     let Some(user) = store.authenticate(email.into(), password).await? else {
         return Ok(Reply::invalid(FieldError::new("credentials", "The email or the password is wrong.")));
     };
-    visitor.sign_in(&user).await?;
-    Ok(Reply::new(format!("Signed in as {}.", user.email)).redirect("/account"))
+    visitor.sign_in(&store, &user).await?;
+    // Anyone can write `next`, so it only counts if it leads to the page that connects an assistant.
+    let next = next.filter(|next| next.starts_with("/mcp/oauth/"));
+    Ok(Reply::new(format!("Signed in as {}.", user.email)).redirect(next.as_deref().unwrap_or("/account")))
 }
 
 pub(crate) async fn logout(visitor: Visitor, _: Input<Logout>) -> Result<Reply<Logout>> {
@@ -131,10 +146,12 @@ pub(crate) async fn view_order_history(
 
 pub(crate) async fn delete_account(
     State(store): State<Store>,
+    Extension(grants): Extension<Grants>,
     user: User,
     visitor: Visitor,
     _: Input<DeleteAccount>,
 ) -> Result<Reply<DeleteAccount>> {
+    grants.revoke_all(user.id).await.map_err(Error::Internal)?;
     store.delete_user(user.id).await?;
     visitor.sign_out().await?;
     Ok(Reply::new("The account is deleted.").redirect("/account"))

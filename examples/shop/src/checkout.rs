@@ -175,7 +175,7 @@ pub(crate) async fn receipt(
     Path(number): Path<u32>,
     visitor: Visitor,
 ) -> Result<Markup, Response> {
-    let order = store.order(number, visitor.cart_id, visitor.user.as_ref().map(|user| user.id)).await;
+    let order = store.order(number, visitor.guest_cart_id, visitor.user.as_ref().map(|user| user.id)).await;
     let order = order.map_err(|error| error.page(&page, &visitor))?;
     let title = format!("Order {number}");
     page.describe(format!("The receipt for order {number}: {}, for {}.", order.items, order.total));

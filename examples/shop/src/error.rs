@@ -13,6 +13,8 @@ const NOTHING_HERE: &str = "There is nothing at this address.";
 pub(crate) enum Error {
     NotFound,
     SignedOut,
+    /// An assistant has to sign in.
+    NoToken,
     /// The request was understood, and this is why nothing was done.
     Refused(String),
     Internal(Box<dyn std::error::Error + Send + Sync>),
@@ -43,6 +45,7 @@ impl IntoResponse for Error {
         match self {
             Self::NotFound => (StatusCode::NOT_FOUND, Outcome::failed(NOTHING_HERE)).into_response(),
             Self::SignedOut => Redirect::to("/account").into_response(),
+            Self::NoToken => StatusCode::UNAUTHORIZED.into_response(),
             Self::Refused(reason) => (StatusCode::CONFLICT, Outcome::failed(reason)).into_response(),
             Self::Internal(error) => {
                 tracing::error!(error, "the request failed");

@@ -15,15 +15,17 @@ mod visitor;
 
 use std::num::NonZeroU32;
 
-use axum::middleware::{from_extractor_with_state, from_fn_with_state, map_request, map_response};
+use axum::Extension;
+use axum::middleware::{from_extractor_with_state, from_fn_with_state, map_request_with_state, map_response};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::{MemoryStore, SessionManagerLayer};
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Grants, Mcp};
 
 pub use store::Store;
 
 /// Every page and tool of the shop. Each client's agents get `calls_per_minute` calls.
-pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
+pub fn router(store: Store, grants: &Grants, calls_per_minute: NonZeroU32) -> ToolRouter {
     // As a layer, the check also covers the tools' dry runs.
     let signed_in = ToolRouter::new()
         .tool("/account/orders", account::view_order_history)
@@ -53,18 +55,30 @@ pub fn router(store: Store, calls_per_minute: NonZeroU32) -> ToolRouter {
         .page("/orders/{number}", checkout::receipt)
         .page("/account", account::show)
         .tool("/account/login", account::login)
+        .loader(account::load)
         .tool("/account/logout", account::logout)
         .merge(signed_in)
         .fallback(error::not_found)
-        .layer(map_request(visitor::identify))
-        .layer(sessions)
+        .layer(map_request_with_state(store.clone(), visitor::identify))
+        .layer((sessions, Extension(grants.clone())))
         .layer(from_fn_with_state(layers::Limiter::new(calls_per_minute), layers::limit_agents))
         .merge(assets::router())
         .layer(map_response(layers::security_headers))
         .with_state(store)
 }
 
-/// The settings to build [`router`] with.
-pub fn settings() -> Settings {
-    Settings::new().browsing(true).bridge(true).inspector(cfg!(debug_assertions)).shell(layout::shell)
+/// The settings to build [`router`] with, for a shop that is served at `origin`.
+pub fn settings(grants: &Grants, origin: &str) -> Settings {
+    let mcp = Mcp::new(origin)
+        .name("Hearth & Loom")
+        .tools::<(catalog::SearchProducts, cart::AddToCart, cart::GetCartSummary, cart::Editing)>()
+        .tools::<(checkout::PlaceOrder, account::ViewOrderHistory)>()
+        .oauth(grants, |back| format!("/account?next={back}"))
+        .guests(true);
+    Settings::new()
+        .mcp("/mcp", mcp)
+        .browsing(true)
+        .bridge(true)
+        .inspector(cfg!(debug_assertions))
+        .shell(layout::shell)
 }

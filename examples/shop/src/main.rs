@@ -2,7 +2,7 @@ use std::env;
 use std::net::SocketAddr;
 
 use shop::Store;
-use webmcp_axum::{FileStore, Writes};
+use webmcp_axum::{FileStore, Grants, Writes};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -13,12 +13,13 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let store = Store::open(&database)?;
     let submissions = FileStore::open(format!("{database}.redb"))?;
     let calls_per_minute = setting("AGENT_CALLS_PER_MINUTE", "120").parse()?;
-    let writes = Writes::new();
-    let settings = shop::settings().store(submissions).writes(&writes);
-    let app = shop::router(store, calls_per_minute).build_with(settings)?;
-
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{}", setting("PORT", "3000"))).await?;
-    println!("http://{}", listener.local_addr()?);
+    let address = format!("http://{}", listener.local_addr()?);
+    let (grants, writes) = (Grants::new(), Writes::new());
+    let settings = shop::settings(&grants, &setting("ORIGIN", &address)).store(submissions).writes(&writes);
+    let app = shop::router(store, &grants, calls_per_minute).build_with(settings)?;
+
+    println!("{address}");
     axum::serve(listener, app.into_make_service_with_connect_info::<SocketAddr>())
         .with_graceful_shutdown(stop_signal())
         .await?;

@@ -6,8 +6,8 @@ use axum::Router;
 use axum::http::StatusCode;
 use serde_json::json;
 use shop::Store;
-use webmcp_axum::Status;
-use webmcp_axum::testing::Client;
+use webmcp_axum::testing::{self, Client};
+use webmcp_axum::{Grants, Status};
 
 const FIRST: &str = "demo@example.com";
 const SECOND: &str = "second@example.com";
@@ -18,7 +18,9 @@ fn app(database: &str) -> Router {
     let store = Store::open(&path).unwrap();
     let copy = "INSERT INTO users (email, password_hash) SELECT ?, password_hash FROM users";
     rusqlite::Connection::open(&path).unwrap().execute(copy, [SECOND]).unwrap();
-    shop::router(store, NonZeroU32::MAX).build_with(shop::settings()).unwrap()
+    let grants = Grants::new();
+    let settings = shop::settings(&grants, "http://localhost").store(testing::store());
+    shop::router(store, &grants, NonZeroU32::MAX).build_with(settings).unwrap()
 }
 
 async fn sign_in(tab: &mut Client, email: &str) {

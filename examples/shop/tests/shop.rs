@@ -6,17 +6,23 @@ use axum::Router;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 use shop::Store;
-use webmcp_axum::testing::{Answer, Client};
-use webmcp_axum::{Status, ToolRouter};
+use webmcp_axum::testing::{Answer, Client, store};
+use webmcp_axum::{Grants, Status, ToolRouter};
 
 const CARD: &str = "4242 4242 4242 4242";
 
-fn router(calls_per_minute: NonZeroU32) -> ToolRouter {
-    shop::router(Store::open(":memory:").unwrap(), calls_per_minute)
+fn router() -> ToolRouter {
+    shop::router(Store::open(":memory:").unwrap(), &Grants::new(), NonZeroU32::MAX)
+}
+
+fn limited(calls_per_minute: NonZeroU32) -> Router {
+    let grants = Grants::new();
+    let settings = shop::settings(&grants, "http://localhost").store(store());
+    shop::router(Store::open(":memory:").unwrap(), &grants, calls_per_minute).build_with(settings).unwrap()
 }
 
 fn app() -> Router {
-    router(NonZeroU32::MAX).build_with(shop::settings()).unwrap()
+    limited(NonZeroU32::MAX)
 }
 
 async fn with_cart(app: Router, sku: &str, quantity: u32) -> Client {
@@ -49,12 +55,13 @@ fn data(answer: &Answer) -> &Value {
 
 #[test]
 fn agents_are_offered_what_the_snapshot_records() {
-    router(NonZeroU32::MAX).manifest().unwrap().assert_snapshot("tests/manifest.json");
+    let settings = shop::settings(&Grants::new(), "http://localhost").store(store());
+    router().manifest_with(&settings).unwrap().assert_snapshot("tests/manifest.json");
 }
 
 #[test]
 fn the_page_scripts_types_are_current() {
-    let (path, types) = ("assets/tools.d.ts", router(NonZeroU32::MAX).manifest().unwrap().typescript());
+    let (path, types) = ("assets/tools.d.ts", router().manifest().unwrap().typescript());
     if std::env::var("WEBMCP_UPDATE").as_deref() == Ok("1") {
         std::fs::write(path, &types).unwrap();
     }
@@ -63,7 +70,7 @@ fn the_page_scripts_types_are_current() {
 
 #[test]
 fn every_tool_has_a_route() {
-    assert_eq!(webmcp_axum::testing::unmounted(&router(NonZeroU32::MAX)), [""; 0]);
+    assert_eq!(webmcp_axum::testing::unmounted(&router()), [""; 0]);
 }
 
 #[tokio::test]
@@ -184,7 +191,7 @@ async fn deleting_the_account_ends_its_other_sessions() {
 
 #[tokio::test]
 async fn only_agents_are_rate_limited() {
-    let app = router(NonZeroU32::MIN).build_with(shop::settings()).unwrap();
+    let app = limited(NonZeroU32::MIN);
     let mut client = with_cart(app, "RUG-114", 1).await;
     assert_eq!(client.call("add_to_cart", json!({})).await.json()["reason"], "rate_limited");
 
@@ -230,4 +237,30 @@ async fn a_wrong_address_still_has_the_search_and_the_cart() {
         assert_eq!([client.text("h1"), client.text("#cart-count")], ["Not found", "2"]);
         assert_eq!(client.tools(), ["search_products"]);
     }
+}
+
+#[tokio::test]
+async fn an_assistant_uses_the_accounts_cart_until_the_account_is_deleted() {
+    let mut person = with_cart(app(), "RUG-114", 1).await;
+    let guest = person.mcp("/mcp");
+    assert_eq!(guest.call("search_products", json!({ "query": "mug" })).await.status(), Status::Ok);
+    assert_eq!(guest.call("get_cart_summary", json!({})).await.json()["reason"], "sign_in");
+
+    let connecting = person.connect("/mcp").await;
+    person
+        .form("login")
+        .fill(json!({ "email": "demo@example.com", "password": "linen-and-oak" }))
+        .submit()
+        .await;
+    let assistant = connecting.allow(&mut person).await;
+    assert_eq!(assistant.call("add_to_cart", json!({ "sku": "MUG-008" })).await.status(), Status::Ok);
+    person.open("/account").await;
+    assert_eq!(person.text("#cart-count"), "2");
+
+    person.call("delete_account", json!({})).await;
+    assert_eq!(person.confirm("delete_account").await.status(), Status::Ok);
+    assert_eq!(
+        assistant.call("search_products", json!({ "query": "mug" })).await.json()["reason"],
+        "sign_in"
+    );
 }

@@ -7,6 +7,7 @@ mod fields;
 mod hand_over;
 mod isolation;
 mod links;
+mod oauth;
 mod protocol;
 mod questions;
 mod released;

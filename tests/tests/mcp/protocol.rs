@@ -1,10 +1,12 @@
 //! Both eras of the protocol, and the messages that are refused before any tool sees them.
 
 use axum::body::Body;
+use axum::extract::{Request, State};
+use axum::middleware::map_request_with_state;
 use serde_json::{Value, json};
-use webmcp_axum::{Limits, Mcp, Settings};
+use webmcp_axum::{Call, Limits, Mcp, Settings};
 
-use crate::shop::{Like, Shop, mcp};
+use crate::shop::{Like, Log, Shop, mcp, router};
 use crate::wire::{REVISION, Wire};
 
 fn like() -> Value {
@@ -165,7 +167,8 @@ async fn a_person_who_opens_the_endpoint_is_told_what_it_is_for() {
         let answer = wire.send(method, "").await;
         assert_eq!((answer.status, answer.header("allow")), (405, "POST"));
         assert!(
-            answer.text.contains("<p>This address has no page. Add it to your assistant"),
+            answer.text.contains(">http://localhost/mcp</code>")
+                && answer.text.contains("connectorUrl=http%3A%2F%2Flocalhost%2Fmcp"),
             "{}",
             answer.text
         );
@@ -207,4 +210,82 @@ async fn only_a_calls_arguments_may_be_large() {
     }
     let long = json!({ "name": "order", "arguments": { "count": 1, "note": "x".repeat(100_000) } });
     assert_eq!(wire.legacy("tools/call", long).await.status, 200);
+}
+
+#[tokio::test]
+async fn a_message_is_answered_however_a_client_spells_it() {
+    let shop = Shop::new();
+    let ping = r#"{"jsonrpc":"2.0","id":1,"method":"ping"}"#;
+    for path in ["/mcp", "/mcp/"] {
+        let wire = Wire::new(&shop.app, path).with("content-type", "application/json");
+        for wire in [wire.with("accept", "application/json"), wire.with("accept", "*/*"), wire] {
+            assert_eq!(wire.send("POST", ping).await.json["result"], json!({}));
+        }
+    }
+    let wire = Wire::new(&shop.app, "/mcp");
+    assert_eq!(wire.call(&json!({ "name": "like", "arguments": null })).await.members()["status"], "ok");
+    for (method, member) in [
+        ("resources/list", "resources"),
+        ("resources/templates/list", "resourceTemplates"),
+        ("prompts/list", "prompts"),
+    ] {
+        for answer in [wire.request(method, json!({})).await, wire.legacy(method, json!({})).await] {
+            assert_eq!(answer.json["result"][member], json!([]), "{}", answer.text);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_batch_is_answered_within_a_limit_in_the_revision_that_has_them() {
+    let shop = Shop::new();
+    let wire = Wire::new(&shop.app, "/mcp");
+    let call = |id| json!({ "jsonrpc": "2.0", "id": id, "method": "tools/call", "params": like() });
+    let notice = json!({ "jsonrpc": "2.0", "method": "notifications/initialized" });
+    let batch = json!([call(1), notice, call(2)]).to_string();
+
+    let later = wire.with("mcp-protocol-version", "2025-06-18").post(batch.clone()).await;
+    let too_long = wire.post(json!((0..17).map(call).collect::<Vec<_>>()).to_string()).await;
+    assert_eq!((later.status, too_long.status, shop.log.lines().len()), (400, 413, 0));
+
+    let answers = wire.post(batch).await.json;
+    let answers = answers.as_array().unwrap().iter();
+    let answers: Vec<_> =
+        answers.map(|one| json!([one["id"], one["result"]["structuredContent"]["status"]])).collect();
+    assert_eq!(answers, [json!([1, "ok"]), json!([2, "ok"])]);
+    assert_eq!(wire.post(json!([notice]).to_string()).await.status, 202);
+}
+
+#[tokio::test]
+async fn a_page_of_a_trusted_origin_can_call_and_read_the_challenge() {
+    let shop = Shop::with(Settings::new().trust_origin("https://app.example"), mcp());
+    let from = |origin| Wire::new(&shop.app, "/mcp").with("origin", origin);
+    let preflight = async |origin| {
+        let wire = from(origin).with("access-control-request-method", "POST");
+        wire.with("access-control-request-headers", "authorization,mcp-name").send("OPTIONS", "").await
+    };
+    let allowed = preflight("https://app.example").await;
+    assert_eq!((allowed.status, allowed.header("access-control-allow-origin")), (200, "https://app.example"));
+    assert_eq!(allowed.header("access-control-allow-headers"), "authorization,mcp-name");
+    assert_eq!(preflight("https://other.example").await.header("access-control-allow-origin"), "");
+
+    let refused = from("https://app.example").token("revoked").call(&like()).await;
+    assert_eq!((refused.status, refused.header("access-control-expose-headers")), (401, "www-authenticate"));
+}
+
+#[tokio::test]
+async fn a_greeting_makes_no_list_and_a_layer_can_tell_a_listing() {
+    let seen = Log::default();
+    let note = async |State(seen): State<Log>, request: Request| {
+        seen.add(Call::of(request.extensions()).unwrap().is_listing().to_string());
+        request
+    };
+    let router = router().layer(map_request_with_state(seen.clone(), note));
+    let app = router.build_with(Settings::new().mcp("/mcp", mcp())).unwrap().with_state(Log::default());
+    let wire = Wire::new(&app, "/mcp").token("ada");
+    let hello = json!({ "protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": { "name": "a", "version": "1" } });
+    assert_eq!(wire.legacy("initialize", hello).await.status, 200);
+    assert_eq!(seen.lines(), ["true"], "one dry run checks the token");
+    wire.request("tools/list", json!({})).await;
+    wire.call(&json!({ "name": "order", "arguments": { "count": 1 } })).await;
+    assert_eq!(seen.lines()[1..], ["true", "true", "true", "true", "true", "false"]);
 }

@@ -12,7 +12,7 @@ use maud::html;
 use serde_json::{Value, json};
 use webmcp_axum::prelude::*;
 use webmcp_axum::testing::{Answer, Client, McpClient};
-use webmcp_axum::{Call, Candidate, Errors, Mcp, Visit};
+use webmcp_axum::{Call, Candidate, Errors, Grant, Mcp, Visit};
 
 /// Find things.
 #[webmcp_tool(read_only, output = Vec<String>)]
@@ -83,7 +83,7 @@ pub(crate) async fn identify(mut request: Request, next: Next) -> Response {
     let is_mcp = Call::of(request.extensions()).is_some_and(|call| call.is_mcp());
     let (header, prefix) = if is_mcp { ("authorization", "Bearer ") } else { ("cookie", "user=") };
     let name = request.headers().get(header).and_then(|value| value.to_str().ok()?.strip_prefix(prefix));
-    if let Some(name) = name.map(str::to_owned) {
+    if let Some(name) = Grant::of(&request).map(Grant::visitor).or(name).map(str::to_owned) {
         if name == "revoked" {
             return StatusCode::UNAUTHORIZED.into_response();
         }

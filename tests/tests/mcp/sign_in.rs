@@ -1,7 +1,11 @@
 //! The 401 challenge, and the metadata that it points to.
 
 use axum::Router;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::map_request;
 use serde_json::json;
+use webmcp_axum::Mcp;
 use webmcp_axum::prelude::*;
 
 use crate::desk::{self, desk};
@@ -83,23 +87,54 @@ async fn without_an_authorisation_server_a_missing_or_bad_token_is_still_challen
 
 #[tokio::test]
 async fn a_guest_keeps_the_public_tools_of_a_mixed_site() {
-    let serve = |mcp: webmcp_axum::Mcp| {
+    let serve = |mcp: Mcp| {
         let router = ToolRouter::new()
             .tool("/search", async |_: Input<Search>| Outcome::ok("Found."))
             .tool("/order", async |_: Input<Order>| Outcome::ok("Ordered."))
-            .loader(async || Err::<Setup<Order>, _>(axum::http::StatusCode::UNAUTHORIZED));
+            .loader(async || Err::<Setup<Order>, _>(StatusCode::UNAUTHORIZED));
         Wire::new(
             &router.build_with(Settings::new().mcp("/mcp", mcp.tools::<(Search, Order)>())).unwrap(),
             "/mcp",
         )
     };
-    let plain = webmcp_axum::Mcp::new("http://localhost");
-    for (wire, status) in
-        [(serve(plain.clone()), 200), (serve(plain.authorization_server("https://login.example")), 401)]
-    {
+    let plain = Mcp::new("http://localhost");
+    for (wire, listed, status) in [
+        (serve(plain.clone()), false, 200),
+        (serve(plain.authorization_server("https://login.example")), true, 401),
+    ] {
         let list = wire.request("tools/list", json!({})).await;
-        assert_eq!((list.status, list.json["result"]["tools"].as_array().unwrap().len()), (200, 1));
+        assert_eq!([r#""search""#, r#""order""#].map(|name| list.text.contains(name)), [true, listed]);
         let refused = wire.call(&json!({ "name": "order", "arguments": { "count": 1 } })).await;
         assert_eq!((refused.status, &refused.members()["reason"]), (status, &json!("sign_in")));
     }
+}
+
+#[tokio::test]
+async fn a_bad_token_is_challenged_whatever_the_message_is() {
+    let wire = Wire::new(&Shop::new().app, "/mcp").token("revoked");
+    let answer = wire.call(&json!({ "name": "get_call_outcome", "arguments": { "url": "a" } })).await;
+    assert_eq!(answer.status, 401);
+    for method in ["ping", "resources/list", "prompts/list", "no/such"] {
+        assert_eq!(wire.legacy(method, json!({})).await.status, 401, "{method}");
+    }
+    assert_eq!(wire.call(&json!({ "name": "no_such" })).await.status, 401);
+}
+
+#[tokio::test]
+async fn a_layer_that_wants_more_scope_is_heard_by_the_client() {
+    let wants = r#"Bearer error="insufficient_scope", scope="orders""#;
+    let router = ToolRouter::new()
+        .tool("/order", async |_: Input<Order>| Outcome::ok("Ordered."))
+        .loader(async || Setup::<Order>::new())
+        .route_layer(map_request(move |_: Request| async move {
+            Err::<Request, _>((StatusCode::FORBIDDEN, [("www-authenticate", wants)]))
+        }));
+    let mcp = Mcp::new("http://localhost").tools::<Order>().authorization_server("https://login.example");
+    let wire = Wire::new(&router.build_with(Settings::new().mcp("/mcp", mcp)).unwrap(), "/mcp").token("ada");
+    wire.tool("order").await;
+    let answer = wire.call(&json!({ "name": "order", "arguments": { "count": 1 } })).await;
+    let challenge = answer.header("www-authenticate");
+    assert_eq!(answer.status, 403);
+    assert!(challenge.contains(r#"error="insufficient_scope", resource_metadata="#), "{challenge}");
+    assert!(challenge.ends_with(r#"scope="orders""#));
 }

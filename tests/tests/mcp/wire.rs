@@ -71,6 +71,10 @@ impl Wire {
         wire.with("accept", "application/json, text/event-stream").send("POST", body).await
     }
 
+    pub(crate) async fn form(&self, body: String) -> Answer {
+        self.with("content-type", "application/x-www-form-urlencoded").send("POST", body).await
+    }
+
     /// As a client that sends `initialize` does.
     pub(crate) async fn legacy(&self, method: &str, params: Value) -> Answer {
         self.post(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string()).await

@@ -2,12 +2,14 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
-use webmcp_core::server::translate;
+use serde_json::json;
+use webmcp_core::server::{Declaration, translate};
 use webmcp_core::{Errors, Locale, Status};
 
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::{Exchange, PathArguments};
 use super::question::{self, Decision};
+use super::sign_in::Challenge;
 use super::{hand_over, list};
 use crate::Outcome;
 use crate::once::WriteRejection;
@@ -36,6 +38,12 @@ pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, c
         let name: String = request.name.chars().take(64).collect();
         return Err(ErrorData::invalid_params(format!("There is no tool `{name}`."), None));
     };
+    if !exchange.may_call(tool) {
+        exchange.challenge.get_or_init(|| Challenge::Scope(String::new()));
+        let text =
+            translate(exchange.locale(), "Not done. The visitor has allowed this assistant only to read.");
+        return exchange.respond(&Outcome::failed(text).because(Reason::Forbidden), exchange.locale());
+    }
     let (target, path_arguments) = match exchange.target(tool, arguments) {
         Ok(found) => found,
         Err(errors) => return exchange.invalid(errors),
@@ -71,7 +79,7 @@ async fn ask_or_hand_over(
 ) -> McpResult {
     let checked = exchange.dispatch(&target, Step::DryRun).await;
     let Some(form) = checked.form().filter(|_| checked.outcome.status == Status::Ok) else {
-        return exchange.relay(checked).await;
+        return exchange.relay(target.tool, checked).await;
     };
     let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
     let needs_form = form.needs_visitor();
@@ -86,7 +94,7 @@ async fn ask_or_hand_over(
 
 impl Exchange {
     async fn run(&self, target: &Target, step: Step) -> McpResult {
-        self.relay(self.dispatch(target, step).await).await
+        self.relay(target.tool, self.dispatch(target, step).await).await
     }
 
     pub(super) fn invalid(&self, errors: Errors) -> McpResult {
@@ -94,13 +102,15 @@ impl Exchange {
     }
 
     /// Gives the client what a tool's route answered.
-    pub(super) async fn relay(&self, dispatched: Dispatched) -> McpResult {
-        if dispatched.needs_sign_in() {
-            if self.mcp.authorization_server.is_some() {
+    pub(super) async fn relay(&self, tool: &'static Declaration, mut dispatched: Dispatched) -> McpResult {
+        if let Some(challenge) = dispatched.challenge.take() {
+            self.challenge.get_or_init(|| challenge);
+        } else if self.needs_sign_in(tool, &dispatched) {
+            if self.mcp.has_sign_in() || self.authorization().is_some() {
                 self.ask_to_sign_in();
             } else {
-                // A client has nowhere to sign in, so a 401 only helps if it has a bad token or no tool.
-                list::usable(self).await;
+                // A client has nowhere to sign in, so a 401 only helps if it has no tool at all.
+                list::check_credentials(self).await;
             }
         }
         self.respond(&dispatched.outcome, dispatched.locale(self))
@@ -115,6 +125,11 @@ impl Exchange {
         self.result.get_or_init(|| result);
         let mut empty = CallToolResult::success(Vec::new());
         empty.is_error = None;
+        if let Some(challenge) = self.challenge.get().filter(|_| self.mcp.has_sign_in()) {
+            // ChatGPT reads the challenge from here.
+            let challenge = challenge.header(&self.mcp, &self.urls, &self.parts.headers);
+            empty.meta.get_or_insert_default().insert("mcp/www_authenticate".into(), json!([challenge]));
+        }
         Ok(empty.into())
     }
 }

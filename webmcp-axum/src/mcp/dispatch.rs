@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::panic::AssertUnwindSafe;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::Router;
@@ -16,8 +17,8 @@ use webmcp_core::{Locale, Status};
 
 use super::exchange::Exchange;
 use super::question::{self, Confirmation};
-use crate::call::Caller;
-use crate::outcome::Reason;
+use super::sign_in::Challenge;
+use crate::call::{Caller, ForListing};
 use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
 use crate::site::DRY_RUN;
@@ -61,6 +62,8 @@ pub(super) struct Target {
 
 pub(super) enum Step {
     DryRun,
+    /// A dry run that only asks whether the caller may use the tool.
+    Listing,
     Run,
     /// Runs once for this submission id, with a person's confirmation if they were asked.
     RunOnce(String, Option<Confirmation>),
@@ -71,6 +74,8 @@ pub(super) struct Dispatched {
     pub(super) outcome: Outcome,
     /// `None` if a layer answered.
     pub(super) context: Option<Arc<Context>>,
+    /// A layer has said that the token has too little scope.
+    pub(super) challenge: Option<Challenge>,
 }
 
 impl Dispatched {
@@ -92,18 +97,16 @@ impl Dispatched {
             Some(Loaded::Unavailable)
         )
     }
-
-    pub(super) fn needs_sign_in(&self) -> bool {
-        self.outcome.reason == Some(Reason::SignIn)
-    }
 }
 
 impl Exchange {
     pub(super) async fn dispatch(&self, target: &Target, step: Step) -> Dispatched {
-        let is_write = target.tool.info.is_write() && !matches!(step, Step::DryRun);
+        self.was_dispatched.store(true, Ordering::Relaxed);
+        let is_write = target.tool.info.is_write() && !matches!(step, Step::DryRun | Step::Listing);
         let unanswered = |status| Dispatched {
             outcome: guess(status, &HeaderMap::new(), Source::Layer { is_write }, self.locale()),
             context: None,
+            challenge: None,
         };
         let router = self.routers.get(target.tool.info.name).cloned().unwrap_or_default();
         let Some(request) = self.request(target, step) else {
@@ -115,7 +118,8 @@ impl Exchange {
         let (mut parts, _) = Response::into_parts(response);
         let Some(mut outcome) = parts.extensions.remove::<Outcome>() else { return unanswered(parts.status) };
         outcome.url = outcome.url.map(|url| self.mcp.origin.resolve(&target.path, &url));
-        let mut dispatched = Dispatched { outcome, context: parts.extensions.remove() };
+        let challenge = Challenge::of_layer(parts.status, &parts.headers);
+        let mut dispatched = Dispatched { outcome, context: parts.extensions.remove(), challenge };
         if is_write && dispatched.visitor().is_none() && self.drops_cookie(&parts.headers) {
             self.warn_of_lost_cookie(&mut dispatched, target);
         }
@@ -152,7 +156,7 @@ impl Exchange {
     /// `None` if the arguments are too long for a URL.
     fn request(&self, Target { tool, path, arguments }: &Target, step: Step) -> Option<Request> {
         let mut uri = path.strip_prefix(&self.site.settings.prefix).unwrap_or(path).to_owned();
-        if matches!(step, Step::DryRun) {
+        if matches!(step, Step::DryRun | Step::Listing) {
             uri = [uri.trim_end_matches('/'), DRY_RUN].concat();
         } else if uri.is_empty() {
             uri.push('/');
@@ -164,6 +168,9 @@ impl Exchange {
         let mut request = forwarded(&self.parts, uri.try_into().ok()?);
         request.headers_mut().insert(header::ACCEPT, HeaderValue::from_static("application/json"));
         request.extensions_mut().insert(Caller::Mcp);
+        if let Step::Listing = step {
+            request.extensions_mut().insert(ForListing);
+        }
         if !tool.info.is_get() {
             *request.method_mut() = Method::POST;
             *request.body_mut() = arguments.clone().into();

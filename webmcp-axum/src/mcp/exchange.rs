@@ -1,6 +1,6 @@
 //! One message from a client, and how a call's arguments are divided between the tool's path and its fields.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use axum::http::request::Parts;
@@ -9,9 +9,11 @@ use webmcp_core::server::Declaration;
 use webmcp_core::{Errors, FieldError, Locale};
 
 use super::Mcp;
-use super::dispatch::{Routers, Target};
+use super::dispatch::{Dispatched, Routers, Target};
 use super::members::Members;
+use super::sign_in::Challenge;
 use crate::Visit;
+use crate::outcome::Reason;
 use crate::request::Urls;
 use crate::site::Site;
 
@@ -20,14 +22,16 @@ pub(super) struct Exchange {
     pub(super) site: Arc<Site>,
     pub(super) mcp: Arc<Mcp>,
     pub(super) routers: Arc<Routers>,
-    pub(super) urls: Urls,
+    pub(super) urls: Arc<Urls>,
     pub(super) parts: Parts,
     /// As `Message` has them.
     pub(super) arguments: Option<String>,
     /// A `CallToolResult` as JSON, which goes around rmcp as the arguments do.
     pub(super) result: OnceLock<String>,
-    /// rmcp gives a handler no say in the HTTP status, so the wish for a 401 travels here.
-    needs_sign_in: AtomicBool,
+    /// rmcp gives a handler no say in the HTTP status, so a 401 or a 403 travels here.
+    pub(super) challenge: OnceLock<Challenge>,
+    /// Whether a tool's layers have seen the message's credentials.
+    pub(super) was_dispatched: AtomicBool,
 }
 
 impl Exchange {
@@ -35,12 +39,12 @@ impl Exchange {
         site: Arc<Site>,
         mcp: Arc<Mcp>,
         routers: Arc<Routers>,
-        urls: Urls,
+        urls: Arc<Urls>,
         parts: Parts,
         arguments: Option<String>,
     ) -> Self {
-        let (result, needs_sign_in) = Default::default();
-        Self { site, mcp, routers, urls, parts, arguments, result, needs_sign_in }
+        let (result, challenge, was_dispatched) = Default::default();
+        Self { site, mcp, routers, urls, parts, arguments, result, challenge, was_dispatched }
     }
 
     pub(super) fn authorization(&self) -> Option<&HeaderValue> {
@@ -53,11 +57,33 @@ impl Exchange {
     }
 
     pub(super) fn ask_to_sign_in(&self) {
-        self.needs_sign_in.store(true, Ordering::Relaxed);
+        self.challenge.get_or_init(|| Challenge::SignIn);
     }
 
-    pub(super) fn needs_sign_in(&self) -> bool {
-        self.needs_sign_in.load(Ordering::Relaxed)
+    /// Whether the message's token allows this tool, going by its scope alone.
+    pub(super) fn may_call(&self, tool: &Declaration) -> bool {
+        !tool.info.is_write() || self.grant_can_write() != Some(false)
+    }
+
+    /// Whether the message has a token that only the application's layers can judge.
+    pub(super) fn has_unverified_token(&self) -> bool {
+        self.authorization().is_some() && self.grant_can_write().is_none()
+    }
+
+    fn grant_can_write(&self) -> Option<bool> {
+        cfg_select! {
+            feature = "oauth" => { self.parts.extensions.get().map(super::oauth::Grant::can_write) }
+            _ => { None }
+        }
+    }
+
+    /// Whether the tool has turned away a client that could get through by signing in. With the site's own sign-in,
+    /// a guest's redirect leads there, unless it is a loader's.
+    pub(super) fn needs_sign_in(&self, tool: &'static Declaration, answer: &Dispatched) -> bool {
+        let is_sent_away =
+            answer.outcome.reason == Some(Reason::Redirected) && !answer.is_refused_by_loader(tool);
+        answer.outcome.reason == Some(Reason::SignIn)
+            || is_sent_away && self.mcp.has_oauth() && self.authorization().is_none()
     }
 }
 

@@ -12,26 +12,54 @@ use crate::outcome::Reason;
 use crate::request::PLACEHOLDER;
 
 /// With the answers to their dry runs. If signing in is what the client needs, this asks it to.
-pub(super) async fn usable(exchange: &Exchange) -> Vec<(&'static Declaration, Dispatched)> {
-    let mut tools = join_all(exchange.mcp.tools.iter().map(|tool| probe(exchange, tool))).await;
-    let needs_sign_in = tools.iter().any(|(_, probed)| probed.needs_sign_in());
-    tools.retain(|(tool, probed)| match probed.outcome.reason {
+async fn usable(exchange: &Exchange) -> Vec<(&'static Declaration, Dispatched)> {
+    let allowed = exchange.mcp.tools.iter().filter(|tool| exchange.may_call(tool));
+    let mut tools = join_all(allowed.map(|tool| probe(exchange, tool))).await;
+    let needs_sign_in =
+        |(tool, probed): &(&'static Declaration, Dispatched)| exchange.needs_sign_in(tool, probed);
+    let is_open = |(tool, probed): &(&'static Declaration, Dispatched)| match probed.outcome.reason {
         Some(Reason::SignIn | Reason::Forbidden) => false,
         // A loader's redirect leads to an earlier step, which the client can take. Any other leads to a sign-in.
         Some(Reason::Redirected) => probed.is_refused_by_loader(tool),
         _ => true,
-    });
-    if needs_sign_in && (tools.is_empty() || exchange.authorization().is_some()) {
+    };
+    let is_guest = exchange.authorization().is_none();
+    let is_shut_out = !(tools.iter().any(is_open) || is_guest && exchange.mcp.guests);
+    if tools.iter().any(needs_sign_in) && (exchange.has_unverified_token() || is_shut_out) {
         exchange.ask_to_sign_in();
     }
+    // Calling such a tool starts the sign-in, or asks for more scope.
+    let can_be_opened =
+        |entry: &(_, Dispatched)| is_guest && needs_sign_in(entry) || entry.1.challenge.is_some();
+    tools.retain(|entry| is_open(entry) || exchange.mcp.has_sign_in() && can_be_opened(entry));
     tools
+}
+
+/// Asks the client to sign in if it has a bad token, or has none and may use no tool. It stops at the first tool
+/// that admits the client.
+pub(super) async fn check_credentials(exchange: &Exchange) {
+    let has_token = exchange.has_unverified_token();
+    if exchange.mcp.has_oauth() && !has_token {
+        // The site's own OAuth server has admitted this client.
+        return;
+    }
+    let asked: Vec<_> = exchange.mcp.tools.iter().take(if has_token { 1 } else { usize::MAX }).collect();
+    for tool in &asked {
+        let (tool, probed) = probe(exchange, tool).await;
+        if !exchange.needs_sign_in(tool, &probed) {
+            return;
+        }
+    }
+    if !asked.is_empty() {
+        exchange.ask_to_sign_in();
+    }
 }
 
 async fn probe(exchange: &Exchange, tool: &'static Declaration) -> (&'static Declaration, Dispatched) {
     let given: Vec<_> =
         exchange.path_arguments(tool).into_iter().map(|name| (name.into(), PLACEHOLDER.into())).collect();
     let path = exchange.urls.action(tool, &given).unwrap_or_default();
-    (tool, exchange.dispatch(&Target { tool, path, arguments: "{}".into() }, Step::DryRun).await)
+    (tool, exchange.dispatch(&Target { tool, path, arguments: "{}".into() }, Step::Listing).await)
 }
 
 pub(super) async fn tools(exchange: &Exchange) -> serde_json::Result<Vec<Tool>> {
@@ -46,7 +74,11 @@ pub(super) async fn tools(exchange: &Exchange) -> serde_json::Result<Vec<Tool>> 
     tools.into_iter().map(serde_json::from_value).collect()
 }
 
-fn describe(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {
+fn describe(
+    exchange: &Exchange,
+    tool: &'static Declaration,
+    probed: &Dispatched,
+) -> serde_json::Result<Value> {
     let (info, locale) = (&tool.info, probed.locale(exchange));
     let mut descriptor: Value = serde_json::from_str(tool.json())?;
     let title = info.heading();
@@ -61,14 +93,25 @@ fn describe(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> ser
     for (name, value) in descriptor["annotations"].as_object().into_iter().flatten() {
         annotations[name] = value.clone();
     }
-    Ok(json!({
+    let mut described = json!({
         "name": info.name,
         "title": title,
         "description": translate(locale, info.description),
         "inputSchema": input_schema(exchange, tool, probed)?,
         "outputSchema": descriptor["outputSchema"].take(),
         "annotations": annotations,
-    }))
+    });
+    if exchange.mcp.has_sign_in() && exchange.authorization().is_none() {
+        // ChatGPT reads this to know which tools a guest may call.
+        let oauth = json!({ "type": "oauth2", "scopes": exchange.mcp.all_scopes() });
+        let schemes = if exchange.needs_sign_in(tool, probed) {
+            json!([oauth])
+        } else {
+            json!([{ "type": "noauth" }, oauth])
+        };
+        described["_meta"] = json!({ "securitySchemes": schemes });
+    }
+    Ok(described)
 }
 
 fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use axum::body::Bytes;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 use webmcp_core::server::is_deeper;
 
@@ -29,18 +29,27 @@ struct Request<'a> {
 
 #[derive(Deserialize)]
 struct Params<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, default, deserialize_with = "even_if_null")]
     arguments: Option<&'a RawValue>,
+}
+
+fn even_if_null<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Option<&'a RawValue>, D::Error> {
+    Deserialize::deserialize(deserializer).map(Some)
 }
 
 impl Message {
     pub(super) fn split(whole: Bytes) -> Self {
         let request = serde_json::from_slice::<Request<'_>>(&whole);
         match request.map(|request| request.params.arguments.map(RawValue::get)) {
-            Ok(Some(object)) if object.starts_with('{') && !is_deeper(object, DEEPEST) => {
+            Ok(Some(object))
+                if object == "null" || object.starts_with('{') && !is_deeper(object, DEEPEST) =>
+            {
                 let start = object.as_ptr().addr() - whole.as_ptr().addr();
                 let envelope = [&whole[..start], b"{}", &whole[start + object.len()..]].concat();
-                Self { envelope: envelope.into(), arguments: Some(object.into()) }
+                Self {
+                    envelope: envelope.into(),
+                    arguments: Some(if object == "null" { "{}" } else { object }.into()),
+                }
             }
             Ok(None) => Self { envelope: whole, arguments: Some("{}".into()) },
             _ => Self { envelope: whole, arguments: None },

@@ -4,6 +4,7 @@
 //! layers, loader and checks as a visitor's.
 
 mod call;
+mod connect;
 mod contract;
 mod dispatch;
 mod endpoint;
@@ -12,10 +13,13 @@ pub(crate) mod hand_over;
 mod list;
 mod members;
 mod message;
+#[cfg(feature = "oauth")]
+pub(crate) mod oauth;
 mod origin;
 mod question;
 mod server;
 mod settings;
+mod sign_in;
 
 use axum::http::request::Parts;
 use axum::response::Response;

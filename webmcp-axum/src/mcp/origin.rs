@@ -5,7 +5,7 @@ use axum::http::Uri;
 use crate::headers;
 
 /// A page whose name was rebound to this machine still sends that name as its `Host`, so these are safe.
-const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+pub(super) const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
 
 #[derive(Clone)]
 pub(crate) struct Origin(String);
@@ -35,6 +35,12 @@ impl Origin {
 
     pub(super) fn host(&self) -> Option<String> {
         self.parts().map(|(_, host, _)| host)
+    }
+
+    /// Whether a token can be sent there without anyone reading it on the way.
+    #[cfg(feature = "oauth")]
+    pub(super) fn is_secure(&self) -> bool {
+        self.parts().is_none_or(|(scheme, host, _)| scheme == "https" || LOOPBACK.contains(&host.as_str()))
     }
 
     /// The names by which a request may reach the site, on any port.

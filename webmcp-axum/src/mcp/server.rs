@@ -5,15 +5,16 @@ use std::sync::Arc;
 use axum::http::request::Parts;
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, DiscoverResult, Implementation,
-    InitializeRequestParams, InitializeResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion,
-    ServerCapabilities, ServerConfig,
+    InitializeRequestParams, InitializeResult, ListPromptsResult, ListResourceTemplatesResult,
+    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities,
+    ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
-use super::call::Abilities;
+use super::call::{self, Abilities};
 use super::exchange::Exchange;
-use super::{Mcp, call, list};
+use super::{Mcp, list};
 
 pub(super) struct Server(pub(super) Arc<Mcp>);
 
@@ -32,12 +33,12 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<InitializeResult, ErrorData> {
         // Some clients offer to sign in only if their first message is challenged.
-        Box::pin(list::usable(exchange(&context)?)).await;
+        Box::pin(list::check_credentials(exchange(&context)?)).await;
         self.negotiate_initialize(&request)
     }
 
     async fn discover(&self, context: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        Box::pin(list::usable(exchange(&context)?)).await;
+        Box::pin(list::check_credentials(exchange(&context)?)).await;
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), self.get_info()))
     }
 
@@ -50,6 +51,43 @@ impl ServerHandler for Server {
         // The list is one credential's, and a loader's choices can change at any time.
         let (ttl_ms, cache_scope) = (Some(0), Some(CacheScope::Private));
         Ok(ListToolsResult { ttl_ms, cache_scope, ..ListToolsResult::with_all_items(tools) })
+    }
+
+    // Some clients ask for these whatever the capabilities say, and show an error as a broken server.
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        Ok(ListResourcesResult {
+            ttl_ms: Some(0),
+            cache_scope: Some(CacheScope::Private),
+            ..Default::default()
+        })
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(ListResourceTemplatesResult {
+            ttl_ms: Some(0),
+            cache_scope: Some(CacheScope::Private),
+            ..Default::default()
+        })
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult {
+            ttl_ms: Some(0),
+            cache_scope: Some(CacheScope::Private),
+            ..Default::default()
+        })
     }
 
     async fn call_tool(

@@ -52,6 +52,10 @@ pub struct Mcp {
     pub(super) result_bytes: usize,
     pub(super) guest_hand_overs: usize,
     pub(super) links: LinkQuotas,
+    #[cfg(feature = "oauth")]
+    pub(super) oauth: Option<super::oauth::OAuth>,
+    pub(super) guests: bool,
+    pub(super) own_tokens: bool,
 }
 
 impl Settings {
@@ -85,6 +89,10 @@ impl Mcp {
             result_bytes: 128 << 10,
             guest_hand_overs: 1000,
             links: LinkQuotas::default(),
+            #[cfg(feature = "oauth")]
+            oauth: None,
+            guests: false,
+            own_tokens: false,
         }
     }
 

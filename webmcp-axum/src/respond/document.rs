@@ -185,9 +185,12 @@ impl Settings {
 
 /// A whole page around content for which the handler gave none.
 pub(crate) fn tool_shell(context: &Arc<Context>, call: Call, content: Markup) -> String {
-    let info = &call.tool.info;
-    let title = info.heading();
-    let title = &translate(context.locale(), &title);
+    shell(context, &call.tool.info.heading(), content)
+}
+
+/// The same with any title, which is translated.
+pub(crate) fn shell(context: &Arc<Context>, title: &str, content: Markup) -> String {
+    let title = &translate(context.locale(), title);
     if let Some(shell) = context.site().settings.extensions.get::<Shell>() {
         return shell(context.clone(), title, content).0;
     }
@@ -197,11 +200,11 @@ pub(crate) fn tool_shell(context: &Arc<Context>, call: Call, content: Markup) ->
 }
 
 /// A page of one message, for where the site's shell cannot be rendered.
-pub(crate) fn message_page(text: &str, locale: Option<&Locale>) -> String {
+pub(super) fn message_page(text: &str, locale: Option<&Locale>) -> String {
     plain_page(text, html! {}, html! { p { (text) } }, locale)
 }
 
-fn plain_page(title: &str, head: Markup, content: Markup, locale: Option<&Locale>) -> String {
+pub(crate) fn plain_page(title: &str, head: Markup, content: Markup, locale: Option<&Locale>) -> String {
     let document = html! {
         (DOCTYPE)
         html lang=(locale.map_or("en", Locale::language)) {

@@ -27,7 +27,7 @@ use crate::request::{Context, Received, edit, receipt};
 use crate::{Call, Outcome};
 
 pub(crate) use browser::status_line;
-pub(crate) use document::{message_page, tool_shell};
+pub(crate) use document::{plain_page, shell, tool_shell};
 pub(crate) use guess::{Source, guess, list_errors};
 pub(crate) use pages::list_pages;
 

@@ -29,7 +29,13 @@ pub(super) fn build<S: Clone + Send + Sync + 'static>(
     let listing = router.listing();
     let mut problems = problems(&listing, &settings);
     let csrf = check_settings(&settings, &mut problems);
+    #[cfg(feature = "oauth")]
+    problems.extend(mcp::oauth::problems(&settings));
     BuildError::unless_empty(problems)?;
+    #[cfg(feature = "oauth")]
+    router.routes.retain_mut(|planned| {
+        !planned.role.consent || Mcp::consent_route(&settings).map(|route| planned.route = route).is_some()
+    });
     #[cfg(feature = "mcp")]
     router.routes.retain(|planned| Mcp::keeps_route(&settings, planned.role));
     for PlannedRoute { factory, .. } in &mut router.routes {

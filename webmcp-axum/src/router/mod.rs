@@ -172,7 +172,9 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     #[track_caller]
     pub fn nest(mut self, path: &str, router: impl Into<Self>) -> Self {
         let ToolRouter { routes, hooks, foreign } = router.into();
-        for PlannedRoute { route, role, factory } in routes {
+        for PlannedRoute { route, role, factory } in
+            routes.into_iter().filter(|planned| !planned.role.consent)
+        {
             let route =
                 if route == "/" { path.into() } else { [path.trim_end_matches('/'), &route].concat() };
             let factory = factory.map(nesting(path), nesting(path));
@@ -186,7 +188,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     #[track_caller]
     pub fn merge(mut self, router: impl Into<Self>) -> Self {
         let ToolRouter { routes, hooks, foreign } = router.into();
-        self.routes.extend(routes);
+        self.routes.extend(routes.into_iter().filter(|planned| !planned.role.consent));
         self.hooks.extend(hooks);
         Self { foreign: self.foreign.merge(foreign), ..self }
     }
@@ -265,7 +267,11 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
     }
 
     pub(crate) fn listing(&self) -> Listing {
-        let routes = self.routes.iter().map(|planned| (planned.route.as_str(), planned.role));
+        let routes = self
+            .routes
+            .iter()
+            .filter(|planned| !planned.role.consent)
+            .map(|planned| (planned.route.as_str(), planned.role));
         Listing::new(routes, self.hooks.clone())
     }
 
@@ -354,9 +360,9 @@ fn role<T: ToolArguments<S>, S: Send + Sync + 'static>() -> Role {
     Role { tool: Some(T::Tool::declaration()), guards: Some(guards::<T::Others, S>()), ..Role::default() }
 }
 
-impl<S> From<Router<S>> for ToolRouter<S> {
+impl<S: Clone + Send + Sync + 'static> From<Router<S>> for ToolRouter<S> {
     fn from(foreign: Router<S>) -> Self {
-        Self { routes: Vec::new(), hooks: Hooks::default(), foreign }
+        Self { routes: consent_route().into_iter().collect(), hooks: Hooks::default(), foreign }
     }
 }
 
@@ -370,5 +376,21 @@ impl<S> fmt::Debug for ToolRouter<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let routes: Vec<_> = self.routes.iter().map(|planned| &planned.route).collect();
         f.debug_struct("ToolRouter").field("routes", &routes).finish_non_exhaustive()
+    }
+}
+
+/// The OAuth consent page has to be inside the application's layers, but its path is known only to `build`. So each
+/// router starts with this route, and `build` gives the outermost router's its path or drops it.
+fn consent_route<S: Clone + Send + Sync + 'static>() -> Option<PlannedRoute<S>> {
+    cfg_select! {
+        feature = "oauth" => {
+            let make = |route_info: Arc<RouteInfo>| {
+                let page = Served(crate::mcp::oauth::consent_page, route_info.clone());
+                Router::new().route(&route_info.route, on(MethodFilter::GET.or(MethodFilter::POST), page))
+            };
+            let role = Role { consent: true, ..Role::default() };
+            Some(PlannedRoute { route: String::new(), role, factory: Factory::NeedsState(Arc::new(make)) })
+        }
+        _ => { None }
     }
 }

@@ -105,6 +105,8 @@ pub(crate) struct Role {
     pub(crate) dry_run: bool,
     /// It is the page on which a person finishes an MCP client's call. That is a dry run too.
     pub(crate) hand_over: bool,
+    /// It is the page on which a person allows an OAuth client.
+    pub(crate) consent: bool,
     /// The dry run is the tool's only route, because page script implements it.
     pub(crate) lacks_handler: bool,
     /// The type of the state that its handler is given.

@@ -186,6 +186,10 @@ impl Store for MemoryStore {
         entries.dropped.iter_mut().for_each(|dropped| _ = dropped.hashes.remove(&hash));
         Ok(())
     }
+
+    fn outlives_restart(&self) -> bool {
+        false
+    }
 }
 
 impl Default for MemoryStore {

@@ -57,6 +57,11 @@ pub trait Store: Send + Sync + 'static {
 
     /// Removes the key's value, if it has one.
     fn remove(&self, key: &str) -> impl Future<Output = Result<(), BoxError>> + Send;
+
+    /// Whether the values are still there after the application restarts. OAuth needs that.
+    fn outlives_restart(&self) -> bool {
+        true
+    }
 }
 
 /// No store refuses a value of this size for being large.
@@ -72,6 +77,7 @@ pub(crate) trait DynStore: Send + Sync {
     fn get<'a>(&'a self, key: &'a str) -> Pending<'a, Option<Bytes>>;
     fn put<'a>(&'a self, key: &'a str, value: Bytes, ttl: Duration) -> Pending<'a, ()>;
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()>;
+    fn outlives_restart(&self) -> bool;
 }
 
 impl<S: Store> DynStore for S {
@@ -89,5 +95,9 @@ impl<S: Store> DynStore for S {
 
     fn remove<'a>(&'a self, key: &'a str) -> Pending<'a, ()> {
         Box::pin(Store::remove(self, key))
+    }
+
+    fn outlives_restart(&self) -> bool {
+        Store::outlives_restart(self)
     }
 }

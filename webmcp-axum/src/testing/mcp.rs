@@ -116,6 +116,10 @@ impl McpClient {
 
         let Response { url, parts, body } = self.transport.send_plain(request).await;
         let result = serde_json::from_str::<Value>(&body).unwrap_or_default()["result"].clone();
+        if result.is_null() && parts.status == 401 && method == "tools/call" {
+            let members = json!({ "status": "failed", "reason": "sign_in" });
+            return json!({ "content": [{ "type": "text", "text": body }], "structuredContent": members });
+        }
         assert!(result.is_object(), "`{}` answered `{method}` with {}: {body}", url.path(), parts.status);
         result
     }

@@ -34,6 +34,8 @@ mod form;
 mod markdown;
 #[cfg(feature = "mcp")]
 mod mcp;
+#[cfg(feature = "oauth")]
+mod oauth;
 mod tab;
 mod transport;
 mod waiting;
@@ -43,6 +45,8 @@ pub use client::Client;
 pub use form::Form;
 #[cfg(feature = "mcp")]
 pub use mcp::McpClient;
+#[cfg(feature = "oauth")]
+pub use oauth::{Connecting, store};
 
 use crate::ToolRouter;
 

@@ -10,20 +10,23 @@ mod tickets;
 use axum::Router;
 use helpdesk::Store;
 use serde_json::{Value, json};
-use webmcp_axum::testing::{Answer, Client, unmounted};
-use webmcp_axum::{Status, ToolRouter};
+use webmcp_axum::testing::{Answer, Client, store, unmounted};
+use webmcp_axum::{Grants, Settings, Status, ToolRouter};
 
 const ORIGIN: &str = "http://localhost";
 const ADMIN: &str = "admin@example.com";
 const MEMBER: &str = "member@example.com";
 const OUTSIDER: &str = "globex@example.com";
 
-fn router() -> ToolRouter {
-    helpdesk::router(Store::open(":memory:").unwrap(), ORIGIN)
+fn site() -> (ToolRouter, Settings) {
+    let grants = Grants::new();
+    let router = helpdesk::router(Store::open(":memory:").unwrap(), &grants, ORIGIN);
+    (router, helpdesk::settings(&grants, ORIGIN).store(store()))
 }
 
 fn app() -> Router {
-    router().build_with(helpdesk::settings(ORIGIN)).unwrap()
+    let (router, settings) = site();
+    router.build_with(settings).unwrap()
 }
 
 #[track_caller]
@@ -65,6 +68,7 @@ fn ids(answer: Answer) -> Vec<u64> {
 
 #[test]
 fn agents_get_what_they_got() {
-    router().manifest_with(&helpdesk::settings(ORIGIN)).unwrap().assert_snapshot("tests/manifest.json");
-    assert_eq!(unmounted(&router()), [""; 0]);
+    let (router, settings) = site();
+    router.manifest_with(&settings).unwrap().assert_snapshot("tests/manifest.json");
+    assert_eq!(unmounted(&router), [""; 0]);
 }

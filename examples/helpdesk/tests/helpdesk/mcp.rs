@@ -139,3 +139,16 @@ async fn only_the_tokens_owner_can_finish_what_their_client_prepared() {
     ok(tab.form("edit_ticket").submit().await);
     assert_eq!(tab.text(".facts div:nth-child(2) dd"), "Person 0042");
 }
+
+#[tokio::test]
+async fn a_member_connects_an_assistant_to_their_own_tenant_alone() {
+    let mut tab = visitor(&app(), MEMBER).await;
+    drop(tab.connect("/t/globex/mcp").await);
+    assert!(!tab.html().contains("Allow"));
+
+    let assistant = tab.connect("/t/acme/mcp").await.allow(&mut tab).await;
+    ok(assistant.call("search_tickets", json!({})).await);
+    tab.open("/t/acme/tokens").await;
+    ok(tab.form("disconnect_assistant").submit().await);
+    assert_eq!(assistant.call("search_tickets", json!({})).await.json()["reason"], "sign_in");
+}

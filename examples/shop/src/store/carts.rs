@@ -100,6 +100,23 @@ impl Store {
         .await
     }
 
+    /// Adds one cart's lines and coupon to another, and empties it.
+    pub(crate) async fn move_cart(&self, from: CartId, to: CartId) -> Result<()> {
+        self.run(move |db| {
+            create(db, to)?;
+            db.execute(
+                "INSERT INTO cart_lines SELECT ?2, sku, quantity FROM cart_lines WHERE cart = ?1 ORDER BY rowid
+                 ON CONFLICT DO UPDATE SET quantity = quantity + excluded.quantity",
+                (from, to),
+            )?;
+            db.execute("UPDATE carts SET coupon = ifnull((SELECT coupon FROM carts WHERE id = ?1), coupon) WHERE id = ?2", (from, to))?;
+            db.execute("DELETE FROM cart_lines WHERE cart = ?", [from])?;
+            db.execute("UPDATE carts SET coupon = NULL WHERE id = ?", [from])?;
+            Ok(())
+        })
+        .await
+    }
+
     pub(crate) async fn set_quantity(&self, id: CartId, sku: String, quantity: u32) -> Result<Cart> {
         self.run(move |db| {
             db.execute("UPDATE cart_lines SET quantity = ? WHERE cart = ? AND sku = ?", (quantity, id, sku))?;

@@ -4,13 +4,13 @@ use argon2::password_hash::{PasswordHasher, PasswordVerifier};
 use rusqlite::{Connection, OptionalExtension, Row};
 use serde::Serialize;
 
-use super::Store;
+use super::{CartId, Store};
 use crate::error::Result;
 
 pub(crate) const DEMO_EMAIL: &str = "demo@example.com";
 pub(crate) const DEMO_PASSWORD: &str = "linen-and-oak";
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(transparent)]
 pub(crate) struct User {
     #[serde(skip)]
@@ -19,6 +19,11 @@ pub(crate) struct User {
 }
 
 impl User {
+    /// The account's cart is the same in each browser and for each assistant. A guest's has a random id.
+    pub(crate) fn cart_id(&self) -> CartId {
+        self.id
+    }
+
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self { id: row.get("id")?, email: row.get("email")? })
     }
@@ -58,10 +63,11 @@ impl Store {
         .await?
     }
 
-    /// Deletes the user's orders too.
+    /// Deletes the user's orders and cart too.
     pub(crate) async fn delete_user(&self, id: i64) -> Result<()> {
         self.run(move |db| {
             db.execute("DELETE FROM users WHERE id = ?", [id])?;
+            db.execute("DELETE FROM cart_lines WHERE cart = ?", [id])?;
             Ok(())
         })
         .await

@@ -47,7 +47,9 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> McpR
         Err(error) => return exchange.invalid(error.into()),
     };
     let found = match HandOver::find(&exchange.site.records.store, &id).await {
-        Ok(found) => found.filter(|found| found.call.endpoint == exchange.urls.path()),
+        Ok(found) => found.filter(|found| {
+            found.call.endpoint.trim_end_matches('/') == exchange.urls.path().trim_end_matches('/')
+        }),
         Err(error) => return exchange.respond(&cannot_tell(error, locale), locale),
     };
     let Some((tool, hand_over)) = found.and_then(|found| Some((exchange.mcp.tool(&found.call.tool)?, found)))
@@ -58,12 +60,10 @@ pub(in crate::mcp) async fn report(exchange: &Exchange, arguments: &str) -> McpR
     // Only the tool's layers can say who is asking.
     let target = Target { tool, path: hand_over.call.path.clone(), arguments: "{}".into() };
     let mut asker = exchange.dispatch(&target, Step::DryRun).await;
-    if asker.context.is_none() || asker.needs_sign_in() {
-        // Its "Not done" would be taken for the outcome of the write.
-        let text = "The site has not said what became of the call, which may have been done. Ask again before repeating it.";
-        (asker.outcome.status, asker.outcome.text) =
-            (Status::Unknown, translate(asker.locale(exchange), text).into());
-        return exchange.relay(asker).await;
+    if asker.context.is_none() || exchange.needs_sign_in(tool, &asker) {
+        let Outcome { status, text, .. } = not_told(asker.locale(exchange));
+        (asker.outcome.status, asker.outcome.text) = (status, text);
+        return exchange.relay(tool, asker).await;
     }
     let locale = asker.locale(exchange);
     if !hand_over.is_for(asker.visitor()) {
@@ -109,4 +109,10 @@ fn id_in_link(json: &str) -> Result<String, FieldError> {
 fn not_known(locale: Option<&Locale>) -> Outcome {
     let text = "This link is not one of yours, or is too old to tell what became of it. Check before repeating the call.";
     Outcome::unknown(translate(locale, text)).because(Reason::NotFound)
+}
+
+/// For a question that a layer has turned away. Its own "Not done" would be taken for the outcome of the write.
+fn not_told(locale: Option<&Locale>) -> Outcome {
+    let text = "The site has not said what became of the call, which may have been done. Ask again before repeating it.";
+    Outcome::unknown(translate(locale, text))
 }
