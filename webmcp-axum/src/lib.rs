@@ -60,7 +60,7 @@
 
 #![warn(missing_docs)]
 // What only the MCP endpoint uses has no condition of its own. A build with all features finds unused code.
-#![cfg_attr(not(feature = "mcp"), allow(dead_code, unused_imports))]
+#![cfg_attr(not(feature = "oauth"), allow(dead_code, unused_imports))]
 
 mod assets;
 mod call;

@@ -21,7 +21,8 @@ pub(super) struct Server(pub(super) Arc<Mcp>);
 /// Our futures are boxed because they are large, and rmcp moves the largest of them several times in each request.
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let mut info = ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        let capabilities = ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools();
+        let mut info = ServerConfig::new(capabilities.build())
             .with_server_info(Implementation::new(&self.0.name, env!("CARGO_PKG_VERSION")));
         info.instructions.clone_from(&self.0.instructions);
         info
