@@ -15,6 +15,7 @@ const PARTS = {
   call: "fit fields fill run awaiting ask context",
   drafts: "contents store",
   htmx: "versions watchers",
+  live: "preview",
   submission: "typing failure queue scripted",
 };
 

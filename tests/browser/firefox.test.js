@@ -78,7 +78,7 @@ for (const script of [true, false]) {
       await page.getByLabel("Email").fill("a@example.com");
       await page.getByLabel("Business").check();
       await page.getByLabel("The names are as in the passports").check();
-      const total = await page.locator(".total b:visible").innerText();
+      const total = `€${(await page.textContent(".price b")).slice(1) * 4}`;
       await press(page, "Book these flights");
       await see(page, "to pay at the airport");
       assert.equal(await page.textContent(".price b"), total);

@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
-import { listRows, pickRow } from "../../webmcp-core/runtime/src/lazy/repeated.js";
+// The runtime's modules take this from the window when they load.
+globalThis.addEventListener = () => {};
+const { listRows, pickRow } = await import("../../webmcp-core/runtime/src/lazy/merge.js");
 
 const { rows, listed, cases } = JSON.parse(await readFile(new URL("../row-picks.json", import.meta.url)));
 

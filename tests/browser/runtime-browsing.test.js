@@ -177,6 +177,7 @@ describe("read_page", () => {
     const row = "# Care and returns\n## Prices\n| Item | Price |\n|-|-|\n| Mug | |";
     assert.equal(await read(page, { query: "mug prices", cursor: null }), row);
     assert.equal(await read(page, { query: "mug unicorn" }), row);
+    assert.equal(await read(page, { query: "total" }), "# Care and returns\n## Prices\nTotal\n$268");
     assert.match((await call(page, "read_page", { query: "secret" })).text, /^Nothing on this page matches/);
   });
 

@@ -85,7 +85,7 @@ test("the agent fills with canonical values, and a double click submits once", a
   };
   assert.deepEqual(await call(page, "send_message", args), {
     status: "awaiting_user",
-    text: `Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome. It changed: ${Object.keys(args).join(", ")}.`,
+    text: `Not done yet. The visitor has to confirm on the page. Then call get_page_context with outcome_of set to this tool's name. Filled in, but not sent: ${Object.keys(args).join(", ")}.`,
     changed: Object.keys(args),
   });
   assert.match(await page.textContent(".webmcp-notice"), /^An assistant filled in this form/);

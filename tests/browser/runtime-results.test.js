@@ -30,7 +30,7 @@ describe("a call that waits", () => {
     const { text, ...members } = first.structuredContent;
     assert.deepEqual(members, { status: "awaiting_user", changed: ["to", "body"], cleared: ["action"] });
     assert.equal(first.content[0].text, text);
-    assert.match(text, /It changed: to, body\. It cleared: action\.$/);
+    assert.match(text, /Filled in, but not sent: to, body\. Emptied, but not sent: action\.$/);
 
     const second = await call(page, "send_message", { to: "Ada", urgent: true });
     assert.deepEqual([second.changed, second.cleared, second.dropped], [["urgent"], undefined, ["body"]]);

@@ -55,7 +55,7 @@ for (const javaScriptEnabled of [true, false]) {
     if (javaScriptEnabled) await expectTools(page, ["book_trip", "set_language"]);
 
     let posts = 0;
-    page.on("request", (request) => (posts += request.method() === "POST"));
+    page.on("request", (request) => (posts += request.method() === "POST" && !request.url().endsWith("/_check")));
     assert.equal(await page.getByRole("button", { name: "Remove Passenger" }).count(), 0);
     await fillRow(page, 1, ANN);
     await press(page, "Add Passenger");
@@ -67,9 +67,12 @@ for (const javaScriptEnabled of [true, false]) {
     assert.equal(posts, javaScriptEnabled ? 0 : 3);
 
     const fare = +(await page.locator(".price b").innerText()).slice(1);
-    assert.equal(await page.locator(".total b:visible").innerText(), `€${fare * 2}`);
+    // Without script there is no total, since it would not follow the form.
+    const showsTotal = (euros) =>
+      eventually(async () => assert.equal(await page.textContent(".webmcp-preview"), javaScriptEnabled ? `Total€${euros}` : ""));
+    await showsTotal(fare * 2);
     await page.getByLabel("Business").check();
-    assert.equal(await page.locator(".total b:visible").innerText(), `€${fare * 4}`);
+    await showsTotal(fare * 4);
     await page.getByLabel("Requests").fill(PARTY.requests);
     await page.getByLabel("The names are as in the passports").check();
     await page.getByLabel("Email").fill(PARTY.contact.email);

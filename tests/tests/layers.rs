@@ -11,13 +11,15 @@ const CORE: [&str; 17] = [
     "json", "locale", "limits", "spelling", "error", "status", "field", "schema", "protocol", "tool",
     "setup", "input", "form", "manifest", "bundle", "review", "lib",
 ];
-const AXUM: [&str; 18] = [
+const AXUM: [&str; 20] = [
     "digest",
     "headers",
     "assets",
     "call",
     "outcome",
     "reply",
+    "audit",
+    "reading",
     "visit",
     "store",
     "once",

@@ -44,7 +44,7 @@ impl Call {
         !self.dry_run && self.tool.info.is_write()
     }
 
-    /// The call, if the request is for a tool.
+    /// The call, if the request is for a tool, or for a page that an MCP client's call needs.
     pub fn of(extensions: &Extensions) -> Option<Self> {
         extensions.get().copied()
     }
@@ -94,6 +94,10 @@ impl Call {
 /// Marks such a request.
 #[derive(Clone)]
 pub(crate) struct ForListing;
+
+/// Marks the request for a page that an MCP client reads.
+#[derive(Clone)]
+pub(crate) struct ForReading;
 
 impl fmt::Debug for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -36,8 +36,9 @@
 //! | route it | [`ToolRouter`], [`Settings`] |
 //! | render it | [`Page`], [`Form`], [`Layout`], [`Theme`] |
 //! | handle it | [`Input`], [`Reply`], [`Invalid`], [`Outcome`] |
-//! | use run-time data | [`Loader`], [`Setup`], [`Check`], [`Lookup`], [`Dynamic`] |
+//! | use run-time data | [`Loader`], [`Setup`], [`Check`], [`Preview`], [`Lookup`], [`Dynamic`] |
 //! | name the visitor, or set a language, nonce or token for a request | [`Visit`] |
+//! | keep a record of what assistants did | [`Settings::on_call`] |
 //! | run each write once, on any number of replicas | [`Store`], [`Writes`] |
 //!
 //! [`Scalar`] and [`Store`] are the only traits to implement by hand. The others have hidden members that may change.
@@ -63,6 +64,7 @@
 #![cfg_attr(not(feature = "oauth"), allow(dead_code, unused_imports))]
 
 mod assets;
+mod audit;
 mod call;
 mod digest;
 mod extract;
@@ -72,6 +74,8 @@ mod inspector;
 mod mcp;
 mod once;
 mod outcome;
+#[cfg(any(feature = "mcp", feature = "testing"))]
+mod reading;
 mod reply;
 mod request;
 mod respond;
@@ -84,6 +88,7 @@ mod visit;
 pub mod testing;
 
 pub use assets::Assets;
+pub use audit::{CallRecord, Channel, ConfirmedIn};
 pub use call::Call;
 pub use extract::{Candidate, Check, Input, Invalid, Loader, Lookup, Page};
 #[doc(no_inline)]
@@ -108,8 +113,8 @@ pub use store::{MemoryStore, Store};
 pub use visit::Visit;
 pub use webmcp_core::{
     BoundField, BoundOption, Choice, Dynamic, DynamicField, Email, Errors, Field, FieldError, FieldValue,
-    Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Rules, Scalar, Search,
-    Setup, Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
+    Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Preview, Rules, Scalar,
+    Search, Setup, Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
 };
 pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
 

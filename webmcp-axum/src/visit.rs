@@ -5,6 +5,7 @@ use axum::http::Request;
 use webmcp_core::Locale;
 use webmcp_core::server::VisitData;
 
+use crate::audit::Audit;
 use crate::digest::Digest;
 
 type Mention = dyn Fn(&str) -> bool + Send + Sync;
@@ -28,9 +29,11 @@ pub struct Visit {
     pub(crate) headers: Vec<(String, String)>,
     mention: Option<Arc<Mention>>,
     mention_tools: Option<Arc<Mention>>,
-    /// Only the consent page needs more than the digest in `data`.
+    /// Only the consent page and a call's record need more than the digest in `data`.
     pub(crate) visitor_id: Option<String>,
     pub(crate) visitor_name: Option<String>,
+    /// It outlives the request, so that a call which a later layer refuses still has its visitor.
+    pub(crate) audit: Option<Arc<Audit>>,
     /// What forms need.
     pub(crate) data: VisitData,
 }
@@ -48,6 +51,9 @@ impl Visit {
     /// hold a digest of the id.
     pub fn visitor(&mut self, id: impl fmt::Display) -> &mut Self {
         let id = self.visitor_id.insert(id.to_string());
+        if let Some(audit) = &self.audit {
+            audit.note(|record| record.visitor = Some(id.clone()));
+        }
         self.data.visitor = Some(Digest::new("visitor").add(id).finish());
         self
     }

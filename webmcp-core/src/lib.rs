@@ -29,6 +29,7 @@ pub use field::{
     Upload, ViaSerde, WebUrl,
 };
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
+pub use input::Preview;
 pub use limits::Limits;
 pub use locale::Locale;
 pub use setup::Setup;
@@ -43,7 +44,8 @@ pub mod server {
     pub use crate::field::{Decoder, Records, humanize};
     pub use crate::form::{Framework, Loaded, Privacy, Scope, VisitData};
     pub use crate::input::{
-        BoundForm, Filling, QueryFrom, ReadRejection, ReadRejectionKind, Reader, Sent, Shown, Submission,
+        BoundForm, Filling, Line, Parameter, QueryFrom, ReadRejection, ReadRejectionKind, Reader, Sent,
+        Shown, Submission,
     };
     pub use crate::json::raw::is_deeper;
     pub use crate::json::{Excerpt, to_html_safe_json, to_json};

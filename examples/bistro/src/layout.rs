@@ -18,6 +18,13 @@ pub(crate) fn home(
         }
         section.card.search aria-labelledby="search" { h2 #search { "Search the menu" } (search) }
         section.card.reserve aria-labelledby="reserve" { h2 #reserve { "Reserve a table" } (reserve) }
+        section.card aria-labelledby="visit" {
+            h2 #visit { "Find us" }
+            dl.booking {
+                dt { "Hours" } dd { "Every day from 12:00 to 23:00. The last table is at 21:30." }
+                dt { "Address" } dd { "14 Market Lane, Old Town" }
+            }
+        }
         (availability)
     };
     document(page, NAME, main)

@@ -32,7 +32,10 @@ pub fn router() -> ToolRouter<Db> {
 
 /// `origin` is where visitors find the site, such as `https://bistro.example`.
 pub fn settings(origin: &str) -> Settings {
-    let mcp = Mcp::new(origin).name(layout::NAME).tools::<(SearchMenu, CheckAvailability, Reserve)>();
+    let mcp = Mcp::new(origin)
+        .name(layout::NAME)
+        .tools::<(SearchMenu, CheckAvailability, Reserve)>()
+        .read_page(true);
     Settings::new()
         .mcp("/mcp", mcp)
         .browsing(true)

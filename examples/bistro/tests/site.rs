@@ -56,7 +56,13 @@ async fn an_agent_searches_and_reserves_with_the_visitors_consent() {
 async fn an_mcp_client_reserves_with_a_yes_or_hands_the_form_over() {
     let mut client = Client::new(app());
     let mcp = client.mcp("/mcp");
-    assert_eq!(mcp.tools().await, ["check_availability", "reserve_table", "search_menu"]);
+    assert_eq!(mcp.tools().await, ["check_availability", "read_page", "reserve_table", "search_menu"]);
+    assert!(
+        mcp.call("read_page", json!({ "url": "/", "query": "hours" }))
+            .await
+            .text()
+            .contains("12:00 to 23:00")
+    );
     assert_eq!(
         mcp.call_and_accept("reserve_table", reservation(6)).await.output::<Reserve>().details.guests,
         6

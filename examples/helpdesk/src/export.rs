@@ -11,7 +11,7 @@ use crate::store::{Filter, Member, Store};
 /// Without this mark, Excel does not read the file as UTF-8.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Save all the tickets that match as a CSV file on the visitor's device.
+/// Get all the tickets that match as a CSV file. In a browser, it is saved on the visitor's device.
 #[webmcp_tool(read_only, title = "Export tickets", submit = "Export CSV")]
 pub(crate) struct ExportTickets {
     #[serde(flatten)]

@@ -1,6 +1,7 @@
 //! A helpdesk with tenants and roles, for people, their browsers' agents and MCP clients.
 
 mod access;
+mod activity;
 mod assets;
 mod close;
 mod comments;
@@ -54,10 +55,12 @@ pub fn router(store: Store, grants: &Grants, origin: &str) -> ToolRouter {
         .page("/tickets/{id}", ticket::show)
         .tool("/tickets/{id}", ticket::edit)
         .loader(ticket::load)
+        .preview(ticket::preview::<ticket::EditTicket>)
         .lookup("assignee", ticket::assignees)
         .tool("/tickets/{id}/details", ticket::get)
         .tool("/tickets/{id}/comments", comments::add)
         .loader(comments::load)
+        .preview(ticket::preview::<comments::AddComment>)
         .page("/tokens", tokens::show)
         .tool("/tokens", tokens::create)
         .tool("/tokens/{token}/revoke", tokens::revoke)
@@ -88,16 +91,20 @@ pub fn router(store: Store, grants: &Grants, origin: &str) -> ToolRouter {
 }
 
 /// The settings to build [`router`] with.
-pub fn settings(grants: &Grants, origin: &str) -> Settings {
+pub fn settings(store: Store, grants: &Grants, origin: &str) -> Settings {
     let mcp = Mcp::new(origin)
         .name("Helpdesk")
         .oauth(grants, |back| format!("/sign-in?next={back}"))
         .own_tokens(true)
         .tools::<(search::SearchTickets, ticket::GetTicket, create::CreateTicket, ticket::EditTicket)>()
-        .tools::<(comments::AddComment, close::CloseTickets)>()
-        .tools::<(invite::StartInvitation, invite::FinishInvitation)>();
+        .tools::<(comments::AddComment, close::CloseTickets, export::ExportTickets)>()
+        .tools::<(invite::StartInvitation, invite::FinishInvitation)>()
+        .path_argument::<u32>("/tickets/{id}", "The ticket's number.")
+        .path_argument::<u32>("/invite/{invitation}", "The number that start_invitation gave.")
+        .read_page(true);
     Settings::new()
         .mcp("/t/{tenant}/mcp", mcp)
+        .on_call(move |call| activity::record(store.clone(), call))
         .browsing(true)
         .inspector(cfg!(debug_assertions))
         .shell(layout::shell)

@@ -15,7 +15,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let address = format!("http://{}", listener.local_addr()?);
     let origin = setting("ORIGIN", &address);
     let (grants, writes) = (Grants::new(), Writes::new());
-    let settings = helpdesk::settings(&grants, &origin).store(submissions).writes(&writes);
+    let settings = helpdesk::settings(store.clone(), &grants, &origin).store(submissions).writes(&writes);
     let app = helpdesk::router(store, &grants, &origin).build_with(settings)?;
 
     println!("{address}");

@@ -6,7 +6,7 @@ use axum::http::request::Parts;
 use axum::response::Response;
 use serde::Deserialize;
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Layout, Markup, PreEscaped, Search};
+use webmcp_axum::{Candidate, Layout, Markup, PreEscaped, Preview, Search, Tool};
 
 use crate::comments::{self, AddComment};
 use crate::error::{Error, Result};
@@ -68,6 +68,11 @@ pub(crate) async fn load(ticket: Ticket) -> Setup<EditTicket> {
     let Ticket { summary, version, assignee_id, .. } = ticket;
     let record = EditTicket { version, title: summary.title, assignee: assignee_id, status: summary.status };
     Setup::new().stored(&record)
+}
+
+/// Says which ticket a call is about.
+pub(crate) async fn preview<T: Tool>(ticket: Ticket, _: Candidate<T>) -> Preview {
+    Preview::new().line("Ticket", format!("#{} {}", ticket.summary.id, ticket.summary.title))
 }
 
 /// The lookup for every `assignee`. It is also what keeps a ticket from going to another tenant's people.

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use webmcp_axum::Grants;
 use webmcp_axum::prelude::*;
 
-use crate::Origin;
 use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
 use crate::store::{Member, Store, Token};
+use crate::{Origin, activity};
 
 /// Create a token with which an MCP client can act as the visitor. Only the visitor gets to see it.
 #[webmcp_tool(consequential, title = "Create a token", submit = "Create token")]
@@ -68,10 +68,11 @@ pub(crate) async fn show(
         p { "Give it the same address and a token." }
         (page.form::<CreateToken>())
     };
-    Ok(render(&page, content, &store.tokens(&member).await?))
+    render(&page, content, &store, &member).await
 }
 
-fn render(page: &Page<Tools>, content: Markup, tokens: &[Token]) -> Markup {
+async fn render(page: &Page<Tools>, content: Markup, store: &Store, member: &Member) -> Result<Markup> {
+    let (tokens, activities) = (&store.tokens(member).await?, store.activities(member).await?);
     let content = html! {
         .narrow {
             h1 { "Assistants" }
@@ -86,9 +87,10 @@ fn render(page: &Page<Tools>, content: Markup, tokens: &[Token]) -> Markup {
                     }
                 }
             }
+            (activity::render(&activities))
         }
     };
-    layout(&page.subset(), "Assistants", content)
+    Ok(layout(&page.subset(), "Assistants", content))
 }
 
 /// The secret is only in the page, where no tool reads it, and never in the reply's text or data.
@@ -106,7 +108,7 @@ pub(crate) async fn create(
         a.button href=(member.url("/tokens")) { "Done" }
     };
     let reply = Reply::<CreateToken>::new("The token is on the page, for the visitor to copy.");
-    Ok(([(CACHE_CONTROL, "no-store")], reply.page(render(&page, content, &store.tokens(&member).await?))))
+    Ok(([(CACHE_CONTROL, "no-store")], reply.page(render(&page, content, &store, &member).await?)))
 }
 
 pub(crate) async fn revoke(

@@ -4,7 +4,7 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use maud::{Markup, html};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Candidate, Errors, Scalar};
+use webmcp_axum::{Candidate, Errors, Preview, Scalar};
 
 use crate::cart::totals;
 use crate::error::{Error, Result};
@@ -96,6 +96,12 @@ pub(crate) async fn has_cart(visitor: Visitor, _: Candidate<PlaceOrder>) -> Erro
         return FieldError::new("cart", "Nothing can be ordered, because the cart is empty.").into();
     }
     Errors::new()
+}
+
+pub(crate) async fn preview(visitor: Visitor, _: Candidate<PlaceOrder>) -> Preview {
+    let items: Vec<_> =
+        visitor.cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.name)).collect();
+    Preview::new().line("Items", items.join(", ")).line("To pay", visitor.cart.total)
 }
 
 pub(crate) async fn show(page: Page<(Common, PlaceOrder)>, visitor: Visitor) -> Markup {

@@ -29,6 +29,7 @@ pub fn router(store: Store, grants: &Grants, calls_per_minute: NonZeroU32) -> To
     // As a layer, the check also covers the tools' dry runs.
     let signed_in = ToolRouter::new()
         .tool("/account/orders", account::view_order_history)
+        .tool("/account/logout", account::logout)
         .tool("/account/delete", account::delete_account)
         .route_layer(from_extractor_with_state::<store::User, _>(store.clone()));
 
@@ -52,11 +53,11 @@ pub fn router(store: Store, grants: &Grants, calls_per_minute: NonZeroU32) -> To
         .tool("/checkout", checkout::place_order)
         .loader(checkout::load)
         .check(checkout::has_cart)
+        .preview(checkout::preview)
         .page("/orders/{number}", checkout::receipt)
         .page("/account", account::show)
         .tool("/account/login", account::login)
         .loader(account::load)
-        .tool("/account/logout", account::logout)
         .merge(signed_in)
         .fallback(error::not_found)
         .layer(map_request_with_state(store.clone(), visitor::identify))
@@ -73,6 +74,8 @@ pub fn settings(grants: &Grants, origin: &str) -> Settings {
         .name("Hearth & Loom")
         .tools::<(catalog::SearchProducts, cart::AddToCart, cart::GetCartSummary, cart::Editing)>()
         .tools::<(checkout::PlaceOrder, account::ViewOrderHistory)>()
+        .path_argument::<String>("/{sku}", "The product's code, from search_products or the cart.")
+        .read_page(true)
         .oauth(grants, |back| format!("/account?next={back}"))
         .guests(true);
     Settings::new()

@@ -4,20 +4,30 @@ use axum::extract::{Path, State};
 use axum::response::Response;
 use maud::{Markup, html};
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Candidate, Preview};
 
 use crate::Db;
 use crate::booking::Booking;
+use crate::error::Error;
 use crate::layout::{self, Common};
 use crate::party::{self, Party};
 use crate::trip::Trip;
 
 /// Book the flights on this page. The fare is paid at the airport.
-#[webmcp_tool(consequential, title = "Book these flights", output = Booking)]
+#[webmcp_tool(consequential, live, title = "Book these flights", output = Booking)]
 pub struct BookTrip {
     #[serde(flatten)]
     party: Party,
     #[webmcp(ticked, human_only, label = "The names are as in the passports")]
     names_checked: bool,
+}
+
+pub(crate) async fn preview(
+    State(db): State<Db>,
+    Path(key): Path<String>,
+    book: Candidate<BookTrip>,
+) -> Result<Preview, Error> {
+    Ok(party::total(&Trip::find(&db, &key).await?, &book))
 }
 
 pub(crate) async fn show(
@@ -54,7 +64,7 @@ fn render(page: &Page<(Common, BookTrip)>, trip: &Trip) -> Markup {
                 (trip.render(&page.subset()))
                 p.price { b { "€" (trip.euros()) } (page.translate("per passenger")) }
             }
-            (party::form(page.form::<BookTrip>(), &page.subset(), trip))
+            (party::form(page.form::<BookTrip>()))
         }
     };
     layout::shell(&page.subset(), "Who is flying?", content)

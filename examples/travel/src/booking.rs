@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Candidate, Preview};
 
 use crate::Db;
 use crate::error::Result;
@@ -14,7 +15,7 @@ use crate::party::{self, Party};
 use crate::trip::Trip;
 
 /// Change this booking. Omitted fields stay as they are, in each passenger too.
-#[webmcp_tool(title = "Save changes", output = Booking)]
+#[webmcp_tool(live, title = "Save changes", output = Booking)]
 pub struct ChangeBooking {
     #[webmcp(version)]
     revision: u32,
@@ -42,6 +43,14 @@ impl Booking {
 pub(crate) async fn load(State(db): State<Db>, Path(id): Path<String>) -> Result<Setup<ChangeBooking>> {
     let Booking { revision, party, .. } = db.booking(id).await?;
     Ok(Setup::new().stored(&ChangeBooking { revision, party }))
+}
+
+pub(crate) async fn preview(
+    State(db): State<Db>,
+    Path(id): Path<String>,
+    change: Candidate<ChangeBooking>,
+) -> Result<Preview> {
+    Ok(party::total(&db.booking(id).await?.trip, &change))
 }
 
 pub(crate) async fn show(
@@ -85,7 +94,7 @@ fn render(page: &Page<(Common, ChangeBooking)>, booking: &Booking) -> Markup {
                 p.price { b { "€" (total) } (page.translate("to pay at the airport")) }
                 a href={ (booking.url()) "/documents" } { (page.translate("Travel documents")) }
             }
-            (party::form(page.form::<ChangeBooking>(), &page.subset(), trip))
+            (party::form(page.form::<ChangeBooking>()))
         }
     };
     layout::shell(&page.subset(), "Your booking", content)

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webmcp_axum::prelude::*;
-use webmcp_axum::{Form, Tool};
+use webmcp_axum::{Candidate, Form, Preview, Tool};
 
 use crate::trip::{Trip, on_sale};
 
@@ -78,27 +78,24 @@ impl Cabin {
     }
 }
 
-pub(crate) fn form<T: Tool>(form: Form<'_, T>, page: &Page, trip: &Trip) -> Markup {
+/// The preview of both tools that have a party. It is empty until the passengers are complete.
+pub(crate) fn total<T: Tool>(trip: &Trip, party: &Candidate<T>) -> Preview {
+    match party.get::<Cabin>("cabin").zip(party.get::<Vec<Passenger>>("passengers")) {
+        Some((cabin, passengers)) => {
+            Preview::new().line("Total", format!("€{}", cabin.total(trip, passengers.len())))
+        }
+        None => Preview::new(),
+    }
+}
+
+pub(crate) fn form<T: Tool>(form: Form<'_, T>) -> Markup {
     form.class("card").layout(|fields| {
         html! {
             (fields.get("passengers").layout(|row| html! { (row.get("name")) .pair { (row.rest()) } }))
             (fields.get("cabin"))
             (fields.get("contact").layout(|contact| html! { .pair { (contact.rest()) } }))
             (fields.rest())
-            p.total { (page.translate("Total")) " " (totals(trip)) }
             (fields.submit())
         }
     })
-}
-
-/// Every possible total. The stylesheet shows the one that fits the form, so it needs no script to stay right.
-fn totals(trip: &Trip) -> Markup {
-    html! {
-        @for count in 1..=MAX_PASSENGERS {
-            b data-passengers=(count) {
-                span.economy { "€" (Cabin::Economy.total(trip, count)) }
-                span.business { "€" (Cabin::Business.total(trip, count)) }
-            }
-        }
-    }
 }

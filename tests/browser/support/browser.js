@@ -102,8 +102,11 @@ export async function drive(page) {
   const session = await page.context().newCDPSession(page);
   const run = async (expression) => {
     const options = { expression, returnByValue: true, userGesture: true };
-    const { result } = await session.send("Runtime.evaluate", options);
-    return result.value;
+    // A navigation that the expression starts can end before its answer has come.
+    const answer = await session.send("Runtime.evaluate", options).catch((error) => {
+      if (!error.message.includes("Inspected target navigated")) throw error;
+    });
+    return answer?.result.value;
   };
   const expect = (expression, value) => eventually(async () => assert.deepEqual(await run(expression), value));
   return { run, expect, session };

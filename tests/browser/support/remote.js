@@ -28,13 +28,17 @@ export const ACCEPT = { action: "accept", content: {} };
 /**
  * Connects until the test `t` ends. Options: the `revision` or "auto", a bearer `token` or an `authProvider`,
  * a `fetch` of the test's own, and `onElicit(params)`, without which the client cannot ask its user.
+ * With `apps` it says that it can show the card.
  * It lists the tools first, since only then does the client check each result against its `outputSchema`.
  */
-export async function connectRemote(t, url, { revision = CURRENT, token, authProvider, fetch, onElicit } = {}) {
+export async function connectRemote(t, url, { revision = CURRENT, token, authProvider, fetch, onElicit, apps } = {}) {
   const client = new Client(
     { name: "tests", version: "1" },
     {
-      capabilities: onElicit ? { elicitation: { form: {} } } : {},
+      capabilities: {
+        ...(onElicit && { elicitation: { form: {} } }),
+        ...(apps && { extensions: { "io.modelcontextprotocol/ui": { mimeTypes: ["text/html;profile=mcp-app"] } } }),
+      },
       versionNegotiation: { mode: MODES[revision] },
     },
   );

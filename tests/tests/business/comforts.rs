@@ -152,7 +152,7 @@ async fn patterns_and_file_types_are_explained_in_words() {
     let mut client = open(&routes.layer(map_request(german)).build().unwrap(), "/").await;
     let words = "muss wie AB123 aussehen";
     assert_eq!(attribute(&client.html(), "[name=policy]", "title").unwrap(), words);
-    assert_eq!(client.schema("claim")["properties"]["policy"]["description"], words);
+    assert_eq!(client.schema("claim")["properties"]["policy"]["description"], format!("Policy {words}."));
 
     let file = || Upload::new("a.zip", "application/zip", "PK");
     let form = client.form("claim").fill(serde_json::json!({ "policy": "1" }));

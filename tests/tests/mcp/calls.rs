@@ -222,16 +222,6 @@ async fn arguments_too_long_for_a_read_are_refused() {
 }
 
 #[tokio::test]
-async fn a_file_is_left_out_and_linked_to() {
-    let export =
-        async |_: Input<Search>| ([(header::CONTENT_TYPE, "text/csv")], Outcome::ok("Exported."), "a,b");
-    let mcp = assistant(&serve::<Search>(ToolRouter::new().tool("/export", export)), "/mcp", None);
-    let answer = mcp.call("search", json!({ "query": "hat" })).await;
-    assert_eq!(answer.json()["text"], "Exported. The file itself cannot be sent to this client.");
-    assert_eq!(answer.json()["url"], "http://localhost/export?query=hat");
-}
-
-#[tokio::test]
 async fn lists_questions_and_pages_are_translated() {
     let translate = async |mut request: Request| {
         Visit::of(&mut request).locale(Locale::new("de", |text| Some(format!("«{text}»"))));

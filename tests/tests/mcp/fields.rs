@@ -157,7 +157,7 @@ async fn the_form_that_is_handed_over_holds_every_kind_of_value() {
     let link = link(&mcp, "file_ticket", ticket(json!({}))).await;
     client.open(&link).await;
     assert!(client.html().contains(r#"value="Ada Lovelace""#));
-    assert!(client.text(".webmcp-notice").ends_with("The assistant chose “Send”."));
+    assert!(client.text(".webmcp-notice").ends_with("Send"));
     assert_eq!(client.text("button[data-webmcp-filled]"), "Send");
 
     // Without script, the form goes to the server for a name that fits two people.

@@ -160,7 +160,7 @@ async fn an_edit_shows_its_record_and_notices_a_change_under_it() {
     let (mcp, mut client) = (assistant(&app, "/t/acme/mcp", Some("bob")), browser(&app, Some("bob")));
     let link = link(&mcp, "edit_note", json!({ "id": "1", "body": "Shrink" })).await;
     client.open(&link).await;
-    assert!(client.text(".webmcp-notice").ends_with("Id: 1"));
+    assert!(client.text(".webmcp-notice").contains("Id1"));
 
     log.add("another edit");
     assert_eq!(client.form("edit_note").submit().await.error("").code(), "conflict");

@@ -70,7 +70,7 @@ async fn path_parameters_are_required_arguments_and_no_record_is_in_the_list() {
         ["body", "clear_fields", "id", "title"]
     );
     assert_eq!(edit["properties"]["id"]["type"], "string");
-    assert!(edit["description"].as_str().unwrap().ends_with("null keeps its current value, if it has one."));
+    assert!(edit["description"].as_str().unwrap().contains("null keeps its current value, if it has one."));
 }
 
 #[tokio::test]

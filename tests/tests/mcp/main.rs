@@ -1,6 +1,7 @@
 //! The endpoint for remote MCP clients, in this process.
 
 mod calls;
+mod chat;
 mod contract;
 mod desk;
 mod fields;

@@ -27,7 +27,7 @@ async fn the_current_revision_discovers_lists_and_calls() {
     assert_eq!([&result["ttlMs"], &result["cacheScope"]], [&json!(0), &json!("private")]);
     assert_eq!(list.header("cache-control"), "no-store");
     let names: Vec<_> = result["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["search", "order", "pay", "like", "close", "get_call_outcome"]);
+    assert_eq!(names, ["search", "order", "pay", "like", "close", "get_call_outcome", "confirm_call"]);
     assert!(shop.log.lines().is_empty(), "listing runs no handler");
 
     let called = wire.call(&like()).await;
@@ -224,11 +224,7 @@ async fn a_message_is_answered_however_a_client_spells_it() {
     }
     let wire = Wire::new(&shop.app, "/mcp");
     assert_eq!(wire.call(&json!({ "name": "like", "arguments": null })).await.members()["status"], "ok");
-    for (method, member) in [
-        ("resources/list", "resources"),
-        ("resources/templates/list", "resourceTemplates"),
-        ("prompts/list", "prompts"),
-    ] {
+    for (method, member) in [("resources/templates/list", "resourceTemplates"), ("prompts/list", "prompts")] {
         for answer in [wire.request(method, json!({})).await, wire.legacy(method, json!({})).await] {
             assert_eq!(answer.json["result"][member], json!([]), "{}", answer.text);
         }

@@ -48,7 +48,7 @@ async fn the_question_names_the_record_and_what_would_be_cleared() {
     let asked = wire
         .call(&json!({ "name": "edit_note", "arguments": { "id": "1", "clear_fields": ["body"] } }))
         .await;
-    assert_eq!(question(&asked)["message"], "Edit a note.\n\nId: 1\nTitle: Plans of acme\nBody: (empty)");
+    assert_eq!(question(&asked)["message"], "Edit a note.\n\nId: 1\nBody: Grow → (empty)");
 }
 
 #[tokio::test]

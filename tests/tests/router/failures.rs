@@ -126,10 +126,12 @@ async fn the_log_has_each_call_without_its_arguments_and_the_cause_of_a_refused_
 
     let log = String::from_utf8(log.0.lock().unwrap().clone()).unwrap();
     for status in ["ok", "invalid"] {
-        let span =
-            format!(r#"webmcp.call{{tool="traced" caller="unknown" dry_run=false status="{status}"}}"#);
+        let span = format!(
+            r#"webmcp.call{{tool="traced" caller="unknown" dry_run=false channel="json" status="{status}"}}"#
+        );
         assert!(log.contains(&span), "{log}");
     }
+    assert!(log.contains(r#"channel="form" status="failed" reason="forbidden"}"#), "{log}");
     assert!(!log.contains("xyzzy"));
     assert!(log.contains("`Referrer-Policy: no-referrer`") && log.contains("forward `Host`"), "{log}");
 }

@@ -11,7 +11,7 @@ use webmcp_core::{Errors, Field, Tool};
 
 use super::for_extractors;
 use crate::request::Context;
-use crate::site::BoxedCheck;
+use crate::site::Hook;
 
 /// An async function that finds the errors in a tool's input that only the application's data can show.
 ///
@@ -19,6 +19,8 @@ use crate::site::BoxedCheck;
 /// `Result<Errors, impl IntoResponse>`. It runs behind the tool's layers and after its loader, for the
 /// submission and for the dry run, so an agent hears of an error before the visitor is asked. An `Err`
 /// refuses the request.
+///
+/// A [preview](crate::ToolRouter::preview) is such a function too, and returns a [`Preview`](crate::Preview).
 ///
 /// A check must change nothing. What it found may not hold by the time the handler runs.
 ///
@@ -42,11 +44,12 @@ use crate::site::BoxedCheck;
 /// # let _: ToolRouter<Vec<String>> = ToolRouter::new().check(is_free);
 /// ```
 #[diagnostic::on_unimplemented(
-    message = "this function is not a check",
+    message = "this function is not a check or a preview",
     note = "a check is async, takes extractors that do not read the body and then `Candidate<T>`, and returns `Errors` or `Result<Errors, E>`",
+    note = "a preview is the same, with `Preview` in place of `Errors`",
     note = "if it returns a `Result`, implement `IntoResponse` for its error"
 )]
-pub trait Check<Args, S>: Send + Sync + 'static {
+pub trait Check<Args, S, Out = Errors>: Send + Sync + 'static {
     #[doc(hidden)]
     type Tool: Tool;
 
@@ -56,10 +59,10 @@ pub trait Check<Args, S>: Send + Sync + 'static {
         parts: &mut Parts,
         state: &S,
         candidate: Candidate<Self::Tool>,
-    ) -> impl Future<Output = Result<Errors, Response>> + Send;
+    ) -> impl Future<Output = Result<Out, Response>> + Send;
 }
 
-/// The input that a [`Check`] looks at.
+/// The input that a [`Check`] or a preview looks at.
 ///
 /// It is not the tool's struct, because a check also runs while other fields are invalid, and before the
 /// visitor has filled in the human-only ones.
@@ -92,18 +95,18 @@ impl<T: Tool> fmt::Debug for Candidate<T> {
 mod output {
     use super::*;
 
-    pub trait IntoErrors {
-        fn into_errors(self) -> Result<Errors, Box<Response>>;
+    pub trait IntoResult<Out> {
+        fn into_result(self) -> Result<Out, Box<Response>>;
     }
 
-    impl IntoErrors for Errors {
-        fn into_errors(self) -> Result<Errors, Box<Response>> {
+    impl<Out> IntoResult<Out> for Out {
+        fn into_result(self) -> Result<Out, Box<Response>> {
             Ok(self)
         }
     }
 
-    impl<E: IntoResponse> IntoErrors for Result<Errors, E> {
-        fn into_errors(self) -> Result<Errors, Box<Response>> {
+    impl<Out, E: IntoResponse> IntoResult<Out> for Result<Out, E> {
+        fn into_result(self) -> Result<Out, Box<Response>> {
             self.map_err(|error| Box::new(error.into_response()))
         }
     }
@@ -112,18 +115,18 @@ mod output {
 macro_rules! check {
     ($($extractor:ident)*) => {
         #[diagnostic::do_not_recommend]
-        impl<Fun, Fut, T: Tool, S: Sync, $($extractor),*> Check<($($extractor,)* Candidate<T>,), S> for Fun
+        impl<Fun, Fut, T: Tool, S: Sync, Out, $($extractor),*> Check<($($extractor,)* Candidate<T>,), S, Out> for Fun
         where
             Fun: Fn($($extractor,)* Candidate<T>) -> Fut + Send + Sync + 'static,
-            Fut: Future<Output: output::IntoErrors> + Send,
+            Fut: Future<Output: output::IntoResult<Out>> + Send,
             $($extractor: FromRequestParts<S> + Send,)*
         {
             type Tool = T;
 
             #[allow(non_snake_case, unused_variables, reason = "the variables are named for their types, if any")]
-            async fn run(&self, parts: &mut Parts, state: &S, candidate: Candidate<T>) -> Result<Errors, Response> {
+            async fn run(&self, parts: &mut Parts, state: &S, candidate: Candidate<T>) -> Result<Out, Response> {
                 $(let $extractor = $extractor::from_request_parts(parts, state).await.map_err(IntoResponse::into_response)?;)*
-                output::IntoErrors::into_errors(self($($extractor,)* candidate).await).map_err(|response| *response)
+                output::IntoResult::into_result(self($($extractor,)* candidate).await).map_err(|response| *response)
             }
         }
     };
@@ -131,10 +134,13 @@ macro_rules! check {
 
 for_extractors!(check);
 
-impl BoxedCheck {
-    pub(crate) fn of<C: Check<Args, S>, Args: 'static, S: Clone + Send + Sync + 'static>(check: C) -> Self {
+impl<Out> Hook<Arc<BoundForm>, Out> {
+    pub(crate) fn over_input<C: Check<Args, S, Out>, Args: 'static, S: Clone + Send + Sync + 'static>(
+        noun: &'static str,
+        check: C,
+    ) -> Self {
         let check = Arc::new(check);
-        Self::new(C::Tool::declaration(), "check", move |parts, state, form| {
+        Self::new(C::Tool::declaration(), noun, move |parts, state, form| {
             let (check, context) = (check.clone(), parts.extensions.get::<Arc<Context>>().cloned());
             Box::pin(async move {
                 let context = context.ok_or_else(|| StatusCode::INTERNAL_SERVER_ERROR.into_response())?;

@@ -51,9 +51,10 @@ impl<T: Tool> Input<T> {
         self.value
     }
 
-    /// Whether the runtime sent the request. See [`Call::is_agent`] for what that does not prove.
+    /// Whether an agent made the call, or prepared the form behind a link. See [`Call::is_agent`] for what that
+    /// does not prove.
     pub fn is_agent(&self) -> bool {
-        self.call.is_agent()
+        self.call.is_agent() || self.context.is_hand_over()
     }
 
     /// The id that a write's form or `Idempotency-Key` header carried.

@@ -2,15 +2,16 @@
 
 use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, CallToolResponse, CallToolResult};
-use serde_json::json;
+use serde_json::{Value, json};
 use webmcp_core::server::{Declaration, translate};
-use webmcp_core::{Errors, Locale, Status};
+use webmcp_core::{Errors, Locale, Status, Tool};
 
 use super::dispatch::{Dispatched, Step, Target};
-use super::exchange::{Exchange, PathArguments};
+use super::exchange::Exchange;
+use super::own_tools::{ConfirmCall, GetCallOutcome, ReadPage};
 use super::question::{self, Decision};
 use super::sign_in::Challenge;
-use super::{hand_over, list};
+use super::{card, hand_over, list, read_page};
 use crate::Outcome;
 use crate::once::WriteRejection;
 use crate::outcome::Reason;
@@ -25,38 +26,43 @@ pub(super) struct Abilities {
     pub(super) retry: bool,
     /// It can show its user a question.
     pub(super) ask: bool,
+    /// It may show the card. Earlier revisions say so only in `initialize`, so their clients all count.
+    pub(super) show_card: bool,
 }
 
 pub(super) async fn call(exchange: &Exchange, request: &CallToolRequestParams, can: Abilities) -> McpResult {
     let Some(arguments) = &exchange.arguments else {
         return Err(ErrorData::invalid_params("The call must have one object of arguments.", None));
     };
-    if request.name == hand_over::OUTCOME_TOOL {
-        return hand_over::report(exchange, arguments).await;
+    match &*request.name {
+        GetCallOutcome::NAME => return Box::pin(hand_over::report(exchange, arguments)).await,
+        ConfirmCall::NAME => return Box::pin(hand_over::confirm(exchange, arguments)).await,
+        ReadPage::NAME if exchange.mcp.read_page => {
+            return Box::pin(read_page::read(exchange, arguments)).await;
+        }
+        _ => {}
     }
     let Some(tool) = exchange.mcp.tool(&request.name) else {
         let name: String = request.name.chars().take(64).collect();
         return Err(ErrorData::invalid_params(format!("There is no tool `{name}`."), None));
     };
     if !exchange.may_call(tool) {
-        exchange.challenge.get_or_init(|| Challenge::Scope(String::new()));
-        let text =
-            translate(exchange.locale(), "Not done. The visitor has allowed this assistant only to read.");
-        return exchange.respond(&Outcome::failed(text).because(Reason::Forbidden), exchange.locale());
+        return exchange.refuse_write(tool).await;
     }
-    let (target, path_arguments) = match exchange.target(tool, arguments) {
-        Ok(found) => found,
-        Err(errors) => return exchange.invalid(errors),
+    let target = match exchange.target(tool, arguments) {
+        Ok(target) => target,
+        Err(errors) => return exchange.end(tool, None, &list_errors(errors, exchange.locale())).await,
     };
     if !tool.info.confirms() && !tool.info.is_write() {
         return exchange.run(&target, Step::Run).await;
     }
-    let runs_at_once =
-        !tool.info.confirms() || exchange.mcp.trusts_client_with(tool) && !tool.has_human_only_field();
     match question::decision(exchange, &target, request).await? {
-        Decision::None if runs_at_once => run_at_once(exchange, &target, can).await,
-        Decision::None => ask_or_hand_over(exchange, target, path_arguments, can).await,
+        Decision::None if !exchange.mcp.may_ask_about(tool) => run_at_once(exchange, &target, can).await,
+        Decision::None => ask_or_hand_over(exchange, target, can).await,
         Decision::Run(step) => exchange.run(&target, step).await,
+        Decision::Ended(outcome) if outcome.status == Status::Cancelled => {
+            exchange.end(tool, Some(&target.path), &outcome).await
+        }
         Decision::Ended(outcome) => exchange.respond(&outcome, exchange.locale()),
     }
 }
@@ -71,30 +77,42 @@ async fn run_at_once(exchange: &Exchange, target: &Target, can: Abilities) -> Mc
 }
 
 /// Checks a call that nobody has agreed to yet, and finds a way to ask.
-async fn ask_or_hand_over(
-    exchange: &Exchange,
-    target: Target,
-    path_arguments: PathArguments,
-    can: Abilities,
-) -> McpResult {
+async fn ask_or_hand_over(exchange: &Exchange, target: Target, can: Abilities) -> McpResult {
     let checked = exchange.dispatch(&target, Step::DryRun).await;
-    let Some(form) = checked.form().filter(|_| checked.outcome.status == Status::Ok) else {
+    let valid = checked.context.clone().zip(checked.form()).filter(|_| checked.outcome.status == Status::Ok);
+    let Some((context, form)) = valid else {
         return exchange.relay(target.tool, checked).await;
     };
-    let (visitor, locale) = (checked.visitor(), checked.locale(exchange));
     let needs_form = form.needs_visitor();
     if exchange.mcp.trusts_client_with(target.tool) && !needs_form {
         return run_at_once(exchange, &target, can).await;
     }
     if can.ask && !needs_form {
-        return question::ask(exchange, &target, &path_arguments, &form, visitor, locale).await;
+        return question::ask(exchange, &target, &context, &form).await;
     }
-    exchange.respond(&hand_over::begin(exchange, target, visitor, locale).await, locale)
+    hand_over::begin(exchange, target, &context, &form, can).await
 }
 
 impl Exchange {
-    async fn run(&self, target: &Target, step: Step) -> McpResult {
+    pub(super) async fn run(&self, target: &Target, step: Step) -> McpResult {
         self.relay(target.tool, self.dispatch(target, step).await).await
+    }
+
+    /// For a call that ends before it has reached its route.
+    pub(super) async fn end(
+        &self,
+        tool: &'static Declaration,
+        path: Option<&str>,
+        outcome: &Outcome,
+    ) -> McpResult {
+        Box::pin(self.record(tool, path, outcome)).await;
+        self.respond(outcome, self.locale())
+    }
+
+    pub(super) async fn refuse_write(&self, tool: &'static Declaration) -> McpResult {
+        self.challenge.get_or_init(|| Challenge::Scope(String::new()));
+        let text = translate(self.locale(), "Not done. The visitor has allowed this assistant only to read.");
+        self.end(tool, None, &Outcome::failed(text).because(Reason::Forbidden)).await
     }
 
     pub(super) fn invalid(&self, errors: Errors) -> McpResult {
@@ -106,25 +124,38 @@ impl Exchange {
         if let Some(challenge) = dispatched.challenge.take() {
             self.challenge.get_or_init(|| challenge);
         } else if self.needs_sign_in(tool, &dispatched) {
-            if self.mcp.has_sign_in() || self.authorization().is_some() {
-                self.ask_to_sign_in();
-            } else {
-                // A client has nowhere to sign in, so a 401 only helps if it has no tool at all.
-                list::check_credentials(self).await;
-            }
+            self.offer_sign_in().await;
         }
-        self.respond(&dispatched.outcome, dispatched.locale(self))
+        let locale = dispatched.locale(self);
+        match dispatched.file.as_ref().filter(|_| dispatched.outcome.status == Status::Ok) {
+            Some(file) => {
+                self.finish(file.result(dispatched.outcome.clone(), self.mcp.result_bytes, locale), None)
+            }
+            None => self.respond(&dispatched.outcome, locale),
+        }
+    }
+
+    pub(super) async fn offer_sign_in(&self) {
+        if self.mcp.has_sign_in() || self.authorization().is_some() {
+            self.ask_to_sign_in();
+        } else {
+            // A client has nowhere to sign in, so a 401 only helps if it has no tool at all.
+            list::check_credentials(self).await;
+        }
     }
 
     pub(super) fn respond(&self, outcome: &Outcome, locale: Option<&Locale>) -> McpResult {
-        self.finish(outcome.remote_result(self.mcp.result_bytes, locale))
+        self.finish(outcome.remote_result(self.mcp.result_bytes, locale), None)
     }
 
     /// rmcp gets an empty result, which the endpoint fills with this one.
-    pub(super) fn finish(&self, result: String) -> McpResult {
+    pub(super) fn finish(&self, result: String, card: Option<Value>) -> McpResult {
         self.result.get_or_init(|| result);
         let mut empty = CallToolResult::success(Vec::new());
         empty.is_error = None;
+        if let Some(card) = card {
+            empty.meta.get_or_insert_default().insert(card::META.into(), card);
+        }
         if let Some(challenge) = self.challenge.get().filter(|_| self.mcp.has_sign_in()) {
             // ChatGPT reads the challenge from here.
             let challenge = challenge.header(&self.mcp, &self.urls, &self.parts.headers);

@@ -4,16 +4,8 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use webmcp_core::server::Declaration;
 
-use super::Mcp;
-use super::hand_over::OUTCOME_TOOL;
+use super::{Mcp, own_tools};
 use crate::site::{Listing, Route};
-
-impl Mcp {
-    /// The parameters of a tool's route that the endpoint's own URL does not give.
-    pub(crate) fn path_arguments<'a>(&self, route: &'a Route) -> Vec<&'a str> {
-        route.parameters().filter(|name| !self.route.contains(&format!("{{{name}}}"))).collect()
-    }
-}
 
 fn route_of(listing: &Listing, tool: &Declaration) -> Option<Route> {
     listing.tools.iter().find(|listed| listed.tool.is(tool)).map(|listed| Route::new(&listed.route))
@@ -42,7 +34,7 @@ pub(crate) fn problems(mcp: &Mcp, listing: &Listing) -> Vec<String> {
     if listing.tools.iter().any(|listed| listed.route == *route && !listed.tool.info.is_get()) {
         problems.push(format!("a tool and the MCP endpoint both serve POST `{route}`; move one"));
     }
-    if mcp.tools.is_empty() {
+    if mcp.tools.is_empty() && !mcp.read_page {
         problems.push("the MCP endpoint has no tools; add them with `.tools::<(…)>()`".into());
     }
     let is_url = |url: &&String| url.starts_with("https://") || url.starts_with("http://");
@@ -57,13 +49,25 @@ pub(crate) fn problems(mcp: &Mcp, listing: &Listing) -> Vec<String> {
         problems
             .push(format!("the scope `{scope}` has a space, a quote or a backslash; give each scope alone"));
     }
+    for (part, _) in &mcp.parameters {
+        let is_used = mcp
+            .tools
+            .iter()
+            .filter_map(|tool| route_of(listing, tool))
+            .any(|route| route.pattern().contains(part));
+        if !part.ends_with('}') || !is_used {
+            problems.push(format!(
+                "no MCP tool has the path argument `{part}`; give a part of its route like `/notes/{{id}}`"
+            ));
+        }
+    }
     problems.extend(mcp.tools.iter().filter_map(|tool| tool_problem(mcp, listing, tool)));
     problems
 }
 
 fn tool_problem(mcp: &Mcp, listing: &Listing, tool: &Declaration) -> Option<String> {
     let name = tool.info.name;
-    if name == OUTCOME_TOOL {
+    if own_tools::is_taken(mcp, name) {
         let source = tool.info.source;
         return Some(format!(
             "`{source}` is named `{name}`, as the endpoint's own tool is; give it another `name`"

@@ -16,26 +16,40 @@ use webmcp_core::server::{BoundForm, Declaration, Loaded, fill, translate};
 use webmcp_core::{Locale, Status};
 
 use super::exchange::Exchange;
-use super::question::{self, Confirmation};
+use super::file::File;
+use super::question::Confirmation;
 use super::sign_in::Challenge;
 use crate::call::{Caller, ForListing};
+use crate::once::Key;
+use crate::outcome::Reason;
 use crate::request::{Context, beneath, forwarded};
 use crate::respond::{Source, guess};
-use crate::site::DRY_RUN;
-use crate::{Outcome, headers};
+use crate::site::{AnyState, DRY_RUN, RouteInfo};
+use crate::{CallRecord, ConfirmedIn, Outcome, headers};
 
 /// Each tool's route and dry run, by its name. A router holds no other route, so no path argument can reach one.
 pub(super) type ToolRouters<S> = HashMap<&'static str, Router<S>>;
 
-/// The tools' routers with their state, as a request from outside would meet them.
-pub(super) type Routers = ToolRouters<()>;
+/// What an endpoint needs to send requests in this process.
+pub(super) struct Routers {
+    /// With their state, as a request from outside would meet them.
+    tools: ToolRouters<()>,
+    pub(super) endpoint: Arc<RouteInfo>,
+    pub(super) state: Box<AnyState>,
+}
 
 /// By the pattern beneath which the site is nested.
 #[derive(Clone, Default)]
 pub(super) struct RouterCache(Arc<Mutex<HashMap<String, Arc<Routers>>>>);
 
 impl RouterCache {
-    pub(super) fn beneath<S>(&self, outer: &str, tools: &ToolRouters<S>, state: S) -> Arc<Routers>
+    pub(super) fn beneath<S>(
+        &self,
+        outer: &str,
+        endpoint: &Arc<RouteInfo>,
+        tools: &ToolRouters<S>,
+        state: S,
+    ) -> Arc<Routers>
     where
         S: Clone + Send + Sync + 'static,
     {
@@ -44,8 +58,8 @@ impl RouterCache {
             return routers.clone();
         }
         let ready = |router: &Router<S>| beneath(outer, router.clone()).with_state(state.clone());
-        let routers: Arc<Routers> =
-            Arc::new(tools.iter().map(|(name, router)| (*name, ready(router))).collect());
+        let tools = tools.iter().map(|(name, router)| (*name, ready(router))).collect();
+        let routers = Arc::new(Routers { tools, endpoint: endpoint.clone(), state: Box::new(state) });
         cache.insert(outer.into(), routers.clone());
         routers
     }
@@ -65,8 +79,25 @@ pub(super) enum Step {
     /// A dry run that only asks whether the caller may use the tool.
     Listing,
     Run,
-    /// Runs once for this submission id, with a person's confirmation if they were asked.
-    RunOnce(String, Option<Confirmation>),
+    /// Runs once for this submission id, whose record the key finds. It has a confirmation if a person was asked.
+    RunOnce {
+        id: String,
+        key: Box<Key>,
+        confirmation: Option<Confirmation>,
+    },
+}
+
+impl Step {
+    fn confirmed_in(&self, tool: &Declaration) -> Option<ConfirmedIn> {
+        match self {
+            Self::DryRun | Self::Listing => None,
+            Self::RunOnce { confirmation: Some(Confirmation { card: Some(_), .. }), .. } => {
+                Some(ConfirmedIn::Card)
+            }
+            Self::RunOnce { confirmation: Some(_), .. } => Some(ConfirmedIn::Question),
+            Self::Run | Self::RunOnce { .. } => tool.info.confirms().then_some(ConfirmedIn::Client),
+        }
+    }
 }
 
 /// What came back from a tool's route.
@@ -76,6 +107,7 @@ pub(super) struct Dispatched {
     pub(super) context: Option<Arc<Context>>,
     /// A layer has said that the token has too little scope.
     pub(super) challenge: Option<Challenge>,
+    pub(super) file: Option<File>,
 }
 
 impl Dispatched {
@@ -107,23 +139,49 @@ impl Exchange {
             outcome: guess(status, &HeaderMap::new(), Source::Layer { is_write }, self.locale()),
             context: None,
             challenge: None,
+            file: None,
         };
-        let router = self.routers.get(target.tool.info.name).cloned().unwrap_or_default();
+        let router = self.routers.tools.get(target.tool.info.name).cloned().unwrap_or_default();
         let Some(request) = self.request(target, step) else {
             return unanswered(StatusCode::PAYLOAD_TOO_LARGE);
         };
         let Ok(Ok(response)) = AssertUnwindSafe(router.oneshot(request)).catch_unwind().await else {
             return unanswered(StatusCode::INTERNAL_SERVER_ERROR);
         };
-        let (mut parts, _) = Response::into_parts(response);
+        let (mut parts, body) = Response::into_parts(response);
         let Some(mut outcome) = parts.extensions.remove::<Outcome>() else { return unanswered(parts.status) };
         outcome.url = outcome.url.map(|url| self.mcp.origin.resolve(&target.path, &url));
         let challenge = Challenge::of_layer(parts.status, &parts.headers);
-        let mut dispatched = Dispatched { outcome, context: parts.extensions.remove(), challenge };
+        let mut dispatched =
+            Dispatched { outcome, context: parts.extensions.remove(), challenge, file: None };
+        if dispatched.outcome.status == Status::Ok && headers::is_file(&parts.headers) {
+            let uri = dispatched
+                .outcome
+                .url
+                .clone()
+                .unwrap_or_else(|| [self.mcp.origin.as_str(), &target.path].concat());
+            dispatched.file = Some(File::read(uri, &parts.headers, body, self.mcp.result_bytes).await);
+        }
+        if parts.status == StatusCode::BAD_REQUEST && dispatched.outcome.is_guessed {
+            self.point_to_path(&mut dispatched, target);
+        }
         if is_write && dispatched.visitor().is_none() && self.drops_cookie(&parts.headers) {
             self.warn_of_lost_cookie(&mut dispatched, target);
         }
         dispatched
+    }
+
+    /// axum's `Path` answers 400 for a value that it cannot parse, and the model never sees that path.
+    fn point_to_path(&self, dispatched: &mut Dispatched, target: &Target) {
+        let names = self.path_arguments(target.tool).join(", ");
+        if !names.is_empty() && dispatched.outcome.status == Status::Failed {
+            let text = translate(
+                dispatched.locale(self),
+                "Not done. The server refused {path}. Check the spelling of: {names}.",
+            );
+            dispatched.outcome = Outcome::failed(fill(&text, &[("path", &target.path), ("names", &names)]))
+                .because(Reason::Refused);
+        }
     }
 
     /// Whether the application has set a cookie that the client does not send already.
@@ -177,8 +235,11 @@ impl Exchange {
             request.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
             request.headers_mut().insert(header::CONTENT_LENGTH, arguments.len().into());
         }
-        if let Step::RunOnce(id, confirmation) = step {
-            request.extensions_mut().insert(question::key(&id));
+        if let Some(record) = self.begin_record(tool, path.clone()) {
+            request.extensions_mut().insert(CallRecord { confirmed_in: step.confirmed_in(tool), ..record });
+        }
+        if let Step::RunOnce { id, key, confirmation } = step {
+            request.extensions_mut().insert(*key);
             request.headers_mut().insert("idempotency-key", id.try_into().ok()?);
             if let Some(confirmation) = confirmation {
                 request.headers_mut().insert("webmcp-confirmed", HeaderValue::from_static("1"));

@@ -44,7 +44,7 @@ pub(crate) struct Mount<S> {
 }
 
 struct Mounted<S> {
-    route_info: RouteInfo,
+    route_info: Arc<RouteInfo>,
     mcp: Arc<Mcp>,
     tools: ToolRouters<S>,
     protocol: StreamableHttpService<Server, NeverSessionManager>,
@@ -86,7 +86,7 @@ impl<S: Clone + Send + Sync + 'static> Mount<S> {
         }
 
         let (routes, protocol) = (with_and_without_slash(&mcp.route), protocol(&site, &mcp));
-        let route_info = RouteInfo::new(&site, &mcp.route, Role::default());
+        let route_info = Arc::new(RouteInfo::new(&site, &mcp.route, Role::default()));
         let mounted = Arc::new(Mounted { route_info, mcp, tools, protocol });
         let for_people = mounted.clone();
         let explain = move |request: Request| async move { for_people.explain(request).await };
@@ -148,7 +148,8 @@ impl<S: Clone + Send + Sync + 'static> Mounted<S> {
             Err(_) => return Err(protocol_error(StatusCode::BAD_REQUEST, "The message broke off.")),
         };
         let cache = parts.extensions.remove::<RouterCache>().unwrap_or_default();
-        let routers = cache.beneath(urls.outer_pattern(&self.mcp.route), &self.tools, state);
+        let routers =
+            cache.beneath(urls.outer_pattern(&self.mcp.route), &self.route_info, &self.tools, state);
         let mut response = match batch(&parts.headers, &body) {
             Some(messages) => Box::pin(self.answer_batch(routers, urls, parts, messages)).await,
             None => self.answer(routers, urls, parts, body).await,

@@ -1,21 +1,21 @@
-//! One message from a client, and how a call's arguments are divided between the tool's path and its fields.
+//! One message from a client, and what is known of who sent it.
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, header};
+use webmcp_core::Locale;
 use webmcp_core::server::Declaration;
-use webmcp_core::{Errors, FieldError, Locale};
 
-use super::Mcp;
-use super::dispatch::{Dispatched, Routers, Target};
-use super::members::Members;
+use super::dispatch::{Dispatched, Routers};
 use super::sign_in::Challenge;
-use crate::Visit;
+use super::{Mcp, list};
+use crate::audit::Audit;
 use crate::outcome::Reason;
 use crate::request::Urls;
 use crate::site::Site;
+use crate::{CallRecord, Channel, Outcome, Visit};
 
 /// One message from a client, with all that is needed to answer it.
 pub(super) struct Exchange {
@@ -32,6 +32,8 @@ pub(super) struct Exchange {
     pub(super) challenge: OnceLock<Challenge>,
     /// Whether a tool's layers have seen the message's credentials.
     pub(super) was_dispatched: AtomicBool,
+    /// As the message gives it.
+    pub(super) client_name: OnceLock<String>,
 }
 
 impl Exchange {
@@ -43,8 +45,8 @@ impl Exchange {
         parts: Parts,
         arguments: Option<String>,
     ) -> Self {
-        let (result, challenge, was_dispatched) = Default::default();
-        Self { site, mcp, routers, urls, parts, arguments, result, challenge, was_dispatched }
+        let (result, challenge, was_dispatched, client_name) = Default::default();
+        Self { site, mcp, routers, urls, parts, arguments, result, challenge, was_dispatched, client_name }
     }
 
     pub(super) fn authorization(&self) -> Option<&HeaderValue> {
@@ -80,61 +82,49 @@ impl Exchange {
     /// Whether the tool has turned away a client that could get through by signing in. With the site's own sign-in,
     /// a guest's redirect leads there, unless it is a loader's.
     pub(super) fn needs_sign_in(&self, tool: &'static Declaration, answer: &Dispatched) -> bool {
-        let is_sent_away =
-            answer.outcome.reason == Some(Reason::Redirected) && !answer.is_refused_by_loader(tool);
-        answer.outcome.reason == Some(Reason::SignIn)
-            || is_sent_away && self.mcp.has_oauth() && self.authorization().is_none()
+        self.is_sent_to_sign_in(&answer.outcome)
+            && (answer.outcome.reason == Some(Reason::SignIn) || !answer.is_refused_by_loader(tool))
+    }
+
+    pub(super) fn is_sent_to_sign_in(&self, outcome: &Outcome) -> bool {
+        outcome.reason == Some(Reason::SignIn)
+            || outcome.reason == Some(Reason::Redirected)
+                && self.mcp.has_oauth()
+                && self.authorization().is_none()
     }
 }
-
-/// Names and values.
-pub(super) type PathArguments = Vec<(String, String)>;
 
 impl Exchange {
-    pub(super) fn path_arguments(&self, tool: &Declaration) -> Vec<&str> {
-        self.site.tool(tool).map(|served| self.mcp.path_arguments(&served.route)).unwrap_or_default()
+    /// The start of a call's record, if the site keeps any.
+    pub(super) fn begin_record(&self, tool: &Declaration, path: String) -> Option<CallRecord> {
+        self.site.settings.on_call.as_ref()?;
+        let visitor = self.parts.extensions.get::<Visit>().and_then(|visit| visit.visitor_id.clone());
+        Some(CallRecord {
+            visitor,
+            client: self.client(),
+            ..CallRecord::new(tool.info.name, path, Channel::Mcp)
+        })
     }
 
-    pub(super) fn target(
-        &self,
-        tool: &'static Declaration,
-        arguments: &str,
-    ) -> Result<(Target, PathArguments), Errors> {
-        let (given, arguments) = match self.path_arguments(tool).as_slice() {
-            [] => (Vec::new(), arguments.into()),
-            names => divide(arguments, names)?,
+    /// Records a call that has ended before it reached its route. Only the route's layers know who made it.
+    pub(super) async fn record(&self, tool: &'static Declaration, path: Option<&str>, outcome: &Outcome) {
+        let Some(on_call) = &self.site.settings.on_call else { return };
+        let Some(record) = self.begin_record(tool, path.map_or_else(|| self.urls.path(), Into::into)) else {
+            return;
         };
-        let path = self.urls.action(tool, &given).map_err(|mistake| FieldError::new("path", mistake))?;
-        Ok((Target { tool, path, arguments }, given))
-    }
-}
-
-/// The arguments with these names, and a JSON object of the others.
-fn divide(arguments: &str, names: &[&str]) -> Result<(PathArguments, String), Errors> {
-    let mut members = Members::of(arguments)?;
-    let (mut given, mut errors) = (Vec::new(), Errors::new());
-    for &name in names {
-        match members.take(name, segment) {
-            Ok(value) => given.push((name.to_owned(), value)),
-            Err(error) => errors.push(error),
+        let audit = Audit::new(on_call, CallRecord { outcome: outcome.clone(), ..record });
+        if let (_, Dispatched { context: Some(context), .. }) = list::probe(self, tool).await {
+            audit.note(|record| record.visitor.clone_from(&context.visit.visitor_id));
         }
+        audit.deliver().await;
     }
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-    Ok((given, members.to_json()))
-}
 
-/// The route escapes the text, so whatever it holds stays one segment.
-fn segment(json: &str) -> Result<String, FieldError> {
-    let text = match serde_json::from_str::<Option<String>>(json) {
-        Ok(text) => text.unwrap_or_default(),
-        Err(_) if json.parse::<i128>().is_ok() => json.into(),
-        Err(_) => return Err(FieldError::new("type", "must be text or a whole number")),
-    };
-    match text.as_str() {
-        "" => Err(FieldError::new("required", "is required")),
-        "." | ".." => Err(FieldError::new("format", "cannot be only dots")),
-        _ => Ok(text),
+    /// What the client calls itself. The name that the person saw on the consent page comes first.
+    pub(super) fn client(&self) -> Option<String> {
+        #[cfg(feature = "oauth")]
+        if let Some(grant) = self.parts.extensions.get::<super::oauth::Grant>() {
+            return Some(grant.client_name().into());
+        }
+        self.client_name.get().map(|name| format!("{name:.80}"))
     }
 }

@@ -3,11 +3,13 @@
 use futures_util::future::join_all;
 use rmcp::model::Tool;
 use serde_json::{Value, json};
-use webmcp_core::server::{Declaration, fill, translate};
+use webmcp_core::server::{Declaration, translate};
+use webmcp_core::{Locale, Tool as _};
 
+use super::card;
 use super::dispatch::{Dispatched, Step, Target};
 use super::exchange::Exchange;
-use super::hand_over;
+use super::own_tools::{ConfirmCall, GetCallOutcome, ReadPage};
 use crate::outcome::Reason;
 use crate::request::PLACEHOLDER;
 
@@ -55,7 +57,10 @@ pub(super) async fn check_credentials(exchange: &Exchange) {
     }
 }
 
-async fn probe(exchange: &Exchange, tool: &'static Declaration) -> (&'static Declaration, Dispatched) {
+pub(super) async fn probe(
+    exchange: &Exchange,
+    tool: &'static Declaration,
+) -> (&'static Declaration, Dispatched) {
     let given: Vec<_> =
         exchange.path_arguments(tool).into_iter().map(|name| (name.into(), PLACEHOLDER.into())).collect();
     let path = exchange.urls.action(tool, &given).unwrap_or_default();
@@ -66,20 +71,34 @@ pub(super) async fn tools(exchange: &Exchange) -> serde_json::Result<Vec<Tool>> 
     let usable = usable(exchange).await;
     let mut tools = Vec::new();
     for (tool, probed) in &usable {
-        tools.push(describe(exchange, tool, probed)?);
+        let mut described = describe(tool, input_schema(exchange, tool, probed)?, probed.locale(exchange))?;
+        if exchange.mcp.may_ask_about(tool) {
+            described["_meta"]["ui"] = json!({ "resourceUri": card::uri() });
+        }
+        add_schemes(exchange, &mut described, exchange.needs_sign_in(tool, probed));
+        tools.push(described);
     }
-    if let Some((_, probed)) = usable.iter().find(|(tool, _)| tool.info.confirms()) {
-        tools.push(hand_over::describe_outcome_tool(probed.locale(exchange)));
+
+    let locale = usable.first().map_or(exchange.locale(), |(_, probed)| probed.locale(exchange));
+    let own = |tool: &Declaration| {
+        let mut described =
+            describe(tool, serde_json::from_str(&tool.declared_schema(locale, false))?, locale)?;
+        add_schemes(exchange, &mut described, false);
+        serde_json::Result::Ok(described)
+    };
+    if exchange.mcp.read_page {
+        tools.push(own(ReadPage::declaration())?);
+    }
+    if usable.iter().any(|(tool, _)| exchange.mcp.may_ask_about(tool)) {
+        let mut confirm = own(ConfirmCall::declaration())?;
+        confirm["_meta"]["ui"] = json!({ "visibility": ["app"] });
+        tools.extend([own(GetCallOutcome::declaration())?, confirm]);
     }
     tools.into_iter().map(serde_json::from_value).collect()
 }
 
-fn describe(
-    exchange: &Exchange,
-    tool: &'static Declaration,
-    probed: &Dispatched,
-) -> serde_json::Result<Value> {
-    let (info, locale) = (&tool.info, probed.locale(exchange));
+fn describe(tool: &Declaration, input_schema: Value, locale: Option<&Locale>) -> serde_json::Result<Value> {
+    let info = &tool.info;
     let mut descriptor: Value = serde_json::from_str(tool.json())?;
     let title = info.heading();
     let title = translate(locale, &title);
@@ -93,25 +112,23 @@ fn describe(
     for (name, value) in descriptor["annotations"].as_object().into_iter().flatten() {
         annotations[name] = value.clone();
     }
-    let mut described = json!({
+    Ok(json!({
         "name": info.name,
         "title": title,
         "description": translate(locale, info.description),
-        "inputSchema": input_schema(exchange, tool, probed)?,
+        "inputSchema": input_schema,
         "outputSchema": descriptor["outputSchema"].take(),
         "annotations": annotations,
-    });
+    }))
+}
+
+/// ChatGPT reads these to know which tools a guest may call.
+fn add_schemes(exchange: &Exchange, described: &mut Value, needs_sign_in: bool) {
     if exchange.mcp.has_sign_in() && exchange.authorization().is_none() {
-        // ChatGPT reads this to know which tools a guest may call.
         let oauth = json!({ "type": "oauth2", "scopes": exchange.mcp.all_scopes() });
-        let schemes = if exchange.needs_sign_in(tool, probed) {
-            json!([oauth])
-        } else {
-            json!([{ "type": "noauth" }, oauth])
-        };
-        described["_meta"] = json!({ "securitySchemes": schemes });
+        described["_meta"]["securitySchemes"] =
+            if needs_sign_in { json!([oauth]) } else { json!([{ "type": "noauth" }, oauth]) };
     }
-    Ok(described)
 }
 
 fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {
@@ -127,11 +144,8 @@ fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) ->
     let mut required: Vec<Value> = names.iter().copied().map(Into::into).collect();
     required.extend(schema["required"].as_array().into_iter().flatten().cloned());
     schema["required"] = required.into();
-    let route = exchange.site.tool(tool).map_or("", |served| served.route.pattern());
     for name in names {
-        let words = translate(locale, "The {name} in the address {route}.");
-        let description = fill(&words, &[("name", name), ("route", route)]);
-        schema["properties"][name] = json!({ "type": "string", "description": description });
+        schema["properties"][name] = exchange.path_schema(tool, name, locale)?;
     }
     Ok(schema)
 }

@@ -4,11 +4,13 @@
 //! layers, loader and checks as a visitor's.
 
 mod call;
+mod card;
 mod connect;
 mod contract;
 mod dispatch;
 mod endpoint;
 mod exchange;
+mod file;
 pub(crate) mod hand_over;
 mod list;
 mod members;
@@ -16,7 +18,10 @@ mod message;
 #[cfg(feature = "oauth")]
 pub(crate) mod oauth;
 mod origin;
+mod own_tools;
+mod path;
 mod question;
+mod read_page;
 mod server;
 mod settings;
 mod sign_in;
@@ -37,8 +42,11 @@ pub use settings::Mcp;
 
 impl Approvals for Mcp {
     fn key(&self, key: Key, parts: &Parts, submission: &Submission) -> Key {
-        if let Some(confirmation) = parts.extensions.get::<Key>() {
-            key.through_confirmation(confirmation.clone())
+        if let Some(own) = parts.extensions.get::<Key>() {
+            match parts.extensions.get::<Confirmation>().and_then(|confirmation| confirmation.card.clone()) {
+                Some(card) => key.through_link(own.clone(), card),
+                None => key.through_confirmation(own.clone()),
+            }
         } else if let Some(id) = submission.hand_over() {
             key.through_link(hand_over::write_key(id), hand_over::cookie_digest(&parts.headers))
         } else {

@@ -13,13 +13,14 @@ use rmcp::ErrorData;
 use rmcp::model::{CallToolRequestParams, InputRequiredResult, RequestStateCodec, SealOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use webmcp_core::server::{BoundForm, Declaration, SUBMISSION_ID_START, fill, humanize, translate};
-use webmcp_core::{Locale, Status};
+use webmcp_core::Status;
+use webmcp_core::server::{BoundForm, Declaration, Line, SUBMISSION_ID_START, fill, translate};
 
 use super::call::{McpResult, cannot_tell, declined, store_failed};
 use super::dispatch::{Step, Target};
-use super::exchange::{Exchange, PathArguments};
+use super::exchange::Exchange;
 use super::members::sorted;
+use super::path::summary;
 use super::random_id;
 use super::server::internal;
 use crate::Outcome;
@@ -61,21 +62,18 @@ pub(super) enum Decision {
 }
 
 /// Finds the record of the write with this id.
-pub(super) fn key(id: &str) -> Key {
+fn key(id: &str) -> Key {
     Key::single_use(["webmcp:", &Digest::new("confirmation").add(id).finish()].concat())
 }
 
+fn run_once(id: String, confirmation: Option<Confirmation>) -> Step {
+    Step::RunOnce { key: key(&id).into(), id, confirmation }
+}
+
 /// All that the person agrees to, with a line for each value.
-fn message(
-    tool: &Declaration,
-    path_arguments: &PathArguments,
-    form: &BoundForm,
-    locale: Option<&Locale>,
-) -> String {
-    let mut message = format!("{}\n", translate(locale, tool.info.description));
-    let in_path = path_arguments.iter().map(|(name, value)| (humanize(name), value.clone()));
-    let fields = form.summary().into_iter().map(|line| (line.label, line.text));
-    for (label, text) in in_path.chain(fields) {
+fn message(tool: &Declaration, context: &Context) -> String {
+    let mut message = format!("{}\n", translate(context.locale(), tool.info.description));
+    for Line { label, text } in summary(context) {
         // Indented, so that a value cannot pass for another field's line.
         let text = text.replace(['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'], "\n    ");
         message += &format!("\n{label}: {text}");
@@ -86,11 +84,10 @@ fn message(
 pub(super) async fn ask(
     exchange: &Exchange,
     target: &Target,
-    path_arguments: &PathArguments,
+    context: &Context,
     form: &BoundForm,
-    visitor: Option<&str>,
-    locale: Option<&Locale>,
 ) -> McpResult {
+    let locale = context.locale();
     let (key, secret) = match todays_key(&exchange.site.records.store).await {
         Ok(key) => key,
         Err(error) => return exchange.respond(&store_failed(&error, locale), locale),
@@ -102,12 +99,12 @@ pub(super) async fn ask(
         schema["properties"]["phrase"] = json!({ "type": "string", "title": title, "description": phrase });
         schema["required"] = json!(["phrase"]);
     }
-    let message = message(target.tool, path_arguments, form, locale);
+    let message = message(target.tool, context);
     let params = json!({ "mode": "form", "message": message, "requestedSchema": schema });
     let requests = json!({ QUESTION: { "method": "elicitation/create", "params": params } });
     let requests = serde_json::from_value(requests).map_err(internal)?;
     let question = Question {
-        visitor: visitor.map(Into::into),
+        visitor: context.visitor().map(Into::into),
         credential: credential(exchange),
         phrase: phrase.into(),
         shown: shown(form, &secret),
@@ -155,7 +152,7 @@ pub(super) async fn decision(
         }
         Err(error) => return Ok(Decision::Ended(cannot_tell(error, locale))),
     };
-    let Some(question) = state.question else { return Ok(Decision::Run(Step::RunOnce(state.id, None))) };
+    let Some(question) = state.question else { return Ok(Decision::Run(run_once(state.id, None))) };
 
     let reply = request.input_responses.as_ref().and_then(|replies| replies.get(QUESTION));
     let reply = reply.unwrap_or(&Value::Null);
@@ -169,8 +166,9 @@ pub(super) async fn decision(
                 visitor: question.visitor,
                 shown: question.shown,
                 secret,
+                card: None,
             };
-            return Ok(Decision::Run(Step::RunOnce(state.id, Some(confirmation))));
+            return Ok(Decision::Run(run_once(state.id, Some(confirmation))));
         }
         Some("accept") => {
             let text = "The visitor did not type the phrase that confirms this. Nothing was done.";
@@ -252,17 +250,17 @@ pub(super) struct Confirmation {
     pub(super) secret: Bytes,
     pub(super) has_other_credential: bool,
     pub(super) has_expired: bool,
+    /// A digest of the card's secret, if it was given there.
+    pub(super) card: Option<String>,
 }
 
-/// A digest of the values that a question is about, of which some may be stored ones, and of their record's version.
+/// A digest of what a person is asked about: the preview, the values, of which some may be stored ones, and their version.
 /// The client can read it, so without the secret it could try out values that it was not shown.
-fn shown(form: &BoundForm, secret: &[u8]) -> String {
+pub(super) fn shown(form: &BoundForm, secret: &[u8]) -> String {
     let mut digest = Digest::new("shown");
     digest.add(secret);
-    for line in form.private_summary() {
-        digest.add(line.label).add(line.text);
-    }
-    digest.add(form.current_version().unwrap_or_default()).finish()
+    form.fingerprint(&mut |text| _ = digest.add(text));
+    digest.finish()
 }
 
 impl Confirmation {

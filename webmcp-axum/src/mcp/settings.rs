@@ -2,8 +2,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use webmcp_core::ToolSet;
-use webmcp_core::server::Declaration;
+use webmcp_core::server::{Declaration, Parameter};
+use webmcp_core::{Scalar, ToolSet};
 
 use super::hand_over::LinkQuotas;
 use super::origin::Origin;
@@ -14,8 +14,8 @@ use crate::site::Role;
 /// The tools that remote MCP clients may use, for [`Settings::mcp`](crate::Settings::mcp).
 ///
 /// A call goes through the tool's own route, with its layers, loader and checks. `read_only` and
-/// `autosubmit` tools run at once. For any other, the client asks its user. If it cannot, or the tool has a
-/// human-only field, it gets a link to the site's own form, filled in.
+/// `autosubmit` tools run at once. For any other, the client asks its user. If it cannot, it gets a card
+/// to show in the chat, and a link to the site's own form, filled in. A required human-only field needs that link.
 ///
 /// ```
 /// use webmcp_axum::Mcp;
@@ -56,6 +56,9 @@ pub struct Mcp {
     pub(super) oauth: Option<super::oauth::OAuth>,
     pub(super) guests: bool,
     pub(super) own_tokens: bool,
+    pub(super) read_page: bool,
+    /// Each with a part of a route that ends with it.
+    pub(super) parameters: Vec<(&'static str, Parameter)>,
 }
 
 impl Settings {
@@ -93,6 +96,8 @@ impl Mcp {
             oauth: None,
             guests: false,
             own_tokens: false,
+            read_page: false,
+            parameters: Vec::new(),
         }
     }
 
@@ -120,6 +125,26 @@ impl Mcp {
         self
     }
 
+    /// Adds the tool `read_page`, with which a client reads any page of the router that admits it.
+    ///
+    /// It never gives a control's value, or what is marked `data-webmcp-private`. It has no stylesheets, so it
+    /// does give text that only those hide.
+    pub fn read_page(self, read_page: bool) -> Self {
+        Self { read_page, ..self }
+    }
+
+    /// Gives a path parameter a type and a description, in each tool whose route has this part.
+    ///
+    /// ```
+    /// # let mcp = webmcp_axum::Mcp::new("https://desk.example");
+    /// let mcp = mcp.path_argument::<u32>("/tickets/{id}", "The ticket's number.");
+    /// ```
+    pub fn path_argument<V: Scalar>(mut self, part: &'static str, description: &'static str) -> Self {
+        let name = part.rsplit_once('{').map_or("", |(_, name)| name.trim_end_matches('}'));
+        self.parameters.push((part, Parameter::new::<V>(name, description)));
+        self
+    }
+
     /// What clients call the server. The default is the origin's host.
     pub fn name(self, name: impl Into<String>) -> Self {
         Self { name: name.into(), ..self }
@@ -132,7 +157,7 @@ impl Mcp {
 
     /// Relies on the client to ask its user before each call, so that writes run at once.
     ///
-    /// A tool with a `phrase` or a human-only field still needs the person.
+    /// A tool with a `phrase` or a required human-only field still needs the person.
     pub fn client_approval(self, client_approval: bool) -> Self {
         Self { client_approval, ..self }
     }
@@ -182,6 +207,11 @@ impl Mcp {
 
     pub(super) fn trusts_client_with(&self, tool: &Declaration) -> bool {
         self.client_approval && tool.info.phrase.is_empty()
+    }
+
+    /// Whether a call of this tool may have to wait for a person.
+    pub(super) fn may_ask_about(&self, tool: &Declaration) -> bool {
+        tool.info.confirms() && (!self.trusts_client_with(tool) || tool.has_human_only_field())
     }
 
     pub(super) fn tool(&self, name: &str) -> Option<&'static Declaration> {

@@ -6,8 +6,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, IntoResponseParts, Response, ResponseParts};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use webmcp_core::server::{to_json, translate};
-use webmcp_core::{Errors, Locale, Status};
+use webmcp_core::server::{Line, to_json, translate};
+use webmcp_core::{Errors, FieldError, Locale, Status};
 
 pub(crate) use self::result::RESULT_BYTES;
 
@@ -56,6 +56,9 @@ pub(crate) struct Payload {
     pub(crate) fragment: Option<String>,
     /// The page's new state, for `get_page_context`.
     pub(crate) state: Option<Box<RawValue>>,
+    /// A dry run's.
+    #[serde(skip)]
+    pub(crate) preview: Vec<Line>,
     /// The store could keep only part of the reply for this repeat.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_cut: bool,
@@ -78,6 +81,24 @@ pub(crate) enum Reason {
     NoOutcome,
 }
 
+impl Reason {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::SignIn => "sign_in",
+            Self::Redirected => "redirected",
+            Self::Forbidden => "forbidden",
+            Self::NotFound => "not_found",
+            Self::TooLarge => "too_large",
+            Self::RateLimited => "rate_limited",
+            Self::Refused => "refused",
+            Self::Stale => "stale",
+            Self::ServerError => "server_error",
+            Self::Timeout => "timeout",
+            Self::NoOutcome => "no_outcome",
+        }
+    }
+}
+
 impl Outcome {
     /// It was done. [`Reply`](crate::Reply) can also carry typed data.
     pub fn ok(text: impl Into<String>) -> Self {
@@ -97,6 +118,31 @@ impl Outcome {
     /// It may have been done, so an agent should check before trying again. Alone, it has the HTTP status 500.
     pub fn unknown(text: impl Into<String>) -> Self {
         Self::new(Status::Unknown, text)
+    }
+
+    /// How it ended.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// The sentence that an agent is told.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Why it is `failed` or `unknown`, as a result spells that: `forbidden`, `stale` and so on.
+    pub fn reason(&self) -> Option<&'static str> {
+        self.reason.map(Reason::as_str)
+    }
+
+    /// Where the response sends the visitor.
+    pub fn url(&self) -> Option<&str> {
+        self.url.as_deref()
+    }
+
+    /// What was wrong with the input.
+    pub fn errors(&self) -> &[FieldError] {
+        &self.errors
     }
 
     pub(crate) fn new(status: Status, text: impl Into<String>) -> Self {
@@ -142,6 +188,16 @@ impl Outcome {
 
     pub(crate) fn data(&self) -> Option<&RawValue> {
         self.payload.as_ref()?.data.as_deref()
+    }
+
+    pub(crate) fn preview(&self) -> &[Line] {
+        self.payload.as_ref().map_or(&[], |payload| &payload.preview)
+    }
+
+    pub(crate) fn set_preview(&mut self, lines: &[Line]) {
+        if !lines.is_empty() {
+            self.payload.get_or_insert_default().preview = lines.to_vec();
+        }
     }
 
     pub(crate) fn state(&self) -> Option<&RawValue> {

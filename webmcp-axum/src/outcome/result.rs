@@ -5,7 +5,7 @@ use std::ops::Not;
 
 use serde::Serialize;
 use serde_json::value::RawValue;
-use webmcp_core::server::{Declaration, ErrorJson, Excerpt, fill, to_html_safe_json, translate};
+use webmcp_core::server::{Declaration, ErrorJson, Excerpt, Line, fill, to_html_safe_json, translate};
 use webmcp_core::{Locale, Status};
 
 use super::{Outcome, Reason};
@@ -55,6 +55,8 @@ struct Members<'a> {
     data: Option<&'a RawValue>,
     #[serde(skip_serializing_if = "Option::is_none")]
     url: Option<&'a str>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    preview: &'a [Line],
     #[serde(skip_serializing_if = "Vec::is_empty")]
     errors: Vec<ErrorJson<'a>>,
     #[serde(skip_serializing_if = "is_zero")]
@@ -107,6 +109,7 @@ impl Outcome {
             retry_after: self.retry_after,
             data: self.data(),
             url: self.url.as_deref(),
+            preview: self.preview(),
             errors: self.errors.iter().map(ErrorJson::from).collect(),
             omitted_errors: self.errors.omitted(),
             omitted: BTreeMap::new(),
@@ -120,6 +123,9 @@ fn whole_text(members: &Members<'_>, about_url: &str, locale: Option<&Locale>) -
     let mut text = String::with_capacity(512) + members.text;
     if let Some(url) = members.url.filter(|_| members.status == Status::Ok) {
         text.extend([" ", &fill(&translate(locale, about_url), &[("url", url)])]);
+    }
+    for line in members.preview {
+        text.extend(["\n", &line.label, ": ", &line.text]);
     }
     if let Some(data) = members.data {
         text.extend(["\n", data.get()]);
@@ -150,6 +156,7 @@ fn fit(
     }
 
     let mut text = members.text.to_owned();
+    members.preview = &[];
     if members.data.take().is_some() {
         text.extend([" ", &translate(locale, "[cut: the data was too long]")]);
     }

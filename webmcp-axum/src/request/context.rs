@@ -13,6 +13,7 @@ use super::edit::Reload;
 use super::flash::{self, Flash};
 use super::lookup::Lookups;
 use super::{Approvals, Buffered, Received, Urls};
+use crate::audit::Audit;
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::outcome::RESULT_BYTES;
@@ -113,6 +114,16 @@ impl Context {
     /// A digest of who is signed in.
     pub(crate) fn visitor(&self) -> Option<&str> {
         self.scope.visit().visitor.as_deref()
+    }
+
+    /// Whether the form that was sent is one that an MCP client has prepared.
+    pub(crate) fn is_hand_over(&self) -> bool {
+        self.scope.bound().is_some_and(|form| form.hand_over().is_some())
+    }
+
+    /// A request in the process belongs to another call, and adds nothing to its record.
+    pub(crate) fn audit(&self) -> Option<&Audit> {
+        self.visit.audit.as_deref().filter(|_| !self.route_info.is_in_process)
     }
 
     /// The path of the tool that is called.

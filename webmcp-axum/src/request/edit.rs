@@ -54,6 +54,18 @@ pub(super) async fn conceal(
     form.conceal(&shown);
 }
 
+/// Whether the caller may see what the application works out from a submission, which may hold stored values.
+pub(super) async fn may_see_record(
+    context: &Context,
+    call: Call,
+    parts: &Parts,
+    state: &AnyState,
+    form: &BoundForm,
+) -> bool {
+    let page = form.posted_from().and_then(|from| from.page);
+    !form.may_hold_secrets() || !ask_pages(context, call, parts, state, page).await.is_empty()
+}
+
 /// The tool's forms for this record, on the first page that shows any to the caller.
 async fn ask_pages(
     context: &Context,

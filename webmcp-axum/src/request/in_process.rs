@@ -12,13 +12,12 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Extension, Router};
 use futures_util::FutureExt;
-use http_body_util::BodyExt;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use tower::ServiceExt;
 use webmcp_core::Status;
 use webmcp_core::server::Declaration;
 
-use super::Context;
+use super::{Buffered, Context};
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::site::{AnyState, DRY_RUN, ListedPage, OwnRoute, Probe, RouteInfo, Verdict};
@@ -27,6 +26,7 @@ use crate::site::{AnyState, DRY_RUN, ListedPage, OwnRoute, Probe, RouteInfo, Ver
 pub(crate) const PLACEHOLDER: &str = "0";
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
+const LARGEST_PAGE: usize = 16 << 20;
 
 /// Where a request in this process leaves its context. It is weak because the context may hold the request.
 #[derive(Clone)]
@@ -53,6 +53,18 @@ pub(crate) async fn request_page(
     let page = context.site().directory.page_at(context.urls.within_router(path)?)?;
     let route = context.site().page_route(&page.route)?;
     send(context, route, state, page_request(context, parts, url)?, None).await.ok()
+}
+
+/// Requests a page at `url` as the caller of `parts`. The context is `None` if a layer has answered.
+pub(crate) async fn open_page(
+    context: &Context,
+    parts: &Parts,
+    state: &AnyState,
+    page: &ListedPage,
+    url: &str,
+) -> Result<(Buffered, Option<Arc<Context>>), StatusCode> {
+    let route = context.site().page_route(&page.route).ok_or(StatusCode::NOT_FOUND)?;
+    fetch(context, route, state, page_request(context, parts, url).ok_or(StatusCode::NOT_FOUND)?, None).await
 }
 
 /// The addresses of the pages whose set has the tool, and whose parameters this request's path can fill.
@@ -155,23 +167,33 @@ async fn send(
     context: &Context,
     route: &OwnRoute,
     state: &AnyState,
-    mut request: Request,
+    request: Request,
     probe: Option<Probe>,
 ) -> Result<Arc<Context>, StatusCode> {
+    match fetch(context, route, state, request, probe).await? {
+        (response, _) if !response.status().is_success() => Err(response.status()),
+        // A layer may have answered with a page of its own.
+        (_, own) => own.ok_or(StatusCode::FORBIDDEN),
+    }
+}
+
+async fn fetch(
+    context: &Context,
+    route: &OwnRoute,
+    state: &AnyState,
+    mut request: Request,
+    probe: Option<Probe>,
+) -> Result<(Buffered, Option<Arc<Context>>), StatusCode> {
     const BROKEN: StatusCode = StatusCode::INTERNAL_SERVER_ERROR;
 
     let slot = Arc::new(OnceLock::new());
     request.extensions_mut().insert(Slot(Arc::downgrade(&slot)));
     let answering = async {
         let Ok(response) = router(context, route, state, probe).ok_or(BROKEN)?.oneshot(request).await;
-        let status = response.status();
-        let mut body = status.is_success().then(|| response.into_body()).ok_or(status)?;
+        let (parts, body) = response.into_parts();
         // A page that is streamed renders its forms late.
-        while let Some(frame) = body.frame().await {
-            frame.map_err(|_| BROKEN)?;
-        }
-        // A layer may have answered with a page of its own.
-        slot.get().cloned().ok_or(StatusCode::FORBIDDEN)
+        let body = axum::body::to_bytes(body, LARGEST_PAGE).await.map_err(|_| BROKEN)?;
+        Ok((Response::from_parts(parts, body).into(), slot.get().cloned()))
     };
     let answer = tokio::time::timeout(TIME_LIMIT, AssertUnwindSafe(answering).catch_unwind()).await;
     answer.map_err(|_| StatusCode::SERVICE_UNAVAILABLE)?.unwrap_or(Err(BROKEN))
@@ -251,6 +273,7 @@ fn blank_extensions() -> Extensions {
 mod tests {
     use axum::extract::{Path, State};
     use axum::middleware::{Next, from_fn};
+    use http_body_util::BodyExt;
 
     use super::*;
     use crate::{Page, Settings, ToolRouter};

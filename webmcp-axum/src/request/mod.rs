@@ -26,7 +26,9 @@ pub(crate) use body::announces_more_than;
 pub(crate) use context::Context;
 pub use context::Refused;
 pub(crate) use dry_run::DryRun;
-pub(crate) use in_process::{PLACEHOLDER, answer_probe, beneath, forwarded, probe_page, probe_tool, report};
+pub(crate) use in_process::{
+    PLACEHOLDER, answer_probe, beneath, forwarded, open_page, probe_page, probe_tool, report,
+};
 pub(crate) use receive::{Received, receive};
 pub(crate) use urls::Urls;
 

@@ -18,7 +18,7 @@ use super::{Buffered, Context, body, buffer, receipt};
 use crate::call::Caller;
 use crate::once::{Key, WriteRejection, maybe_done, submission_id};
 use crate::outcome::Reason;
-use crate::site::AnyState;
+use crate::site::{AnyState, BoxedPreview};
 use crate::{Call, Outcome};
 
 /// Makes the tool's struct from checked fields. It counts only if there are no errors.
@@ -74,7 +74,7 @@ struct Incoming<'a> {
     state: &'a AnyState,
 }
 
-impl Incoming<'_> {
+impl<'a> Incoming<'a> {
     async fn receive(&mut self, body: Body, build: Build<'_>) -> Received {
         let Self { context, call, .. } = *self;
         let loaded = self.load().await;
@@ -129,7 +129,7 @@ impl Incoming<'_> {
         })
     }
 
-    /// Runs the lookups, the declared rules and the application's checks.
+    /// Runs the lookups, the declared rules, and the application's checks and preview.
     async fn check(
         &mut self,
         mut submission: Submission,
@@ -154,7 +154,32 @@ impl Incoming<'_> {
         if form.is_edit() {
             Box::pin(edit::conceal(context, call, self.parts, state, Arc::make_mut(&mut form))).await;
         }
+        if let Some(preview) = self.preview_for(&form) {
+            Box::pin(self.add_preview(preview, &mut form)).await?;
+        }
         Ok(form)
+    }
+
+    /// A live form shows a preview while other fields are still invalid. A confirmation is compared with it.
+    fn preview_for(&self, form: &BoundForm) -> Option<&'a BoxedPreview> {
+        let Self { context, call, .. } = *self;
+        let is_wanted = match call.dry_run {
+            true => !call.is_listing() && (call.is_background || !form.must_come_back()),
+            false => call.is_mcp() && call.is_confirmed() && !form.must_come_back(),
+        };
+        is_wanted.then(|| context.site().preview(call.tool)).flatten()
+    }
+
+    async fn add_preview(
+        &mut self,
+        preview: &BoxedPreview,
+        form: &mut Arc<BoundForm>,
+    ) -> Result<(), Response> {
+        if edit::may_see_record(self.context, self.call, self.parts, self.state, form).await {
+            let lines = preview.run(self.parts, self.state, form.clone()).await?;
+            Arc::make_mut(form).set_preview(lines);
+        }
+        Ok(())
     }
 
     /// Decides whether the handler may run, and binds the form if it may have to be shown.

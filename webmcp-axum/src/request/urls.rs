@@ -134,6 +134,10 @@ impl Framework for Urls {
         self.site.loader(tool).is_some()
     }
 
+    fn has_preview(&self, tool: &Declaration) -> bool {
+        self.site.preview(tool).is_some()
+    }
+
     fn param(&self, name: &str) -> Option<&str> {
         Self::param(self, name)
     }

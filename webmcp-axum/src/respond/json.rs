@@ -2,8 +2,7 @@
 
 use axum::http::response::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::Response;
-use webmcp_core::server::translate;
+use axum::response::{IntoResponse, Response};
 use webmcp_core::{Locale, Status};
 
 use super::{Content, Handled, with_body};
@@ -31,21 +30,21 @@ pub(super) fn prepare(outcome: &Outcome, parts: &mut Parts) {
     parts.headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
 }
 
-/// The endpoint is in this process, so it takes the outcome as it is.
+/// The endpoint is in this process, so it takes the outcome as it is. Only a file has a body.
 pub(super) fn respond_to_mcp(
     Handled { context, call, mut outcome, parts, content, form, .. }: Handled<'_>,
 ) -> Response {
     let is_file = !matches!(content, Content::Empty) && headers::is_file(&parts.headers);
-    if is_file && outcome.status == Status::Ok {
-        let note = translate(context.locale(), "The file itself cannot be sent to this client.");
-        outcome.text.extend([" ", &note]);
-    }
     // A person can open what a read has shown.
     let read = form.filter(|_| call.tool.info.is_get() && outcome.status == Status::Ok);
     if let Some(read) = read.filter(|_| outcome.url.is_none() && (is_file || content.is_html())) {
         outcome.url = Some(super::runtime::address(context.urls.path(), &read.query(false)));
     }
-    let mut response = pass_outcome(outcome, parts);
+    let mut response = if is_file && outcome.status == Status::Ok {
+        (outcome, content.into_response(parts)).into_response()
+    } else {
+        pass_outcome(outcome, parts)
+    };
     response.extensions_mut().insert(context.clone());
     response
 }

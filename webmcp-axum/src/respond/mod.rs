@@ -20,11 +20,12 @@ use webmcp_core::server::{BoundForm, Declaration, Sent, Tree, to_html_safe_json}
 use webmcp_core::{Locale, Status};
 
 use self::content::Content;
+use crate::audit::Audit;
 use crate::call::Caller;
 use crate::once::Attempt;
 use crate::outcome::{Payload, RESULT_BYTES};
 use crate::request::{Context, Received, edit, receipt};
-use crate::{Call, Outcome};
+use crate::{Call, Channel, ConfirmedIn, Outcome};
 
 pub(crate) use browser::status_line;
 pub(crate) use document::{plain_page, shell, tool_shell};
@@ -70,8 +71,12 @@ async fn for_page(context: &Arc<Context>, response: Response) -> Response {
 async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Response {
     let mut handled = Handled::new(context, call, response).await;
     record_write(&mut handled).await;
+    if let Some(audit) = context.audit() {
+        note_in_audit(&handled, audit);
+    }
     htmx::mark_failure(&mut handled);
-    let mut status = handled.outcome.status;
+    let (mut status, reason) = (handled.outcome.status, handled.outcome.reason);
+    let is_hand_over = handled.form.as_ref().is_some_and(|form| form.hand_over().is_some());
     let mut response = match call.caller {
         Caller::Browser => browser::respond(handled),
         Caller::Turbo => htmx::respond_to_turbo(handled),
@@ -96,7 +101,31 @@ async fn for_call(context: &Arc<Context>, call: Call, response: Response) -> Res
         response.headers_mut().append(header::VARY, HeaderValue::from_static(VARY));
     }
     response.extensions_mut().insert(status);
+    // These are for the call's span.
+    if let Some(reason) = reason {
+        response.extensions_mut().insert(reason);
+    }
+    if is_hand_over {
+        response.extensions_mut().insert(Channel::Mcp);
+    }
     response
+}
+
+fn note_in_audit(handled @ Handled { context, call, outcome, form, .. }: &Handled<'_>, audit: &Audit) {
+    let is_repeat = matches!(context.received.get(), Some(Received::Repeat(_)));
+    if is_repeat
+        || handled.was_sent(Sent::Nothing) && call.caller.is_person()
+        || call.dry_run && outcome.status == Status::Ok
+    {
+        return audit.discard();
+    }
+    audit.note(|record| {
+        record.outcome = Outcome { payload: None, ..outcome.clone() };
+        record.arguments = form.as_deref().map(BoundForm::arguments);
+        if context.is_hand_over() {
+            (record.channel, record.confirmed_in) = (Channel::Mcp, Some(ConfirmedIn::Link));
+        }
+    });
 }
 
 /// Notes how a write has ended, for its repeats, its link and its form's next submission.
@@ -166,6 +195,9 @@ impl<'a> Handled<'a> {
         }
         let mut handled = Self { context, call, outcome, parts, content, form: None, returns_form: false };
         handled.settle_errors();
+        if let Some(form) = handled.form.as_ref().filter(|_| call.dry_run) {
+            handled.outcome.set_preview(form.preview());
+        }
         handled
     }
 

@@ -7,10 +7,10 @@ use std::convert::Infallible;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::{OriginalUri, Request};
 use axum::handler::Handler;
-use axum::http::StatusCode;
 use axum::http::request::Parts;
+use axum::http::{Extensions, StatusCode};
 use axum::response::{IntoResponse, Response};
 use axum::routing::Route;
 use futures_util::FutureExt;
@@ -19,17 +19,18 @@ use tower::layer::layer_fn;
 use tower::util::{ServiceFn, option_layer};
 use tower::{Service, service_fn};
 use tower_http::csrf::{CsrfLayer, ProtectionError, ProtectionErrorKind};
-use tracing::Instrument;
 use tracing::field::Empty;
+use tracing::{Instrument, Span};
 use webmcp_core::Status;
-use webmcp_core::server::translate;
+use webmcp_core::server::{Declaration, translate};
 
-use crate::call::WEBMCP_CALL;
+use crate::audit::{Audit, OnCall};
+use crate::call::{ForReading, WEBMCP_CALL};
 use crate::once::{Attempt, Records, Running};
 use crate::outcome::Reason;
 use crate::request::{Context, query, report};
-use crate::site::RouteInfo;
-use crate::{Call, Outcome, Visit, respond};
+use crate::site::{DRY_RUN, RouteInfo};
+use crate::{Call, CallRecord, Channel, Outcome, Visit, respond};
 
 /// Puts [`entry`] around a route, if that is a tool's. Just inside it, a write from another origin is refused.
 pub(super) fn with_entry<S: Clone + Send + Sync + 'static>(
@@ -38,32 +39,72 @@ pub(super) fn with_entry<S: Clone + Send + Sync + 'static>(
     let csrf = csrf.clone().with_rejection_response(refuse_cross_origin);
     move |router, route_info| {
         let Some(tool) = route_info.role.tool else { return router };
-        let (records, dry_run, is_in_process) =
-            (route_info.site.records.clone(), route_info.role.dry_run, route_info.is_in_process);
-        let call = move |request: &Request| {
-            let mut call = Call::new(tool, dry_run, request);
-            // The library is asking, so a limit on agents' calls must not count the request.
-            call.is_background |= is_in_process;
-            call
+        let entry = Entry {
+            tool,
+            records: route_info.site.records.clone(),
+            // Neither a request in the process nor a link's page is a call of its own.
+            on_call: route_info
+                .site
+                .settings
+                .on_call
+                .clone()
+                .filter(|_| !route_info.is_in_process && !route_info.role.hand_over),
+            dry_run: route_info.role.dry_run,
+            is_in_process: route_info.is_in_process,
         };
-        let entry = layer_fn(move |layers| entry(layers, records.clone(), call));
+        let entry = Arc::new(entry);
+        let entry = layer_fn(move |layers| self::entry(layers, entry.clone()));
         router.route_layer((entry, option_layer((!tool.info.is_get()).then(|| csrf.clone()))))
+    }
+}
+
+/// What [`entry`] knows of its route.
+struct Entry {
+    tool: &'static Declaration,
+    records: Arc<Records>,
+    on_call: Option<OnCall>,
+    dry_run: bool,
+    is_in_process: bool,
+}
+
+impl Entry {
+    fn call(&self, request: &Request) -> Call {
+        let mut call = Call::new(self.tool, self.dry_run, request);
+        // The library is asking, so a limit on agents' calls must not count the request.
+        call.is_background |= self.is_in_process && request.extensions().get::<ForReading>().is_none();
+        call
+    }
+
+    /// An agent's dry run has a record if it is refused, since the call then ends there.
+    fn audit(&self, call: Call, request: &mut Request) -> Option<Arc<Audit>> {
+        let on_call =
+            self.on_call.as_ref().filter(|_| !call.dry_run || call.is_agent() && !call.is_listing())?;
+        // The MCP endpoint begins its own calls' records.
+        let record = request.extensions_mut().remove().unwrap_or_else(|| {
+            let uri = request.extensions().get().map_or(request.uri(), |OriginalUri(uri)| uri);
+            let path = if call.dry_run { uri.path().trim_end_matches(DRY_RUN) } else { uri.path() };
+            CallRecord::of(call, path.into())
+        });
+        let visit = Visit::of(request);
+        let audit = Arc::new(Audit::new(on_call, CallRecord { visitor: visit.visitor_id.clone(), ..record }));
+        visit.audit = Some(audit.clone());
+        Some(audit)
     }
 }
 
 /// `layers` is not asked whether it is ready, since axum's routes always are.
 fn entry<S>(
     mut layers: S,
-    records: Arc<Records>,
-    call: impl Fn(&Request) -> Call + Clone,
+    route: Arc<Entry>,
 ) -> ServiceFn<impl FnMut(Request) -> Running<Result<Response, Infallible>> + Clone>
 where
     S: Service<Request, Response = Response, Error = Infallible, Future: Send + 'static> + Clone,
 {
     service_fn(move |mut request: Request| {
-        let call = call(&request);
+        let call = route.call(&request);
+        let audit = route.audit(call, &mut request);
         let locale = request.extensions().get::<Visit>().and_then(|visit| visit.data.locale.clone());
-        let attempt = call.is_write().then(|| Arc::new(Attempt::new(&records, call, &request)));
+        let attempt = call.is_write().then(|| Arc::new(Attempt::new(&route.records, call, &request)));
         request.extensions_mut().insert(call);
         if let Some(attempt) = &attempt {
             request.extensions_mut().insert(attempt.clone());
@@ -75,7 +116,9 @@ where
             tool = call.tool(),
             caller,
             dry_run = call.dry_run,
-            status = Empty
+            channel = Empty,
+            status = Empty,
+            reason = Empty
         );
         let answering = span.in_scope(|| layers.call(request)).instrument(span.clone());
 
@@ -92,12 +135,31 @@ where
             if is_from_layer {
                 response = respond::for_layer(response, call, attempt.as_deref(), locale.as_ref()).await;
             }
-            let from_layer = || response.extensions().get().map(|outcome: &Outcome| outcome.status);
-            let status = response.extensions().get().copied().or_else(from_layer);
-            span.record("status", status.map(Status::as_str));
+            let from_layer = is_from_layer.then(|| response.extensions().get::<Outcome>()).flatten();
+            if !span.is_disabled() {
+                record_in_span(&span, call, from_layer, response.extensions());
+            }
+            if let Some(audit) = audit {
+                if let Some(outcome) = from_layer {
+                    audit.note(|record| record.outcome = outcome.clone());
+                }
+                audit.deliver().boxed().await;
+            }
             Ok(response)
         })
     })
+}
+
+fn record_in_span(span: &Span, call: Call, from_layer: Option<&Outcome>, response: &Extensions) {
+    let (status, reason) = match from_layer {
+        Some(outcome) => (Some(outcome.status), outcome.reason),
+        None => (response.get().copied(), response.get().copied()),
+    };
+    span.record("channel", response.get().copied().unwrap_or(Channel::of(call.caller)).as_str());
+    span.record("status", status.map(Status::as_str));
+    if let Some(reason) = reason {
+        span.record("reason", Reason::as_str(reason));
+    }
 }
 
 fn refuse_cross_origin(error: ProtectionError) -> Response {
@@ -175,6 +237,7 @@ fn serve<F: Future<Output = Response> + Send + 'static>(
     } else if context.route_info.is_in_process {
         report(&context, &parts);
     } else if let Some(answer) = manifest(&context, &parts) {
+        context.audit().inspect(|audit| audit.discard());
         return Running::new(None, async { answer });
     }
     if let Some(rejection) = refuse_old_version(&context, &parts) {

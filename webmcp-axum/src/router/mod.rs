@@ -28,9 +28,10 @@ use self::arguments::OfFunction;
 use self::middleware::{Fallback, Served, serve_route};
 use crate::request::DryRun;
 use crate::site::{
-    AnyState, BoxedCheck, BoxedLoader, BoxedLookup, DRY_RUN, Factory, Hooks, Listing, Role, RouteInfo, guards,
+    AnyState, BoxedCheck, BoxedLoader, BoxedLookup, BoxedPreview, DRY_RUN, Factory, Hooks, Listing, Role,
+    RouteInfo, guards,
 };
-use crate::{Check, Input, Loader, Lookup, Settings};
+use crate::{Check, Input, Loader, Lookup, Preview, Settings};
 
 /// An axum router that also knows its pages and tools.
 ///
@@ -136,7 +137,35 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
 
     /// Gives a tool a [`Check`]. A tool can have several, which all run, in the order in which they were added.
     pub fn check<C: Check<Args, S>, Args: 'static>(mut self, check: C) -> Self {
-        self.hooks.checks.push(BoxedCheck::of(check));
+        self.hooks.checks.push(BoxedCheck::over_input("check", check));
+        self
+    }
+
+    /// Gives a tool a preview: a few lines that a person sees before they confirm, and as they type in a `live` form.
+    ///
+    /// The function is like a [`Check`], and runs after those in a dry run. The agent gets its lines too, so it must
+    /// show only what the caller may see, and change nothing.
+    ///
+    /// ```
+    /// use webmcp_axum::prelude::*;
+    /// use webmcp_axum::{Candidate, Preview};
+    ///
+    /// /// Order loaves of bread.
+    /// #[webmcp_tool(live)]
+    /// struct OrderBread {
+    ///     loaves: u8,
+    /// }
+    ///
+    /// async fn total(order: Candidate<OrderBread>) -> Preview {
+    ///     match order.get::<u8>("loaves") {
+    ///         Some(loaves) => Preview::new().line("Total", format!("€{}", 4 * u32::from(loaves))),
+    ///         None => Preview::new(),
+    ///     }
+    /// }
+    /// # let _: ToolRouter = ToolRouter::new().preview(total);
+    /// ```
+    pub fn preview<P: Check<Args, S, Preview>, Args: 'static>(mut self, preview: P) -> Self {
+        self.hooks.previews.push(BoxedPreview::over_input("preview", preview));
         self
     }
 
@@ -227,7 +256,7 @@ impl<S: Clone + Send + Sync + 'static> ToolRouter<S> {
         )
     }
 
-    /// Gives the routes, loaders, checks and lookups added so far their state.
+    /// Gives the routes, loaders, checks, previews and lookups added so far their state.
     pub fn with_state<S2: Clone + Send + Sync + 'static>(mut self, state: S) -> ToolRouter<S2> {
         self.hooks.set_state(&(Arc::new(state.clone()) as Arc<AnyState>));
         let routes = self.routes.into_iter().map(|PlannedRoute { route, role, factory }| PlannedRoute {

@@ -50,6 +50,12 @@ impl Listing {
             problems.push(format!("the tool `{}` has two loaders; keep one", tool.info.name));
         }
 
+        let mut previewed = HashSet::new();
+        let previews = self.hooks.previews.iter().map(|preview| preview.tool);
+        for tool in previews.clone().filter(|tool| !previewed.insert(tool.info.source)) {
+            problems.push(format!("the tool `{}` has two previews; keep one", tool.info.name));
+        }
+
         let mut by_name: HashMap<_, &ListedTool> = HashMap::new();
         for listed in &self.tools {
             let info = &listed.tool.info;
@@ -74,6 +80,7 @@ impl Listing {
         }
         uses.extend(loaders.map(|tool| (tool, "a loader".to_owned())));
         uses.extend(self.hooks.checks.iter().map(|check| (check.tool, "a check".to_owned())));
+        uses.extend(previews.map(|tool| (tool, "a preview".to_owned())));
         for (tool, user) in uses.into_iter().filter(|(tool, _)| !mounted.contains(&ptr::from_ref(*tool))) {
             let name = tool.info.name;
             let fix = if tool.info.script { ".script_tool::<T>(path)" } else { ".tool(path, handler)" };
@@ -111,13 +118,14 @@ impl Listing {
         problems
     }
 
-    /// A loader, check or lookup runs with the state of the route that needs it, unless it has its own.
+    /// Each of a tool's functions runs with the state of the route that needs it, unless it has its own.
     fn state_problems(&self) -> Vec<String> {
-        let Hooks { loaders, checks, lookups, .. } = &self.hooks;
+        let Hooks { loaders, checks, previews, lookups, .. } = &self.hooks;
         let mut problems = Vec::new();
         for ListedTool { route, tool, state, .. } in &self.tools {
             problems.extend(loaders.iter().filter_map(|loader| loader.misfit(tool, route, *state)));
             problems.extend(checks.iter().filter_map(|check| check.misfit(tool, route, *state)));
+            problems.extend(previews.iter().filter_map(|preview| preview.misfit(tool, route, *state)));
             problems.extend(lookups.iter().filter_map(|(_, lookup)| lookup.misfit(tool, route, *state)));
             for page in self.pages.iter().filter(|page| page.tools.iter().any(|own| own.is(tool))) {
                 let (own, needed) = (Route::new(&page.route), Route::new(route));

@@ -1,4 +1,4 @@
-//! The application's loaders, checks and lookups.
+//! The application's loaders, checks, previews and lookups.
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
@@ -8,10 +8,11 @@ use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use futures_util::future::BoxFuture;
 use webmcp_core::server::{BoundForm, Declaration, ResolvedFields};
-use webmcp_core::{Choice, Errors, Search};
+use webmcp_core::{Choice, Errors, Preview, Search};
 
 pub(crate) type BoxedLoader = Hook<(), ResolvedFields>;
 pub(crate) type BoxedCheck = Hook<Arc<BoundForm>, Errors>;
+pub(crate) type BoxedPreview = Hook<Arc<BoundForm>, Preview>;
 pub(crate) type BoxedLookup = Hook<Search, Vec<Choice>>;
 
 pub(crate) type AnyState = dyn Any + Send + Sync;
@@ -97,6 +98,7 @@ impl<In, Out> Clone for Hook<In, Out> {
 pub(crate) struct Hooks {
     pub(crate) loaders: Vec<BoxedLoader>,
     pub(crate) checks: Vec<BoxedCheck>,
+    pub(crate) previews: Vec<BoxedPreview>,
     /// With the path of the field that each one serves.
     pub(crate) lookups: Vec<(String, BoxedLookup)>,
     /// The fields that were given a lookup, but that no tool had.
@@ -107,6 +109,7 @@ impl Hooks {
     pub(crate) fn extend(&mut self, other: Self) {
         self.loaders.extend(other.loaders);
         self.checks.extend(other.checks);
+        self.previews.extend(other.previews);
         self.lookups.extend(other.lookups);
         self.stray_lookups.extend(other.stray_lookups);
     }
@@ -114,6 +117,7 @@ impl Hooks {
     pub(crate) fn set_state(&mut self, state: &Arc<AnyState>) {
         self.loaders.iter_mut().for_each(|loader| loader.set_state(state));
         self.checks.iter_mut().for_each(|check| check.set_state(state));
+        self.previews.iter_mut().for_each(|preview| preview.set_state(state));
         self.lookups.iter_mut().for_each(|(_, lookup)| lookup.set_state(state));
     }
 
@@ -121,13 +125,17 @@ impl Hooks {
         Self {
             loaders: self.loaders.iter().filter(|loader| loader.tool.is(tool)).cloned().collect(),
             checks: self.checks.iter().filter(|check| check.tool.is(tool)).cloned().collect(),
+            previews: self.previews.iter().filter(|preview| preview.tool.is(tool)).cloned().collect(),
             lookups: self.lookups.iter().filter(|(_, lookup)| lookup.tool.is(tool)).cloned().collect(),
             stray_lookups: Vec::new(),
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.loaders.is_empty() && self.checks.is_empty() && self.lookups.is_empty()
+        self.loaders.is_empty()
+            && self.checks.is_empty()
+            && self.previews.is_empty()
+            && self.lookups.is_empty()
     }
 
     pub(crate) fn lookup(&self, tool: &Declaration, field: &str) -> Option<&BoxedLookup> {

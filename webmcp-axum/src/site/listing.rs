@@ -73,7 +73,9 @@ impl Listing {
     /// The tools in this program that have no route here, by name.
     pub(crate) fn unmounted(&self) -> Vec<&'static Declaration> {
         let is_mounted = |tool: &Declaration| self.tools.iter().any(|listed| listed.tool.is(tool));
-        let mut tools: Vec<_> = Declaration::all().filter(|tool| !is_mounted(tool)).collect();
+        let is_ours = |tool: &Declaration| tool.info.source.starts_with("webmcp_axum::");
+        let mut tools: Vec<_> =
+            Declaration::all().filter(|tool| !is_mounted(tool) && !is_ours(tool)).collect();
         tools.sort_unstable_by_key(|tool| (tool.info.name, tool.info.source));
         tools
     }

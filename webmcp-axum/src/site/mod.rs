@@ -15,7 +15,7 @@ use webmcp_core::server::{Declaration, Tree};
 
 pub(crate) use factory::{AnyFactory, Factory};
 pub(crate) use guards::{Extractors, Guards, Probe, ThenLast, Verdict, guards};
-pub(crate) use hooks::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup, Hooks};
+pub(crate) use hooks::{AnyState, BoxedCheck, BoxedLoader, BoxedLookup, BoxedPreview, Hook, Hooks};
 pub(crate) use listing::{DRY_RUN, Directory, ListedPage, ListedTool, Listing};
 pub(crate) use route::{Route, encode_path};
 pub use settings::Settings;
@@ -70,6 +70,10 @@ impl Site {
 
     pub(crate) fn checks(&self, tool: &Declaration) -> &[BoxedCheck] {
         self.tool(tool).map_or(&[], |served| &served.hooks.checks)
+    }
+
+    pub(crate) fn preview(&self, tool: &Declaration) -> Option<&BoxedPreview> {
+        self.tool(tool)?.hooks.previews.first()
     }
 
     pub(crate) fn bundle(&self, set: TypeId) -> &str {

@@ -6,8 +6,9 @@ use axum::http::Extensions;
 use webmcp_core::server::BuiltIn;
 use webmcp_core::{Limits, Theme};
 
+use crate::audit::OnCall;
 use crate::store::SharedStore;
-use crate::{Assets, Store, Writes};
+use crate::{Assets, CallRecord, Store, Writes};
 
 /// Site-wide options, for [`ToolRouter::build_with`](crate::ToolRouter::build_with).
 #[derive(Clone, Default)]
@@ -28,6 +29,7 @@ pub struct Settings {
     pub(crate) assets: Option<Assets>,
     pub(crate) store: Option<SharedStore>,
     pub(crate) writes: Option<Writes>,
+    pub(crate) on_call: Option<OnCall>,
     /// What later modules set and read for themselves: the shell, and the MCP endpoint.
     pub(crate) extensions: Extensions,
 }
@@ -128,6 +130,24 @@ impl Settings {
     /// Lets the application wait for the writes that go on after their client has gone.
     pub fn writes(self, writes: &Writes) -> Self {
         Self { writes: Some(writes.clone()), ..self }
+    }
+
+    /// Gives an async function one record for each call that ran or was refused, whoever made it.
+    ///
+    /// The caller's answer waits for the function. A repeat, a valid dry run and a visit to a page have no record.
+    ///
+    /// ```
+    /// use webmcp_axum::{CallRecord, Settings};
+    ///
+    /// let settings = Settings::new().on_call(async |call: CallRecord| {
+    ///     println!("{:?} called {}: {}", call.visitor, call.tool, call.outcome.text());
+    /// });
+    /// ```
+    pub fn on_call<F: Future<Output = ()> + Send + 'static>(
+        self,
+        on_call: impl Fn(CallRecord) -> F + Send + Sync + 'static,
+    ) -> Self {
+        Self { on_call: Some(Arc::new(move |record| Box::pin(on_call(record)))), ..self }
     }
 
     pub(crate) fn built_in_tools(&self) -> &'static [BuiltIn] {

@@ -4,6 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use webmcp_core::{FieldError, Status, Tool};
 
+use super::text_of;
 use crate::Outcome;
 use crate::outcome::RESULT_BYTES;
 use crate::respond::{Source, guess};
@@ -90,6 +91,9 @@ impl Answer {
         let mut text = members["text"].as_str().unwrap_or_default().to_owned();
         if let Some(url) = members["url"].as_str() {
             text += &format!(" The page is now {url}");
+        }
+        for line in members["preview"].as_array().into_iter().flatten() {
+            text += &format!("\n{}: {}", text_of(&line["label"]), text_of(&line["text"]));
         }
         if let Some(data) = members.get("data") {
             text += &format!("\n{data}");

@@ -8,8 +8,9 @@ use url::{Position, Url};
 
 use super::form::TYPED;
 use super::transport::{Request, Response};
-use super::{Answer, Client, markdown};
+use super::{Answer, Client};
 use crate::outcome::RESULT_BYTES;
+use crate::reading::Reading;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -131,34 +132,13 @@ impl Client {
     }
 
     fn read_page(&self, ReadPage { query, cursor }: ReadPage) -> Answer {
-        let query = query.as_deref().map(str::trim).filter(|query| !query.is_empty());
-        let lines = markdown::lines(&self.tab);
-        let text = query.map_or_else(|| lines.join("\n"), |query| markdown::search(&lines, query).join("\n"));
-        let cursor = cursor.filter(|cursor| !cursor.is_empty());
-        let Some(rest) = cursor.map_or(Some(text.as_str()), |cursor| text.get(cursor.parse().ok()?..)) else {
-            let message = "does not fit this page and query; start again without it";
-            return Answer::from_members("read_page", invalid("cursor", "stale", message));
-        };
-
-        let path = self.tab.url.path();
-        let mut sentence = match query {
-            Some(_) if text.is_empty() => {
-                "Nothing on this page matches. Call again without a query for all of it.".into()
-            }
-            Some(_) => format!("The passages of {path} that match."),
-            None => format!("The text of {path}."),
-        };
-        // A result holds the Markdown twice, and escaping makes it longer.
         let limit = self.tab.page_data["limit"].as_u64().map_or(RESULT_BYTES, |limit| limit as usize);
-        let part = markdown::first_part(rest, limit * 2 / 5);
-        let mut data = json!({ "path": path, "markdown": part.trim() });
-        if part.len() < rest.len() {
-            let next = (text.len() - rest.len() + part.len()).to_string();
-            sentence += &format!(" For more, call again with the cursor {next} and the same query.");
-            data["next_cursor"] = next.into();
+        match Reading::new(&self.tab.document, &self.tab.url, query.as_deref(), cursor.as_deref()) {
+            Ok(reading) => Answer::from_result("read_page", &reading.result(&Value::Null, limit, None)),
+            Err(error) => {
+                Answer::from_members("read_page", invalid(error.field(), error.code(), error.message()))
+            }
         }
-        let whole = format!("{sentence}\n{}", part.trim());
-        Answer::new("read_page", &whole, json!({ "status": "ok", "text": sentence, "data": data }))
     }
 }
 
@@ -172,11 +152,6 @@ fn opened(url: &Url, page: &Value) -> Value {
     let mut members = json!({ "status": "ok", "text": "Opened.", "url": &url[Position::BeforePath..] });
     if let Some(tools) = page["tools"].as_array() {
         members["data"] = json!({ "tools": tools });
-        let names: Vec<_> = tools.iter().filter_map(Value::as_str).collect();
-        if !names.is_empty() {
-            members["text"] =
-                format!("Opened. Its tools, as far as they apply: {}.", names.join(", ")).into();
-        }
     }
     members
 }

@@ -58,6 +58,8 @@ impl Client {
     ///
     /// While a call waits, one that runs at once does not replace the page.
     ///
+    /// `get_page_context` can be called with `outcome_of`. For the whole context, use [`context`](Self::context).
+    ///
     /// With [`Settings::browsing`](crate::Settings::browsing) it also calls `open_page` and `read_page`.
     /// The client has no style sheets, so the latter includes text that only those hide.
     ///
@@ -71,6 +73,9 @@ impl Client {
         }
         if let Some(answer) = self.browse(tool, &arguments).await {
             return answer;
+        }
+        if let Some(name) = arguments["outcome_of"].as_str().filter(|_| tool == "get_page_context") {
+            return Answer::from_members(tool, self.calls.outcome_of(name));
         }
         let marker = pick_row(self.tab.tool(tool), &mut arguments);
         let answer = match marker.map(|marker| AgentCall::new(marker, &self.bundles, arguments)) {
@@ -117,7 +122,11 @@ impl Client {
             }
             None => Changes::in_dialog(&call, earlier, envelope.cleared),
         };
-        let answer = Answer::from_members(&call.marker.name, changes.into_result(envelope.awaiting));
+        let mut members = changes.into_result(envelope.awaiting);
+        if let Some(preview) = answer.json().get("preview") {
+            members["preview"] = preview.clone();
+        }
+        let answer = Answer::from_members(&call.marker.name, members);
         self.calls.waiting.retain(|other| other.marker.name != call.marker.name);
         self.calls.waiting.push(call);
         answer

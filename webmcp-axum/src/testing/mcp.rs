@@ -33,10 +33,10 @@ impl McpClient {
         set_header(&mut self.transport.headers, name, value);
     }
 
-    /// The sorted names of the tools that this client may use, without `get_call_outcome`.
+    /// The sorted names of the tools that this client may use, without `get_call_outcome` and `confirm_call`.
     pub async fn tools(&self) -> Vec<String> {
         let mut names: Vec<_> = self.list().await.iter().map(name_of).collect();
-        names.retain(|name| name != "get_call_outcome");
+        names.retain(|name| name != "get_call_outcome" && name != "confirm_call");
         names.sort_unstable();
         names
     }

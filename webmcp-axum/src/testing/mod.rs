@@ -31,7 +31,6 @@ mod call;
 mod client;
 mod controls;
 mod form;
-mod markdown;
 #[cfg(feature = "mcp")]
 mod mcp;
 #[cfg(feature = "oauth")]

@@ -101,6 +101,20 @@ impl Calls {
         }
     }
 
+    /// How a tool's latest call stands, as the members of a result.
+    pub(super) fn outcome_of(&self, tool: &str) -> Value {
+        let standing = self.outcomes().unwrap_or_default();
+        let waits = |outcome: &&Value| outcome["status"] == "awaiting_user";
+        let mut latest_first = standing.iter().filter(waits).chain([&self.last]).chain(standing.iter().rev());
+        let text =
+            "This tab remembers no call of that tool. If there was one, check the page before repeating it.";
+        let found = latest_first.find(|outcome| outcome["tool"] == tool).cloned();
+        let mut members =
+            found.unwrap_or_else(|| json!({ "status": "unknown", "reason": "not_found", "text": text }));
+        members.as_object_mut().and_then(|members| members.remove("tool"));
+        members
+    }
+
     /// Forgets the calls of another visitor.
     pub(super) fn set_visitor(&mut self, visitor: &Value) {
         if self.visitor != *visitor {
@@ -169,8 +183,8 @@ impl Changes {
     pub(super) fn into_result(self, mut text: String) -> Value {
         let mut members = json!({ "status": "awaiting_user" });
         let parts = [
-            ("changed", "It changed", shortened(self.changed)),
-            ("cleared", "It cleared", shortened(self.cleared)),
+            ("changed", "Filled in, but not sent", shortened(self.changed)),
+            ("cleared", "Emptied, but not sent", shortened(self.cleared)),
             ("dropped", "It left out, and so undid, what the earlier call gave for", shortened(self.dropped)),
             ("visitor_fields", "Only the visitor can fill in", self.visitor_fields),
         ];

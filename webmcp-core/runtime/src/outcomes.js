@@ -42,7 +42,8 @@ function recordOf(name, outcome, annotations, room) {
     tool: name,
     ...(isLong ? { status, reason, url } : members),
     text,
-    ...((isLong || text !== whole) && { truncated: true }),
+    ...(text !== whole && { truncated: true }),
+    ...(isLong && { left_out: Object.keys(members).filter((name) => !["status", "reason", "url"].includes(name)) }),
     untrusted: annotations?.untrustedContentHint,
   };
 }

@@ -22,8 +22,9 @@ export const textOf = (result) => result.structuredContent.text;
  * @returns {Result}
  */
 export function result(status, text, members = {}) {
-  const { url, data, omitted = {} } = members;
+  const { url, data, preview = [], omitted = {} } = members;
   const lines = [url && status === "ok" ? `${text} ${t("The page is now {url}", { url })}` : text];
+  lines.push(...preview.map(({ label, text }) => `${label}: ${text}`));
   if (data !== undefined) lines.push(JSON.stringify(data));
   for (const [list, count] of Object.entries(omitted)) {
     lines.push(t("[cut: {count} more items of {list} did not fit]", { count, list }));

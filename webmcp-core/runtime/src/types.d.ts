@@ -102,6 +102,7 @@ type Omitted = Record<string, number>;
 
 interface Members {
   omitted?: Omitted;
+  preview?: Line[];
   [member: string]: unknown;
 }
 
@@ -159,9 +160,16 @@ interface Answer {
   notice?: string;
 }
 
+/** One line of a preview or a summary. */
+interface Line {
+  label: string;
+  text: string;
+}
+
 /** The answer to a dry run. It has these members unless its result is an error. */
 interface Checked extends Answer {
   args: Args;
+  summary: Line[];
   given: string[];
   cleared: string[];
   changed: string;
@@ -205,7 +213,7 @@ interface Asking {
   signal?: AbortSignal;
   check(tool: Tool, args: Args, signal?: AbortSignal): Promise<Checked>;
   run(sending: Sending, args: Args): Promise<Answer>;
-  awaiting(opening: string, effects: Effects): Result;
+  awaiting(answer: Checked, effects: Effects): Result;
 }
 
 /** What one call wants a form to hold. */

@@ -15,6 +15,9 @@ use crate::spelling;
 /// How many choices an error lists.
 const LISTED: usize = 20;
 
+/// More choices than this would bury the one wrong item of a list.
+const FEW: usize = 10;
+
 /// One of the values that a field offers.
 ///
 /// A `(value, label)` pair, a string, and a variant of an enum that derives `Choice` convert into it.
@@ -56,6 +59,15 @@ impl Choice {
         }
         let cut = if self.label.chars().count() > 80 { "…" } else { "" };
         format!("{} ({:.80}{cut})", self.value, self.label)
+    }
+
+    /// Adds what tells the choice from its namesakes.
+    pub(crate) fn with_help(&self, caption: String) -> String {
+        if self.help.is_empty() {
+            caption
+        } else {
+            format!("{caption} – {:.80}", self.help.trim_end_matches('.'))
+        }
     }
 
     /// Whether the label says something that the value does not.
@@ -115,7 +127,9 @@ impl Choices {
             Some(several) => {
                 let choices =
                     several.iter().map(|position| &self[*position]).filter(|choice| !choice.is_withdrawn);
-                Err(listing("ambiguous", "could mean any of {allowed}", choices, Choice::caption))
+                Err(listing("ambiguous", "could mean any of {allowed}", choices, |choice| {
+                    choice.with_help(choice.caption())
+                }))
             }
             None if self.offered().next().is_none() => {
                 Err(FieldError::new("choice", "has nothing to choose from"))
@@ -126,6 +140,21 @@ impl Choices {
             }
             None => Err(listing("choice", "must be one of {allowed}", self.offered(), Choice::caption)),
         }
+    }
+
+    /// The same for one of several values, whose error has to say which.
+    pub(crate) fn guess_item(&self, text: &str) -> Result<&Choice, FieldError> {
+        self.guess(text).map_err(|error| {
+            if error.code() != "choice" || self.offered().next().is_none() {
+                return error;
+            }
+            let message = match self.len() {
+                ..=FEW => "has “{value}”, which is not one of {allowed}",
+                _ => "has “{value}”, which is not one of the choices",
+            };
+            listing("choice", message, self.offered(), Choice::caption)
+                .with("value", format_args!("{text:.80}"))
+        })
     }
 
     /// An error lists only these, since whoever reads it may not be allowed to see a stored value.

@@ -330,7 +330,7 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
         Value::Text(_) if spec.decimal_comma => {
             spelling::from_decimal_comma(&spelling::plain(text))?.into_owned().into()
         }
-        _ => canonical(spec, text, matches!(value, Value::Number(_)))?,
+        _ => canonical(spec, text, value)?,
     };
     if matches!(value, Value::Text(_)) && text.contains('\0') {
         return Err(FieldError::new("control", "must not contain a null character"));
@@ -360,15 +360,20 @@ impl Spec {
     }
 }
 
-fn canonical<'t>(spec: &'t Spec, text: &'t str, is_number: bool) -> Result<Cow<'t, str>, FieldError> {
-    let kind = spec.kind().unwrap_or(Kind::Text);
+fn canonical<'t>(spec: &'t Spec, text: &'t str, value: &Value) -> Result<Cow<'t, str>, FieldError> {
+    let (kind, is_number) = (spec.kind().unwrap_or(Kind::Text), matches!(value, Value::Number(_)));
     if let Some(choices) = &spec.rules.choices {
         if let Some(dependence) = spec.dependence.as_ref().filter(|_| choices.is_empty()) {
             let message = "has nothing to choose from with this value of {field}";
             return Err(FieldError::new("choice", message).with("field", dependence.on));
         }
-        let exact = spec.exact_choice(choices, text, is_number);
-        return Ok(exact.map_or_else(|| choices.guess(text), Ok)?.value().into());
+        let choice = match spec.exact_choice(choices, text, is_number) {
+            Some(exact) => exact,
+            // An error must not quote the application's own value, which the caller may never have seen.
+            None if spec.list.is_some() && !matches!(value, Value::Exact(_)) => choices.guess_item(text)?,
+            None => choices.guess(text)?,
+        };
+        return Ok(choice.value().into());
     }
     if spec.widget == Some(Widget::Color) {
         return Ok(spelling::color(spelling::trim(text))?);

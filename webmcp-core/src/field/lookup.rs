@@ -61,15 +61,24 @@ pub struct LookedUp {
     pub(crate) value: Result<CompactString, FieldError>,
     /// Texts for the records that may have been meant.
     pub(crate) offers: Vec<String>,
+    /// The record, if its label alone does not say which it is.
+    namesake: Option<Choice>,
 }
 
 impl LookedUp {
     fn found(text: impl Into<String>, record: Choice) -> Value {
-        Value::LookedUp(Arc::new(Self { text: text.into(), value: Ok(record.value), offers: Vec::new() }))
+        let (text, value) = (text.into(), Ok(record.value.clone()));
+        let namesake = (text != label_of(&record)).then_some(record);
+        Value::LookedUp(Arc::new(Self { text, value, offers: Vec::new(), namesake }))
+    }
+
+    /// What a person needs in order to know which record it is.
+    pub(crate) fn caption(&self) -> String {
+        self.namesake.as_ref().map_or_else(|| self.text.clone(), |record| record.with_help(self.text.clone()))
     }
 
     pub(crate) fn refused(text: &str, error: FieldError, offers: Vec<String>) -> Value {
-        Value::LookedUp(Arc::new(Self { text: text.into(), value: Err(error), offers }))
+        Value::LookedUp(Arc::new(Self { text: text.into(), value: Err(error), offers, namesake: None }))
     }
 }
 
@@ -125,7 +134,11 @@ impl Matches {
             _ => ("ambiguous", "could mean any of {allowed}"),
         };
         let offers = meant.iter().map(|record| self.text_for(record)).collect();
-        LookedUp::refused(text, listing(code, message, meant.into_iter(), with_value), offers)
+        LookedUp::refused(
+            text,
+            listing(code, message, meant.into_iter(), |record| record.with_help(with_value(record))),
+            offers,
+        )
     }
 }
 

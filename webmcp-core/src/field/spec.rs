@@ -389,7 +389,7 @@ impl Spec {
         }
     }
 
-    fn initial_item(&self, value: &Value) -> Value {
+    pub(crate) fn initial_item(&self, value: &Value) -> Value {
         match &self.item {
             Item::Group(specs) => specs.initial(value),
             // Each date and time library has its own way to write seconds.

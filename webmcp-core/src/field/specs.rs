@@ -22,7 +22,7 @@ impl Specs {
         Self::new(specs)
     }
 
-    pub(super) fn new(mut specs: Vec<Spec>) -> Self {
+    pub(crate) fn new(mut specs: Vec<Spec>) -> Self {
         condition::link(&mut specs);
         let has_conditions =
             specs.iter().any(|spec| spec.is_conditional() || spec.fields().is_some_and(Self::has_conditions));

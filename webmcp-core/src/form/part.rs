@@ -91,7 +91,7 @@ impl Render for Part<'_> {
             Element::OptionHelp(option) => option.write_help(out, extra),
             Element::Submit => self.form.write_submit(out, extra),
             Element::Buttons(field) => {
-                self.form.write_phrase(out);
+                self.form.write_before_submit(out);
                 field.write_help(out, Attributes::NONE);
                 field.write_errors(out, Attributes::NONE);
                 field.write_buttons(out, extra);
@@ -163,17 +163,28 @@ impl Rendering<'_> {
     }
 
     fn write_submit(&self, out: &mut String, extra: &Attributes) {
-        self.write_phrase(out);
+        self.write_before_submit(out);
         let info = &self.tool.info;
         let text = [info.submit, info.title].into_iter().find(|text| !text.is_empty()).unwrap_or("Submit");
         Tag::open_with(out, "button", extra).word("type", "submit").around(Text(&self.translate(text)));
     }
 
-    /// Like any confirmation, the phrase guards against a slip, so the browser checks it.
-    pub(super) fn write_phrase(&self, out: &mut String) {
-        if self.tool.info.phrase.is_empty() || self.has_phrase.replace(true) {
+    /// The place for a live form's preview, and the phrase.
+    pub(super) fn write_before_submit(&self, out: &mut String) {
+        if self.has_reached_submit.replace(true) {
             return;
         }
+        if self.tool.info.live && self.scope.framework.has_preview(self.tool) {
+            // Script fills it, since without script it would stay the same while the values change.
+            *out += r#"<dl class="webmcp-preview" aria-live="polite" data-webmcp-private></dl>"#;
+        }
+        if !self.tool.info.phrase.is_empty() {
+            self.write_phrase(out);
+        }
+    }
+
+    /// Like any confirmation, the phrase guards against a slip, so the browser checks it.
+    fn write_phrase(&self, out: &mut String) {
         let (id, phrase) = (self.id_of("_phrase"), self.translate(self.tool.info.phrase));
         let label = fill(&self.translate("Type “{phrase}” to confirm"), &[("phrase", &phrase)]);
         let field = html! {

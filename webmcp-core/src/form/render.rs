@@ -48,7 +48,7 @@ pub(super) struct Rendering<'a> {
 
     // What has been rendered so far.
     pub(super) has_summary: Cell<bool>,
-    pub(super) has_phrase: Cell<bool>,
+    pub(super) has_reached_submit: Cell<bool>,
     /// The number of rows in lists that have no maximum.
     pub(super) unbounded_rows: Cell<usize>,
     pub(super) left_out: RefCell<LeftOut>,
@@ -284,7 +284,7 @@ impl<'a> Rendering<'a> {
             stored_rows: specs.stored_rows(),
             random: identity.submission_id[1] as u32,
             has_summary: Cell::default(),
-            has_phrase: Cell::default(),
+            has_reached_submit: Cell::default(),
             unbounded_rows: Cell::default(),
             left_out: RefCell::default(),
         }
@@ -302,7 +302,7 @@ impl<'a> Rendering<'a> {
         }
         if let Some(markup) = custom {
             fields.write_custom(out, &markup);
-            self.write_phrase(out);
+            self.write_before_submit(out);
         } else {
             fields.write_rest(out);
             fields.submit().render_to(out);

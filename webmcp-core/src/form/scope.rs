@@ -17,6 +17,10 @@ pub trait Framework: Send + Sync {
 
     fn has_loader(&self, tool: &Declaration) -> bool;
 
+    fn has_preview(&self, _tool: &Declaration) -> bool {
+        false
+    }
+
     /// A path parameter of the request.
     fn param(&self, name: &str) -> Option<&str>;
 

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 
 use super::canonical::needs_visitor;
 use super::edit::{self, Edit};
-use super::{FormState, Submission, patch};
+use super::{FormState, Line, Submission, patch};
 use crate::Field;
 use crate::error::{Errors, FieldError};
 use crate::field::{Condition, Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
@@ -29,7 +29,7 @@ pub struct BoundForm {
     is_pending: bool,
     /// An agent's arguments, in the shape of the values.
     pub(super) arguments: Value,
-    pub(super) moved_rows: Vec<patch::MovedRow>,
+    pub(super) preview: Vec<Line>,
     /// `None` unless the tool has stored values.
     pub(crate) edit: Option<Box<Edit>>,
 }
@@ -62,17 +62,7 @@ impl Submission {
         let edit =
             has_stored.then(|| Box::new(Edit::resolve(specs, &mut self, mode, fields.tool.info.is_write())));
         let sent = self.sent();
-        let Self {
-            mut values,
-            mut arguments,
-            mut errors,
-            state,
-            id,
-            before_keeping,
-            moved_rows,
-            edits_rows,
-            ..
-        } = self;
+        let Self { mut values, mut arguments, mut errors, state, id, before_keeping, edits_rows, .. } = self;
         if !has_stored {
             patch::apply(specs, &mut values, &mut arguments, &Value::Absent, &mut errors);
             if before_keeping.is_some() {
@@ -106,7 +96,7 @@ impl Submission {
             mode,
             is_pending,
             arguments,
-            moved_rows,
+            preview: Vec::new(),
             edit,
         }
     }
@@ -239,7 +229,7 @@ impl BoundForm {
         input_schema(self.fields.tool.info.name, &specs, self.locale.as_ref()).text().into()
     }
 
-    /// Whether a human-only field applies to these values.
+    /// Whether these values need a human-only field to be filled in.
     pub fn needs_visitor(&self) -> bool {
         needs_visitor(self.specs(), &self.values)
     }

@@ -3,7 +3,7 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
-use super::BoundForm;
+use super::{BoundForm, Line};
 use crate::field::{Path, Spec, Specs, Value};
 use crate::json::Json;
 use crate::protocol::Notices;
@@ -21,7 +21,8 @@ impl BoundForm {
         given.group(self.specs(), &self.arguments, &Path::Root);
         let mut inapplicable = Vec::new();
         find_inapplicable(self.specs(), &self.values, &Path::Root, &mut inapplicable);
-        Filling { controls: self.controls(Controls::default()), given, inapplicable, notices, args }
+        let summary = self.mode.dry_run.then(|| self.summary(Vec::new()));
+        Filling { controls: self.controls(Controls::default()), given, inapplicable, notices, args, summary }
     }
 
     fn controls<'a>(&'a self, mut controls: Controls<'a>) -> Controls<'a> {
@@ -48,14 +49,17 @@ impl BoundForm {
     }
 }
 
-/// Whether a human-only field applies, or would in a new row.
+/// Whether a human-only field applies and is required.
 pub(super) fn needs_visitor(specs: &Specs, values: &Value) -> bool {
-    let mut applying = specs.iter().enumerate().filter(|(_, spec)| specs.applies(spec, values.children()));
-    applying.any(|(position, spec)| {
+    let applies = |(_, spec): &(usize, &Spec)| !spec.fixed && specs.applies(spec, values.children());
+    specs.iter().enumerate().filter(applies).any(|(position, spec)| {
         let value = values.child(position);
-        let items = if value.items().is_empty() { &[Value::Absent] } else { value.items() };
-        spec.human_only
-            || spec.fields().is_some_and(|fields| items.iter().any(|item| needs_visitor(fields, item)))
+        match spec.fields() {
+            _ if spec.human_only && spec.is_required() => true,
+            Some(fields) if spec.list.is_some() => value.items().iter().any(|row| needs_visitor(fields, row)),
+            Some(fields) => !(spec.optional && value.is_empty()) && needs_visitor(fields, value),
+            None => false,
+        }
     })
 }
 
@@ -90,6 +94,8 @@ pub struct Filling<'a> {
     /// With the JSON types that the schema gives them.
     #[serde(skip_serializing_if = "Option::is_none")]
     args: Option<Json>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<Vec<Line>>,
 }
 
 /// The paths of the fields that the arguments set.

@@ -10,15 +10,6 @@ use crate::field::{Path, RowChange, RowId, Spec, Specs, Value};
 /// The code of the errors that list the rows.
 const CODE: &str = "row_number";
 
-/// A row that a call removes or moves, which the rows that result do not make plain.
-#[derive(Clone)]
-pub(super) struct MovedRow {
-    /// Before the call.
-    pub(super) path: String,
-    /// `None` if it is removed.
-    pub(super) to: Option<usize>,
-}
-
 /// Leaves `arguments` in the shape of the result, with each row's item in that row's place.
 pub(super) fn apply(
     specs: &Specs,
@@ -26,17 +17,14 @@ pub(super) fn apply(
     arguments: &mut Value,
     stored: &Value,
     errors: &mut Errors,
-) -> Vec<MovedRow> {
-    let mut patch = Patch { errors, moved: Vec::new() };
+) {
     if *arguments != Value::Absent {
-        patch.group(specs, values, arguments, stored, &Path::Root);
+        Patch { errors }.group(specs, values, arguments, stored, &Path::Root);
     }
-    patch.moved
 }
 
 struct Patch<'a> {
     errors: &'a mut Errors,
-    moved: Vec<MovedRow>,
 }
 
 impl Patch<'_> {
@@ -107,17 +95,6 @@ impl Patch<'_> {
                 return items.clear();
             }
         };
-
-        for RowChange { number, removes, move_to } in items.iter().map(Value::row_change) {
-            if let Some(index) =
-                number.and_then(|number| number.checked_sub(1)).filter(|_| removes || move_to.is_some())
-            {
-                self.moved.push(MovedRow {
-                    path: Path::Row(path, index).to_string(),
-                    to: move_to.filter(|_| !removes),
-                });
-            }
-        }
 
         let (mut before, mut given) = (std::mem::take(rows), std::mem::take(items));
         for (index, Place { row, item }) in order.into_iter().enumerate() {

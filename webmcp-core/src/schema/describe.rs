@@ -22,7 +22,7 @@ pub(crate) fn describe_for_form(spec: &Spec, locale: Option<&Locale>) -> String 
     if is_ascii { description.0 } else { description.0 + "\u{2009}" }
 }
 
-pub(super) fn add_to_description(schema: &mut Json, sentence: &str) {
+pub(crate) fn add_to_description(schema: &mut Json, sentence: &str) {
     let mut description = Description(schema.text("description").unwrap_or_default().into());
     if description.push(sentence) {
         schema.set("description", description.0);

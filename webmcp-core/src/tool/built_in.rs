@@ -19,7 +19,16 @@ const PAGE_CONTEXT: BuiltIn = BuiltIn {
     title: "Page context",
     description: "Get this page's state, tools, form fields, pending confirmations and last call, and the \
                   tools on other pages.",
-    input_schema: r#"{"type":"object","properties":{},"additionalProperties":false}"#,
+    input_schema: r#"{
+        "type": "object",
+        "properties": {
+            "outcome_of": {
+                "type": "string",
+                "description": "A tool's name. Gives only how its latest call stands, such as one that waited for the visitor."
+            }
+        },
+        "additionalProperties": false
+    }"#,
     annotations: r#"{"readOnlyHint":true}"#,
 };
 

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::{BuiltIn, Declaration};
 use crate::field::{Spec, Specs, Value};
 use crate::json::{Json, Written, to_html_safe_json};
-use crate::locale::{Locale, translate};
+use crate::locale::{Locale, fill, translate};
 use crate::protocol::{Notices, ToolJson, hash};
-use crate::schema::{constant_schema, input_schema, manifest_schema, result_schema};
+use crate::schema::{add_to_description, constant_schema, input_schema, manifest_schema, result_schema};
 
 /// What is the same for a tool in every request and every process.
 pub(crate) struct Descriptor {
@@ -116,9 +116,10 @@ impl Declaration {
         }
         let awaiting = if needs_visitor {
             "Not done yet. The visitor has to complete the fields that only a person may fill in, and confirm \
-             on the page. Then get_page_context has the outcome."
+             on the page. Then call get_page_context with outcome_of set to this tool's name."
         } else {
-            "Not done yet. The visitor has to confirm on the page. Then get_page_context has the outcome."
+            "Not done yet. The visitor has to confirm on the page. Then call get_page_context with outcome_of set to \
+             this tool's name."
         };
         Notices {
             notice: say("An assistant filled in this form. Check it, then submit it."),
@@ -213,6 +214,14 @@ impl Declaration {
         specs.edit_each(|spec| spec.stored = (may_edit && !spec.is_buttons()).then_some(Value::Kept));
         let mut schema = parse(input_schema(self.info.name, &specs, locale).text());
         open_awaited(&specs, &mut schema);
+        let needed = specs
+            .iter()
+            .filter(|spec| spec.stored.is_some() && spec.is_argument() && spec.is_always_required());
+        let needed: Vec<_> = needed.map(|spec| &*spec.name).collect();
+        if !needed.is_empty() {
+            let words = translate(locale, "These are required if they have none: {fields}.");
+            add_to_description(&mut schema, &fill(&words, &[("fields", needed.join(", "))]));
+        }
         schema.to_string()
     }
 

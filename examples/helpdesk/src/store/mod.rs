@@ -1,5 +1,6 @@
 //! The helpdesk's data, in SQLite. A method that takes a `Member` keeps to that member's tenant.
 
+mod activity;
 mod invitations;
 mod people;
 mod search;
@@ -14,6 +15,7 @@ use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::de::DeserializeOwned;
 use webmcp_axum::Scalar;
 
+pub(crate) use activity::Activity;
 pub(crate) use invitations::Invitation;
 pub(crate) use people::{Member, Role};
 pub(crate) use search::{Filter, Status, Summary};

@@ -41,6 +41,18 @@ CREATE TABLE IF NOT EXISTS tokens (
     created_on TEXT NOT NULL DEFAULT CURRENT_DATE
 );
 
+CREATE TABLE IF NOT EXISTS activity (
+    id INTEGER PRIMARY KEY,
+    person INTEGER NOT NULL REFERENCES people,
+    client TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    is_confirmed INTEGER NOT NULL,
+    at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%d %H:%M UTC'))
+);
+
+CREATE INDEX IF NOT EXISTS activity_by_person ON activity (person);
+
 CREATE TABLE IF NOT EXISTS products (
     tenant TEXT NOT NULL REFERENCES tenants,
     vendor TEXT NOT NULL,

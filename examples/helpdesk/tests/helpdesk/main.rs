@@ -19,9 +19,11 @@ const MEMBER: &str = "member@example.com";
 const OUTSIDER: &str = "globex@example.com";
 
 fn site() -> (ToolRouter, Settings) {
-    let grants = Grants::new();
-    let router = helpdesk::router(Store::open(":memory:").unwrap(), &grants, ORIGIN);
-    (router, helpdesk::settings(&grants, ORIGIN).store(store()))
+    let (data, grants) = (Store::open(":memory:").unwrap(), Grants::new());
+    (
+        helpdesk::router(data.clone(), &grants, ORIGIN),
+        helpdesk::settings(data, &grants, ORIGIN).store(store()),
+    )
 }
 
 fn app() -> Router {

@@ -8,8 +8,16 @@ use webmcp_axum::testing::McpClient;
 
 use crate::*;
 
-const FOR_MEMBERS: [&str; 6] =
-    ["add_comment", "close_tickets", "create_ticket", "edit_ticket", "get_ticket", "search_tickets"];
+const FOR_MEMBERS: [&str; 8] = [
+    "add_comment",
+    "close_tickets",
+    "create_ticket",
+    "edit_ticket",
+    "export_tickets",
+    "get_ticket",
+    "read_page",
+    "search_tickets",
+];
 
 /// A visitor who has made a token, and their client.
 struct Assisted {
@@ -151,4 +159,26 @@ async fn a_member_connects_an_assistant_to_their_own_tenant_alone() {
     tab.open("/t/acme/tokens").await;
     ok(tab.form("disconnect_assistant").submit().await);
     assert_eq!(assistant.call("search_tickets", json!({})).await.json()["reason"], "sign_in");
+}
+
+#[tokio::test]
+async fn a_client_reads_pages_and_files_and_its_member_sees_what_it_did() {
+    let app = app();
+    let mcp = assisted(&app, MEMBER).await.client;
+    let export = mcp.call("export_tickets", json!({})).await;
+    assert!(export.json()["file"]["text"].as_str().unwrap().contains("id,title,status"));
+    assert_eq!(
+        mcp.call("read_page", json!({ "url": "/t/acme/people/invite" })).await.json()["reason"],
+        "forbidden"
+    );
+    assert_eq!(mcp.call("get_ticket", json!({ "id": "#9" })).await.error("id").code(), "integer");
+    let edit = json!({ "id": 1, "title": "Renamed" });
+    let asked = mcp.call("edit_ticket", &edit).await;
+    assert!(asked.text().contains("\nTicket: #1 "), "{asked}");
+    mcp.call_and_accept("edit_ticket", &edit).await;
+
+    let page = mcp.call("read_page", json!({ "url": "/t/acme/tokens", "query": "assistants did" })).await;
+    for line in ["Ticket 1 is saved.", "You confirmed it", "Only an admin can do this.", "export_tickets"] {
+        assert!(page.text().contains(line), "{line}: {page}");
+    }
 }

@@ -148,7 +148,8 @@ async fn a_link_says_which_rows_go_and_move() {
     tab.open(link.as_str().unwrap()).await;
     let notice = tab.text(".webmcp-notice");
     assert!(
-        notice.contains("Former Lines 2: removed") && notice.contains("Former Lines 3: moved to place 1"),
+        notice.contains("Former Lines 2removed (Bucket")
+            && notice.contains("Lines 1moved from place 3 (Chain"),
         "{notice}"
     );
 }

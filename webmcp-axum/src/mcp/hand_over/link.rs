@@ -6,11 +6,13 @@ use axum::BoxError;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use serde::{Deserialize, Serialize};
-use webmcp_core::server::translate;
+use webmcp_core::Locale;
+use webmcp_core::server::{BoundForm, Declaration, translate};
 
 use super::LARGEST_ARGUMENTS;
 use super::quota::Link;
 use crate::digest::Digest;
+use crate::mcp::question::shown;
 use crate::mcp::{Mcp, random_id};
 use crate::once::{self, Key, Record, State, WriteRejection, now};
 use crate::request::Context;
@@ -43,6 +45,37 @@ pub(super) struct StoredCall {
     pub(super) endpoint: String,
     pub(super) visitor: Option<String>,
     pub(super) expires: SystemTime,
+    /// What the client calls itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) client: Option<String>,
+    /// `None` unless the call can be confirmed on its card.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) card: Option<CardKey>,
+}
+
+/// What an answer from the card is checked against.
+#[derive(Serialize, Deserialize)]
+pub(super) struct CardKey {
+    /// A digest of the card's secret.
+    pub(super) digest: String,
+    /// A digest of what the card shows.
+    pub(super) shown: String,
+    /// As the card spells it.
+    pub(super) phrase: String,
+}
+
+impl CardKey {
+    pub(super) fn new(secret: &str, tool: &Declaration, form: &BoundForm, locale: Option<&Locale>) -> Self {
+        Self {
+            digest: digest(secret),
+            shown: shown(form, secret.as_bytes()),
+            phrase: translate(locale, tool.info.phrase).into(),
+        }
+    }
+
+    pub(super) fn opens_with(&self, secret: &str) -> bool {
+        self.digest == digest(secret)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -152,7 +185,11 @@ pub(in crate::mcp) async fn check_link(
     context: &Context,
     id: &str,
 ) -> Result<Option<Response>, WriteRejection> {
-    match HandOver::of_request(context, id).await {
+    let found = HandOver::of_request(context, id).await;
+    if let Some((audit, hand_over)) = context.audit().zip(found.as_ref().ok()) {
+        audit.note(|record| record.client.clone_from(&hand_over.call.client));
+    }
+    match found {
         // The write then finds the link closed, or finds its own first try.
         Ok(hand_over) if hand_over.call.expires <= now() => _ = hand_over.record(context.site()).await?,
         Ok(_) => {}

@@ -2,29 +2,34 @@
 //!
 //! The client gets a [`link`] to a [`page`]. That page's form goes to the tool's ordinary route and names the
 //! hand-over, so the record of its write is the link's too. The client asks for the [`outcome`].
+//! A host that shows the card can [`confirm`](mod@confirm) the call in the chat, which writes the same record.
 
+mod confirm;
 mod link;
 mod outcome;
 mod page;
 mod quota;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use webmcp_core::server::{fill, translate};
+use webmcp_core::server::{BoundForm, fill, translate};
 use webmcp_core::{Locale, Status};
 
+pub(super) use confirm::confirm;
 pub(super) use link::{call_name, check_link, cookie_digest, write_key};
-pub(super) use outcome::{OUTCOME_TOOL, describe_outcome_tool, report};
+pub(super) use outcome::report;
 pub(crate) use page::HandOverPage;
 pub(super) use page::{as_private_page, with_decline};
 pub(super) use quota::LinkQuotas;
 
-use self::link::{HandOver, StoredCall};
-use super::call::store_failed;
+use self::link::{CardKey, HandOver, StoredCall};
+use super::call::{Abilities, McpResult, store_failed};
 use super::dispatch::Target;
 use super::exchange::Exchange;
+use super::{card, random_id};
 use crate::Outcome;
 use crate::once::now;
 use crate::outcome::Reason;
+use crate::request::Context;
 
 /// Where the page is, beneath its tool's path.
 pub(crate) const PAGE: &str = "/_confirm";
@@ -36,28 +41,37 @@ const LARGEST_ARGUMENTS: usize = 16 << 10;
 pub(super) async fn begin(
     exchange: &Exchange,
     Target { tool, path, arguments }: Target,
-    visitor: Option<&str>,
-    locale: Option<&Locale>,
-) -> Outcome {
-    let mcp = &exchange.mcp;
+    context: &Context,
+    form: &BoundForm,
+    can: Abilities,
+) -> McpResult {
+    let (mcp, locale) = (&exchange.mcp, context.locale());
     if arguments.len() + path.len() > LARGEST_ARGUMENTS {
         let text =
             "Not done. The arguments are too long to hand over. The visitor can use the site's own form.";
-        return Outcome::failed(translate(locale, text)).because(Reason::TooLarge);
+        return exchange
+            .end(tool, Some(&path), &Outcome::failed(translate(locale, text)).because(Reason::TooLarge))
+            .await;
     }
     let tool_url = [mcp.origin.as_str(), &path].concat();
+    let secret = (can.show_card && !form.needs_visitor()).then(random_id);
     let call = StoredCall {
         tool: tool.info.name.into(),
         endpoint: exchange.urls.path(),
-        visitor: visitor.map(Into::into),
+        visitor: context.visitor().map(Into::into),
         expires: now() + mcp.lifetime,
+        client: exchange.client(),
+        card: secret.as_deref().map(|secret| CardKey::new(secret, tool, form, locale)),
         path,
         arguments,
     };
-    match HandOver::save(&exchange.site.records.store, mcp, call).await {
+    let mut outcome = match HandOver::save(&exchange.site.records.store, mcp, call).await {
         Ok(id) => awaiting(address(&tool_url, &id), locale),
-        Err(error) => store_failed(&error, locale),
-    }
+        Err(error) => return exchange.respond(&store_failed(&error, locale), locale),
+    };
+    outcome.set_preview(form.preview());
+    let card = can.show_card.then(|| card::contents(mcp, tool, context, secret));
+    exchange.finish(outcome.remote_result(mcp.result_bytes, locale), card)
 }
 
 fn awaiting(url: String, locale: Option<&Locale>) -> Outcome {

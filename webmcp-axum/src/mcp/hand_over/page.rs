@@ -12,15 +12,18 @@ use axum::{Extension, Router};
 use futures_util::future::BoxFuture;
 use maud::{Markup, html};
 use webmcp_core::Status;
-use webmcp_core::server::{BoundForm, fill, humanize, translate};
+use webmcp_core::server::{BoundForm, translate};
 
 use super::link::{COOKIE, HandOver, LinkRejection, cookie_digest, write_key};
 use super::{address, id_in};
+use crate::audit::Audit;
 use crate::call::Caller;
+use crate::mcp::call::declined;
+use crate::mcp::path::summary;
 use crate::mcp::{Mcp, random_id};
 use crate::once::{Record, State, WriteRejection};
 use crate::request::{Context, DryRun, Received, receive};
-use crate::{Call, Outcome, headers, respond};
+use crate::{Call, CallRecord, Channel, Outcome, headers, respond};
 
 /// Like the dry run, it runs the handler's other extractors and cannot call the handler.
 #[derive(Clone)]
@@ -82,6 +85,9 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
         if parts.method == Method::POST {
             let record = hand_over.close(context.site(), State::Declined).await?;
             let is_declined = matches!(record.state, State::Declined);
+            if is_declined {
+                record_decline(context, call, &hand_over).await;
+            }
             let page = ended(context, call, &parts, &hand_over, record);
             return Ok((if is_declined { StatusCode::OK } else { page.status() }, page).into_response());
         }
@@ -94,6 +100,17 @@ impl<S: Send + Sync + 'static> HandOverPage<S> {
         }
         Ok(page)
     }
+}
+
+async fn record_decline(context: &Context, call: Call, hand_over: &HandOver) {
+    let Some(on_call) = &context.site().settings.on_call else { return };
+    let record = CallRecord {
+        visitor: context.visit.visitor_id.clone(),
+        client: hand_over.call.client.clone(),
+        outcome: declined(context.locale()),
+        ..CallRecord::new(call.tool(), hand_over.call.path.clone(), Channel::Mcp)
+    };
+    Audit::new(on_call, record).deliver().await;
 }
 
 /// What became of a link. Only whoever submitted it sees the result, since its client has the link too.
@@ -150,18 +167,14 @@ async fn show<S: Send + Sync + 'static>(
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
     Arc::make_mut(&mut form).set_hand_over(&hand_over.id);
-    let button = form.summary().into_iter().find(|line| line.is_button);
-    let moved_rows = form.moved_rows();
     context.scope.bind(form);
 
-    let say = |text| translate(context.locale(), text);
+    let lines = summary(context);
     let content = html! {
-        p.webmcp-notice {
-            (say("An assistant prepared this form. Nothing has been done yet. Check it, then submit it."))
-            @for (name, value) in path_arguments(context, call) { br; (name) ": " (value) }
-            @for row in moved_rows { br; (row.label) ": " (row.text) }
-            @if let Some(button) = button {
-                br; (fill(&say("The assistant chose “{choice}”."), &[("choice", &button.text)]))
+        div.webmcp-notice {
+            p { (translate(context.locale(), "An assistant prepared this form. Nothing has been done yet. Check it, then submit it.")) }
+            @if !lines.is_empty() {
+                dl { @for line in lines { dt { (line.label) } dd { (line.text) } } }
             }
         }
         (call.tool.render(&context.scope))
@@ -183,14 +196,6 @@ pub(in crate::mcp) fn with_decline(context: &Context, content: Markup) -> Markup
             }
         }
     }
-}
-
-/// They say which record the form is about, and the form does not show them.
-fn path_arguments(context: &Context, call: Call) -> Vec<(String, &str)> {
-    let site = context.site();
-    let names = Mcp::of(&site.settings).zip(site.tool(call.tool));
-    let names = names.map(|(mcp, served)| mcp.path_arguments(&served.route)).unwrap_or_default();
-    names.into_iter().filter_map(|name| Some((humanize(name), context.urls.param(name)?))).collect()
 }
 
 fn page(context: &Arc<Context>, call: Call, status: Status, content: Markup) -> Response {

@@ -11,7 +11,7 @@ import { collectReceipts } from "../submit.js";
 import { isLeaving } from "../work.js";
 import { askInForm } from "./call/ask.js";
 import { awaiting } from "./call/awaiting.js";
-import { askForPages, pageContext } from "./call/context.js";
+import { askForPages, outcomeOf, pageContext } from "./call/context.js";
 import { check } from "./call/fields.js";
 import { fit, fits, largestFitting } from "./call/fit.js";
 import { run, writesEnded } from "./call/run.js";
@@ -83,7 +83,7 @@ async function answer(name, input, signal) {
   const { browsing } = page();
   if (browsing && isLeaving()) return leaving();
   if (browsing && BROWSING_TOOLS.includes(name)) return browse(name, input ?? {}, signal);
-  if (name === CONTEXT) return pageContext();
+  if (name === CONTEXT) return input?.outcome_of ? outcomeOf(`${input.outcome_of}`) : pageContext();
   const found = registry.byName.get(name);
   if (!found) return failed("not_found");
 

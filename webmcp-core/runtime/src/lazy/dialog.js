@@ -19,24 +19,11 @@ let open;
 /** The fields that it set. @type {string[]} */
 let given = [];
 
-/**
- * @param {unknown} value
- * @param {Schema} [schema]
- * @returns {Node | string}
- */
-function describe(value, schema) {
-  if (typeof value === "boolean") return value ? t("Yes") : t("No");
-  if (value === null || value === "" || (Array.isArray(value) && !value.length)) return t("(empty)");
-  if (typeof value !== "object") return `${value}`;
-
-  const list = create(Array.isArray(value) ? "ol" : "dl");
-  for (const [key, item] of Object.entries(value)) {
-    const property = schema?.items ?? schema?.properties?.[key];
-    const entry = create(Array.isArray(value) ? "li" : "dd");
-    entry.append(describe(item, property));
-    if (!Array.isArray(value)) list.append(create("dt", { textContent: labelOf(key, property) }));
-    list.append(entry);
-  }
+/** @param {Line[]} summary */
+function describe(summary) {
+  const list = create("dl");
+  for (const { label, text } of summary)
+    list.append(create("dt", { textContent: label }), create("dd", { textContent: text }));
   return list;
 }
 
@@ -62,10 +49,10 @@ function phraseField(phrase, confirm) {
 
 /**
  * @param {Tool} tool
- * @param {Args} values
+ * @param {Line[]} summary
  * @param {string} opening
  */
-function build({ name, title, description, inputSchema, phrase }, values, opening) {
+function build({ name, title, description, phrase }, summary, opening) {
   const heading = create("h2", { id: "webmcp-dialog-title", textContent: labelOf(name, { title }) });
   const about = create("p", { id: "webmcp-dialog-about", textContent: description });
   const notice = create("p", { className: "webmcp-notice", role: "status", textContent: opening });
@@ -82,7 +69,7 @@ function build({ name, title, description, inputSchema, phrase }, values, openin
 
   const form = create("form", { method: "dialog" });
   form.append(heading, about, notice);
-  if (Object.keys(values).length) form.append(describe(values, inputSchema));
+  if (summary.length) form.append(describe(summary));
   if (phrase) form.append(phraseField(phrase, confirm));
   form.append(buttons);
 
@@ -199,23 +186,15 @@ export async function ask(tool, args, { signal, check, run, awaiting }) {
     return failed("busy");
   if (!turn.claim(tool.name)) return replaced();
 
-  const { cleared } = answer;
-  // An emptied field is not among the checked values, and the visitor has to see it go.
-  const values = structuredClone(answer.args);
-  for (const path of cleared) {
-    const keys = path.match(/[^.[\]]+/g) ?? [];
-    const name = `${keys.pop()}`;
-    keys.reduce((group, key) => (group[key] ??= {}), values)[name] ??= null;
-  }
   const opening = earlier
     ? t("An assistant changed its request. Check it again.")
     : t("An assistant asks to do this for you.");
-  const view = build(tool, values, opening);
+  const view = build(tool, answer.summary, opening);
   if (earlier) withdraw(earlier, replaced());
   dismiss();
 
   const dropped = earlier ? given.filter((name) => !answer.given.includes(name)) : [];
-  const { call, reply } = awaitVisitor(tool, awaiting(answer.awaiting, { cleared, dropped }), signal);
+  const { call, reply } = awaitVisitor(tool, awaiting(answer, { cleared: answer.cleared, dropped }), signal);
   open = call;
   given = answer.given;
   // Page script takes the checked values, where the server takes the agent's own.

@@ -53,7 +53,7 @@ function unfinishedCall(form) {
   if (state !== "failed" && waitingOn(form)?.stage !== "awaiting") return undefined;
   return {
     state: /** @type {FormState} */ (state),
-    notice: all(".webmcp-notice", form)[0]?.textContent ?? undefined,
+    notice: all(".webmcp-notice", form)[0]?.firstChild?.textContent ?? undefined,
     filled: all("[data-webmcp-filled]", form).map(({ id }) => id),
   };
 }

@@ -1,9 +1,11 @@
-// Has the server check a field when the visitor leaves it, and shows its errors there.
+// Has the server check a field when the visitor leaves it, and shows its errors there. Also keeps the form's preview
+// up to date.
 
 import { defaultsOf, elements, fillEvents, valuesOf } from "../controls.js";
 import { all, create, on, pause } from "../dom.js";
 import { loadAgain } from "../modules.js";
 import { registry } from "../state.js";
+import "./live/preview.js";
 
 /** The controls that the visitor has changed and not left yet. @type {WeakSet<Control>} */
 const editing = new WeakSet();

@@ -16,7 +16,7 @@ const loose = (text) => `${text ?? ""}`.trim().toLowerCase();
  * @param {unknown} value a row's key or its label
  * @returns {number} the row's index, or -1 if the value names none or several
  */
-function pickRow(rows, value) {
+export function pickRow(rows, value) {
   if (value === undefined || value === null) return -1;
   const exact = rows.findIndex(({ key }) => key === `${value}`);
   if (exact >= 0 || !loose(value)) return exact;
@@ -31,7 +31,7 @@ const caption = ({ key, label }) => (label && label !== key ? `${key} (${label})
  * The rows to choose from, for an error.
  * @param {{key: string, label: string}[]} rows
  */
-function listRows(rows) {
+export function listRows(rows) {
   const captions = rows.map(caption);
   if (captions.length > ROWS_IN_ERROR) captions.splice(ROWS_IN_ERROR, Infinity, "…");
   return captions.join(", ");

@@ -160,11 +160,21 @@ pub(crate) enum Audience {
 pub(crate) struct Sentence {
     template: &'static str,
     values: Vec<(&'static str, CompactString)>,
+    /// The field's label, if the template reads on from that as an error does.
+    subject: Option<String>,
 }
 
 impl Sentence {
     pub(crate) fn new(template: &'static str) -> Self {
-        Self { template, values: Vec::new() }
+        Self { template, values: Vec::new(), subject: None }
+    }
+
+    /// The application's words for a rule, which are an error's too: `must have 7 digits`.
+    fn of_rule(spec: &Spec, words: &'static str) -> Self {
+        Self {
+            subject: words.starts_with(char::is_lowercase).then(|| spec.label.to_string()),
+            ..Self::new(words)
+        }
     }
 
     pub(crate) fn with(mut self, name: &'static str, value: impl Display) -> Self {
@@ -173,7 +183,11 @@ impl Sentence {
     }
 
     pub(crate) fn translated(&self, locale: Option<&Locale>) -> String {
-        fill(&translate(locale, self.template), &self.values)
+        let text = fill(&translate(locale, self.template), &self.values);
+        match &self.subject {
+            Some(label) => format!("{label} {}.", text.trim_end_matches('.')),
+            None => text,
+        }
     }
 
     fn into_error(self, code: &'static str) -> FieldError {

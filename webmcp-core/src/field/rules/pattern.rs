@@ -54,7 +54,7 @@ impl Rule for Pattern {
     }
 
     fn words(&self, spec: &Spec, _: Audience) -> Option<Sentence> {
-        spec.explanation.map(Sentence::new)
+        spec.explanation.map(|words| Sentence::of_rule(spec, words))
     }
 
     fn attributes(&self, _: &Spec, control: &str, attributes: &mut Attributes) {

@@ -68,6 +68,11 @@ impl BoundForm {
         self.edit.is_some()
     }
 
+    /// Whether the tool has stored values that the caller is not known to have seen.
+    pub fn may_hold_secrets(&self) -> bool {
+        self.edit.as_ref().is_some_and(|edit| !edit.is_all_visible)
+    }
+
     /// `None` unless the request came from a form that says what it showed.
     pub fn posted_from(&self) -> Option<PostedFrom<'_>> {
         let Edit { posted, shown, stored, .. } = self.edit.as_deref()?;
@@ -90,6 +95,7 @@ impl BoundForm {
 
         // Without its version, the form could undo a newer save.
         visible.0.extend(specs.version().map(|(_, spec)| spec.name.to_string()));
+        edit.is_all_visible = Shown::of(specs, &edit.stored).fields.keys().all(|key| visible.contains(key));
         edit.unconcealed = self.mode.dry_run.then(|| self.values.clone());
 
         // A form that reports a conflict starts from the record as it is now.

@@ -47,7 +47,9 @@ pub(crate) struct Edit {
     has_conflict: bool,
     /// `None` until the submission is concealed.
     visible: Option<Visible>,
-    /// The values of a dry run before that.
+    /// The caller may see every stored value.
+    is_all_visible: bool,
+    /// The values of a dry run before it was concealed.
     pub(super) unconcealed: Option<Value>,
 }
 
@@ -65,7 +67,7 @@ impl Edit {
         }
         let is_call_stale = comparison.is_call_stale(specs, arguments, sent, &stored, &Path::Root);
         let names_version = specs.version().is_some_and(|(at, _)| arguments.child(at).text().is_some());
-        submission.moved_rows = super::patch::apply(specs, sent, arguments, &stored, errors);
+        super::patch::apply(specs, sent, arguments, &stored, errors);
 
         let has_old_version = has_old_version(specs, sent, &stored, &submission.saved);
         // After a dry run the form is still to be submitted, and is compared then.
@@ -99,6 +101,7 @@ impl Edit {
             notes,
             has_conflict,
             visible: None,
+            is_all_visible: false,
             unconcealed: None,
         };
         keep(specs, sent, &edit.stored);

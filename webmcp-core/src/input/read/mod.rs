@@ -10,7 +10,6 @@ use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
 
 use super::Shown;
-use super::patch::MovedRow;
 use crate::error::Errors;
 use crate::field::{Spec, Specs, Value, Widget, steps};
 use crate::limits::Limits;
@@ -38,7 +37,6 @@ pub struct Submission {
     pub(super) instance: Option<String>,
     /// What that rendering has saved already.
     pub(super) saved: Shown,
-    pub(super) moved_rows: Vec<MovedRow>,
     /// A whole form was sent, so a checkbox that is not mentioned is unticked.
     pub(super) is_whole: bool,
     /// The values are JSON arguments.
@@ -79,7 +77,6 @@ impl Submission {
             shown: None,
             instance: None,
             saved: Shown::default(),
-            moved_rows: Vec::new(),
             is_whole: false,
             has_arguments: false,
             edits_rows: false,

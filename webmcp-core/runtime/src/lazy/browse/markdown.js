@@ -11,6 +11,22 @@ const linesOf = (text) => text.split("\n").filter((line) => line.trim());
 /** @param {string} text */
 const block = (text) => `\n${text}\n`;
 
+/** Stands for a space that tidying must leave alone. */
+const KEPT_SPACE = "\0";
+
+/** No real table has a cell that spans more. */
+const WIDEST_SPAN = 50;
+
+/** For each column of a table, the cell that reaches into later rows. @type {WeakMap<Element, {text: string, rows: number}[]>} */
+const spans = new WeakMap();
+
+/**
+ * A stylesheet usually sets two such elements apart, as a label and its sum.
+ * @param {Node | undefined} before
+ * @param {Element} element
+ */
+const isSetApart = (before, element) => before instanceof Element && !element.matches("sup,sub,pre *,code *");
+
 /**
  * @param {Element} element
  * @param {Element} [skipped]
@@ -19,9 +35,13 @@ const block = (text) => `\n${text}\n`;
 function content(element, skipped) {
   const isInvisible = hasInvisibleText(element);
   const keepsLines = /^(pre|break-spaces)/.test(getComputedStyle(element).whiteSpace);
-  const parts = shownChildren(element).map((node) => {
-    if (node instanceof Element) return node === skipped || isUnread(node) ? " " : render(node, skipped);
+  const parts = shownChildren(element).map((node, index, nodes) => {
+    if (node instanceof Element) {
+      if (node === skipped || isUnread(node)) return " ";
+      return (isSetApart(nodes[index - 1], node) ? " " : "") + render(node, skipped);
+    }
     if (!(node instanceof Text) || isInvisible) return "";
+    if (element.closest("pre")) return node.data.replaceAll("\t", "    ").replace(/[^\S\n]/g, KEPT_SPACE);
     return keepsLines ? node.data : node.data.replace(/\s+/g, " ");
   });
   return parts.join("");
@@ -55,6 +75,51 @@ function renderItem(item, text) {
   return block([...first, ...lines.filter(isNested).map((line) => `\t${line}`)].join("\n"));
 }
 
+/**
+ * Every row has a cell for each column, so that values stay beneath their headings.
+ * @param {HTMLTableRowElement} row
+ * @param {Element} [skipped]
+ */
+function renderRow(row, skipped) {
+  const table = row.closest("table") ?? row;
+  const above = spans.get(table) ?? [];
+  spans.set(table, above);
+  /** @type {string[]} */
+  const cells = [];
+  const continueSpans = () => {
+    for (let span; (span = above[cells.length])?.rows > 0; span.rows--) cells.push(span.text);
+  };
+  for (const cell of row.cells) {
+    // A private cell has its place in the row, which a hidden one has not.
+    if (!cell.checkVisibility()) continue;
+    continueSpans();
+    const text = isUnread(cell) ? "" : tidy(content(cell, skipped)).replaceAll("|", "\\|");
+    for (let column = 0; column < Math.min(cell.colSpan, WIDEST_SPAN); column++) {
+      above[cells.length] = { text: column ? "" : text, rows: cell.rowSpan - 1 };
+      cells.push(column ? "" : text);
+    }
+  }
+  continueSpans();
+  return cells.some((cell) => cell) ? block(`| ${cells.join(" | ")} |`) : "";
+}
+
+/** @param {string} text */
+function renderCode(text) {
+  const lines = text.replace(/^\n+|\n+$/g, "").split("\n");
+  return block(["```", ...lines.map((line) => line || KEPT_SPACE), "```"].join("\n"));
+}
+
+/**
+ * What an icon or a picture stands for.
+ * @param {Element} element
+ * @param {string} text its own
+ */
+function iconLabel(element, text) {
+  const isIcon = element.matches("[role=img]") || (!text.trim() && element.matches("svg,i,span,button"));
+  if (!isIcon || hasInvisibleText(element)) return "";
+  return tidy(element.ariaLabel ?? element.querySelector(":scope > title")?.textContent ?? "");
+}
+
 /** @param {string} text */
 function renderTable(text) {
   const lines = linesOf(text).map(tidy);
@@ -74,19 +139,24 @@ function render(element, skipped) {
   if (name === "br") return "\n";
   if (element instanceof HTMLImageElement) return hasInvisibleText(element) ? "" : ` ${tidy(element.alt)} `;
 
+  if (element instanceof HTMLTableRowElement) return renderRow(element, skipped);
+
+  spans.delete(element);
   const text = content(element, skipped);
-  if (name === "td" || name === "th") return ` ${tidy(text).replaceAll("|", "\\|")} |`;
   if (element instanceof HTMLLIElement) return renderItem(element, text);
   if (name === "table") return renderTable(text);
-  if (name === "tr") return /[^\s|]/.test(text) ? block(`| ${tidy(text)}`) : "";
 
-  const inline = element instanceof HTMLAnchorElement ? renderLink(element, text) : text;
+  const { display, textDecorationLine } = getComputedStyle(element);
+  const label = iconLabel(element, text);
+  let inline = element instanceof HTMLAnchorElement ? renderLink(element, text) : text;
+  if (label) inline = ` ${label} `;
   if (!inline.trim()) return " ";
+  if (name === "pre") return renderCode(inline);
+  if (element.matches("del,s") || textDecorationLine.includes("line-through")) inline = `~~${tidy(inline)}~~`;
+  if (name === "sup" || name === "sub") return `<${name}>${tidy(inline)}</${name}>`;
   if (/^h[1-6]$/.test(name)) return block(`${"#".repeat(Number(name[1]))} ${tidy(inline)}`);
   if (name === "dt") return `\n${tidy(inline)}: `;
   if (name === "dd") return `${tidy(inline)}\n`;
-  if (name === "del" || name === "s") return `~~${tidy(inline)}~~`;
-  const { display } = getComputedStyle(element);
   if (display === "inline" || display === "contents") return inline;
   return display.startsWith("inline") ? ` ${inline} ` : block(inline);
 }
@@ -107,5 +177,5 @@ export function pageLines() {
   /** Tabs stand for the depth of a list, and survive the tidying of other space. */
   const indent = (/** @type {string} */ line) =>
     "  ".repeat(/^\t*(?=(-|\d+\.|\|) )/.exec(line)?.[0].length ?? 0);
-  return linesOf(text).map((line) => indent(line) + tidy(line));
+  return linesOf(text).map((line) => indent(line) + tidy(line).replaceAll(KEPT_SPACE, " ").trimEnd());
 }

@@ -106,12 +106,7 @@ function go(url, { isPage }) {
  * @param {OtherPage} [destination]
  */
 function opened(url, destination) {
-  const tools = destination?.tools ?? [];
-  const offer = tools.length
-    ? t("Its tools, as far as they apply: {tools}.", { tools: tools.join(", ") })
-    : "";
-  const text = `${t("Opened.")} ${offer}`.trim();
-  return result("ok", text, { url: relative(url), ...(destination && { data: { tools } }) });
+  return result("ok", t("Opened."), { url: relative(url), ...(destination && { data: { tools: destination.tools } }) });
 }
 
 /**

@@ -15,7 +15,14 @@ const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase
 const levelOf = (line) => (line === "---" ? 0 : /^#+(?= )/.exec(line)?.[0].length);
 
 /**
- * The lines that have the words, counting those in the headings above them. Headings and a table's head come along.
+ * Whether a line is not a heading, a rule, a list's item or a table's row.
+ * @param {string} line
+ */
+const isText = (line) => levelOf(line) === undefined && !/^ *(-|\d+\.|\|) |^\|-/.test(line);
+
+/**
+ * The lines that have the words, counting those in the headings and the table's head above them, which come along.
+ * A line of text may be a label, so the next one comes along too.
  * @param {string[]} lines
  * @param {(text: string) => boolean} matches
  */
@@ -32,8 +39,11 @@ function passages(lines, matches) {
     if (!line.startsWith("|")) tableHead = [];
     else if (lines[index + 1]?.startsWith("|-")) tableHead = [index, index + 1];
 
-    const above = headings.map((other) => lines[other]).join(" ");
-    if (matches(fold(`${above} ${line}`))) [...headings, ...tableHead, index].forEach((one) => kept.add(one));
+    const passage = [...headings, ...tableHead, index];
+    if (matches(fold(passage.map((one) => lines[one]).join(" ")))) {
+      passage.forEach((one) => kept.add(one));
+      if (isText(line) && isText(lines[index + 1] ?? "---")) kept.add(index + 1);
+    }
     if (level) headings.push(index);
   });
   return lines.filter((_, index) => kept.has(index));
@@ -74,7 +84,7 @@ const cursorAt = (text, position) => `${position}-${checksum(location.pathname +
  * @param {string} [query]
  */
 function part(text, start, end, query) {
-  const markdown = text.slice(start, end).trim();
+  const markdown = text.slice(start, end).replace(/^\n/, "").trimEnd();
   const cursor = end < text.length ? cursorAt(text, end) : undefined;
   const path = location.pathname;
   const sentences = [

@@ -1,13 +1,13 @@
 // A call that fills a form for the visitor to submit.
 
 import { argumentOf, controls, valuesByName } from "../../controls.js";
-import { all, isRendered, scrollInto } from "../../dom.js";
+import { all, create, isRendered, scrollInto } from "../../dom.js";
 import { clearErrors, mark, showNotice } from "../../marks.js";
 import { labelOf, t } from "../../page.js";
 import { askForReceipt } from "../../receipts.js";
 import { cancelled, failed, replaced, result } from "../../results.js";
 import { takeTurn } from "../../show.js";
-import { isOffered, lazy, waiting, waitingOn } from "../../state.js";
+import { isOffered, lazy, registry, waiting, waitingOn } from "../../state.js";
 import { awaitVisitor, end, withdraw } from "../../waiting.js";
 import { isRunning } from "../../work.js";
 import { awaiting, effectsOn } from "./awaiting.js";
@@ -15,6 +15,7 @@ import { callFields, check } from "./fields.js";
 import { fill, planOf } from "./fill.js";
 
 const NAMED_CHANGES = 6;
+const LONGEST_LINE = 120;
 const CLIPPED_PIXELS = 8;
 const RECHECKS = 5;
 
@@ -32,6 +33,35 @@ function describeChanges({ inputSchema }, names) {
   const labels = names.map((name) => labelOf(name, inputSchema.properties?.[name]));
   if (labels.length > NAMED_CHANGES) labels.splice(NAMED_CHANGES, Infinity, "…");
   return t("Changed: {fields}", { fields: labels.join(", ") });
+}
+
+/**
+ * Adds the preview to the notice, and what an edit changes. Any other form shows its values itself.
+ * @param {FormTool} tool
+ * @param {Checked} answer
+ */
+function showSummary({ form, edit }, { summary, result }) {
+  const lines = (edit ? summary : (result.structuredContent.preview ?? [])).map(({ label, text }) => {
+    const line = [...`${label}: ${text}`.replace(/\s+/g, " ")];
+    return line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE).join("")}…` : line.join("");
+  });
+  if (!lines.length) return;
+  if (lines.length > NAMED_CHANGES) lines.splice(NAMED_CHANGES, Infinity, "…");
+  const element = create("span", { className: "webmcp-changes", textContent: `\n${lines.join("\n")}` });
+  // It has the values of controls, which `read_page` never gives.
+  element.setAttribute("data-webmcp-private", "");
+  form.querySelector(".webmcp-notice")?.append(element);
+
+  // It is untrue as soon as the visitor changes a value or a row.
+  const values = () => JSON.stringify([...valuesByName(controls(/** @type {FormTool} */ (registry.forms.get(form))))]);
+  const shown = values();
+  const ended = new AbortController();
+  const recheck = () => {
+    if (element.isConnected && registry.forms.has(form) && values() === shown) return;
+    element.remove();
+    ended.abort();
+  };
+  for (const type of ["input", "change", "click"]) form.addEventListener(type, () => setTimeout(recheck), ended);
 }
 
 /**
@@ -65,7 +95,7 @@ function checkCanFill(tool, turn) {
  * @param {FormTool} tool
  * @param {Checked} answer
  * @param {Filled} filled
- * @returns {string} what the agent is told
+ * @returns {string | undefined} what else the agent has to know
  */
 function present(tool, answer, { changed, lists }) {
   const earlier = waiting.get(tool.name);
@@ -87,10 +117,11 @@ function present(tool, answer, { changed, lists }) {
   const unseen = lazy.widgets?.tellUnseen(tool, changed);
   clearErrors(tool.form);
   mark(tool.form, "awaiting", [...lines, unseen].filter((line) => line).join("\n"));
+  showSummary(tool, answer);
   askForReceipt(tool.form);
   const rearranged = all("[data-webmcp-rows]", tool.form).filter(({ dataset }) => lists.includes(`${dataset.webmcpRows}`));
   showChanges(tool.form, [...changed, ...rearranged]);
-  return unseen ? `${answer.awaiting} ${unseen}.` : answer.awaiting;
+  return unseen && `${unseen}.`;
 }
 
 /**
@@ -124,7 +155,7 @@ export async function askInForm(tool, args, signal) {
       return { reply: result("failed", text, { reason: "unfillable" }) };
     }
     const effects = effectsOn(plan, { before, lists: filled.lists, followsCall: !!waitingOn(tool.form) });
-    return awaitVisitor(tool, awaiting(present(tool, answer, filled), effects), signal);
+    return awaitVisitor(tool, awaiting(answer, effects, present(tool, answer, filled)), signal);
   });
   lastFill = asked.catch(() => {});
   return (await asked).reply;

@@ -12,21 +12,25 @@ const NAMED_FIELDS = 12;
 const lastPlans = new WeakMap();
 
 /**
- * @param {string} opening
+ * @param {Checked} answer
  * @param {Effects} effects
+ * @param {string} [remark]
  */
-export function awaiting(opening, { changed = [], cleared = [], dropped = [], visitor_fields = [] }) {
+export function awaiting({ awaiting: opening, result: checked }, effects, remark) {
+  const { changed = [], cleared = [], dropped = [], visitor_fields = [] } = effects;
+  const { preview = [] } = checked.structuredContent;
   const list = (/** @type {string[]} */ names) => ({ fields: names.join(", ") });
   const sentences = [
     opening,
-    changed.length && t("It changed: {fields}.", list(changed)),
-    cleared.length && t("It cleared: {fields}.", list(cleared)),
+    remark,
+    changed.length && t("Filled in, but not sent: {fields}.", list(changed)),
+    cleared.length && t("Emptied, but not sent: {fields}.", list(cleared)),
     dropped.length &&
       t("It left out, and so undid, what the earlier call gave for: {fields}.", list(dropped)),
     visitor_fields.length && t("Only the visitor can fill in: {fields}.", list(visitor_fields)),
   ];
-  const members = Object.entries({ changed, cleared, dropped, visitor_fields }).filter(
-    ([, names]) => names.length,
+  const members = Object.entries({ changed, cleared, dropped, visitor_fields, preview }).filter(
+    ([, items]) => items.length,
   );
   return result(
     "awaiting_user",

@@ -67,6 +67,22 @@ function currentLastCall() {
   return { tool: last.tool, status: last.status, sending: true, text: beingSent() };
 }
 
+/**
+ * How a tool's latest call stands, as a result of its own.
+ * @param {string} name
+ */
+export function outcomeOf(name) {
+  const call = waiting.get(name);
+  if (call) return result("awaiting_user", standing(call).text);
+  const record = [lastCall(), ...endedCalls().reverse()].find((record) => record?.tool === name);
+  if (!record) {
+    const text = t("This tab remembers no call of that tool. If there was one, check the page before repeating it.");
+    return result("unknown", text, { reason: "not_found" });
+  }
+  const { tool: _tool, status, text, ...members } = record;
+  return result(/** @type {Status} */ (status), text, members);
+}
+
 /** @returns {Promise<Record<string, unknown>>} */
 async function gather() {
   const { pages = [], more_pages, failure } = await askForPages();
