@@ -1,6 +1,6 @@
 //! `cargo bench` runs every section but `wrk` and `mcp-wrk`. `cargo bench -p benches -- wrk growth` runs those named.
 
-use benches::{forms, growth, http, mcp, memory};
+use benches::{forms, growth, http, mcp, memory, uploads};
 
 fn main() {
     // `cargo test --all-targets` starts this too, without the flag.
@@ -10,6 +10,7 @@ fn main() {
     let named: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
     // Memory comes first, before other sections leave freed pages for a leak to hide in.
     let sections: [(_, fn()); _] = [
+        ("uploads", uploads::run),
         ("memory", memory::run),
         ("forms", forms::run),
         ("requests", http::in_process),

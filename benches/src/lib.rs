@@ -11,3 +11,4 @@ pub mod sample;
 #[cfg(unix)]
 pub mod stores;
 pub mod timing;
+pub mod uploads;

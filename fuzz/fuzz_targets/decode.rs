@@ -39,11 +39,16 @@ struct Everything {
     #[webmcp(step = 900)]
     time: Option<Time>,
     when: Option<DateTime>,
+    #[webmcp(range(min = "2020-01-01T00:00"), step = 60)]
+    instant: Option<jiff::Timestamp>,
+    #[webmcp(widget = "buttons")]
+    button: Option<Size>,
     flag: bool,
     sizes: BTreeSet<Size>,
     #[webmcp(items(max = 3))]
     tags: Vec<String>,
     group: Option<Row>,
+    #[webmcp(reorder, required_for = "small")]
     rows: Vec<Row>,
     file: Option<Upload>,
     #[webmcp(when = flag)]
@@ -72,6 +77,8 @@ enum Shape {
     Named(Row),
 }
 
+const ZONE: &str = "Europe/Paris";
+
 static FIELDS: LazyLock<ResolvedFields> = LazyLock::new(|| {
     let fields = [
         DynamicField::new::<u32>("seats").min(1).max(500),
@@ -93,7 +100,9 @@ fn reader(limits: &Limits) -> Reader<'_> {
 #[derive(Fields)]
 struct Row {
     name: String,
+    #[webmcp(required_for = "small")]
     size: Option<Size>,
+    #[webmcp(reorder)]
     counts: Vec<u16>,
 }
 
@@ -127,8 +136,9 @@ impl Framework for Root {
     }
 }
 
-fn decoded(submission: Submission, dry_run: bool) -> (Option<Everything>, BoundForm) {
+fn decoded(mut submission: Submission, dry_run: bool) -> (Option<Everything>, BoundForm) {
     let mut value = None;
+    submission.set_zone(Some(ZONE));
     let form = submission.bind(dry_run, None, &mut |fields| value = Everything::decode_fields(fields));
     (value.filter(|_| form.errors().is_empty()), form)
 }
@@ -151,7 +161,10 @@ fn check(read: Result<Submission, ReadRejection>, dry_run: bool) -> Option<Sent>
         assert!(value.is_some(), "canonical arguments are valid: {arguments} {:?}", form.errors());
     }
 
-    let scope = Scope::new(Arc::new(Root(Theme::new())), VisitData::default());
+    let scope = Scope::new(
+        Arc::new(Root(Theme::new())),
+        VisitData { zone: Some(ZONE.into()), ..VisitData::default() },
+    );
     scope.set_loaded(tool, Loaded::Ready(FIELDS.clone()));
     let sent = form.sent();
     scope.bind(form);

@@ -21,7 +21,9 @@ for (const revision of REVISIONS) {
       search_menu: [true, false],
       check_availability: [true, false],
       reserve_table: [false, true],
+      read_page: [true, false],
       get_call_outcome: [true, false],
+      confirm_call: [false, true],
     });
     for (const { name, title, description, outputSchema } of tools) {
       assert.ok(title && description && outputSchema, name);
@@ -46,7 +48,7 @@ for (const revision of REVISIONS) {
 
   test(`${revision}: a tool outside the set is a protocol error`, async (t) => {
     const mcp = await connect(t, { revision });
-    await assert.rejects(mcp.call("read_page"), { code: -32602 });
+    await assert.rejects(mcp.call("open_page"), { code: -32602 });
   });
 
   test(`${revision}: a write from a client that cannot ask is handed over`, async (t) => {

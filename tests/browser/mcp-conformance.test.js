@@ -11,8 +11,8 @@ import { CONFORMANCE, REVISIONS } from "./support/remote.js";
 import { startServer } from "./support/server.js";
 
 const NOT_APPLICABLE = {
-  "the endpoint has only tools": /^(resources|prompts|completion|logging|sep-2164|sep-2640|tasks)-|non-tool-request$/,
-  "a result is text and JSON": /^tools-call-(image|audio|embedded-resource|mixed-content)$/,
+  "the endpoint serves only tools and the card": /^(resources|prompts|completion|logging|sep-2164|sep-2640|tasks)-|non-tool-request$/,
+  "the fixture gives only text and JSON": /^tools-call-(image|audio|embedded-resource|mixed-content)$/,
   "a tool sends no progress or log messages": /^tools-call-with-(progress|logging)$/,
   "it keeps no session and no stream": /^(server-session-lifecycle|server-sse-.*|tools-call-elicitation)$|^elicitation-/,
   "it never asks for sampling or roots": /-(sampling|list-roots|multiple-input-requests|capability-check)$/,
@@ -30,9 +30,6 @@ const CHECKS_NOT_APPLICABLE = {
     "sep-2575-server-honors-notification-filter": "the same",
     "sep-2575-server-sends-prompts-list-changed-on-subscription": "the same",
     "sep-2575-server-sends-tools-list-changed-on-subscription": "the same",
-  },
-  caching: {
-    "sep-2549-resources-read-caching-hints": "the endpoint has only tools",
   },
 };
 

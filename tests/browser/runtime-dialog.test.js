@@ -18,16 +18,14 @@ test("shows the exact values as text, and runs only after the visitor agrees", a
   const dialog = page.getByRole("dialog", { name: "Ship a parcel" });
   assert.deepEqual(await dialog.locator("dt").allTextContents(), [
     "Boxes",
-    "Address",
-    "Street and number",
+    "Address, Street and number",
     "Marks",
     "Insured",
   ]);
   assert.deepEqual(await dialog.locator(":is(dd, li):not(:has(*))").allTextContents(), [
     "2",
     "<img src=x> 1",
-    "fragile",
-    "up",
+    "fragile, up",
     "Yes",
   ]);
   assert.deepEqual(await axeViolations(page), []);

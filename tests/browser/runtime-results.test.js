@@ -86,7 +86,7 @@ describe("a call that waits", () => {
 });
 
 describe("the context", () => {
-  test("holds a call's data once, and flags a cut", async (t) => {
+  test("holds a call's data once, and says what it leaves out", async (t) => {
     const { page } = await visit(t, "/");
     await call(page, "echo", { text: "needle" });
     const { content, structuredContent } = await callTool(page, "get_page_context");
@@ -96,7 +96,7 @@ describe("the context", () => {
 
     await call(page, "echo", { text: "needle", times: 200 });
     const { last_call } = await pageContext(page);
-    assert.deepEqual([last_call.data, last_call.truncated], [undefined, true]);
+    assert.deepEqual([last_call.data, last_call.truncated, last_call.left_out], [undefined, undefined, ["data"]]);
   });
 
   test("cuts a large state, and keeps the pages", async (t) => {

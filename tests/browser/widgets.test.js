@@ -238,7 +238,7 @@ test("behind an unknown widget, visitor and agent are told the field and its val
   const contact = { phone: "+31 20 555 0100" };
   const changes = { passengers: [{ row_number: 1, meal: "gluten_free" }], contact, cabin: "business" };
   const { text } = await call(page, "change_booking", changes);
-  const warning = /but it will send them\. Meal: Gluten-free; Phone: \+31 20 555 0100($|\. It changed)/;
+  const warning = /but it will send them\. Meal: Gluten-free; Phone: \+31 20 555 0100($|\n|\. Filled in, but not sent)/;
   assert.match(text, warning);
   assert.match(await page.textContent(".webmcp-notice"), warning);
 });

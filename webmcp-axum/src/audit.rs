@@ -67,8 +67,9 @@ pub enum ConfirmedIn {
 }
 
 impl Channel {
-    pub(crate) fn of(caller: Caller) -> Self {
-        match caller {
+    pub(crate) fn of(call: Call) -> Self {
+        match call.caller {
+            Caller::Runtime(_) if call.is_visitors => Self::Form,
             Caller::Browser | Caller::Turbo | Caller::Htmx(_) => Self::Form,
             Caller::Json => Self::Json,
             Caller::Runtime(_) => Self::WebMcp,
@@ -104,7 +105,7 @@ impl CallRecord {
 
     pub(crate) fn of(call: Call, path: String) -> Self {
         let confirmed_in = call.is_confirmed().then_some(ConfirmedIn::Page);
-        Self { confirmed_in, ..Self::new(call.tool(), path, Channel::of(call.caller)) }
+        Self { confirmed_in, ..Self::new(call.tool(), path, Channel::of(call)) }
     }
 }
 

@@ -52,7 +52,7 @@
 //! | `jiff`, `chrono`, `time` | dates, times and local date-times as fields |
 //! | `rust_decimal`, `uuid`, `url` | those crates' types as fields |
 //! | `regex` | the `pattern` rule |
-//! | `multipart` | multipart bodies, which [`Upload`] fields need |
+//! | `multipart` | multipart bodies, which [`Upload`] and [`TempFile`] fields need |
 //! | `mcp` | `Mcp`, an endpoint that serves chosen tools to remote MCP clients |
 //! | `oauth` | `Mcp::oauth`, with which people connect an assistant by signing in to the site; it includes `mcp` |
 //! | `redb` | `FileStore`, with which one process remembers submissions after a restart |
@@ -114,7 +114,7 @@ pub use visit::Visit;
 pub use webmcp_core::{
     BoundField, BoundOption, Choice, Dynamic, DynamicField, Email, Errors, Field, FieldError, FieldValue,
     Fields, Form, Formless, Kind, Layout, Limits, Locale, NoOutput, Part, Phone, Preview, Rules, Scalar,
-    Search, Setup, Status, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
+    Search, Setup, Status, TempFile, Theme, Tool, ToolSet, Upload, ViaSerde, WebUrl, manifest,
 };
 pub use webmcp_macros::{Choice, Fields, Tool, webmcp_tool};
 
@@ -126,6 +126,6 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Choice, Dynamic, DynamicField, Email, FieldError, Fields, Input, Invalid, Outcome, Page, Phone,
-        Reply, Settings, Setup, ToolRouter, Upload, WebUrl, webmcp_tool,
+        Reply, Settings, Setup, TempFile, ToolRouter, Upload, WebUrl, webmcp_tool,
     };
 }

@@ -99,6 +99,14 @@ impl Visit {
         self
     }
 
+    /// The zone in which the visitor sees and types instants, by its IANA name, such as `Europe/Paris`.
+    ///
+    /// The default is UTC, which also stands in for an unknown name. Labels and schemas name the zone in use.
+    pub fn time_zone(&mut self, name: impl Into<String>) -> &mut Self {
+        self.data.zone = Some(name.into());
+        self
+    }
+
     /// Decides, from their routes, which other pages `get_page_context` may mention to this visitor,
     /// and `open_page` may open. The default is those whose layers and extractors admit the visitor, so this is
     /// for a page that is guarded in its handler's body, or that is merely of no use to them.

@@ -45,6 +45,7 @@ static MODULES: &[Built] = &[
     built!("dialog.js"),
     built!("download.js"),
     built!("drafts.js"),
+    built!("files.js"),
     built!("htmx.js"),
     built!("human.js"),
     built!("inquire.js"),

@@ -26,7 +26,7 @@ pub mod manifest;
 pub use error::{Errors, FieldError};
 pub use field::{
     Choice, Dynamic, DynamicField, Email, Field, FieldValue, Fields, Kind, Phone, Rules, Scalar, Search,
-    Upload, ViaSerde, WebUrl,
+    TempFile, Upload, ViaSerde, WebUrl,
 };
 pub use form::{BoundField, BoundOption, Form, Formless, Layout, Part, Theme};
 pub use input::Preview;

@@ -3,7 +3,7 @@
 /// | Method | Default | Status |
 /// |---|---|---|
 /// | [`body_bytes`](Self::body_bytes) | 1 MiB | 413 |
-/// | [`upload_bytes`](Self::upload_bytes) | 32 MiB | 413 |
+/// | [`upload_bytes`](Self::upload_bytes) | 32 MiB, or what the fields' `max_size` add up to | 413 |
 /// | [`keys`](Self::keys) | 5,000 | 413 |
 /// | [`list_length`](Self::list_length) | 1,000 | 422 |
 /// | [`row_index`](Self::row_index) | 1,000 | 422 |
@@ -12,7 +12,7 @@
 #[must_use]
 pub struct Limits {
     pub(crate) body_bytes: usize,
-    pub(crate) upload_bytes: usize,
+    pub(crate) upload_bytes: Option<usize>,
     pub(crate) keys: usize,
     pub(crate) list_length: usize,
     pub(crate) row_index: usize,
@@ -23,7 +23,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             body_bytes: 1 << 20,
-            upload_bytes: 32 << 20,
+            upload_bytes: None,
             keys: 5000,
             list_length: 1000,
             row_index: 1000,
@@ -48,9 +48,10 @@ impl Limits {
         self.body_bytes
     }
 
-    /// The size of a multipart body, files included, for a tool that has a file field.
+    /// The size of a multipart body, files included, for a tool that has a file field. It outranks the
+    /// fields' `max_size`.
     pub fn upload_bytes(self, upload_bytes: usize) -> Self {
-        Self { upload_bytes, ..self }
+        Self { upload_bytes: Some(upload_bytes), ..self }
     }
 
     /// The number of keys and list items in a request, known or not.

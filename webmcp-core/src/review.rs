@@ -52,6 +52,8 @@ impl Review {
     fn field(&mut self, tool: &Declaration, path: &str, spec: &Spec) {
         let problems = spec.mistakes.iter().cloned().chain(spec.rule_mistakes().map(Into::into));
         let problems = problems.chain(misplacement(tool, path, spec).map(Into::into));
+        let problems =
+            problems.chain(spec.required_for.and_then(|button| button_mistake(tool, spec, button)));
         self.problems.extend(problems.map(|problem| format!("the field `{path}`: {problem}")));
         if spec.is_argument() && spec.help.is_empty() {
             self.advice.push(format!("the field `{path}` has no description; add a doc comment"));
@@ -92,6 +94,18 @@ impl Review {
             ));
         }
     }
+}
+
+/// What is wrong with a field's `required_for`.
+fn button_mistake(tool: &Declaration, spec: &Spec, button: &str) -> Option<String> {
+    let Some(buttons) = tool.specs().iter().find(|spec| spec.is_buttons()) else {
+        return Some("`required_for` needs a field with `widget = \"buttons\"` in the tool".into());
+    };
+    if buttons.rules.choices.as_ref().is_some_and(|choices| choices.find(button).is_none()) {
+        return Some(format!("`required_for` names `{button}`, which is not a value of `{}`", buttons.name));
+    }
+    (!spec.can_be_cleared() || spec.is_demanded)
+        .then(|| "`required_for` needs a field that may be empty; make it an `Option`, with `optional` if it has `when`".into())
 }
 
 /// Why a field cannot do without an ordinary control.

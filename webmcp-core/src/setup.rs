@@ -217,6 +217,14 @@ impl ResolvedFields {
         }
     }
 
+    pub(crate) fn set_zone(&mut self, name: Option<&str>) {
+        if let Some(name) = name.filter(|_| self.tool.descriptor().has_instants)
+            && self.specs().zone().is_some_and(|zone| zone.name() != name)
+        {
+            self.specs_mut().set_zone(name);
+        }
+    }
+
     /// What the application got wrong. Only a submission needs the fixed values.
     pub fn mistakes(&self, submitting: bool) -> Vec<String> {
         let mut mistakes = self.changes.as_ref().map_or_else(Vec::new, |changes| changes.mistakes.clone());

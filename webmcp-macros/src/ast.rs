@@ -155,6 +155,8 @@ pub(crate) struct FieldAttrs {
     /// In the order written. More than one is an error.
     pub(crate) placements: Vec<Keyed<Placement>>,
     pub(crate) untrimmed: Flag,
+    pub(crate) reorder: Flag,
+    pub(crate) required_for: Option<Text>,
     pub(crate) checks: Vec<Check>,
     pub(crate) conditions: Vec<When>,
     /// A field with `when` may stay empty while it applies.

@@ -105,10 +105,12 @@ pub fn derive_tool(input: TokenStream) -> TokenStream {
 /// | `step = 0.5` | For a time it counts seconds. |
 /// | `items(min = 1, max = 9)` | The number of items in a list. The other rules apply to each item. |
 /// | `ticked` | A `bool` that must be true. |
-/// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of an `Upload`. |
+/// | `min_size = 1`, `max_size = 1024`, `accept = ".pdf, image/*"` | The bytes and types of a file. |
 /// | `explain = "must look like AB-123"` | Says what `pattern` or `accept` asks for, in errors and hints. |
 /// | `check = f`, `check = f(other, …)` | Calls `f(&field, &other, …)` for a `Result<(), impl Into<Errors>>`. |
 /// | `when = field`, `when(field = "value")` | Applies only while an earlier `bool` is true, or a choice has this value or one of `[…]`. An `Option` is then required, unless it is `optional`. |
+/// | `required_for = "send"` | An `Option` or a list must be filled in if the submit button with this value is pressed. |
+/// | `reorder` | The rows of a `Vec` get buttons that move them up and down. |
 /// | `choices`, `fixed` | The tool's loader gives the choices, or the value. |
 /// | `choices_by = "other"` | The loader gives the choices for each value of an earlier field. |
 /// | `lookup` | The choices are too many to list, so the router's lookup searches them. |

@@ -13,7 +13,7 @@ const MAX_PASSENGERS: usize = 6;
 
 #[derive(Fields, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Party {
-    #[webmcp(items(min = 1, max = MAX_PASSENGERS), item_label = "Passenger")]
+    #[webmcp(items(min = 1, max = MAX_PASSENGERS), item_label = "Passenger", reorder)]
     pub passengers: Vec<Passenger>,
     #[serde(default)]
     #[webmcp(widget = "radios")]

@@ -4,6 +4,8 @@ mod buttons;
 mod checks;
 mod comforts;
 mod dependent;
+mod drafts;
+mod instants;
 mod live;
 mod lookups;
 mod placement;

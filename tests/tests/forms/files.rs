@@ -45,9 +45,9 @@ fn files_reach_the_handler() {
         .gave("letter", None::<()>);
     upload(
         "Ann",
-        &[("scan", "a", "image/png", 1), ("more", "a", "text/plain", 0), ("more", "b", "text/plain", 2)],
+        &[("scan", "a", "image/png", 1), ("more", "a", "text/plain", 1), ("more", "b", "text/plain", 2)],
     )
-    .gave("more", [Upload::new("a", "text/plain", ""), Upload::new("b", "text/plain", "..")]);
+    .gave("more", [Upload::new("a", "text/plain", "."), Upload::new("b", "text/plain", "..")]);
 }
 
 #[test]
@@ -65,9 +65,11 @@ fn size_type_and_number_are_limited() {
 fn a_form_that_comes_back_asks_for_its_files_again() {
     let page = upload("", &[SCAN, ("letter", "a", "text/plain", 1)]).document();
     assert_eq!(
-        page.texts("[name=letter] + p, [name=scan] + p, [name=more] + p"),
+        page.texts("[type=file] + .webmcp-lost > p"),
         ["Choose the file again."; 2]
     );
+    // Only the optional file can be given up.
+    assert_eq!(page.texts(".webmcp-lost label"), ["Send without Letter"]);
     page.assert_connected();
 }
 

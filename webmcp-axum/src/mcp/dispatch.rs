@@ -123,6 +123,10 @@ impl Dispatched {
         self.context.as_ref().map_or(exchange.locale(), |context| context.locale())
     }
 
+    pub(super) fn zone(&self) -> Option<&str> {
+        self.context.as_ref()?.scope.zone()
+    }
+
     pub(super) fn is_refused_by_loader(&self, tool: &'static Declaration) -> bool {
         matches!(
             self.context.as_ref().and_then(|context| context.scope.loaded(tool)),

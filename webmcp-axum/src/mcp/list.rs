@@ -82,7 +82,7 @@ pub(super) async fn tools(exchange: &Exchange) -> serde_json::Result<Vec<Tool>> 
     let locale = usable.first().map_or(exchange.locale(), |(_, probed)| probed.locale(exchange));
     let own = |tool: &Declaration| {
         let mut described =
-            describe(tool, serde_json::from_str(&tool.declared_schema(locale, false))?, locale)?;
+            describe(tool, serde_json::from_str(&tool.declared_schema(locale, None, false))?, locale)?;
         add_schemes(exchange, &mut described, false);
         serde_json::Result::Ok(described)
     };
@@ -133,14 +133,15 @@ fn add_schemes(exchange: &Exchange, described: &mut Value, needs_sign_in: bool) 
 
 fn input_schema(exchange: &Exchange, tool: &Declaration, probed: &Dispatched) -> serde_json::Result<Value> {
     let (names, locale) = (exchange.path_arguments(tool), probed.locale(exchange));
+    let zone = probed.zone();
     if names.is_empty() {
         let loaded = probed.form().map(|form| form.input_schema());
-        return serde_json::from_str(&loaded.unwrap_or_else(|| tool.declared_schema(locale, false)));
+        return serde_json::from_str(&loaded.unwrap_or_else(|| tool.declared_schema(locale, zone, false)));
     }
 
     // Only the record that the path names can tell which fields have a value already.
     let may_edit = exchange.site.loader(tool).is_some();
-    let mut schema: Value = serde_json::from_str(&tool.declared_schema(locale, may_edit))?;
+    let mut schema: Value = serde_json::from_str(&tool.declared_schema(locale, zone, may_edit))?;
     let mut required: Vec<Value> = names.iter().copied().map(Into::into).collect();
     required.extend(schema["required"].as_array().into_iter().flatten().cloned());
     schema["required"] = required.into();

@@ -35,6 +35,7 @@ pub(super) async fn read(
             ReadRejectionKind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             ReadRejectionKind::MediaType => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             ReadRejectionKind::TooComplex => StatusCode::UNPROCESSABLE_ENTITY,
+            ReadRejectionKind::Storage => StatusCode::SERVICE_UNAVAILABLE,
         };
         (status, Outcome::invalid(error)).into_response()
     })

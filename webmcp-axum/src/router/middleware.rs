@@ -71,7 +71,7 @@ impl Entry {
     fn call(&self, request: &Request) -> Call {
         let mut call = Call::new(self.tool, self.dry_run, request);
         // The library is asking, so a limit on agents' calls must not count the request.
-        call.is_background |= self.is_in_process && request.extensions().get::<ForReading>().is_none();
+        call.is_visitors |= self.is_in_process && request.extensions().get::<ForReading>().is_none();
         call
     }
 
@@ -155,7 +155,7 @@ fn record_in_span(span: &Span, call: Call, from_layer: Option<&Outcome>, respons
         Some(outcome) => (Some(outcome.status), outcome.reason),
         None => (response.get().copied(), response.get().copied()),
     };
-    span.record("channel", response.get().copied().unwrap_or(Channel::of(call.caller)).as_str());
+    span.record("channel", response.get().copied().unwrap_or(Channel::of(call)).as_str());
     span.record("status", status.map(Status::as_str));
     if let Some(reason) = reason {
         span.record("reason", Reason::as_str(reason));

@@ -10,8 +10,7 @@ const renewals = stored("sessionStorage", "ids");
 
 /** It starts as the server's own do. `randomUUID` needs a secure context, and the bridge does not. */
 export function randomId() {
-  const bytes = crypto.getRandomValues(new Uint8Array(31));
-  return "w" + [...bytes].map((byte) => (byte % 16).toString(16)).join("");
+  return crypto.getRandomValues(new Uint8Array(31)).reduce((id, byte) => id + (byte % 16).toString(16), "w");
 }
 
 /**

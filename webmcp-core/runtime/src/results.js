@@ -92,17 +92,6 @@ export function unknown(reason, seconds) {
 }
 
 /**
- * The result of a call whose answer was not shown.
- * @param {Result} shown
- */
-export function withPageKept(shown) {
-  const { status, text, url, ...members } = shown.structuredContent;
-  const sentences = [text, t("The page was left as it is, because the visitor has unfinished work on it.")];
-  if (url && status === "ok") sentences.push(t("The result's own page is {url}", { url }));
-  return result(status, sentences.join(" "), members);
-}
-
-/**
  * A result's text, without its data and without the sentences that speak to an agent.
  * @param {Result} outcome
  */

@@ -1,7 +1,8 @@
-// The visitor's submission of a form that an agent filled.
+// The visitor's submission of a form that an agent filled, or that has files.
 //
 // Whatever would send the form by hand sends it: htmx, Turbo or page script. The runtime is last in line, and
-// sends it only where the browser would, since after a navigation nothing could report the outcome to the agent.
+// sends it only where the browser would, since after a navigation nothing could report the outcome to the agent
+// or put the files back.
 
 import { isSetOffByFilling } from "./controls.js";
 import { on } from "./dom.js";
@@ -29,7 +30,7 @@ async function sendForm(tool, submitter) {
   const fields = new FormData(tool.form, submitter);
   const finish = startSubmission(tool);
   const flight = lazy.submission?.follow(document.body, tool);
-  const answer = await send({ tool, confirmed: true, id: idOf(tool.form) }, fields);
+  const answer = await send({ tool, confirmed: true, id: idOf(tool.form) }, fields, lazy.files?.headersFor(tool.form));
   // What the visitor did is shown, whatever an agent has asked for since.
   const turn = takeTurn();
   showState(answer, turn);
@@ -60,6 +61,7 @@ function beforePageScript(event) {
   const form = /** @type {HTMLFormElement} */ (event.target);
   const isBusy = stateOf(form) === "sending" || (registry.forms.get(form)?.confirm && isRunning(form));
   if (isSetOffByFilling(event) || lazy.submission?.hold(event) || isBusy) return cancel(event);
+  if (lazy.files?.checkFirst(event)) return cancel(event);
   latest = { form, startedAt: performance.now(), wasRead: false, leftToPage: false };
   const call = waitingOn(form);
   if (call) call.submit = event;
@@ -79,7 +81,7 @@ function afterPageScript(event) {
   if ((submitter?.getAttribute("formmethod") ?? form.getAttribute("method")) === "dialog") return;
   if (targetOf(form, submitter)) return leaveToPage(form);
 
-  const tool = filledTool(form);
+  const tool = filledTool(form) ?? lazy.files?.adopt(form);
   if (!tool || submitter?.matches("[formaction],[formmethod]")) return startLeaving(form);
   event.preventDefault();
   sendForm(tool, submitter);

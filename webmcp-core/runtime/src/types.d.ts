@@ -301,6 +301,7 @@ interface Lazy {
   download: typeof import("./lazy/download.js");
   drafts: typeof import("./lazy/drafts.js");
   htmx: typeof import("./lazy/htmx.js");
+  files: typeof import("./lazy/files.js");
   human: typeof import("./lazy/human.js");
   inquire: typeof import("./lazy/inquire.js");
   keywords: typeof import("./lazy/keywords.js");

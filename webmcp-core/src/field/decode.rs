@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use foldhash::{HashSet, HashSetExt};
 
-use super::{Field, Fields, Kind, Path, Spec, Specs, Upload, Value, Widget};
+use super::{Field, Fields, FileFault, Path, Spec, Specs, Upload, Value, Widget};
 use crate::error::{Errors, FieldError};
-use crate::spelling::{self, SpellingError};
+use crate::spelling;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Mode {
@@ -343,14 +343,15 @@ fn respell(spec: &Spec, value: &Value) -> Result<Option<Value>, FieldError> {
 impl Spec {
     /// The text by which two values are told apart, or `None` for an empty one or an unticked box.
     pub(crate) fn comparable_text<'v>(&self, value: &'v Value) -> Option<Cow<'v, str>> {
-        let text = value.text()?.trim();
-        let spelt = match self.kind()? {
-            _ if self.has_choices() || self.lookup => None,
-            _ if self.decimal_comma && matches!(value, Value::Text(_)) => {
-                spelling::from_decimal_comma(&spelling::plain(text)).ok().map(|text| text.into_owned().into())
-            }
-            _ if self.widget == Some(Widget::Color) => spelling::color(text).ok(),
-            kind => kind.spell(text, matches!(value, Value::Number(_))).ok(),
+        let text = self.kind().and(value.text())?.trim();
+        let spelt = if self.has_choices() || self.lookup {
+            None
+        } else if self.decimal_comma && matches!(value, Value::Text(_)) {
+            spelling::from_decimal_comma(&spelling::plain(text)).ok().map(|text| text.into_owned().into())
+        } else if self.widget == Some(Widget::Color) {
+            spelling::color(text).ok()
+        } else {
+            self.spell(text, matches!(value, Value::Number(_))).ok()
         };
         let text = match spelt.unwrap_or(text.into()) {
             text if text.contains('\r') => spelling::unix_lines(&text).into_owned().into(),
@@ -361,7 +362,7 @@ impl Spec {
 }
 
 fn canonical<'t>(spec: &'t Spec, text: &'t str, value: &Value) -> Result<Cow<'t, str>, FieldError> {
-    let (kind, is_number) = (spec.kind().unwrap_or(Kind::Text), matches!(value, Value::Number(_)));
+    let is_number = matches!(value, Value::Number(_));
     if let Some(choices) = &spec.rules.choices {
         if let Some(dependence) = spec.dependence.as_ref().filter(|_| choices.is_empty()) {
             let message = "has nothing to choose from with this value of {field}";
@@ -378,27 +379,29 @@ fn canonical<'t>(spec: &'t Spec, text: &'t str, value: &Value) -> Result<Cow<'t,
     if spec.widget == Some(Widget::Color) {
         return Ok(spelling::color(spelling::trim(text))?);
     }
-    kind.spell(text, is_number).map_err(|error| spelling_error(spec, error))
+    spec.spell(text, is_number).map_err(|error| spelling_error(spec, error))
 }
 
-fn spelling_error(spec: &Spec, error: SpellingError) -> FieldError {
+fn spelling_error(spec: &Spec, error: FieldError) -> FieldError {
     let range = &spec.rules.range;
     match range.min.as_ref().zip(range.max.as_ref()) {
-        Some((min, max)) if error.code == "integer" => {
+        Some((min, max)) if error.code() == "integer" => {
             let message = "must be a whole number from {min} to {max}";
             FieldError::new("integer", message).with("min", min).with("max", max)
         }
-        _ => error.into(),
+        _ => error,
     }
 }
 
 fn check_file(spec: &Spec, value: &Value) -> Result<Upload, FieldError> {
-    if value.is_missing() {
-        return Err(FieldError::required());
+    match value {
+        Value::File(file) => {
+            spec.rules.iter().try_for_each(|rule| rule.check_file(spec, file))?;
+            Ok(Upload::clone(file))
+        }
+        Value::NoFile(FileFault::Empty) => Err(FieldError::new("file_size", "must not be an empty file")),
+        Value::NoFile(FileFault::Lost) => Err(FieldError::new("file_lost", "has to be chosen again")),
+        _ if value.is_missing() => Err(FieldError::required()),
+        _ => Err(FieldError::new("type", "must be a file, sent as multipart/form-data")),
     }
-    let Value::File(file) = value else {
-        return Err(FieldError::new("type", "must be a file, sent as multipart/form-data"));
-    };
-    spec.rules.iter().try_for_each(|rule| rule.check_file(spec, file))?;
-    Ok(Upload::clone(file))
 }

@@ -68,7 +68,11 @@ impl Kind {
 
     /// Orders canonical text.
     pub(crate) fn compare(self, a: &str, b: &str) -> std::cmp::Ordering {
-        if self.is_numeric() { spelling::compare(a, b) } else { a.cmp(b) }
+        if self.is_numeric() {
+            return spelling::compare(a, b);
+        }
+        // An instant's `Z` would sort after the seconds of a later one.
+        a.trim_end_matches('Z').cmp(b.trim_end_matches('Z'))
     }
 
     pub(crate) const fn is_textual(self) -> bool {

@@ -14,6 +14,7 @@ mod specs;
 mod stored;
 mod types;
 mod value;
+mod zone;
 
 pub use choice::Choice;
 pub(crate) use choice::Choices;
@@ -34,9 +35,12 @@ pub use rules::{Pattern, Rules};
 pub(crate) use spec::Item;
 pub use spec::{Placement, Spec, humanize};
 pub(crate) use specs::Specs;
-pub use types::{Email, Phone, Upload, ViaSerde, WebUrl};
+pub use types::{Email, Phone, TempFile, Upload, ViaSerde, WebUrl};
 pub use value::Value;
-pub(crate) use value::{CLEAR_FIELDS, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, RowId, steps};
+pub(crate) use value::{
+    CLEAR_FIELDS, FileFault, MOVE_TO, Path, REMOVE_ROW, ROW_NUMBER, RowChange, RowId, steps,
+};
+pub(crate) use zone::Zone;
 
 use crate::error::FieldError;
 
@@ -92,14 +96,14 @@ pub trait Scalar: Sized {
     }
 }
 
-/// A type that can be a field of a tool: a [`Scalar`], an [`Upload`], a struct or enum that derives
+/// A type that can be a field of a tool: a [`Scalar`], an [`Upload`] or [`TempFile`], a struct or enum that derives
 /// [`Fields`], [`Dynamic`], or an `Option`, `Vec` or set of those.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a field of a tool",
     label = "unsupported field type",
     note = "derive `Choice` on an enum or `Fields` on a struct, implement `Scalar`, or wrap the type in `ViaSerde`",
     note = "types from jiff, chrono, time, rust_decimal, uuid and url need the webmcp-axum feature of that name",
-    note = "an instant, such as `jiff::Timestamp`, is not a field; use a date and time without a zone, such as `jiff::civil::DateTime`"
+    note = "an instant is a field without its zone: use `jiff::Timestamp`, `chrono::DateTime<Utc>` or `time::OffsetDateTime`"
 )]
 pub trait Field: Sized {
     #[doc(hidden)]

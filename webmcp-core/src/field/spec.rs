@@ -7,8 +7,9 @@ use compact_str::CompactString;
 use maud::Markup;
 
 use super::{
-    Audience, Choice, Condition, Dependence, Fields, Kind, List, Rules, Source, Specs, Value, Widget,
+    Audience, Choice, Condition, Dependence, Fields, Kind, List, Rules, Source, Specs, Value, Widget, Zone,
 };
+use crate::error::FieldError;
 use crate::json::{MAX_SAFE_INTEGER, Written};
 use crate::spelling;
 
@@ -49,6 +50,14 @@ pub struct Spec {
     pub(crate) untrimmed: bool,
     /// The field is a number in a text control, for a visitor who writes decimals with a comma.
     pub(crate) decimal_comma: bool,
+    /// Set if the field is an instant, which people see and type in this zone.
+    pub(crate) zone: Option<Arc<dyn Zone>>,
+    /// The value of the submit button that needs the field to be filled in.
+    pub(crate) required_for: Option<&'static str>,
+    /// The rows have buttons that move them.
+    pub(crate) reorder: bool,
+    /// The field's files are written to disk as they arrive.
+    pub(crate) is_spooled: bool,
     /// The field applies only while all of these hold.
     pub(crate) conditions: Vec<Condition>,
     /// Another field's condition is about this one.
@@ -137,6 +146,17 @@ impl Spec {
             self.mistakes.push("`untrimmed` needs a field of plain text".into());
         }
         Self { untrimmed: true, ..self }
+    }
+
+    pub fn reorder(mut self) -> Self {
+        if !self.has_rows() || self.list.is_some_and(|list| list.unique) {
+            self.mistakes.push("`reorder` needs a `Vec` whose items each have their own controls".into());
+        }
+        Self { reorder: true, ..self }
+    }
+
+    pub fn required_for(self, button: &'static str) -> Self {
+        Self { required_for: Some(button), ..self }
     }
 
     pub fn fixed(self) -> Self {
@@ -323,11 +343,27 @@ impl Spec {
     /// How the form shows a canonical value, if the visitor would misread that.
     pub(crate) fn localised(&self, value: &Value) -> Option<Value> {
         match value {
+            Value::Exact(text) | Value::Text(text) if let Some(zone) = &self.zone => {
+                zone.read(text.trim()).ok().map(|instant| Value::Text(zone.show(&instant).into()))
+            }
             Value::Exact(text) | Value::Number(text) if self.decimal_comma => {
                 spelling::to_decimal_comma(text).map(|text| Value::Text(text.into()))
             }
             _ => None,
         }
+    }
+
+    /// The canonical spelling of trimmed, non-empty text.
+    pub(crate) fn spell<'t>(&self, text: &'t str, is_number: bool) -> Result<Cow<'t, str>, FieldError> {
+        match &self.zone {
+            Some(zone) => zone.read(text).map(Cow::Owned),
+            None => Ok(self.kind().unwrap_or(Kind::Text).spell(text, is_number)?),
+        }
+    }
+
+    /// Canonical text as the visitor's clock shows it, if the field is an instant.
+    pub(crate) fn on_clock(&self, canonical: &str) -> CompactString {
+        self.zone.as_ref().map_or_else(|| canonical.into(), |zone| zone.local(canonical).into())
     }
 
     /// The text that rules apply to.
@@ -393,7 +429,7 @@ impl Spec {
         match &self.item {
             Item::Group(specs) => specs.initial(value),
             // Each date and time library has its own way to write seconds.
-            Item::Scalar(kind) if kind.has_clock() => {
+            Item::Scalar(kind) if kind.has_clock() && self.zone.is_none() => {
                 let canonical = value.text().and_then(|text| kind.spell(text, false).ok());
                 canonical.map_or_else(|| value.clone(), |text| Value::Exact(text.into()))
             }

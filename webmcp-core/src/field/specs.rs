@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fields, Item, Kind, Spec, Value, condition, steps};
+use super::{Fields, Item, Kind, Spec, Value, Zone, condition, steps};
 use crate::locale::{Locale, translate};
 
 /// The fields of a struct. A request that changes some of them copies only those.
@@ -136,6 +136,21 @@ impl Specs {
         self.any(|spec| matches!(spec.item, Item::File))
     }
 
+    /// The bytes of all the files with a `max_size`. A list without a maximum counts as one item.
+    pub(crate) fn declared_file_bytes(&self) -> usize {
+        let of_field = |spec: &Spec| {
+            let each =
+                spec.fields().map_or_else(|| spec.max_file_size().unwrap_or(0), Self::declared_file_bytes);
+            each.saturating_mul(spec.list.and_then(|list| list.max).unwrap_or(1))
+        };
+        self.iter().map(of_field).fold(0, usize::saturating_add)
+    }
+
+    /// The value of the submit button that was pressed, among a tool's checked values.
+    pub(crate) fn pressed<'v>(&self, values: &'v Value) -> Option<&'v str> {
+        values.child(self.iter().position(Spec::is_buttons)?).text()
+    }
+
     pub(crate) fn initial(&self, inherited: &Value) -> Value {
         Value::Group(
             self.iter().enumerate().map(|(position, spec)| spec.initial(inherited.child(position))).collect(),
@@ -176,6 +191,27 @@ impl Specs {
                 specs.translate_values(locale);
             }
         }
+    }
+
+    /// Has people see and type the instants in the zone of this name.
+    pub(crate) fn set_zone(&mut self, name: &str) {
+        let has_instants =
+            |spec: &Spec| spec.zone.is_some() || spec.fields().is_some_and(|fields| fields.zone().is_some());
+        for spec in
+            self.specs.iter_mut().filter(|spec| !spec.is_carried() && has_instants(spec)).map(for_change)
+        {
+            spec.zone = spec.zone.as_ref().map(|zone| zone.named(name));
+            if let Item::Group(specs) = &mut spec.item {
+                specs.set_zone(name);
+            }
+        }
+    }
+
+    /// The zone of the instants that people see, if there are any.
+    pub(crate) fn zone(&self) -> Option<&dyn Zone> {
+        self.iter()
+            .filter(|spec| !spec.is_carried())
+            .find_map(|spec| spec.zone.as_deref().or_else(|| spec.fields()?.zone()))
     }
 
     /// Translates the rest, which only a form or a schema shows.

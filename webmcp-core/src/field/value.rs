@@ -35,6 +35,7 @@ pub enum Value {
     /// The text of a `lookup` field, with the record that it stands for.
     LookedUp(Arc<LookedUp>),
     File(Arc<Upload>),
+    NoFile(FileFault),
     List(Vec<Value>),
     /// One value for each field, in declaration order. Any of the next three may be attached after those.
     Group(Vec<Value>),
@@ -43,6 +44,16 @@ pub enum Value {
     Dynamic(Arc<Dynamic>),
     Row(RowId),
     RowChange(Box<RowChange>),
+}
+
+/// Why a file that the visitor chose is not there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[doc(hidden)]
+pub enum FileFault {
+    /// It has no bytes.
+    Empty,
+    /// It was chosen before the form came back, and no page can put it in its control again.
+    Lost,
 }
 
 /// Tells a row from the others, however they move.

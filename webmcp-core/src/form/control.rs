@@ -6,8 +6,8 @@ use maud::{Markup, PreEscaped, Render, html};
 
 use super::html::{Attributes, Id, Tag, Text};
 use super::{BoundField, Privacy};
-use crate::field::{Item, Kind, Spec, Value, Widget};
-use crate::input::CLEAR;
+use crate::field::{FileFault, Item, Kind, Spec, Value, Widget};
+use crate::input::{BoundForm, CLEAR, LOST};
 use crate::locale::fill;
 use crate::schema::describe_for_form;
 
@@ -52,6 +52,9 @@ impl Render for Caption<'_> {
                 .render_to(out);
         }
         Text(&spec.label).render_to(out);
+        if let Some(zone) = &spec.zone {
+            html! { " " span.webmcp-zone { "(" (zone.name()) ")" } }.render_to(out);
+        }
         let mark = self.0.mark();
         if !mark.is_empty() {
             html! { " " span.webmcp-mark { (form.translate(mark)) } }.render_to(out);
@@ -110,7 +113,7 @@ impl BoundField<'_> {
         }
         // A group's own mark covers its fields if it is optional. Otherwise each has its own.
         let is_group = spec.fields().is_some() && spec.list.is_none();
-        if self.in_optional_group || is_group && !spec.optional {
+        if self.in_optional_group || is_group && !spec.optional || spec.required_for.is_some() {
             return "";
         }
         if self.is_required() {
@@ -200,14 +203,30 @@ impl BoundField<'_> {
                 )
                 .end();
                 if self.has_lost_file() {
-                    let text = self.form.translate("Choose the file again.");
-                    Tag::open(out, "p")
-                        .class("webmcp-error")
-                        .render("id", self.control_id().with("-again"))
-                        .around(text);
+                    self.write_lost_file(out);
                 }
             }
         }
+    }
+
+    /// Unless the file is chosen again or given up, the next submission fails, so that it is not lost unnoticed.
+    fn write_lost_file(&self, out: &mut String) {
+        let (id, form) = (self.control_id().with("-without"), self.form);
+        let markup = html! {
+            div.webmcp-lost {
+                input type="hidden" name={ (LOST) (self.name()) } value="";
+                @if !self.is_invalid() {
+                    p.webmcp-error id=(self.control_id().with("-again")) { (form.translate("Choose the file again.")) }
+                }
+                @if !self.is_required() {
+                    div.webmcp-choice {
+                        input type="checkbox" id=(id) name={ (LOST) (self.name()) } value="true" data-webmcp-human;
+                        label for=(id) { (fill(&form.translate("Send without {field}"), &[("field", &self.spec.label)])) }
+                    }
+                }
+            }
+        };
+        markup.render_to(out);
     }
 
     /// Says that a human-only field has a stored value, and offers to remove it if the field may be empty.
@@ -268,7 +287,10 @@ impl BoundField<'_> {
         tag.flag("multiple", spec.list.is_some() && !spec.has_rows());
         self.memory_attributes(tag, spec.autocomplete);
         self.describe_for_browser(tag);
-        self.link_notes(tag, self.has_lost_file().then(|| self.control_id().with("-again")))
+        self.link_notes(
+            tag,
+            (self.has_lost_file() && !self.is_invalid()).then(|| self.control_id().with("-again")),
+        )
     }
 
     /// What a browser may suggest for a control, and may remember of it.
@@ -348,6 +370,7 @@ impl BoundField<'_> {
         match spec.kind() {
             _ if spec.is_number_control() => "number",
             _ if self.is_finer_than_milliseconds() => "text",
+            _ if spec.zone.as_ref().is_some_and(|zone| zone.needs_offset(self.value())) => "text",
             Some(Kind::Email) => "email",
             Some(Kind::Url) => "url",
             Some(Kind::Phone) => "tel",
@@ -374,6 +397,10 @@ impl BoundField<'_> {
 
     /// A file was sent, which no page can put back in its control.
     fn has_lost_file(&self) -> bool {
-        self.value.items().iter().any(|item| matches!(item, Value::File(_))) && !self.is_invalid()
+        let is_lost = |item: &Value| match item {
+            Value::File(_) => !self.is_invalid(),
+            other => *other == Value::NoFile(FileFault::Lost),
+        };
+        self.value.items().iter().any(is_lost) && self.form.bound.is_some_and(BoundForm::must_come_back)
     }
 }

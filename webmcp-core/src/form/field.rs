@@ -6,7 +6,7 @@ use compact_str::{CompactString, format_compact};
 use maud::{Markup, PreEscaped, Render};
 
 use super::control::Control;
-use super::fieldset::RowIndex;
+use super::fieldset::{InnerLayout, RowIndex};
 use super::html::{Id, Tag};
 use super::part::Element;
 use super::render::Rendering;
@@ -105,11 +105,34 @@ impl<'a> BoundField<'a> {
 
     /// Renders a nested struct, or each row of a list of them, with your own markup inside the fieldset.
     pub fn layout(&self, layout: impl Fn(&Layout<'_>) -> Markup) -> Markup {
+        self.lay_out(InnerLayout { fields: Some(&layout), table: None })
+    }
+
+    /// Renders a list of structs as a table. `head` has a `<th>` for each of the `<td>`s that `cells` gives a row.
+    ///
+    /// A first column names each row. Its buttons get a last one, unless you [place them](Layout::row_buttons).
+    ///
+    /// ```
+    /// # use maud::html;
+    /// # fn layout(fields: &webmcp_core::Layout<'_>) -> maud::Markup {
+    /// fields.get("lines").table(html! { th { "Item" } th { "Price" } }, |row| {
+    ///     html! { td { (row.get("item")) } td { (row.get("price")) } }
+    /// })
+    /// # }
+    /// ```
+    pub fn table(&self, head: Markup, cells: impl Fn(&Layout<'_>) -> Markup) -> Markup {
+        if !self.is_rows() {
+            self.form.mistake(format_args!("`{}` has no rows for a table", self.path));
+        }
+        self.lay_out(InnerLayout { fields: Some(&cells), table: Some(&head) })
+    }
+
+    fn lay_out(&self, layout: InnerLayout<'_>) -> Markup {
         let mut out = String::new();
         if self.is_withheld() {
             self.write_left_out(&mut out);
         } else if self.spec.fields().is_some() {
-            self.write_section(&mut out, |out| self.write_fieldset(out, Some(&layout)));
+            self.write_section(&mut out, |out| self.write_fieldset(out, layout));
         } else {
             self.form.mistake(format_args!("`{}` has no fields to lay out", self.path));
         }
@@ -150,7 +173,7 @@ impl<'a> BoundField<'a> {
 
     fn write_content(&self, out: &mut String) {
         if self.is_fieldset() {
-            return self.write_fieldset(out, None);
+            return self.write_fieldset(out, InnerLayout::default());
         }
         match &self.form.theme().field {
             Some(theme) if !self.in_theme => theme(&Self { in_theme: true, ..self.clone() }).render_to(out),

@@ -1,7 +1,9 @@
 //! Nested structs and lists of rows.
 
+use std::cell::Cell;
+
 use compact_str::{CompactString, format_compact};
-use maud::{Markup, Render, html};
+use maud::{Markup, PreEscaped, Render, html};
 
 use super::control::Caption;
 use super::html::{Attributes, Id, Tag};
@@ -12,8 +14,28 @@ use crate::locale::fill;
 /// How many rows a submission can add to a form's lists that have no maximum, all together.
 const UNBOUNDED_ROWS: usize = 200;
 
-/// The application's markup for the fields of a nested struct or a row.
-type InnerLayout<'a> = Option<&'a dyn Fn(&Layout<'_>) -> Markup>;
+/// The application's markup for a nested struct or a list of them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct InnerLayout<'a> {
+    /// For the fields of the struct, or of each row.
+    pub(super) fields: Option<&'a dyn Fn(&Layout<'_>) -> Markup>,
+    /// The cells of the head, if the rows are a table's.
+    pub(super) table: Option<&'a Markup>,
+}
+
+/// The buttons of one row.
+pub(super) struct RowButtons {
+    pub(super) markup: Markup,
+    pub(super) are_placed: Cell<bool>,
+}
+
+/// Which of a row's buttons show.
+#[derive(Clone, Copy)]
+struct Abilities {
+    remove: bool,
+    up: bool,
+    down: bool,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum RowIndex {
@@ -52,7 +74,7 @@ impl BoundField<'_> {
         self.write_heading(out);
         match list {
             Some(_) => self.write_rows(out, layout),
-            None => self.write_fields(out, layout),
+            None => self.write_fields(out, layout, None),
         }
         *out += "</fieldset>";
     }
@@ -64,9 +86,10 @@ impl BoundField<'_> {
         self.write_errors(out, Attributes::NONE);
     }
 
-    fn write_fields(&self, out: &mut String, layout: InnerLayout<'_>) {
+    fn write_fields(&self, out: &mut String, layout: InnerLayout<'_>, buttons: Option<&RowButtons>) {
         let Some(fields) = Layout::inside(self) else { return };
-        match layout {
+        let fields = fields.with_row_buttons(buttons);
+        match layout.fields {
             Some(layout) => fields.write_custom(out, &layout(&fields)),
             None => fields.write_rest(out),
         }
@@ -86,13 +109,31 @@ impl BoundField<'_> {
         let count = rows.len().max(least).max(offered);
         let new_row = spec.new_row();
 
+        if let Some(head) = layout.table {
+            html! { (PreEscaped("<table class=\"webmcp-table\">")) thead { tr { td {} (head) } } }
+                .render_to(out);
+            *out += "<tbody>";
+        }
         for index in 0..count {
             let row = self.row_at(RowIndex::At(index), rows.get(index).unwrap_or(&new_row));
-            self.write_row(out, &row, layout, count > least);
+            self.write_row(
+                out,
+                &row,
+                layout,
+                Abilities { remove: count > least, up: index > 0, down: index + 1 < count },
+            );
         }
         *out += "<template>";
-        self.write_row(out, &self.row_at(RowIndex::Template, &new_row), layout, true);
+        self.write_row(
+            out,
+            &self.row_at(RowIndex::Template, &new_row),
+            layout,
+            Abilities { remove: true, up: true, down: true },
+        );
         *out += "</template>";
+        if layout.table.is_some() {
+            *out += "</tbody></table>";
+        }
 
         let sent = self.value.items().len();
         if rows.len() < sent {
@@ -135,25 +176,44 @@ impl BoundField<'_> {
         }
     }
 
-    fn write_row(&self, out: &mut String, row: &BoundField<'_>, layout: InnerLayout<'_>, is_removable: bool) {
-        if self.spec.fields().is_none() {
+    fn write_row(&self, out: &mut String, row: &BoundField<'_>, layout: InnerLayout<'_>, can: Abilities) {
+        let buttons = RowButtons { markup: self.row_buttons(row, can), are_placed: Cell::new(false) };
+        let Some(fields) = self.spec.fields() else {
             Tag::open(out, "div").class("webmcp-row").set("data-webmcp-row", row.name()).end();
-            row.render_to(out);
-            self.write_remove_button(out, row, is_removable);
+            html! { (row) (buttons.markup) }.render_to(out);
             *out += "</div>";
             return;
+        };
+        let is_table = layout.table.is_some();
+        let mut tag = if is_table {
+            Tag::open(out, "tr")
+        } else {
+            Tag::open_with(out, "fieldset", &self.form.theme().group)
+        };
+        if !is_table {
+            tag.class("webmcp-row");
         }
-        let mut tag = Tag::open_with(out, "fieldset", &self.form.theme().group);
-        tag.class("webmcp-row").render("id", row.control_id()).set("data-webmcp-row", row.name()).end();
-        row.write_heading(out);
-        // This also keeps a row whose controls send nothing.
+        tag.render("id", row.control_id()).set("data-webmcp-row", row.name()).end();
+        if is_table {
+            *out += r#"<th scope="row">"#;
+            Caption(row).render_to(out);
+            row.write_errors(out, Attributes::NONE);
+            *out += "</th>";
+        } else {
+            row.write_heading(out);
+        }
+        // This also keeps a row whose controls send nothing. Parsers leave hidden inputs in place, even in a `<tr>`.
         id_input(out, row.name(), &row.label_of_row());
-        for (name, value) in self.spec.fields().iter().flat_map(|fields| fields.carried(row.value)) {
+        for (name, value) in fields.carried(row.value) {
             id_input(out, &format!("{}.{name}", row.name()), value);
         }
-        row.write_fields(out, layout);
-        self.write_remove_button(out, row, is_removable);
-        *out += "</fieldset>";
+        row.write_fields(out, layout, Some(&buttons));
+        match (buttons.are_placed.get(), is_table) {
+            (true, _) => {}
+            (false, true) => html! { td { (buttons.markup) } }.render_to(out),
+            (false, false) => buttons.markup.render_to(out),
+        }
+        *out += if is_table { "</tr>" } else { "</fieldset>" };
     }
 
     /// What tells the row from the others when the form is sent. Script labels the rows that it adds.
@@ -168,23 +228,42 @@ impl BoundField<'_> {
         }
     }
 
-    /// The button's accessible name is its text, then its row, then the rows around that one.
-    fn write_remove_button(&self, out: &mut String, row: &BoundField<'_>, is_removable: bool) {
-        let [id, name_id, number_id] =
-            ["-remove", "-name", "-number"].map(|suffix| row.control_id().with(suffix));
+    /// A button's accessible name is its text, then its row, then the rows around that one.
+    fn row_buttons(&self, row: &BoundField<'_>, can: Abilities) -> Markup {
+        let mut out = String::new();
+        let [name_id, number_id] = ["-name", "-number"].map(|suffix| row.control_id().with(suffix));
         let number = row.row.map(RowIndex::number).unwrap_or_default();
         let name = html! { (self.spec.row_label()) " " span id=(number_id) data-webmcp-number { (number) } };
-        Tag::open(out, "span").render("id", name_id).flag("hidden", true).around(name);
+        Tag::open(&mut out, "span").render("id", name_id).flag("hidden", true).around(name);
 
-        // With an item label, the text says what kind of row it is.
-        let own_row = if self.spec.item_label.is_empty() { name_id } else { number_id };
         let outer_rows: Vec<_> =
             self.path.rmatch_indices(']').map(|(at, _)| self.form.id_of(&self.path[..=at])).collect();
-        let outer_rows = outer_rows.iter().map(|row| Id::new(row).with("-name"));
-        let labels: Vec<_> = [id, own_row].into_iter().chain(outer_rows).map(Some).collect();
-        let mut tag = self.open_button(out, "_remove", row.name());
-        tag.render("id", id).ids("aria-labelledby", &labels).flag("hidden", !is_removable);
-        tag.around(self.button_text("Remove", "Remove {item}"));
+        let write = |out: &mut String, name, suffix, text: &str, own_row, is_shown: bool| {
+            let id = row.control_id().with(suffix);
+            let outer_rows = outer_rows.iter().map(|row| Id::new(row).with("-name"));
+            let labels: Vec<_> = [id, own_row].into_iter().chain(outer_rows).map(Some).collect();
+            let mut tag = self.open_button(out, name, row.name());
+            tag.render("id", id).ids("aria-labelledby", &labels).flag("hidden", !is_shown).around(text);
+        };
+        if self.spec.reorder {
+            out += r#"<div class="webmcp-row-buttons">"#;
+            write(&mut out, "_up", "-up", &self.form.translate("Move up"), name_id, can.up);
+            write(&mut out, "_down", "-down", &self.form.translate("Move down"), name_id, can.down);
+        }
+        // With an item label, the text says what kind of row it is.
+        let own_row = if self.spec.item_label.is_empty() { name_id } else { number_id };
+        write(
+            &mut out,
+            "_remove",
+            "-remove",
+            &self.button_text("Remove", "Remove {item}"),
+            own_row,
+            can.remove,
+        );
+        if self.spec.reorder {
+            out += "</div>";
+        }
+        PreEscaped(out)
     }
 
     /// Without script the button asks for the form again, and its fragment leads back to this list.

@@ -12,6 +12,7 @@ use html5gum::{DefaultEmitter, Token, Tokenizer};
 use maud::{Markup, PreEscaped, Render};
 use memchr::memmem;
 
+use super::fieldset::RowButtons;
 use super::html::hidden_input;
 use super::part::Element;
 use super::render::Rendering;
@@ -32,6 +33,8 @@ pub struct Layout<'a> {
     is_withheld: bool,
     /// Which fields have been asked for, by position.
     taken: RefCell<Vec<bool>>,
+    /// Set if these are the fields of a row.
+    row_buttons: Option<&'a RowButtons>,
 }
 
 impl<'a> Layout<'a> {
@@ -47,6 +50,7 @@ impl<'a> Layout<'a> {
             is_conditional: false,
             is_withheld: false,
             taken,
+            row_buttons: None,
         }
     }
 
@@ -64,7 +68,12 @@ impl<'a> Layout<'a> {
             is_conditional: group.is_conditional,
             is_withheld: group.is_withheld(),
             taken: RefCell::new(vec![false; specs.len()]),
+            row_buttons: None,
         })
+    }
+
+    pub(super) fn with_row_buttons(self, row_buttons: Option<&'a RowButtons>) -> Self {
+        Self { row_buttons, ..self }
     }
 
     /// The field with this name, as the form spells it. `address.street` reaches into a nested struct.
@@ -90,6 +99,18 @@ impl<'a> Layout<'a> {
     pub fn submit(&self) -> Part<'a> {
         let element = self.buttons().map_or(Element::Submit, Element::Buttons);
         Part::new(self.form, element, self.form.theme().submit.clone())
+    }
+
+    /// The buttons that remove and move a row. They follow the row's fields unless you place them.
+    ///
+    /// Outside a row, this fails the request with status 500 and is logged.
+    pub fn row_buttons(&self) -> Markup {
+        let Some(buttons) = self.row_buttons else {
+            self.form.mistake("its layout asks for `row_buttons` outside a row");
+            return Markup::default();
+        };
+        buttons.are_placed.set(true);
+        buttons.markup.clone()
     }
 
     /// The list of errors, which links to the fields and takes the focus, or nothing.

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use maud::{Markup, Render, html};
 
+use super::fieldset::InnerLayout;
 use super::html::{Attributes, Tag, Text};
 use super::render::Rendering;
 use super::{BoundField, BoundOption};
@@ -79,7 +80,9 @@ impl Render for Part<'_> {
         match &self.element {
             Element::Label(field) => field.write_label(out, extra),
             Element::Control(field) if field.spec.is_buttons() => field.write_buttons(out, extra),
-            Element::Control(field) if field.is_fieldset() => field.write_fieldset(out, None),
+            Element::Control(field) if field.is_fieldset() => {
+                field.write_fieldset(out, InnerLayout::default())
+            }
             Element::Control(field) => {
                 field.write_control(out, extra);
                 field.write_stored_secret(out);

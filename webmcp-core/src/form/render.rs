@@ -100,6 +100,7 @@ impl FormBuilder<'_> {
             fields = bound.concealed(loaded);
         }
         fields.narrow(&self.state.offered);
+        fields.set_zone(scope.zone());
         scope.raise_privacy(if tool.info.is_get() { self.privacy(&fields) } else { Privacy::Secret });
         fields.translate(scope.locale());
 
@@ -142,6 +143,7 @@ impl FormBuilder<'_> {
 
     pub(super) fn write_formless(&self, out: &mut String) {
         let Some((mut fields, action)) = self.resolve() else { return };
+        fields.set_zone(self.scope.zone());
         let has_token = !self.tool.info.is_get() && !self.scope.visit().hidden.is_empty();
         self.scope.raise_privacy(if has_token { Privacy::Secret } else { self.privacy(&fields) });
 
@@ -217,7 +219,9 @@ impl FormBuilder<'_> {
         // A form that comes back is still the same submission and the same hand-over, in whichever page.
         let returned = form.bound.filter(|bound| bound.must_come_back());
         let hand_over = returned.and_then(|returned| returned.state.hand_over.clone());
-        let mut state = FormState { visitor: self.visitor(), hand_over, ..self.state.clone() };
+        let has_zone = self.tool.descriptor().has_instants && !self.tool.info.is_get();
+        let zone = has_zone.then(|| form.specs.zone()).flatten().map(|zone| zone.name().into());
+        let mut state = FormState { visitor: self.visitor(), hand_over, zone, ..self.state.clone() };
         if form.id != self.tool.info.name || !state.is_empty() {
             state.id = Some(form.id.into());
             hidden_input(out, "_form", &to_json(&state));

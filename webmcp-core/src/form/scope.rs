@@ -48,6 +48,8 @@ pub struct VisitData {
     /// The application's hidden fields for every form that is posted.
     pub hidden: Vec<(String, String)>,
     pub locale: Option<Locale>,
+    /// The name of the visitor's time zone.
+    pub zone: Option<String>,
     /// A digest of who is signed in, which every form that is posted carries back.
     pub visitor: Option<String>,
     /// The application's values, one of each type.
@@ -124,6 +126,10 @@ impl Scope {
 
     pub fn locale(&self) -> Option<&Locale> {
         self.visit.locale.as_ref()
+    }
+
+    pub fn zone(&self) -> Option<&str> {
+        self.visit.zone.as_deref()
     }
 
     /// Markup that was made with such a value may be this visitor's alone.

@@ -58,11 +58,15 @@ impl Submission {
         if let Some(locale) = locale {
             fields.specs_mut().translate_values(locale);
         }
+        // The visitor's zone may have changed since the form showed its times.
+        fields.set_zone(self.state.zone.as_deref().or(self.zone.as_deref()));
         let (specs, mode) = (fields.specs(), Mode { whole: self.is_whole, dry_run });
         let edit =
             has_stored.then(|| Box::new(Edit::resolve(specs, &mut self, mode, fields.tool.info.is_write())));
         let sent = self.sent();
-        let Self { mut values, mut arguments, mut errors, state, id, before_keeping, edits_rows, .. } = self;
+        let Self {
+            mut values, mut arguments, mut errors, state, id, before_keeping, edits_rows, zone, ..
+        } = self;
         if !has_stored {
             patch::apply(specs, &mut values, &mut arguments, &Value::Absent, &mut errors);
             if before_keeping.is_some() {
@@ -73,7 +77,17 @@ impl Submission {
         if specs.has_conditions() {
             refuse_inapplicable(specs, &arguments, &values, &Path::Root, &mut errors);
         }
-        if locale.is_some() {
+        if fields.tool.descriptor().has_required_for
+            && let Some(button) = specs.pressed(&values)
+        {
+            require_for(button, specs, &values, dry_run, &Path::Root, &mut errors);
+        }
+        let has_instants = fields.tool.descriptor().has_instants;
+        if has_instants {
+            fields.set_zone(Some(zone.as_deref().unwrap_or("UTC")));
+        }
+        let specs = fields.specs();
+        if locale.is_some() || has_instants {
             specs.localise(&mut values);
         }
         let is_pending = edits_rows || sent == Sent::Nothing && !errors.is_empty();
@@ -231,7 +245,40 @@ impl BoundForm {
 
     /// Whether these values need a human-only field to be filled in.
     pub fn needs_visitor(&self) -> bool {
-        needs_visitor(self.specs(), &self.values)
+        needs_visitor(self.specs(), &self.values, self.specs().pressed(&self.values))
+    }
+}
+
+/// Reports the empty fields that the pressed button needs. A dry run has no human-only values.
+fn require_for(
+    button: &str,
+    specs: &Specs,
+    values: &Value,
+    dry_run: bool,
+    path: &Path<'_>,
+    errors: &mut Errors,
+) {
+    for (position, spec) in specs.iter().enumerate() {
+        if spec.human_only && dry_run || !specs.applies(spec, values.children()) {
+            continue;
+        }
+        let (value, path) = (values.child(position), Path::Field(path, &spec.name));
+        let has_rows = spec.fields().is_some() && spec.list.is_some() && !value.items().is_empty();
+        let is_empty = spec.is_left_empty(value) && !has_rows;
+        match spec.fields() {
+            _ if is_empty && spec.required_for == Some(button) => {
+                errors.push_with(|| FieldError::required().under(&path));
+            }
+            Some(fields) if spec.list.is_some() => {
+                for (index, row) in value.items().iter().enumerate() {
+                    require_for(button, fields, row, dry_run, &Path::Row(&path, index), errors);
+                }
+            }
+            Some(fields) if !(spec.optional && is_empty) => {
+                require_for(button, fields, value, dry_run, &path, errors)
+            }
+            _ => {}
+        }
     }
 }
 

@@ -15,8 +15,7 @@ impl BoundForm {
     /// What the runtime needs to put an agent's valid arguments in the form or the dialog.
     pub fn filling(&self) -> Filling<'_> {
         let args = self.mode.dry_run.then(|| arguments(self.specs(), &self.values));
-        let notices =
-            self.fields.tool.notices(needs_visitor(self.specs(), &self.values), self.locale.as_ref());
+        let notices = self.fields.tool.notices(self.needs_visitor(), self.locale.as_ref());
         let mut given = Given::default();
         given.group(self.specs(), &self.arguments, &Path::Root);
         let mut inapplicable = Vec::new();
@@ -49,15 +48,20 @@ impl BoundForm {
     }
 }
 
-/// Whether a human-only field applies and is required.
-pub(super) fn needs_visitor(specs: &Specs, values: &Value) -> bool {
+/// Whether a human-only field applies and is required, always or for the button that was pressed.
+pub(super) fn needs_visitor(specs: &Specs, values: &Value, pressed: Option<&str>) -> bool {
     let applies = |(_, spec): &(usize, &Spec)| !spec.fixed && specs.applies(spec, values.children());
     specs.iter().enumerate().filter(applies).any(|(position, spec)| {
         let value = values.child(position);
+        let is_needed = pressed.is_some()
+            && spec.required_for == pressed
+            && spec.stored.as_ref().is_none_or(Value::is_empty);
         match spec.fields() {
-            _ if spec.human_only && spec.is_required() => true,
-            Some(fields) if spec.list.is_some() => value.items().iter().any(|row| needs_visitor(fields, row)),
-            Some(fields) => !(spec.optional && value.is_empty()) && needs_visitor(fields, value),
+            _ if spec.human_only && (spec.is_required() || is_needed) => true,
+            Some(fields) if spec.list.is_some() => {
+                value.items().iter().any(|row| needs_visitor(fields, row, pressed))
+            }
+            Some(fields) => !(spec.optional && value.is_empty()) && needs_visitor(fields, value, pressed),
             None => false,
         }
     })

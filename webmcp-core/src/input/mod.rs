@@ -15,6 +15,6 @@ pub use canonical::Filling;
 pub(crate) use edit::Change;
 pub use edit::Shown;
 pub use parameter::Parameter;
-pub(crate) use read::{CLEAR, FormState, KEEP, Row};
+pub(crate) use read::{CLEAR, FormState, KEEP, LOST, Row};
 pub use read::{QueryFrom, ReadRejection, ReadRejectionKind, Reader, Submission};
 pub use summary::{Line, Preview};

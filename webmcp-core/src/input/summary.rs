@@ -234,6 +234,7 @@ impl Summary<'_> {
         match (spec.kind(), text) {
             (Some(crate::Kind::Bool), "true") => self.say("Yes"),
             (Some(crate::Kind::Bool), _) => self.say("No"),
+            _ if let Some(zone) = &spec.zone => format!("{text} ({})", zone.name()),
             _ => text.into(),
         }
     }

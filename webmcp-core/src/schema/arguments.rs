@@ -29,6 +29,10 @@ pub(super) fn item(spec: &Spec, value: &Value) -> Json {
         Item::Group(specs) => return arguments(specs, value),
         // The visitor is shown these, and a label is a valid argument too.
         Item::Scalar(_) if spec.lookup => return value.shown_text().unwrap_or_default().into(),
+        // Whoever reads these later may be in another zone.
+        Item::Scalar(_) if let Some(Ok(instant)) = spec.zone.as_ref().map(|zone| zone.read(text)) => {
+            return instant.into();
+        }
         Item::Scalar(kind) => spec.rules.choices.is_none() && is_bare(spec, *kind, text),
         Item::File => false,
     };

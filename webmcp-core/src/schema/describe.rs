@@ -37,13 +37,16 @@ impl Description {
         let is_form = audience == Audience::Form;
         let start = if is_form && spec.help.is_empty() { &spec.label } else { &spec.help };
         let mut sentences = Vec::new();
+        if let Some(button) = spec.required_for {
+            sentences.push(Sentence::new("Required when submitting with {button}.").with("button", button));
+        }
         if let Some(dependence) = &spec.dependence {
             sentences.push(Sentence::new("The choices depend on {field}.").with("field", dependence.on));
         } else if spec.lookup {
             sentences
                 .push(Sentence::new("Give its name or its value. If several match, the error lists them."));
         } else if spec.rules.choices.is_none() {
-            sentences.extend(spelling(spec, audience).map(Sentence::new));
+            sentences.extend(spelling(spec, audience));
             sentences.extend(spec.rules.iter().filter_map(|rule| rule.words(spec, audience)));
         }
         if is_form && !spec.has_rows() {
@@ -128,16 +131,23 @@ fn sentence(choice: &Choice, meaning: &str) -> String {
 }
 
 /// How to write the value, where the schema's type does not say.
-fn spelling(spec: &Spec, audience: Audience) -> Option<&'static str> {
-    match spec.kind()? {
-        Kind::Email if audience == Audience::Form => Some("An email address."),
-        Kind::Url if audience == Audience::Form => Some("An http or https address."),
-        Kind::Decimal if !spec.is_number_for(audience) => Some("A number, as a string."),
-        Kind::Integer { .. } if !spec.is_number_for(audience) => Some("A whole number, as a string."),
-        Kind::Time => Some("As HH:MM."),
-        Kind::DateTime => Some("As YYYY-MM-DDTHH:MM."),
-        _ => None,
+fn spelling(spec: &Spec, audience: Audience) -> Option<Sentence> {
+    if let Some(zone) = &spec.zone {
+        let words = match audience {
+            Audience::Form => "As YYYY-MM-DDTHH:MM in {zone}.",
+            _ => "As YYYY-MM-DDTHH:MM in {zone}, or with Z or an offset.",
+        };
+        return Some(Sentence::new(words).with("zone", zone.name()));
     }
+    Some(Sentence::new(match spec.kind()? {
+        Kind::Email if audience == Audience::Form => "An email address.",
+        Kind::Url if audience == Audience::Form => "An http or https address.",
+        Kind::Decimal if !spec.is_number_for(audience) => "A number, as a string.",
+        Kind::Integer { .. } if !spec.is_number_for(audience) => "A whole number, as a string.",
+        Kind::Time => "As HH:MM.",
+        Kind::DateTime => "As YYYY-MM-DDTHH:MM.",
+        _ => return None,
+    }))
 }
 
 /// The sentence for one condition, with the controller and its values as the reader knows them.

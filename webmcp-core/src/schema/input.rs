@@ -18,6 +18,7 @@ const MOST_LABELS_AS_VALUES: usize = 100;
 
 // JSON Schema's `time` and `date-time` formats demand an offset, which local times lack.
 const TIME: &str = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
+const INSTANT: &str = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}:[0-9]{2})?$";
 const DATE_TIME: &str =
     r"^[0-9]{4}-[0-9]{2}-[0-9]{2}T([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?$";
 
@@ -320,6 +321,7 @@ impl Writer<'_> {
             Kind::Url => schema.set("format", "uri"),
             Kind::Date => schema.set("format", "date"),
             Kind::Time => schema.set("pattern", TIME),
+            Kind::DateTime if spec.zone.is_some() => schema.set("pattern", INSTANT),
             Kind::DateTime => schema.set("pattern", DATE_TIME),
             Kind::Integer { .. } if spec.is_wide() => schema.set("pattern", "^-?[0-9]+$"),
             _ => schema.set_some("format", spec.rules.format),

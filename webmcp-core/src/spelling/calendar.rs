@@ -16,7 +16,7 @@ const ZONED_TIME: SpellingError =
     error("time", "must be a local time without Z, an offset or a time zone, written as HH:MM");
 const NOT_DATE_TIME: SpellingError =
     error("date_time", "must be a date and time written as YYYY-MM-DDTHH:MM, such as 2027-03-04T19:30");
-const ZONED_DATE_TIME: SpellingError = error(
+pub(crate) const ZONED_DATE_TIME: SpellingError = error(
     "date_time",
     "must be a local date and time without Z, an offset or a time zone, written as YYYY-MM-DDTHH:MM",
 );

@@ -27,6 +27,9 @@ pub(crate) fn email(text: &str) -> Result<Cow<'_, str>, SpellingError> {
     } else {
         format!("{local}@{}", idna::domain_to_ascii(domain).map_err(|_| NOT_EMAIL)?).into()
     };
+    if address.len() > 254 {
+        return Err(error("email", "must be an email address of at most 254 characters"));
+    }
     if is_email(address.as_bytes()) { Ok(address) } else { Err(NOT_EMAIL) }
 }
 

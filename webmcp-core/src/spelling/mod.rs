@@ -10,6 +10,8 @@ mod number;
 
 use std::borrow::Cow;
 
+#[cfg(feature = "jiff")]
+pub(crate) use calendar::ZONED_DATE_TIME;
 pub(crate) use calendar::{Clock, Day, date, date_time, time};
 pub(crate) use characters::{is_blank, plain, trim};
 pub(crate) use contact::{email, phone, url};

@@ -24,7 +24,7 @@ const PAGE_CONTEXT: BuiltIn = BuiltIn {
         "properties": {
             "outcome_of": {
                 "type": "string",
-                "description": "A tool's name. Gives only how its latest call stands, such as one that waited for the visitor."
+                "description": "A tool's name. Gives only how its latest call stands."
             }
         },
         "additionalProperties": false

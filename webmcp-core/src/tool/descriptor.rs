@@ -17,6 +17,8 @@ pub(crate) struct Descriptor {
     pub(crate) needs_loader: bool,
     pub(crate) has_files: bool,
     pub(crate) has_rows: bool,
+    pub(crate) has_instants: bool,
+    pub(crate) has_required_for: bool,
     /// A browser may make a tool of the form. It would expose human-only fields and the phrase, lack
     /// a choice of buttons, and lose a value that does not apply without a word.
     pub(crate) is_declarative: bool,
@@ -38,6 +40,7 @@ impl Descriptor {
         let (specs, info) = (tool.specs(), &tool.info);
         let modules = [
             ("dependent", specs.any(|spec| spec.dependence.is_some())),
+            ("files", specs.has_files()),
             ("live", info.live),
             ("lookup", specs.any(|spec| spec.lookup)),
             ("when", specs.has_conditions()),
@@ -51,6 +54,8 @@ impl Descriptor {
                 .any(|spec| spec.loaded_choices || spec.fixed || spec.is_version() || spec.is_dynamic()),
             has_files: specs.has_files(),
             has_rows: specs.any(Spec::has_rows),
+            has_instants: specs.zone().is_some(),
+            has_required_for: specs.any(|spec| spec.required_for.is_some()),
             is_declarative: !specs.any(|spec| spec.human_only || spec.is_buttons() || spec.is_conditional())
                 && info.phrase.is_empty()
                 && !info.script,
@@ -205,8 +210,9 @@ pub(super) fn parse(json: &str) -> Json {
 
 impl Declaration {
     /// The schema of the fields before any loader has run. With `may_edit`, any of them may have a stored value.
-    pub fn declared_schema(&self, locale: Option<&Locale>, may_edit: bool) -> String {
+    pub fn declared_schema(&self, locale: Option<&Locale>, zone: Option<&str>, may_edit: bool) -> String {
         let mut specs = self.specs().clone();
+        zone.into_iter().for_each(|zone| specs.set_zone(zone));
         if let Some(locale) = locale {
             specs.translate_values(locale);
             specs.translate_texts(locale);

@@ -148,6 +148,8 @@ pub(super) fn presentation(p: &TokenStream, attrs: &FieldAttrs) -> TokenStream {
     calls.extend(attrs.placeholder.iter().map(|text| &text.value).map(|text| quote!(.placeholder(#text))));
     calls.extend(attrs.autocomplete.iter().map(|text| &text.value).map(|text| quote!(.autocomplete(#text))));
     calls.extend(attrs.untrimmed.map(|_| quote!(.untrimmed())));
+    calls.extend(attrs.reorder.map(|_| quote!(.reorder())));
+    calls.extend(attrs.required_for.iter().map(|text| &text.value).map(|text| quote!(.required_for(#text))));
     calls.extend(attrs.fixed.map(|_| quote!(.fixed())));
     let placement = attrs.placements.first().map(|placement| placement.value.variant());
     calls.extend(placement.map(|name| quote!(.placement(#p::Placement::#name))));

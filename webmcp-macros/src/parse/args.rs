@@ -90,6 +90,8 @@ pub(super) fn split(tokens: TokenStream, errors: &mut Errors) -> Vec<Arg> {
                 pieces.push(std::mem::take(&mut piece));
                 continue;
             }
+            // The one after `10 << 20` does.
+            Some('<') if piece.last().and_then(punct) == Some('<') => depth = depth.saturating_sub(1),
             Some('<') => depth += 1,
             Some('>') => depth = depth.saturating_sub(1),
             _ => {}

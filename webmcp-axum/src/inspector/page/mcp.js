@@ -80,7 +80,9 @@ async function listTools(address, token) {
     if (response.status === 401) return { trouble: token ? "refuses this token" : "needs a bearer token" };
     if (!response.ok) return { trouble: `answers ${response.status}` };
     const { result, error } = await response.json();
-    return error ? { trouble: `answers “${error.message}”` } : { tools: result.tools };
+    if (error) return { trouble: `answers “${error.message}”` };
+    // As a host does, leave out what only the card may call.
+    return { tools: result.tools.filter((/** @type {any} */ tool) => tool._meta?.ui?.visibility?.includes("model") ?? true) };
   } catch {
     return { trouble: "cannot be read" };
   }

@@ -16,7 +16,7 @@ import { check } from "./call/fields.js";
 import { fit, fits, largestFitting } from "./call/fit.js";
 import { run, writesEnded } from "./call/run.js";
 
-export { costsWork, holdsWork } from "./call/run.js";
+export { costsWork, holdsWork, withPageKept } from "./call/run.js";
 export { askForPages, fit };
 
 const BROWSING_TOOLS = ["open_page", "read_page"];

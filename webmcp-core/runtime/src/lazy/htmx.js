@@ -194,7 +194,7 @@ function submittedForm(request) {
  */
 function confirmation(request) {
   const tool = filledTool(submittedForm(request));
-  if (!tool || !drives(tool.form) || request.body.has("_add") || request.body.has("_remove"))
+  if (!tool || !drives(tool.form) || ["_add", "_remove", "_up", "_down"].some((name) => request.body.has(name)))
     return undefined;
   const isSending = () => stateOf(tool.form) === "sending";
   return {

@@ -17,13 +17,14 @@ const shareable = (form) =>
  * @param {AbortSignal} signal
  * @param {Pairs} [query] asks something else than whether the form is valid, so only hidden controls are sent
  * @param {(control: Control) => string[]} [read] asks about other values
+ * @param {Pairs} [button] the submit button's name and value
  * @returns {Promise<Result["structuredContent"] | undefined>} nothing if the signal has withdrawn the question
  */
-export async function inquire(form, signal, query, read = valuesOf) {
+export async function inquire(form, signal, query, read = valuesOf, button = []) {
   const tool = registry.forms.get(form);
   if (!tool) return undefined;
   /** @type {Pairs} */
-  const fields = [];
+  const fields = [...button];
   for (const control of shareable(form).filter(({ type }) => !query || type === "hidden")) {
     for (const value of read(control)) fields.push([control.name, value]);
   }

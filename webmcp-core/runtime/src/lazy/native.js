@@ -9,7 +9,7 @@ import { report, reportWaited } from "../outcomes.js";
 import { emit } from "../page.js";
 import { scan } from "../registry.js";
 import { send } from "../request.js";
-import { cancelled, forVisitor, withPageKept } from "../results.js";
+import { cancelled, forVisitor } from "../results.js";
 import { show, showState, takeTurn } from "../show.js";
 import { registry } from "../state.js";
 import { hasUnsentTyping, noteDone, noteSent, startRunning } from "../work.js";
@@ -107,8 +107,7 @@ async function answer(tool, fields) {
 
   const call = await loading;
   const keepsPage = !confirmed && (call?.costsWork(reply) ?? [...document.forms].some(hasUnsentTyping));
-  const whole = keepsPage ? withPageKept(reply.result) : reply.result;
-  const result = (keepsPage && call?.fit(whole)) || whole;
+  const result = keepsPage && call ? call.fit(call.withPageKept(reply.result)) : reply.result;
   // Changing the form before the result is delivered makes the browser report it as cancelled.
   setTimeout(() => {
     sending.delete(name);

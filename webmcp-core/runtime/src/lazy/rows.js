@@ -31,11 +31,18 @@ function rename(element, from, to) {
   for (const child of children) rename(child, from, to);
 }
 
+/**
+ * The rows whose names do not say where they stand, each after its index.
+ * @param {HTMLElement} list
+ */
+const movedRows = (list) =>
+  [...rowsOf(list).entries()].filter(([index, row]) => row.dataset.webmcpRow !== `${list.dataset.webmcpRows}[${index}]`);
+
 /** @param {HTMLElement} list */
 function renumber(list) {
   const { webmcpRows: path, min = 0, max = Infinity } = list.dataset;
   const rows = rowsOf(list);
-  const moved = [...rows.entries()].filter(([index, row]) => row.dataset.webmcpRow !== `${path}[${index}]`);
+  const moved = movedRows(list);
   // Radios of two rows must never share a name, which would unpick one, so each row passes through a free one.
   for (const free of ["_", ""]) {
     for (const [index, row] of moved) rename(row, `${row.dataset.webmcpRow}`, `${path}[${free}${index}]`);
@@ -45,6 +52,8 @@ function renumber(list) {
   }
   for (const button of inList(list, "[name=_add]")) button.hidden = rows.length >= +max;
   for (const button of inList(list, "[name=_remove]")) button.hidden = rows.length <= +min;
+  for (const button of inList(list, "[name=_up]")) button.hidden = !!rows[0]?.contains(button);
+  for (const button of inList(list, "[name=_down]")) button.hidden = !!rows.at(-1)?.contains(button);
 }
 
 /**
@@ -189,6 +198,59 @@ export function remember(form) {
   return () => lists.forEach(({ list, rows }) => setRows(list, rows));
 }
 
+/**
+ * Names the rows after the places where they stand now, whoever has moved or removed one.
+ * @param {HTMLElement} list
+ * @param {() => void} [change]
+ */
+function settle(list, change) {
+  const form = list.closest("form");
+  if (!form) return;
+  const correctSummary = followSummary(form);
+  change?.();
+  if (change || movedRows(list).length) {
+    stopRestoring(form);
+    // The list is the visitor's now, even if its rows hold their default values.
+    noteEdited(form, `${list.dataset.webmcpRows}`);
+  }
+  renumber(list);
+  correctSummary();
+  // New rows go before the template, and a drag library may have put a row after it.
+  const [last, template] = [rowsOf(list).pop(), inList(list, "template").pop()];
+  if (last && template && last.nextElementSibling !== template) last.after(template);
+}
+
+/** @param {MutationRecord[]} records */
+function followMoves(records) {
+  const isRow = (/** @type {Node} */ node) => node instanceof Element && node.matches("[data-webmcp-row]");
+  const lists = records
+    .filter(({ addedNodes, removedNodes }) => [...addedNodes, ...removedNodes].some(isRow))
+    .map(({ target }) => /** @type {HTMLElement | null} */ (/** @type {Element} */ (target).closest("[data-webmcp-rows]")));
+  for (const list of new Set(lists)) if (list) settle(list);
+}
+
+const moves = new MutationObserver(followMoves);
+moves.observe(document, { subtree: true, childList: true });
+// Page script may move a row and submit the form in one go.
+on("submit", () => followMoves(moves.takeRecords()), { capture: true });
+for (const list of all("[data-webmcp-rows]")) if (movedRows(list).length) settle(list);
+
+/**
+ * Moves the neighbour and not the row, so that the button keeps the focus.
+ * @param {HTMLElement} list
+ * @param {HTMLButtonElement} button
+ */
+function move(list, button) {
+  const rows = rowsOf(list);
+  const index = rows.findIndex((row) => row.contains(button));
+  const row = rows[index];
+  if (button.name === "_up") settle(list, () => rows[index - 1] && row.after(rows[index - 1]));
+  else settle(list, () => rows[index + 1] && row.before(rows[index + 1]));
+  const next = button.hidden ? inList(list, "[name=_up],[name=_down]").find((other) => row.contains(other) && !other.hidden) : button;
+  next?.focus();
+  next?.scrollIntoView({ block: "nearest" });
+}
+
 /** A row's button was just clicked, so something else has moved beneath the pointer. */
 let hasMoved = false;
 
@@ -205,7 +267,7 @@ for (const type of ["mousedown", "click", "dblclick"]) on(type, dropRepeatedClic
 on(
   "click",
   (/** @type {MouseEvent} */ event) => {
-    const button = event.target instanceof Element && event.target.closest("[name=_add],[name=_remove]");
+    const button = event.target instanceof Element && event.target.closest("[name=_add],[name=_remove],[name=_up],[name=_down]");
     if (!(button instanceof HTMLButtonElement) || !button.form) return;
     const list = /** @type {HTMLElement | null} */ (button.closest("[data-webmcp-rows]"));
     const path = list?.dataset.webmcpRows;
@@ -218,16 +280,13 @@ on(
       resize(form, path, rowsOf(list).length + 1);
       const row = rowsOf(list).pop();
       if (row) all("input:not([type=hidden]),select,textarea", row)[0]?.focus();
-    } else {
-      const correctSummary = followSummary(form);
-      stopRestoring(form);
-      button.closest("[data-webmcp-row]")?.remove();
-      renumber(list);
-      correctSummary();
+      noteEdited(form, path);
+    } else if (button.name === "_remove") {
+      settle(list, () => button.closest("[data-webmcp-row]")?.remove());
       inList(list, "[name=_add]")[0]?.focus();
+    } else {
+      move(list, button);
     }
-    // The list is the visitor's now, even if its remaining rows hold their default values.
-    noteEdited(form, path);
   },
   { capture: true },
 );

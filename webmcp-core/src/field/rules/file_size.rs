@@ -8,7 +8,7 @@ use crate::field::{Class, Spec, Upload};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct FileSize {
     min: Option<usize>,
-    pub(crate) max: Option<usize>,
+    max: Option<usize>,
 }
 
 impl Spec {
@@ -20,6 +20,14 @@ impl Spec {
     pub fn max_size(mut self, bytes: usize) -> Self {
         self.rules.file_size.get_or_insert_default().max = Some(bytes);
         self
+    }
+
+    pub(crate) fn max_file_size(&self) -> Option<usize> {
+        self.rules.file_size.as_ref()?.max
+    }
+
+    pub(crate) fn takes_empty_files(&self) -> bool {
+        self.rules.file_size.as_ref().is_some_and(|size| size.min == Some(0))
     }
 }
 
@@ -34,12 +42,11 @@ impl Class {
 
 impl Rule for FileSize {
     fn check_file(&self, _: &Spec, file: &Upload) -> Result<(), FieldError> {
-        let size = file.bytes().len();
+        let size = file.size();
         if let Some(max) = self.max.filter(|max| size > *max) {
             return Err(error("must be at most {size}", max).with("max", max));
         }
         match self.min.filter(|min| size < *min) {
-            Some(1) => Err(FieldError::new("file_size", "must not be an empty file")),
             Some(min) => Err(error("must be at least {size}", min).with("min", min)),
             None => Ok(()),
         }

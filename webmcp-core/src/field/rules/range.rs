@@ -1,5 +1,6 @@
 //! `range`: the bounds of a number, date or time. An integer always has at least its type's.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::fmt::Display;
 
@@ -31,6 +32,10 @@ impl Range {
     pub(super) fn is_set(&self) -> bool {
         self.min.is_some() || self.max.is_some()
     }
+
+    fn on_clock(&self, spec: &Spec) -> [Option<CompactString>; 2] {
+        [&self.min, &self.max].map(|bound| bound.as_ref().map(|bound| spec.on_clock(bound)))
+    }
 }
 
 impl Spec {
@@ -49,7 +54,9 @@ impl Spec {
         let Some(kind) = self.kind().filter(|kind| kind.is_ordered()) else {
             return self.mistakes.push("only a number, date or time can have bounds".into());
         };
-        let Some(bound) = self.canonical_bound(kind, bound) else { return };
+        let text = format_compact!("{bound}");
+        let spelt = self.spell(&text, true);
+        let Some(bound) = self.keep_bound(&text, spelt) else { return };
         let range = &mut self.rules.range;
         let present = if inward.is_gt() { &mut range.min } else { &mut range.max };
         if present.as_ref().is_none_or(|present| kind.compare(&bound, present) == inward) {
@@ -57,10 +64,14 @@ impl Spec {
         }
     }
 
-    pub(super) fn canonical_bound(&mut self, kind: Kind, bound: &dyn Display) -> Option<CompactString> {
-        let text = format_compact!("{bound}");
-        let spelt = kind.spell(&text, true).map(CompactString::from);
-        spelt.map_err(|error| self.mistakes.push(format!("the bound `{text}` {}", error.message))).ok()
+    /// Notes the mistake of a bound that could not be spelt.
+    pub(super) fn keep_bound(
+        &mut self,
+        text: &str,
+        spelt: Result<Cow<'_, str>, FieldError>,
+    ) -> Option<CompactString> {
+        let note = |error: FieldError| self.mistakes.push(format!("the bound `{text}` {}", error.message()));
+        spelt.map(Into::into).map_err(note).ok()
     }
 }
 
@@ -104,13 +115,15 @@ impl Rule for Range {
             return Ok(());
         }
         let wording = if kind.is_numeric() { NUMBER_ERROR } else { MOMENT_ERROR };
+        let [min, max] = self.on_clock(spec);
         Err(wording.state(min, max).into_error("range"))
     }
 
-    fn attributes(&self, _: &Spec, control: &str, attributes: &mut Attributes) {
+    fn attributes(&self, spec: &Spec, control: &str, attributes: &mut Attributes) {
         if is_stepper(control) {
-            attributes.extend(self.min.clone().map(|min| ("min", min)));
-            attributes.extend(self.max.clone().map(|max| ("max", max)));
+            let [min, max] = self.on_clock(spec);
+            attributes.extend(min.map(|min| ("min", min)));
+            attributes.extend(max.map(|max| ("max", max)));
         }
     }
 
@@ -127,7 +140,8 @@ impl Rule for Range {
 
     fn words(&self, spec: &Spec, audience: Audience) -> Option<Sentence> {
         let wording = if spec.kind()?.is_numeric() { NUMBER_WORDS } else { MOMENT_WORDS };
-        (!spec.is_number_for(audience)).then(|| wording.state(self.min.as_ref(), self.max.as_ref()))
+        let [min, max] = self.on_clock(spec);
+        (!spec.is_number_for(audience)).then(|| wording.state(min, max))
     }
 
     fn mistake(&self, spec: &Spec) -> Option<&'static str> {

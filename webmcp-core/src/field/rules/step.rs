@@ -19,7 +19,9 @@ pub(crate) struct Step(CompactString);
 
 impl Spec {
     pub fn step(mut self, step: impl Display) -> Self {
-        self.rules.step = self.canonical_bound(Kind::Decimal, &step).map(Step);
+        let text = format_compact!("{step}");
+        self.rules.step =
+            self.keep_bound(&text, Kind::Decimal.spell(&text, true).map_err(Into::into)).map(Step);
         self
     }
 
@@ -68,8 +70,9 @@ impl Step {
     /// As in browsers, the steps of a date-time run on from one day into the next.
     fn check_clock(&self, spec: &Spec, kind: Kind, text: &str) -> Result<(), FieldError> {
         // Browsers ignore a bound that is finer than a millisecond.
+        let base = spec.step_base().map(|base| spec.on_clock(base));
         let base =
-            spec.step_base().filter(|base| base.rsplit_once('.').is_none_or(|(_, digits)| digits.len() <= 3));
+            base.as_deref().filter(|base| base.rsplit_once('.').is_none_or(|(_, digits)| digits.len() <= 3));
         let start = base.map(Into::into).or_else(|| self.first(kind)).unwrap_or_default();
         let [moment, zero] = [text, &start].map(|text| seconds(text).unwrap_or_default());
         if spelling::on_step(&moment, &zero, &self.0) {
@@ -108,7 +111,7 @@ impl Rule for Step {
     fn check(&self, spec: &Spec, text: &str) -> Result<(), FieldError> {
         let Some(kind) = spec.kind() else { return Ok(()) };
         if kind.has_clock() {
-            return self.check_clock(spec, kind, text);
+            return self.check_clock(spec, kind, &spec.on_clock(text));
         }
         let base = spec.step_base().unwrap_or("0");
         if !kind.is_numeric() || spelling::on_step(text, base, &self.0) {

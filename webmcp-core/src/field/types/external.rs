@@ -1,9 +1,12 @@
 //! Other crates' types, each behind the feature of the crate's name.
 
-#[cfg(any(feature = "jiff", feature = "chrono", feature = "time"))]
+// The features `chrono` and `time` turn this one on, for its time zones.
+#[cfg(feature = "jiff")]
 const _: () = {
+    use crate::field::Spec;
+    use crate::field::zone::database::{instant, instant_spec};
     use crate::spelling::{Clock, Day};
-    use crate::{Kind, Scalar};
+    use crate::{FieldError, Kind, Scalar};
 
     /// Implements `Scalar` for a crate's date, time and date-time, from the ways to make them of numbers.
     macro_rules! calendar {
@@ -28,7 +31,57 @@ const _: () = {
         Some([hour, minute, second, digits * 10u32.pow(9 - fraction.len() as u32)])
     }
 
-    #[cfg(feature = "jiff")]
+    /// Implements `Scalar` for an instant, from the ways to and from nanoseconds since 1970.
+    macro_rules! instant {
+        ($type:ty, $from_nanoseconds:expr, $to_nanoseconds:expr) => {
+            impl Scalar for $type {
+                const KIND: Kind = Kind::DateTime;
+
+                fn parse(text: &str) -> Result<Self, FieldError> {
+                    let nanoseconds = instant(&jiff::tz::TimeZone::UTC, text)?.as_nanosecond();
+                    $from_nanoseconds(nanoseconds).ok_or_else(|| super::scalars::unfit::<Self>(text))
+                }
+
+                fn format(&self) -> String {
+                    let instant = jiff::Timestamp::from_nanosecond($to_nanoseconds(*self));
+                    instant.map_or_else(|_| self.to_string(), |instant| instant.to_string())
+                }
+
+                fn spec() -> Spec {
+                    instant_spec()
+                }
+            }
+        };
+    }
+
+    instant!(jiff::Timestamp, |nanoseconds| Self::from_nanosecond(nanoseconds).ok(), Self::as_nanosecond);
+
+    #[cfg(feature = "chrono")]
+    instant!(
+        chrono::DateTime<chrono::Utc>,
+        |nanoseconds: i128| {
+            let (seconds, rest) =
+                (nanoseconds.div_euclid(1_000_000_000), nanoseconds.rem_euclid(1_000_000_000));
+            Self::from_timestamp(seconds as i64, rest as u32)
+        },
+        |instant: Self| i128::from(instant.timestamp()) * 1_000_000_000
+            + i128::from(instant.timestamp_subsec_nanos())
+    );
+
+    #[cfg(feature = "time")]
+    instant!(
+        time::OffsetDateTime,
+        |nanoseconds| Self::from_unix_timestamp_nanos(nanoseconds).ok(),
+        Self::unix_timestamp_nanos
+    );
+
+    #[cfg(feature = "time")]
+    instant!(
+        time::UtcDateTime,
+        |nanoseconds| Self::from_unix_timestamp_nanos(nanoseconds).ok(),
+        Self::unix_timestamp_nanos
+    );
+
     calendar! {
         jiff::civil::Date: |Day { year, month, day }| Self::new(year as i16, month as i8, day as i8).ok();
         jiff::civil::Time: |[h, m, s, nanos]: [u32; 4]| Self::new(h as i8, m as i8, s as i8, nanos as i32).ok();

@@ -25,5 +25,5 @@ mod upload;
 mod via_serde;
 
 pub use contact::{Email, Phone, WebUrl};
-pub use upload::Upload;
+pub use upload::{TempFile, Upload};
 pub use via_serde::ViaSerde;

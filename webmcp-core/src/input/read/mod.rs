@@ -16,7 +16,7 @@ use crate::limits::Limits;
 use crate::setup::ResolvedFields;
 use crate::spelling::{self, unix_lines};
 
-pub(crate) use pairs::{CLEAR, KEEP};
+pub(crate) use pairs::{CLEAR, KEEP, LOST};
 pub use rejection::{ReadRejection, ReadRejectionKind};
 
 /// What a request said.
@@ -46,6 +46,8 @@ pub struct Submission {
     /// A person opened the address, with a query that names no field.
     pub(super) is_visit: bool,
     pub(super) id: Option<CompactString>,
+    /// The name of the visitor's time zone.
+    pub(super) zone: Option<String>,
 }
 
 /// Who made a query, which decides how it is read.
@@ -82,7 +84,13 @@ impl Submission {
             edits_rows: false,
             is_visit: false,
             id: None,
+            zone: None,
         }
+    }
+
+    /// Names the visitor's time zone.
+    pub fn set_zone(&mut self, name: Option<&str>) {
+        self.zone = name.filter(|_| self.fields.tool.descriptor().has_instants).map(Into::into);
     }
 
     /// The submission id in the form.
@@ -129,6 +137,8 @@ pub struct Reader<'a> {
     kept: Vec<[String; 2]>,
     /// The paths of the human-only fields whose stored values are to be removed.
     cleared: Vec<String>,
+    /// The paths of the files that were chosen earlier, and whether the visitor does without each.
+    lost: BTreeMap<String, bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -142,6 +152,7 @@ impl<'a> Reader<'a> {
             row_edit: None,
             kept: Vec::new(),
             cleared: Vec::new(),
+            lost: BTreeMap::new(),
         }
     }
 
@@ -184,6 +195,7 @@ impl<'a> Reader<'a> {
     }
 
     fn end_pairs(mut self, numbers: json::Numbers) -> Result<Submission, ReadRejection> {
+        self.mark_lost()?;
         self.mark_cleared()?;
         if !self.kept.is_empty() {
             let texts = self.kept.iter().flatten().chain(&self.arguments);
@@ -203,17 +215,27 @@ impl<'a> Reader<'a> {
 
     /// The most bytes that a body may have.
     pub fn body_limit(&self, multipart: bool) -> usize {
-        if multipart && self.specs.has_files() { self.limits.upload_bytes } else { self.limits.body_bytes }
+        let Limits { body_bytes, upload_bytes, .. } = *self.limits;
+        if !multipart || !self.specs.has_files() {
+            return body_bytes;
+        }
+        upload_bytes
+            .unwrap_or_else(|| self.specs.declared_file_bytes().saturating_add(body_bytes).max(32 << 20))
     }
 
     /// The `max_size` of the field that a key names.
     pub fn file_limit(&self, key: &str) -> Option<usize> {
-        self.specs.at(key)?.rules.file_size.as_ref()?.max
+        self.specs.at(key)?.max_file_size()
+    }
+
+    /// Whether the field that a key names wants its files on disk.
+    pub fn spools(&self, key: &str) -> bool {
+        self.specs.at(key).is_some_and(|spec| spec.is_spooled)
     }
 
     /// Whether any field has a `max_size`.
     pub fn limits_files(&self) -> bool {
-        self.specs.any(|spec| spec.rules.file_size.as_ref().is_some_and(|size| size.max.is_some()))
+        self.specs.any(|spec| spec.max_file_size().is_some())
     }
 
     fn count_key(&mut self) -> Result<(), ReadRejection> {
@@ -270,7 +292,7 @@ fn fingerprint(value: &Value, out: &mut dyn FnMut(&[u8])) {
         Value::Null => write(b'0', b""),
         Value::Kept | Value::Dynamic(_) => write(b'k', b""),
         Value::Cleared => write(b'c', b""),
-        Value::Misshapen => write(b'!', b""),
+        Value::Misshapen | Value::NoFile(_) => write(b'!', b""),
         Value::Row(id) => write(b'r', &(id.label as u64).to_le_bytes()),
         Value::RowChange(change) => {
             let [number, target] =
@@ -321,6 +343,9 @@ pub(crate) struct FormState {
     /// The id of the MCP client's call that the form finishes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) hand_over: Option<String>,
+    /// The time zone in which the form shows its instants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) zone: Option<String>,
 }
 
 impl FormState {
@@ -329,20 +354,41 @@ impl FormState {
 
     /// The client sent it, so whatever no page could have rendered is dropped.
     fn read(json: &str, specs: &Specs) -> Self {
-        const OURS: [&str; 9] =
-            ["_id", "_form", "_shown", "_instance", "_sent", "_args", "_add", "_remove", "_phrase"];
-        let Self { id, row, mut hidden, mut offered, visitor, hand_over } =
+        const OURS: [&str; 11] = [
+            "_id",
+            "_form",
+            "_shown",
+            "_instance",
+            "_sent",
+            "_args",
+            "_add",
+            "_remove",
+            "_up",
+            "_down",
+            "_phrase",
+        ];
+        let Self { id, row, mut hidden, mut offered, visitor, hand_over, zone } =
             serde_json::from_str(json).unwrap_or_default();
         let is_field = |name: &str| {
             steps(name).next().and_then(|name| specs.find(name)).is_some_and(|(_, spec)| !spec.fixed)
         };
-        let is_ours = |name: &str| OURS.contains(&name) || name.starts_with(KEEP) || name.starts_with(CLEAR);
+        let is_ours = |name: &str| {
+            OURS.contains(&name) || [KEEP, CLEAR, LOST].iter().any(|start| name.starts_with(start))
+        };
         hidden.retain(|(name, _)| !is_ours(name) && !is_field(name));
         offered.retain(|name, _| {
             specs.find(name).is_some_and(|(_, spec)| spec.has_choices() && spec.has_control())
         });
         let id = id.filter(|id| id.len() <= Self::LONGEST_ID);
-        Self { id, row: row.filter(|row| !is_field(&row.argument)), hidden, offered, visitor, hand_over }
+        Self {
+            id,
+            row: row.filter(|row| !is_field(&row.argument)),
+            hidden,
+            offered,
+            visitor,
+            hand_over,
+            zone,
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{FormState, ReadRejection, Reader, text_value};
 use crate::error::FieldError;
-use crate::field::{Kind, RowId, Spec, Upload, Value, steps};
+use crate::field::{FileFault, Item, Kind, RowId, Spec, Upload, Value, steps};
 use crate::limits::Limits;
 
 /// `_keep.<path>` stands in for a field that a layout left out.
@@ -13,9 +13,14 @@ pub(crate) const KEEP: &str = "_keep.";
 /// `_clear.<path>` is the box that removes a human-only field's stored value.
 pub(crate) const CLEAR: &str = "_clear.";
 
+/// `_lost.<path>` says that a file was chosen earlier. The value `true` is the box that does without it.
+pub(crate) const LOST: &str = "_lost.";
+
 pub(super) enum RowEdit {
     Add(String),
     Remove(String),
+    Up(String),
+    Down(String),
 }
 
 /// Where a key leads.
@@ -46,9 +51,14 @@ impl<'a> Reader<'a> {
     /// Reads a file part of a multipart body.
     pub fn file(&mut self, key: &str, file: Upload) -> Result<(), ReadRejection> {
         self.count_key()?;
-        // This is how browsers send a file control in which nothing was chosen.
-        let is_empty = file.file_name().is_empty() && file.bytes().is_empty();
-        self.put(key, |_| Ok(if is_empty { Value::Blank } else { Value::File(file.into()) }))
+        self.put(key, |spec| {
+            Ok(match file.size() {
+                // This is how browsers send a file control in which nothing was chosen.
+                0 if file.file_name().is_empty() => Value::Blank,
+                0 if !spec.takes_empty_files() => Value::NoFile(FileFault::Empty),
+                _ => Value::File(file.into()),
+            })
+        })
     }
 
     /// Only values that are used get decoded, so a damaged tracking parameter does no harm.
@@ -70,6 +80,11 @@ impl<'a> Reader<'a> {
             "_args" => self.arguments = Some(text()?.into()),
             "_add" => self.row_edit = Some(RowEdit::Add(text()?.into())),
             "_remove" => self.row_edit = Some(RowEdit::Remove(text()?.into())),
+            "_up" => self.row_edit = Some(RowEdit::Up(text()?.into())),
+            "_down" => self.row_edit = Some(RowEdit::Down(text()?.into())),
+            _ if let Some(path) = key.strip_prefix(LOST) => {
+                *self.lost.entry(path.into()).or_default() |= text()? == "true"
+            }
             _ if key.starts_with(KEEP) => self.kept.push([key[KEEP.len()..].into(), text()?.into()]),
             _ if key.starts_with(CLEAR) => self.cleared.push(key[CLEAR.len()..].into()),
             _ => self.put(key, |spec| Ok(text_value(spec, &text()?)))?,
@@ -132,6 +147,17 @@ impl<'a> Reader<'a> {
                 self.locate(&path)?.filter(|target| target.spec.human_only && target.value.is_empty())
             {
                 *target.value = Value::Cleared;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn mark_lost(&mut self) -> Result<(), ReadRejection> {
+        for (path, _) in std::mem::take(&mut self.lost).into_iter().filter(|(_, is_given_up)| !is_given_up) {
+            if let Some(Target { spec: Spec { item: Item::File, .. }, value, .. }) = self.locate(&path)?
+                && value.is_empty()
+            {
+                *value = Value::NoFile(FileFault::Lost);
             }
         }
         Ok(())
@@ -205,18 +231,26 @@ impl<'a> Reader<'a> {
     pub(super) fn edit_rows(&mut self, edit: &RowEdit) -> Result<(), ReadRejection> {
         self.submission.edits_rows = true;
         self.submission.is_whole = true;
-        let (RowEdit::Add(path) | RowEdit::Remove(path)) = edit;
-        let Some(Target { spec, value, is_list }) = self.locate(path)? else { return Ok(()) };
+        let (path, index) = match edit {
+            RowEdit::Add(list) => (list.as_str(), None),
+            RowEdit::Remove(row) | RowEdit::Up(row) | RowEdit::Down(row) => {
+                let (list, index) = row.trim_end_matches(']').rsplit_once(['[', '.']).unwrap_or_default();
+                (list, index.parse::<usize>().ok())
+            }
+        };
+        let Some(Target { spec, value, is_list: true }) = self.locate(path)? else { return Ok(()) };
         let Some(list) = spec.list.filter(|_| spec.has_rows()) else { return Ok(()) };
-        match edit {
-            RowEdit::Add(_) if is_list => {
-                let rows = value.list_mut();
+        let rows = value.list_mut();
+        match (edit, index.filter(|index| *index < rows.len())) {
+            (RowEdit::Add(_), _) => {
                 rows.retain(|row| *row != Value::Absent);
                 if list.max.is_none_or(|max| rows.len() < max) {
                     rows.push(spec.new_row());
                 }
             }
-            RowEdit::Remove(_) if !is_list => *value = Value::Absent,
+            (RowEdit::Remove(_), Some(index)) => rows[index] = Value::Absent,
+            (RowEdit::Up(_), Some(index @ 1..)) => rows.swap(index - 1, index),
+            (RowEdit::Down(_), Some(index)) if index + 1 < rows.len() => rows.swap(index, index + 1),
             _ => {}
         }
         Ok(())

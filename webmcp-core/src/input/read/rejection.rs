@@ -21,6 +21,8 @@ pub enum ReadRejectionKind {
     MediaType,
     /// It is well formed, but has too long a list or is nested too deeply.
     TooComplex,
+    /// The server could not store a file.
+    Storage,
 }
 
 impl ReadRejection {
@@ -70,6 +72,11 @@ impl ReadRejection {
 
     pub fn unreadable(cause: &dyn fmt::Display) -> Self {
         Self::caused("the request's body is incomplete or damaged: {cause}", cause)
+    }
+
+    pub fn storage() -> Self {
+        let error = FieldError::new("storage", "the server could not store the file; try again later");
+        Self { kind: ReadRejectionKind::Storage, error }
     }
 
     pub fn media_type(accepted: &str) -> Self {

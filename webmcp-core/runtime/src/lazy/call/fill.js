@@ -68,7 +68,10 @@ function put({ tool, wanted }, chosen) {
   const usable = new Set(controls(tool));
   for (const control of elements(tool.form)) {
     if (!chosen(control.name) || !control.isConnected) continue;
-    if (usable.has(control) || controls(tool).includes(control)) assign(control, wanted.getAll(control.name));
+    if (!usable.has(control) && !controls(tool).includes(control)) continue;
+    // Only text can hold the offset of a time that the clock shows twice.
+    if (control.type === "datetime-local" && /T.*[+-]/.test(`${wanted.get(control.name)}`)) control.type = "text";
+    assign(control, wanted.getAll(control.name));
   }
 }
 

@@ -6,7 +6,7 @@ import { clearErrors, mark } from "../../marks.js";
 import { t, timeout } from "../../page.js";
 import { current } from "../../registry.js";
 import { send } from "../../request.js";
-import { cancelled, failed, statusOf, withPageKept } from "../../results.js";
+import { cancelled, failed, result, statusOf } from "../../results.js";
 import { leavesPage, show, showState, takeTurn } from "../../show.js";
 import { isWrite, lazy, registry, waiting, waitingOn } from "../../state.js";
 import { hasUnsentTyping, isLeaving, noteDone, noteSent, running } from "../../work.js";
@@ -182,4 +182,15 @@ function inTurn({ tool, confirmed }, send) {
   });
   lastInLine = answer.catch(() => {});
   return answer;
+}
+
+/**
+ * The result of a call whose answer was not shown.
+ * @param {Result} shown
+ */
+export function withPageKept(shown) {
+  const { status, text, url, ...members } = shown.structuredContent;
+  const sentences = [text, t("The page was left as it is, because the visitor has unfinished work on it.")];
+  if (url && status === "ok") sentences.push(t("The result's own page is {url}", { url }));
+  return result(status, sentences.join(" "), members);
 }
