@@ -33,14 +33,17 @@ async fn not_found(page: Page) -> (StatusCode, Markup) {
     (StatusCode::NOT_FOUND, layout(&page, "Page not found", html! { a href="/" { "Home" } }))
 }
 
-async fn greet(input: Input<Greet>) -> Reply<Greet> {
-    Reply::new(format!("Hello, {}!", input.name))
+async fn greet(page: Page<Greet>, input: Input<Greet>) -> Reply<Greet> {
+    let greeting = format!("Hello, {}!", input.name);
+    let content = html! { (page.form::<Greet>()) p { a href="/" { "Home" } } };
+    Reply::new(&greeting).page(layout(&page.subset(), &greeting, content))
 }
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let routes = ToolRouter::new().page("/", home).tool("/greet", greet).fallback(not_found);
-    let app = routes.build_with(Settings::new().browsing(true).inspector(cfg!(debug_assertions)))?;
+    let routes = ToolRouter::new().page("/", home).tool_page("/greet", greet).fallback(not_found);
+    let settings = Settings::new().shell(layout).browsing(true).inspector(cfg!(debug_assertions));
+    let app = routes.build_with(settings)?;
     let port = std::env::var("PORT").unwrap_or("3000".into());
     let listener = tokio::net::TcpListener::bind(format!("127.0.0.1:{port}")).await?;
     println!("http://{}", listener.local_addr()?);
