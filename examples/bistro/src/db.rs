@@ -7,9 +7,9 @@ use jiff::civil::{Date, DateTime, Time};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 use rust_decimal::Decimal;
 
-use crate::Reserve;
 use crate::booking::Booking;
 use crate::menu::Dish;
+use crate::{Reserve, layout};
 
 const SEATS: u8 = 40;
 
@@ -114,6 +114,6 @@ impl<E: std::error::Error + Send + Sync + 'static> From<E> for DbError {
 impl IntoResponse for DbError {
     fn into_response(self) -> Response {
         tracing::error!(error = self.0, "the database failed");
-        (StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong on our side.").into_response()
+        (StatusCode::INTERNAL_SERVER_ERROR, layout::broken()).into_response()
     }
 }

@@ -27,11 +27,16 @@ pub(crate) fn home(
         }
         (availability)
     };
-    document(page, NAME, main)
+    document(assets(page), NAME, main)
 }
 
 pub(crate) fn shell<Set: ToolSet>(page: &Page<Set>, title: &str, content: Markup) -> Markup {
-    document(page, &format!("{title} · {NAME}"), html! { section.card { h1 { (title) } (content) } })
+    card(assets(page), title, content)
+}
+
+/// For an error, which has no `Page`.
+pub(crate) fn broken() -> Markup {
+    card(Markup::default(), "Something went wrong", html! { p { "Please try again in a moment." } })
 }
 
 pub(crate) async fn not_found(page: Page) -> (StatusCode, Markup) {
@@ -39,7 +44,15 @@ pub(crate) async fn not_found(page: Page) -> (StatusCode, Markup) {
     (StatusCode::NOT_FOUND, shell(&page, "Page not found", content))
 }
 
-fn document(page: &Page<impl ToolSet>, title: &str, main: Markup) -> Markup {
+fn assets(page: &Page<impl ToolSet>) -> Markup {
+    html! { (page.stylesheet()) (page.script()) }
+}
+
+fn card(assets: Markup, title: &str, content: Markup) -> Markup {
+    document(assets, &format!("{title} · {NAME}"), html! { section.card { h1 { (title) } (content) } })
+}
+
+fn document(assets: Markup, title: &str, main: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -48,9 +61,8 @@ fn document(page: &Page<impl ToolSet>, title: &str, main: Markup) -> Markup {
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
                 link rel="icon" href="data:,";
-                (page.stylesheet())
+                (assets)
                 link rel="stylesheet" href="/style.css";
-                (page.script())
             }
             body {
                 header {

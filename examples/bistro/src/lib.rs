@@ -10,6 +10,7 @@ mod reserve;
 mod seats;
 
 use axum::http::header;
+use axum::response::Redirect;
 use axum::routing::get;
 use webmcp_axum::Mcp;
 use webmcp_axum::prelude::*;
@@ -22,6 +23,7 @@ pub use reserve::Reserve;
 pub fn router() -> ToolRouter<Db> {
     let stylesheet = ([(header::CONTENT_TYPE, "text/css")], include_str!("style.css"));
     reserve::routes()
+        .route("/reserve", get(Redirect::to("/#reserve")))
         .tool_page("/menu", menu::search)
         .tool("/availability", availability::check)
         .loader(hours::within_a_year::<CheckAvailability>)

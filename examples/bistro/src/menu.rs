@@ -48,11 +48,20 @@ pub struct Dish {
     pub vegetarian: bool,
 }
 
+impl Course {
+    fn heading(self) -> String {
+        format!("{}s", Choice::from(self).label())
+    }
+}
+
 impl SearchMenu {
     fn matches(&self, dish: &Dish) -> bool {
         let text = plain(&format!("{} {}", dish.name, dish.description));
         let query = plain(self.query.as_deref().unwrap_or_default());
-        query.split_whitespace().all(|word| text.contains(word))
+        // Only their beginnings count, or "tart" would find the starters.
+        let labels = [plain(&dish.course.heading()), if dish.vegetarian { "vegetarian" } else { "" }.into()];
+        let has = |word| text.contains(word) || labels.iter().any(|label| label.starts_with(word));
+        query.split_whitespace().all(has)
             && self.course.is_none_or(|course| dish.course == course)
             && self.max_price.is_none_or(|max| dish.price <= max)
             && (dish.vegetarian || !self.vegetarian)
@@ -87,7 +96,7 @@ pub(crate) async fn search(
 fn list(dishes: &[Dish]) -> Markup {
     html! {
         @for course in dishes.chunk_by(|a, b| a.course == b.course) {
-            h2 { (Choice::from(course[0].course).label()) "s" }
+            h2 { (course[0].course.heading()) }
             ul.dishes {
                 @for dish in course {
                     li {

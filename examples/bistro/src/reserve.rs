@@ -19,8 +19,7 @@ pub struct Reserve {
     /// Where we can reach you.
     pub email: Email,
     /// In case plans change on the day.
-    #[webmcp(pattern = r"\+?[0-9 \(\)\-]{7,20}", autocomplete = "tel")]
-    #[webmcp(explain = "must have 7 to 20 digits, spaces, brackets or hyphens")]
+    #[webmcp(length(max = 40), autocomplete = "tel")]
     pub phone: Option<Phone>,
     /// Day of the visit.
     #[schemars(with = "String")]

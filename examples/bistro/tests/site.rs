@@ -177,3 +177,55 @@ async fn simultaneous_bookings_cannot_overfill_a_slot() {
     let left = visitor(&app).await.call("check_availability", slot).await;
     assert_eq!(left.output::<CheckAvailability>().seats_left, 4);
 }
+
+#[tokio::test]
+async fn a_phone_number_is_kept_as_people_write_it() {
+    let app = app();
+    for phone in ["(+44) 20 7946 0123", "030/1234567", "202.555.0100", "+44 (0)20 7946 0123 ext. 12"] {
+        let mut client = visitor(&app).await;
+        client.form("reserve_table").fill(reservation(1)).fill(json!({ "phone": phone })).submit().await;
+        assert_eq!(client.text(".booking dd:last-child"), phone);
+    }
+    assert_eq!(book(&app, 1, json!({ "phone": "call me" })).await.error("phone").code(), "phone");
+}
+
+#[tokio::test]
+async fn search_finds_the_menus_headings_and_tags() {
+    let mut client = visitor(&app()).await;
+    for (query, count) in
+        [("vegetarian", 7), ("dessert", 3), ("Starters", 4), ("vegetarian main", 2), ("tart", 1)]
+    {
+        let found = client.call("search_menu", json!({ "query": query })).await;
+        assert_eq!(found.output::<SearchMenu>().dishes.len(), count, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn the_forms_address_leads_to_the_form() {
+    let mut client = Client::new(app());
+    assert_eq!(client.open("/reserve").await, 200);
+    assert_eq!(client.text("#reserve"), "Reserve a table");
+}
+
+#[tokio::test]
+async fn a_database_failure_has_a_page_of_the_site() {
+    let path = "file:broken?mode=memory&cache=shared";
+    let app =
+        bistro::router().build_with(bistro::settings(ORIGIN)).unwrap().with_state(Db::open(path).unwrap());
+    rusqlite::Connection::open(path)
+        .unwrap()
+        .execute_batch("DROP TABLE dishes; DROP TABLE bookings")
+        .unwrap();
+    let assert_broken = |client: &Client| {
+        assert_eq!([client.text(".brand"), client.text("h1")], ["The Copper Pot", "Something went wrong"]);
+    };
+
+    let mut client = visitor(&app).await;
+    assert_eq!(client.call("search_menu", json!({})).await.json()["reason"], "server_error");
+    client.form("reserve_table").fill(reservation(2)).submit().await;
+    assert_broken(&client);
+    for path in ["/menu", "/bookings/1", &format!("/availability?date={}&time=19:30", in_days(1))] {
+        assert_eq!(client.open(path).await, 500);
+        assert_broken(&client);
+    }
+}
