@@ -71,6 +71,11 @@ for (const javaScriptEnabled of [true, false]) {
 
     const comment = page.getByLabel("Comment");
     await page.getByLabel("Title").fill("Not saved yet");
+    await comment.fill("Never mind");
+    await press(page, "Save as draft");
+    await press(page, "Discard draft");
+    await shows(page, "#notice", "The draft is discarded.");
+    assert.deepEqual([await comment.inputValue(), await page.locator(".comment").count()], ["", 0]);
     await comment.fill("Try another cable");
     await press(page, "Save as draft");
     await shows(page, ".comment", "Draft");
@@ -273,6 +278,18 @@ test("a ticket that a colleague has closed stays closed when an agent repeats it
   await shows(page, "h1", "Screen is dark");
   await page.reload();
   assert.equal(await page.locator("[name=status]:checked, [name=status] :checked").getAttribute("value"), "closed");
+});
+
+test("the pager keeps its words whole on a phone", async (t) => {
+  const page = await signedIn(t, "/tickets", { viewport: { width: 390, height: 800 } });
+  for (let number = 0; number < 30; number++) {
+    await page.request.post(`${page.url()}/new`, { data: { title: `Cable ${number}`, category: "other" } });
+  }
+  await page.goto(`${page.url()}?page=2`);
+  const lines = await page.$$eval(".pages > *", (parts) =>
+    parts.map((part) => Math.round(part.offsetHeight / parseFloat(getComputedStyle(part).lineHeight))),
+  );
+  assert.deepEqual(lines, [1, 1, 1]);
 });
 
 test("each page passes axe and fits a phone", async (t) => {

@@ -2,8 +2,8 @@
 
 use axum::extract::State;
 use maud::{Markup, html};
-use webmcp_axum::Form;
 use webmcp_axum::prelude::*;
+use webmcp_axum::{Form, Tool};
 
 use crate::error::Result;
 use crate::layout::swapped_notice;
@@ -27,6 +27,13 @@ enum Action {
     Send,
 }
 
+/// Delete the visitor's draft of a comment on a ticket.
+#[webmcp_tool(title = "Discard the draft", submit = "Discard draft")]
+pub(crate) struct DiscardDraft;
+
+/// The tools inside the conversation, which each of them replaces.
+pub(crate) type Commenting = (AddComment, DiscardDraft);
+
 fn view(form: Form<'_, AddComment>) -> Markup {
     let member = form.provided::<Member>();
     form.layout(|fields| {
@@ -49,10 +56,14 @@ fn from_draft(ticket: &Ticket) -> Setup<AddComment> {
     }
 }
 
-pub(crate) fn conversation(page: &Page<AddComment>, ticket: &Ticket) -> Markup {
+fn swapping_conversation<T: Tool>(form: Form<'_, T>) -> Form<'_, T> {
+    let action = form.action();
+    form.attr("hx-post", action).attr("hx-target", "#conversation").attr("hx-swap", "outerHTML")
+}
+
+pub(crate) fn conversation(page: &Page<Commenting>, ticket: &Ticket) -> Markup {
     // After a write, the draft that the loader read is out of date.
     let form = page.form::<AddComment>().setup(from_draft(ticket));
-    let action = form.action();
     html! {
         section #conversation.panel {
             h2 { "Conversation" }
@@ -63,15 +74,16 @@ pub(crate) fn conversation(page: &Page<AddComment>, ticket: &Ticket) -> Markup {
                         @if comment.is_draft { " " span.badge { "Draft" } }
                     }
                     p.text { (comment.text) }
+                    @if comment.is_draft { (swapping_conversation(page.form::<DiscardDraft>())) }
                 }
             }
-            (form.attr("hx-post", action).attr("hx-target", "#conversation").attr("hx-swap", "outerHTML"))
+            (swapping_conversation(form))
         }
     }
 }
 
 pub(crate) async fn add(
-    page: Page<AddComment>,
+    page: Page<Commenting>,
     State(store): State<Store>,
     member: Member,
     ticket: Ticket,
@@ -82,6 +94,24 @@ pub(crate) async fn add(
     store.add_comment(&member, &ticket, text, is_draft).await?;
     let ticket = store.ticket(&member, ticket.summary.id).await?;
     let text = if is_draft { "The draft is saved." } else { "The comment is sent." };
-    let fragment = html! { (conversation(&page, &ticket)) (swapped_notice(text)) };
-    Ok(Reply::new(text).fragment(fragment).redirect(ticket.summary.url))
+    Ok(changed(&page, &ticket, text))
+}
+
+pub(crate) async fn discard(
+    page: Page<Commenting>,
+    State(store): State<Store>,
+    member: Member,
+    ticket: Ticket,
+    _: Input<DiscardDraft>,
+) -> Result<Reply<DiscardDraft>> {
+    let had_draft = store.discard_draft(&member, &ticket).await?;
+    let ticket = store.ticket(&member, ticket.summary.id).await?;
+    let text = if had_draft { "The draft is discarded." } else { "There is no draft to discard." };
+    Ok(changed(&page, &ticket, text))
+}
+
+/// Shows the conversation as it is after a change.
+fn changed<T: Tool>(page: &Page<Commenting>, ticket: &Ticket, text: &str) -> Reply<T> {
+    let fragment = html! { (conversation(page, ticket)) (swapped_notice(text)) };
+    Reply::new(text).fragment(fragment).redirect(&ticket.summary.url)
 }

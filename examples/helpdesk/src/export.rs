@@ -23,7 +23,7 @@ pub(crate) async fn export(
     member: Member,
     input: Input<ExportTickets>,
 ) -> Result<impl IntoResponse> {
-    let (tickets, total) = store.search(&member, input.into_inner().filter, 0, u32::MAX).await?;
+    let (tickets, total) = store.search(&member, input.into_inner().filter, 1, u32::MAX).await?;
     let mut file = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
     file.write_record(["id", "title", "status", "urgent", "assignee", "opened_on"])?;
     for it in tickets {

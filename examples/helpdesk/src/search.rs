@@ -55,8 +55,10 @@ pub(crate) async fn search(
 ) -> Result<Reply<SearchTickets>> {
     let SearchTickets { filter, page: number } = input.into_inner();
     let number = u32::from(number.unwrap_or(1));
-    let (tickets, total) = store.search(&member, filter, (number - 1) * PAGE_SIZE, PAGE_SIZE).await?;
+    let (tickets, total) = store.search(&member, filter, number, PAGE_SIZE).await?;
     let pages = total.div_ceil(PAGE_SIZE).max(1);
+    // Closing tickets can take away the page that the visitor was on.
+    let number = number.min(pages);
     let found = Found { total, next_page: (number < pages).then_some(number + 1), tickets };
 
     let pairs = query.iter().flat_map(|query| query.split('&'));
@@ -76,8 +78,8 @@ pub(crate) async fn search(
             (table(&page.subset(), &found.tickets))
         }
         nav.pages aria-label="Pages" {
-            span { "Tickets found: " (total) @if number <= pages { " · Page " (number) " of " (pages) } }
-            @if number > 1 { a rel="prev" href={ "?" (filters) "page=" (pages.min(number - 1)) } { "Previous" } }
+            span { "Tickets found: " (total) " · Page " (number) " of " (pages) }
+            @if number > 1 { a rel="prev" href={ "?" (filters) "page=" (number - 1) } { "Previous" } }
             @if let Some(next) = found.next_page { a rel="next" href={ "?" (filters) "page=" (next) } { "Next" } }
         }
     };

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use webmcp_axum::prelude::*;
 use webmcp_axum::{Candidate, Layout, Markup, PreEscaped, Preview, Search, Tool};
 
-use crate::comments::{self, AddComment};
+use crate::comments::{self, Commenting};
 use crate::error::{Error, Result};
 use crate::layout::{Common, layout};
 use crate::store::{Edit, Member, Status, Store, Ticket};
@@ -32,7 +32,7 @@ pub(crate) struct EditTicket {
     status: Status,
 }
 
-type Tools = (Common, GetTicket, EditTicket, AddComment);
+type Tools = (Common, GetTicket, EditTicket, Commenting);
 
 #[derive(Template)]
 #[template(path = "ticket.html")]

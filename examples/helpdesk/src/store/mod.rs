@@ -10,6 +10,7 @@ mod tokens;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rusqlite::functions::FunctionFlags;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, OptionalExtension, Params, Row};
 use serde::de::DeserializeOwned;
@@ -35,6 +36,9 @@ impl Store {
     /// Opens a file, or `:memory:`. A new database gets two tenants to try.
     pub fn open(path: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let mut db = Connection::open(path)?;
+        db.create_scalar_function("plain", 1, FunctionFlags::SQLITE_DETERMINISTIC, |call| {
+            Ok(call.get::<Option<String>>(0)?.as_deref().map(plain))
+        })?;
         db.execute_batch(include_str!("schema.sql"))?;
         let seeding = db.transaction()?;
         if !seeding.prepare("SELECT * FROM tenants")?.exists([])? {
@@ -87,6 +91,11 @@ impl Store {
 }
 
 type Read<T> = fn(&Row<'_>) -> rusqlite::Result<T>;
+
+/// Without accents, capitals or extra spaces, for searching and sorting. SQLite's own `lower` knows only ASCII.
+fn plain(text: &str) -> String {
+    deunicode::deunicode(text).to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+}
 
 /// A choice is stored as its form spells it.
 fn choice<T: Scalar>(row: &Row<'_>, column: &str) -> rusqlite::Result<T> {

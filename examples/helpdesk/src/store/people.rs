@@ -58,8 +58,8 @@ impl Store {
         let sql = match search.value() {
             Some(_) => "SELECT id, name, email FROM people WHERE tenant = ? AND id = ? LIMIT ?",
             None => {
-                "SELECT id, name, email FROM people WHERE tenant = ? AND instr(lower(name), lower(?))
-                 ORDER BY length(name), name LIMIT ?"
+                "SELECT id, name, email FROM people WHERE tenant = ? AND instr(plain(name), plain(?))
+                 ORDER BY length(plain(name)), name LIMIT ?"
             }
         };
         let values = (member.tenant.clone(), search.text().to_owned(), u32::try_from(search.limit())?);

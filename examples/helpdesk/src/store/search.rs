@@ -75,18 +75,18 @@ impl Summary {
 }
 
 const MATCHING: &str = "FROM named_tickets WHERE tenant = ?1
-    AND (?2 IS NULL OR instr(lower(title), lower(?2)) OR instr(lower(description), lower(?2)))
+    AND (?2 IS NULL OR instr(plain(title), plain(?2)) OR instr(plain(description), plain(?2)))
     AND (?3 IS NULL OR status = ?3)
     AND (?4 IS NULL OR assignee = ?4)";
 
 impl Store {
-    /// Some of the tickets that match, and the number of them all.
+    /// One page of the tickets that match, and the number of them all. A page beyond the last gives the last.
     pub(crate) async fn search(
         &self,
         member: &Member,
         filter: Filter,
-        skip: u32,
-        take: u32,
+        page: u32,
+        page_size: u32,
     ) -> Result<(Vec<Summary>, u32)> {
         let Filter { query, status, assignee, order } = filter;
         let values = (member.tenant.clone(), query, status.map(|status| status.format()), assignee);
@@ -94,13 +94,14 @@ impl Store {
             Order::Newest => "id DESC",
             Order::Oldest => "id",
             Order::Urgent => "urgent DESC, id",
-            Order::Title => "title COLLATE NOCASE, id",
+            Order::Title => "plain(title), id",
         };
         self.run(move |db| {
-            let total =
+            let total: u32 =
                 db.query_row(&format!("SELECT count(*) {MATCHING}"), values.clone(), |row| row.get(0))?;
+            let skip = page.min(total.div_ceil(page_size)).saturating_sub(1) * page_size;
             let mut rows =
-                db.prepare(&format!("SELECT * {MATCHING} ORDER BY {order} LIMIT {take} OFFSET {skip}"))?;
+                db.prepare(&format!("SELECT * {MATCHING} ORDER BY {order} LIMIT {page_size} OFFSET {skip}"))?;
             Ok((rows.query_map(values, Summary::read)?.collect::<Result<_, _>>()?, total))
         })
         .await

@@ -63,6 +63,8 @@ impl Comment {
     }
 }
 
+const DELETE_DRAFT: &str = "DELETE FROM comments WHERE ticket = ? AND author = ? AND is_draft";
+
 impl Store {
     pub(crate) async fn ticket(&self, member: &Member, id: u32) -> Result<Ticket> {
         let (tenant, reader) = (member.tenant.clone(), member.id);
@@ -122,11 +124,16 @@ impl Store {
     ) -> Result<()> {
         let (id, author) = (ticket.summary.id, member.id);
         self.run(move |db| {
-            db.execute("DELETE FROM comments WHERE ticket = ? AND author = ? AND is_draft", [id, author])?;
+            db.execute(DELETE_DRAFT, [id, author])?;
             let sql = "INSERT INTO comments (ticket, author, text, is_draft) VALUES (?, ?, ?, ?)";
             db.execute(sql, (id, author, text, is_draft))?;
             Ok(())
         })
         .await
+    }
+
+    /// Returns whether the member had a draft.
+    pub(crate) async fn discard_draft(&self, member: &Member, ticket: &Ticket) -> Result<bool> {
+        self.change(DELETE_DRAFT, [ticket.summary.id, member.id]).await
     }
 }

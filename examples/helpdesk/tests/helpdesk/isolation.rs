@@ -44,7 +44,7 @@ const FORM: &str =
     "title=Changed&status=open&text=Changed&action=send&tickets=1&email=a@example.com&name=A&role=admin";
 
 /// Beneath a tenant.
-const TICKET: [&str; 7] = [
+const TICKET: [&str; 8] = [
     "GET /tickets/1",
     "GET /tickets/1/details",
     "POST /tickets/1/_check",
@@ -52,6 +52,7 @@ const TICKET: [&str; 7] = [
     "POST /tickets/1",
     "POST /tickets/1/comments/_check",
     "POST /tickets/1/comments",
+    "POST /tickets/1/draft/discard",
 ];
 const FOR_MEMBERS: [&str; 9] = [
     "GET /tickets",

@@ -76,3 +76,31 @@ async fn the_links_beneath_an_agents_search_lead_on_from_it() {
     tab.open(&link(r#"download="" href=""#)).await;
     assert_eq!(tab.text("body").matches("Spare").count(), 31);
 }
+
+#[tokio::test]
+async fn searching_and_sorting_ignore_case_accents_and_spaces() {
+    let mut tab = visitor(&app(), ADMIN).await;
+    create_ticket(&mut tab, "Écran  cassé").await;
+    tab.open("/t/acme/tickets").await;
+    for query in ["écran", "ECRAN CASSE", "e\u{301}cran   cassé"] {
+        assert_eq!(ids(tab.call("search_tickets", json!({ "query": query })).await), [4], "{query}");
+    }
+    assert_eq!(ids(tab.call("search_tickets", json!({ "order": "title" })).await), [4, 2, 1]);
+}
+
+#[tokio::test]
+async fn closing_all_of_the_last_page_shows_the_one_before() {
+    let mut tab = visitor(&app(), ADMIN).await;
+    for number in 0..15 {
+        create_ticket(&mut tab, &format!("Cable {number}")).await;
+    }
+    tab.open("/t/acme/tickets?status=open&page=2").await;
+    ok(tab.form("close_tickets").fill(json!({ "tickets": [1, 2] })).submit().await);
+    assert_eq!(tab.text("#notice"), "Tickets closed: 2.");
+    assert_eq!(tab.text(".pages"), "Tickets found: 15 · Page 1 of 1");
+    assert_eq!(tab.html().matches("type=\"checkbox\"").count(), 15);
+
+    let beyond = tab.call("search_tickets", json!({ "page": 9 })).await;
+    assert_eq!(beyond.json()["text"], "Tickets found: 17. This is page 2 of 2.");
+    assert_eq!(ids(beyond), [2, 1]);
+}

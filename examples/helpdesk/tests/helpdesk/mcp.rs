@@ -8,10 +8,11 @@ use webmcp_axum::testing::McpClient;
 
 use crate::*;
 
-const FOR_MEMBERS: [&str; 8] = [
+const FOR_MEMBERS: [&str; 9] = [
     "add_comment",
     "close_tickets",
     "create_ticket",
+    "discard_draft",
     "edit_ticket",
     "export_tickets",
     "get_ticket",

@@ -95,3 +95,48 @@ async fn a_wrong_address_gets_a_page_of_the_site() {
         assert_eq!(tab.tools(), ["sign_out"]);
     }
 }
+
+#[tokio::test]
+async fn discarding_a_draft_takes_nothing_else() {
+    let app = app();
+    let (mut author, mut other) = (visitor(&app, MEMBER).await, visitor(&app, ADMIN).await);
+    for (tab, text) in [(&mut author, "Mine"), (&mut other, "Theirs")] {
+        tab.open(TICKET).await;
+        assert!(!tab.tools().contains(&"discard_draft".into()));
+        ok(tab.form("add_comment").fill(json!({ "text": text, "action": "draft" })).submit().await);
+    }
+    let mut old = author.new_tab();
+    old.open(TICKET).await;
+
+    assert_eq!(confirmed(&mut author, "discard_draft", json!({})).await.text(), "The draft is discarded.");
+    assert!(!author.html().contains("Mine") && author.html().contains("feed roller"));
+    old.form("discard_draft").submit().await;
+    assert_eq!(old.text("#notice"), "There is no draft to discard.");
+    other.open(TICKET).await;
+    assert_eq!(other.text("textarea"), "Theirs");
+}
+
+#[tokio::test]
+async fn a_colleague_is_found_whatever_the_case_accents_and_spaces() {
+    let app = app();
+    let mut tab = visitor(&app, ADMIN).await;
+    for (number, name) in ["Élodie Roux", "Émile Blanc", "Ann  Lee"].into_iter().enumerate() {
+        tab.open("/t/acme/people/invite").await;
+        ok(tab
+            .call("start_invitation", json!({ "email": format!("{number}@example.com"), "name": name }))
+            .await);
+        ok(confirmed(&mut tab, "finish_invitation", json!({ "role": "member" })).await);
+        let mut guest = Client::new(app.clone());
+        guest.open(&tab.text(".secret")).await;
+        ok(guest.form("accept_invitation").fill(json!({ "password": "a long password" })).submit().await);
+    }
+    tab.open(TICKET).await;
+    for (typed, name) in [("élodie", "Élodie Roux"), ("Ann Lee", "Ann Lee"), ("ÉMILE  BLANC", "Émile Blanc")]
+    {
+        ok(tab.form("edit_ticket").fill(json!({ "assignee": typed })).submit().await);
+        assert_eq!(tab.text(".facts div:nth-child(2) dd"), name);
+    }
+    // Another spelling may be another person, so it is offered and not picked.
+    let answer = tab.call("edit_ticket", json!({ "assignee": "Emile" })).await;
+    assert!(answer.error("assignee").message().contains("Émile Blanc"), "{answer}");
+}
