@@ -30,6 +30,19 @@ test("a new visitor's two quick adds go into one cart", async (t) => {
   });
 });
 
+test("updating a line that another tab removed says so, and leaves the cart on the page", async (t) => {
+  const page = await openPage(t, browser, shop.url);
+  await expectTools(page, TOOLS.home);
+  for (const sku of ["MUG-008", "VAS-310"]) await call(page, "add_to_cart", { sku });
+  await follow(page, "/cart");
+  await expectTools(page, TOOLS.filledCart);
+  await page.request.post(`${shop.url}/cart/MUG-008/remove`, { data: {} });
+
+  await page.getByRole("group", { name: "Speckled mug" }).getByRole("button", { name: "Update" }).click();
+  await page.getByText("Speckled mug is not in the cart.").waitFor();
+  assert.ok(await page.getByRole("group", { name: "Stoneware vase" }).isVisible());
+});
+
 test("the visitor and their agent change and remove lines in place", async (t) => {
   const page = await openPage(t, browser, shop.url);
   await expectTools(page, TOOLS.home);

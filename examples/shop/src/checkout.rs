@@ -194,6 +194,9 @@ pub(crate) async fn receipt(
                     div { dt { "Placed on" } dd { (order.placed_on) } }
                     div { dt { "Items" } dd { (order.items) } }
                     div { dt { "Deliver to" } dd.address { (order.address) } }
+                    @if let Some(code) = &order.coupon {
+                        .discount { dt { "Coupon " (code) } dd { "−" (order.discount) } }
+                    }
                     .total { dt { "Total" } dd { (order.total) } }
                 }
             }

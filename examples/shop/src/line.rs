@@ -46,6 +46,10 @@ pub(crate) fn render(page: &Page<Editing>, line: &Line) -> Markup {
     }
 }
 
+fn not_in_cart(name: &str) -> Error {
+    Error::Refused(format!("{name} is not in the cart."))
+}
+
 pub(crate) async fn load(
     State(store): State<Store>,
     Path(sku): Path<String>,
@@ -53,7 +57,7 @@ pub(crate) async fn load(
 ) -> Result<Setup<SetCartQuantity>> {
     let product = store.product(sku).await?;
     let Some(line) = visitor.cart.lines.iter().find(|line| line.sku == product.sku) else {
-        return Err(Error::Refused(format!("{} is not in the cart.", product.name)));
+        return Err(not_in_cart(&product.name));
     };
     if product.stock == 0 {
         return Err(Error::Refused(format!("{} is sold out.", product.name)));
@@ -69,7 +73,8 @@ pub(crate) async fn set_quantity(
     input: Input<SetCartQuantity>,
 ) -> Result<Reply<SetCartQuantity>> {
     let product = store.product(sku).await?;
-    visitor.cart = store.set_quantity(visitor.cart_id, product.sku, input.quantity).await?;
+    let cart = store.set_quantity(visitor.cart_id, product.sku, input.quantity).await?;
+    visitor.cart = cart.ok_or_else(|| not_in_cart(&product.name))?;
     Ok(cart::changed(&page, &visitor, format!("The cart has {} × {}.", input.quantity, product.name)))
 }
 

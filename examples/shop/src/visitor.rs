@@ -57,9 +57,10 @@ pub(crate) struct Visitor {
 
 impl Visitor {
     pub(crate) async fn sign_in(&self, store: &Store, user: &User) -> Result<()> {
-        // A guest keeps their cart, but nothing passes from one account to another.
+        // A guest keeps their cart and orders, but nothing passes from one account to another.
         if self.user.is_none() {
             store.move_cart(self.guest_cart_id, user.cart_id()).await?;
+            store.claim_orders(self.guest_cart_id, user.id).await?;
         }
         if self.session.get::<i64>(USER).await?.is_some_and(|earlier| earlier != user.id) {
             self.session.clear().await;

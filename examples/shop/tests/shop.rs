@@ -106,6 +106,7 @@ async fn a_coupon_lowers_the_total_of_one_order() {
 
     assert_eq!(data(&order(&mut client, CARD).await)["total"], "$49.95");
     assert_eq!(client.url(), "/orders/1");
+    assert_eq!([client.text(".discount dt"), client.text(".discount dd")], ["Coupon WELCOME10", "−$5.55"]);
     assert_eq!(client.context()["state"]["cart"]["discount"], "$0.00");
     client.open("/checkout").await;
     assert!(client.call("place_order", json!({})).await.error("").message().contains("the cart is empty"));
@@ -263,4 +264,55 @@ async fn an_assistant_uses_the_accounts_cart_until_the_account_is_deleted() {
         assistant.call("search_products", json!({ "query": "mug" })).await.json()["reason"],
         "sign_in"
     );
+}
+
+#[tokio::test]
+async fn a_line_that_another_tab_removed_cannot_be_updated() {
+    let mut old = with_cart(app(), "MUG-008", 1).await;
+    old.open("/cart").await;
+    let mut new = old.new_tab();
+    new.open("/cart").await;
+    new.form("remove_from_cart").submit().await;
+
+    let answer = old.form("set_cart_quantity").fill(json!({ "quantity": 2 })).submit().await;
+    assert_eq!((answer.status(), answer.text()), (Status::Failed, "Speckled mug is not in the cart."));
+}
+
+#[tokio::test]
+async fn a_guests_order_joins_the_account_that_they_sign_in_to() {
+    let app = app();
+    let mut stranger = with_cart(app.clone(), "RUG-114", 1).await;
+    order(&mut stranger, CARD).await;
+    let mut guest = with_cart(app.clone(), "MUG-008", 1).await;
+    order(&mut guest, CARD).await;
+    sign_in(&mut guest, "demo@example.com", "linen-and-oak").await;
+    assert_eq!(guest.text("a[href='/orders/2']"), "Order 2");
+
+    let mut elsewhere = Client::new(app);
+    sign_in(&mut elsewhere, "demo@example.com", "linen-and-oak").await;
+    assert_eq!(elsewhere.open("/orders/2").await, StatusCode::OK);
+    assert_eq!(elsewhere.open("/orders/1").await, StatusCode::NOT_FOUND);
+}
+
+#[tokio::test]
+async fn a_file_from_before_orders_had_coupons_keeps_its_orders() {
+    let path = "file:coupons?mode=memory&cache=shared";
+    let open = || {
+        let grants = Grants::new();
+        let settings = shop::settings(&grants, "http://localhost").store(store());
+        shop::router(Store::open(path).unwrap(), &grants, NonZeroU32::MAX).build_with(settings).unwrap()
+    };
+    let mut before = with_cart(open(), "MUG-008", 1).await;
+    sign_in(&mut before, "demo@example.com", "linen-and-oak").await;
+    order(&mut before, CARD).await;
+    let downgrade = "ALTER TABLE orders DROP coupon; ALTER TABLE orders DROP discount_cents";
+    rusqlite::Connection::open(path).unwrap().execute_batch(downgrade).unwrap();
+
+    let mut after = with_cart(open(), "MUG-008", 2).await;
+    sign_in(&mut after, "demo@example.com", "linen-and-oak").await;
+    after.open("/orders/1").await;
+    assert_eq!(after.text(".total dd"), "$18.50");
+    after.open("/cart").await;
+    after.call("apply_coupon", json!({ "code": "WELCOME10" })).await;
+    assert_eq!(data(&order(&mut after, CARD).await)["coupon"], "WELCOME10");
 }

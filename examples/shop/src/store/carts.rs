@@ -117,10 +117,11 @@ impl Store {
         .await
     }
 
-    pub(crate) async fn set_quantity(&self, id: CartId, sku: String, quantity: u32) -> Result<Cart> {
+    /// Gives `None` if the cart has no such line.
+    pub(crate) async fn set_quantity(&self, id: CartId, sku: String, quantity: u32) -> Result<Option<Cart>> {
         self.run(move |db| {
-            db.execute("UPDATE cart_lines SET quantity = ? WHERE cart = ? AND sku = ?", (quantity, id, sku))?;
-            read(db, id)
+            let sql = "UPDATE cart_lines SET quantity = ? WHERE cart = ? AND sku = ?";
+            (db.execute(sql, (quantity, id, sku))? > 0).then(|| read(db, id)).transpose()
         })
         .await
     }

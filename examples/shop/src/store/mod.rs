@@ -25,6 +25,15 @@ impl Store {
     pub fn open(path: &str) -> Result<Self, Box<dyn std::error::Error>> {
         let db = Connection::open(path)?;
         db.execute_batch(include_str!("schema.sql"))?;
+        // A file from an earlier release lacks these columns.
+        if !db.column_exists(None::<&str>, "orders", "coupon")? {
+            db.execute_batch(
+                "BEGIN;
+                 ALTER TABLE orders ADD coupon TEXT;
+                 ALTER TABLE orders ADD discount_cents INTEGER NOT NULL DEFAULT 0;
+                 COMMIT;",
+            )?;
+        }
         users::add_demo_account(&db)?;
         Ok(Self(Arc::new(Mutex::new(db))))
     }

@@ -20,6 +20,9 @@ pub(crate) struct Order {
     pub(crate) number: u32,
     pub(crate) placed_on: String,
     pub(crate) items: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) coupon: Option<String>,
+    pub(crate) discount: Money,
     pub(crate) total: Money,
     #[serde(skip)]
     pub(crate) address: String,
@@ -31,6 +34,8 @@ impl Order {
             number: row.get("number")?,
             placed_on: row.get("placed_on")?,
             items: row.get("items")?,
+            coupon: row.get("coupon")?,
+            discount: Money { cents: row.get("discount_cents")? },
             total: Money { cents: row.get("cents")? },
             address: row.get("address")?,
         })
@@ -61,9 +66,18 @@ impl Store {
             let items = cart.lines.iter().map(|line| format!("{} × {}", line.quantity, line.name));
             let items = items.collect::<Vec<_>>().join(", ");
             Ok(db.query_row(
-                "INSERT INTO orders (cart, user, email, address, items, cents)
-                 VALUES (?, ?, ?, ?, ?, ?) RETURNING *",
-                (order.cart, order.user, order.email, order.address, items, cart.total.cents),
+                "INSERT INTO orders (cart, user, email, address, items, cents, coupon, discount_cents)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING *",
+                (
+                    order.cart,
+                    order.user,
+                    order.email,
+                    order.address,
+                    items,
+                    cart.total.cents,
+                    cart.coupon,
+                    cart.discount.cents,
+                ),
                 Order::read,
             )?)
         })
@@ -75,6 +89,15 @@ impl Store {
         self.run(move |db| {
             let own = "SELECT * FROM orders WHERE number = ? AND (user = ? OR user IS NULL AND cart = ?)";
             db.query_row(own, (number, user, cart), Order::read).optional()?.ok_or(Error::NotFound)
+        })
+        .await
+    }
+
+    /// Gives a user the orders that a guest placed from this cart.
+    pub(crate) async fn claim_orders(&self, cart: CartId, user: i64) -> Result<()> {
+        self.run(move |db| {
+            db.execute("UPDATE orders SET user = ? WHERE user IS NULL AND cart = ?", (user, cart))?;
+            Ok(())
         })
         .await
     }

@@ -40,7 +40,9 @@ CREATE TABLE IF NOT EXISTS orders (
     email TEXT NOT NULL,
     address TEXT NOT NULL,
     items TEXT NOT NULL,
-    cents INTEGER NOT NULL
+    cents INTEGER NOT NULL,
+    coupon TEXT,
+    discount_cents INTEGER NOT NULL DEFAULT 0
 );
 
 INSERT OR IGNORE INTO coupons VALUES ('WELCOME10', 10);
