@@ -30,6 +30,7 @@ async function book() {
 /** What the server has stored of a booking's party. */
 async function stored(t, path) {
   const { passengers, cabin, contact, requests } = (await pageContext(await open(t, path))).state;
+  for (const passenger of passengers) delete passenger.id;
   return { passengers, cabin, contact, requests };
 }
 
@@ -200,6 +201,30 @@ test("an agent picks the passenger, and only the visitor the file", async (t) =>
   await page.getByText(`${ANN.name}: visa.png`).waitFor();
   await lastCall(page, "ok");
 });
+
+for (const javaScriptEnabled of [true, false]) {
+  test(`${javaScriptEnabled ? "with" : "without"} script, a document goes with its passenger or is deleted`, async (t) => {
+    const path = await book();
+    const page = await open(t, `${path}/documents`, { javaScriptEnabled });
+    for (const { name } of [ANN, BO]) {
+      await page.getByLabel("Passenger").selectOption(name);
+      await page.getByLabel("Passport or visa").setInputFiles(scan("id.pdf", "application/pdf", 10));
+      await press(page, "Upload");
+      await page.getByText(`${name}: id.pdf`).waitFor();
+    }
+    await page.goto(server.url + path);
+    await row(page, 1).getByRole("button", { name: "Remove Passenger" }).click();
+    await row(page, 2).waitFor({ state: "detached" });
+    await row(page, 1).getByLabel("Full name").fill("Bob Example");
+    await saveChanges(page);
+
+    await page.goto(`${server.url}${path}/documents`);
+    assert.deepEqual(await page.locator(".documents span").allInnerTexts(), ["Bob Example: id.pdf"]);
+    if (javaScriptEnabled) assert.deepEqual(await axeViolations(page), []);
+    await press(page, "Delete Bob Example: id.pdf");
+    await page.getByText("No documents yet.").waitFor();
+  });
+}
 
 test("German reaches the form, the schema and the results", async (t) => {
   const page = await open(t, `/flights?${new URLSearchParams(SEARCH)}`);

@@ -14,7 +14,8 @@ use crate::layout::{self, Common};
 use crate::party::{self, Party};
 use crate::trip::Trip;
 
-/// Change this booking. Omitted fields stay as they are, in each passenger too.
+/// Change this booking. Omitted fields stay as they are, in each passenger too. Removing a passenger deletes their
+/// documents.
 #[webmcp_tool(live, title = "Save changes", output = Booking)]
 pub struct ChangeBooking {
     #[webmcp(version)]
@@ -28,6 +29,8 @@ pub struct Booking {
     pub id: String,
     #[serde(skip)]
     pub(crate) revision: u32,
+    /// For all legs and passengers, in their cabin.
+    pub total_euros: u32,
     #[serde(flatten)]
     pub trip: Trip,
     #[serde(flatten)]
@@ -68,22 +71,20 @@ pub(crate) async fn change(
     Path(id): Path<String>,
     input: Result<Input<ChangeBooking>, Invalid<ChangeBooking>>,
 ) -> Result<Reply<ChangeBooking>> {
-    let mut booking = db.booking(id.clone()).await?;
+    let booking = db.booking(id.clone()).await?;
     let input = match input {
         Ok(input) => input,
         Err(invalid) => return Ok(invalid.page(render(&page, &booking))),
     };
-    if !db.change(id, input.revision, &input.party).await? {
+    let Some(booking) = db.change(id, input.revision, input.party.clone()).await? else {
         return Ok(input.reject(FieldError::conflict()).page(render(&page, &booking)));
-    }
-    booking.party = input.into_inner().party;
+    };
     Ok(Reply::new(page.translate("The booking is changed.")).data(&booking).redirect(booking.url()))
 }
 
 fn render(page: &Page<(Common, ChangeBooking)>, booking: &Booking) -> Markup {
     page.describe(page.translate("One booking, with the form that changes it.")).state(booking);
-    let Booking { trip, party, .. } = booking;
-    let total = party.cabin.total(trip, party.passengers.len());
+    let Booking { trip, party, total_euros, .. } = booking;
     let content = html! {
         @if let Some(notice) = page.notice() { p.card.saved role="status" tabindex="-1" autofocus { (notice) } }
         .columns {
@@ -91,8 +92,9 @@ fn render(page: &Page<(Common, ChangeBooking)>, booking: &Booking) -> Markup {
                 h2 { (page.translate("Booked")) }
                 (trip.render(&page.subset()))
                 ul.names { @for passenger in &party.passengers { li { (passenger.name) } } }
-                p.price { b { "€" (total) } (page.translate("to pay at the airport")) }
+                p.price { b { "€" (total_euros) } (page.translate("to pay at the airport")) }
                 a href={ (booking.url()) "/documents" } { (page.translate("Travel documents")) }
+                p.note { (page.translate("Removing a passenger deletes their documents.")) }
             }
             (party::form(page.form::<ChangeBooking>()))
         }

@@ -37,6 +37,7 @@ pub fn router() -> ToolRouter<Db> {
         .page("/bookings/{id}/documents", documents::show)
         .tool("/bookings/{id}/documents", documents::add)
         .loader(documents::load)
+        .tool("/bookings/{id}/documents/{document}/delete", documents::delete)
         .tool("/language", language::set)
         .route("/language/{tag}", get(language::switch))
         .route("/style.css", get(stylesheet))

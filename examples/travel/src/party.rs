@@ -26,6 +26,9 @@ pub struct Party {
 
 #[derive(Fields, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Passenger {
+    // It keeps a passenger's documents theirs when they are renamed or moved. A new passenger has none yet.
+    #[webmcp(hidden)]
+    pub id: Option<u32>,
     #[webmcp(label = "Full name", length(min = 2, max = 80))]
     pub name: String,
     #[webmcp(label = "Date of birth", range(min = "1900-01-01"), check = in_the_past)]

@@ -16,9 +16,21 @@ CREATE TABLE IF NOT EXISTS bookings (
     revision INTEGER NOT NULL DEFAULT 0
 );
 
-CREATE TABLE IF NOT EXISTS documents (
+-- Open tabs hold the ids of passengers and documents, so none is ever given out again.
+CREATE TABLE IF NOT EXISTS passengers (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     booking TEXT NOT NULL REFERENCES bookings,
-    passenger TEXT NOT NULL,
+    name TEXT NOT NULL
+);
+
+CREATE INDEX IF NOT EXISTS passengers_by_booking ON passengers (booking);
+
+CREATE TABLE IF NOT EXISTS documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    booking TEXT NOT NULL REFERENCES bookings,
+    passenger INTEGER REFERENCES passengers ON DELETE CASCADE,
+    -- A document from an earlier release may have only this.
+    passenger_name TEXT,
     file_name TEXT NOT NULL,
     content BLOB NOT NULL
 );

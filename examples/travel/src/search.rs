@@ -30,6 +30,8 @@ pub struct SearchFlights {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Offer {
     pub url: String,
+    /// For all legs, for one passenger in economy.
+    pub total_euros: u32,
     #[serde(flatten)]
     pub trip: Trip,
 }
@@ -94,8 +96,11 @@ pub(crate) async fn search(
             .flat_map(|out| backs.iter().map(|back| [&out[..], std::slice::from_ref(back)].concat()))
             .collect();
     }
-    let offers: Vec<_> =
-        routes.into_iter().filter_map(Trip::new).map(|trip| Offer { url: trip.url(), trip }).collect();
+    let offers: Vec<_> = routes
+        .into_iter()
+        .filter_map(Trip::new)
+        .map(|trip| Offer { url: trip.url(), total_euros: trip.euros(), trip })
+        .collect();
     let text = page.translate("Offers found: {count}.").replace("{count}", &offers.len().to_string());
     Ok(Reply::new(text).data(&offers).page(results(&page, Some(&offers))))
 }
@@ -106,10 +111,10 @@ fn results(page: &Page<(Common, SearchFlights)>, offers: Option<&[Offer]>) -> Ma
         @if let Some(offers) = offers {
             h2 { (page.translate(if offers.is_empty() { "No flights fit these dates" } else { "Choose your flights" })) }
             ul.offers {
-                @for Offer { url, trip } in offers {
+                @for Offer { url, total_euros, trip } in offers {
                     li.card {
                         (trip.render(&page.subset()))
-                        p.price { b { "€" (trip.euros()) } (page.translate("per passenger")) }
+                        p.price { b { "€" (total_euros) } (page.translate("per passenger")) }
                         a.button href=(url) { (page.translate("Select")) }
                     }
                 }

@@ -35,7 +35,29 @@ async fn book(client: &mut Client) -> u32 {
     let answer = client.form("book_trip").fill(json!({ "names_checked": true })).submit().await;
     let booking = answer.output::<BookTrip>();
     assert_eq!(client.url(), format!("/bookings/{}", booking.id));
-    booking.trip.legs.iter().map(|leg| leg.euros).sum()
+    let fare = booking.trip.legs.iter().map(|leg| leg.euros).sum();
+    assert_eq!([offers[0].total_euros, booking.total_euros], [fare, fare * 2]);
+    fare
+}
+
+async fn change_passengers(client: &mut Client, booking: &str, rows: Value) {
+    client.open(booking).await;
+    client.call("change_booking", json!({ "passengers": rows })).await;
+    assert_eq!(client.confirm("change_booking").await.status(), Status::Ok);
+}
+
+/// An agent picks the passenger by name, and the visitor adds the file.
+async fn upload(client: &mut Client, booking: &str, passenger: &str, file_name: &str) {
+    client.open(&format!("{booking}/documents")).await;
+    let picked = client.call("add_document", json!({ "passenger": passenger })).await;
+    assert_eq!(picked.status(), Status::AwaitingUser, "{picked}");
+    let scan = Upload::new(file_name, "application/pdf", "%PDF");
+    assert_eq!(client.form("add_document").attach("scan", scan).submit().await.status(), Status::Ok);
+}
+
+async fn documents(client: &mut Client, booking: &str) -> Value {
+    client.open(&format!("{booking}/documents")).await;
+    client.context()["state"].clone()
 }
 
 #[test]
@@ -73,7 +95,9 @@ async fn a_change_keeps_the_rest_and_sets_the_price() {
     let fare = book(&mut client).await;
     assert_eq!(client.text(".price b"), format!("€{}", fare * 2));
     client.call("change_booking", json!({ "cabin": "business" })).await;
-    let party = client.confirm("change_booking").await.output::<ChangeBooking>().party;
+    let booking = client.confirm("change_booking").await.output::<ChangeBooking>();
+    assert_eq!(booking.total_euros, fare * 4);
+    let party = booking.party;
     assert_eq!((party.passengers.len(), party.requests.as_deref()), (2, Some("Aisle")));
     assert_eq!(client.text(".price b"), format!("€{}", fare * 4));
     assert_eq!(client.text(".saved"), "The booking is changed.");
@@ -132,8 +156,82 @@ async fn a_document_belongs_to_one_of_the_bookings_passengers() {
         "choice"
     );
     let scan = Upload::new("bo.pdf", "application/pdf", "%PDF");
-    client.form("add_document").fill(json!({ "passenger": "Bo" })).attach("scan", scan).submit().await;
-    assert_eq!(client.text(".names"), "Bo: bo.pdf");
+    client.form("add_document").fill(json!({ "passenger": "2" })).attach("scan", scan).submit().await;
+    assert_eq!(client.text(".documents span"), "Bo: bo.pdf");
+}
+
+#[tokio::test]
+async fn a_document_follows_its_passenger_and_goes_with_them() {
+    let mut client = visitor().await;
+    book(&mut client).await;
+    let url = client.url().to_owned();
+    upload(&mut client, &url, "Ann", "ann.pdf").await;
+    upload(&mut client, &url, "Bo", "bo.pdf").await;
+    let mut old = client.new_tab();
+    old.open(client.url()).await;
+
+    change_passengers(&mut client, &url, json!([{ "row_number": 2, "move_to": 1 }])).await;
+    client.form("change_booking").fill(json!({ "passengers": [{ "name": "Ann" }, {}] })).submit().await;
+    upload(&mut client, &url, "Ann, 2015-11-30", "visa.pdf").await;
+    let all = json!([["Ann", "ann.pdf"], ["Ann", "bo.pdf"], ["Ann", "visa.pdf"]]);
+    assert_eq!(documents(&mut client, &url).await, all);
+
+    let rows = json!([{ "row_number": 1, "remove_row": true }, { "row_number": 0, "name": "Bo", "born": "2001-02-03" }]);
+    change_passengers(&mut client, &url, rows).await;
+    assert_eq!(documents(&mut client, &url).await, json!([["Ann", "ann.pdf"]]));
+    let scan = Upload::new("late.pdf", "application/pdf", "%PDF");
+    let late = old.form("add_document").fill(json!({ "passenger": "2" })).attach("scan", scan).submit().await;
+    assert_eq!(late.error("passenger").code(), "choice");
+}
+
+#[tokio::test]
+async fn an_older_tab_does_not_delete_the_document_that_came_since() {
+    let mut client = visitor().await;
+    book(&mut client).await;
+    let url = client.url().to_owned();
+    upload(&mut client, &url, "Bo", "wrong.pdf").await;
+    let mut old = client.new_tab();
+    old.open(client.url()).await;
+
+    client.call("delete_document", json!({ "document": "Bo: wrong.pdf" })).await;
+    assert_eq!(client.confirm("delete_document").await.json()["text"], "The document is deleted.");
+    upload(&mut client, &url, "Bo", "right.pdf").await;
+    old.form("delete_document").submit().await;
+    assert_eq!(old.text(".saved"), "The booking does not have this document.");
+    assert_eq!(documents(&mut client, &url).await, json!([["Bo", "right.pdf"]]));
+}
+
+#[tokio::test]
+async fn documents_from_before_passengers_had_ids_are_all_kept() {
+    let path = "file:documents?mode=memory&cache=shared";
+    let earlier = rusqlite::Connection::open(path).unwrap();
+    let tables = "
+        CREATE TABLE bookings (id TEXT PRIMARY KEY, trip TEXT NOT NULL, party TEXT NOT NULL);
+        CREATE TABLE documents (booking TEXT NOT NULL REFERENCES bookings, passenger, file_name, content)";
+    earlier.execute_batch(tables).unwrap();
+    let passengers = ["Ann", "Bo", "Cy", "Cy"].map(|name| json!({ "name": name, "born": "1990-05-01" }));
+    let party = json!({ "passengers": passengers, "contact": { "email": "a@example.com" } }).to_string();
+    for id in ["a", "b"] {
+        earlier.execute(r#"INSERT INTO bookings VALUES (?, '{"legs": []}', ?)"#, [id, &party]).unwrap();
+        for name in ["Ann", "Bo", "Cy", "Di"] {
+            earlier.execute("INSERT INTO documents VALUES (?, ?, 'id.pdf', x'25')", [id, name]).unwrap();
+        }
+    }
+    let of = |names: &[&str]| Value::from_iter(names.iter().map(|name| json!([name, "id.pdf"])));
+
+    // The second start finds nothing left to do.
+    Db::open(path).unwrap();
+    let app = travel::router().build_with(travel::settings()).unwrap();
+    let mut client = Client::new(app.with_state(Db::open(path).unwrap()));
+    let rows = json!([
+        { "row_number": 1, "remove_row": true }, { "row_number": 2, "name": "Bob" }, { "row_number": 3, "remove_row": true },
+    ]);
+    change_passengers(&mut client, "/bookings/a", rows).await;
+    assert_eq!(documents(&mut client, "/bookings/a").await, of(&["Bob", "Cy", "Di"]));
+    client.call("delete_document", json!({ "document": "Di: id.pdf" })).await;
+    client.confirm("delete_document").await;
+    assert_eq!(documents(&mut client, "/bookings/a").await, of(&["Bob", "Cy"]));
+    assert_eq!(documents(&mut client, "/bookings/b").await, of(&["Ann", "Bo", "Cy", "Di"]));
 }
 
 #[tokio::test]
@@ -204,8 +302,10 @@ async fn use_everything(client: &mut Client) {
         Upload::new("bo.pdf", "application/pdf", vec![0; 3 << 20]),
         Upload::new("bo.pdf", "application/pdf", "%PDF"),
     ] {
-        client.form("add_document").fill(json!({ "passenger": "Bo" })).attach("scan", scan).submit().await;
+        client.form("add_document").fill(json!({ "passenger": "2" })).attach("scan", scan).submit().await;
     }
+    client.schema("delete_document");
+    client.form("delete_document").submit().await;
 }
 
 #[tokio::test]

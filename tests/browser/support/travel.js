@@ -27,7 +27,7 @@ export async function bookThree({ url }) {
 export const passengers = (page) =>
   page.$$eval("[data-webmcp-row]", (rows) =>
     rows.map((row) => {
-      const controls = [...row.querySelectorAll("[name*='].']:not(button)")];
+      const controls = [...row.querySelectorAll("[name*='].']:not(button, [type=hidden])")];
       return Object.fromEntries(controls.map(({ name, value }) => [name.split(".")[1], value]));
     }),
   );
