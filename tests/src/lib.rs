@@ -10,6 +10,7 @@ macro_rules! manual {
 
 manual! {
     attributes: "docs/attributes.md",
+    chat: "docs/chat.md",
     checks: "docs/checks.md",
     conditional: "docs/conditional.md",
     deployment: "docs/deployment.md",
