@@ -141,11 +141,17 @@ async fn an_empty_file_is_refused_unless_the_field_allows_it() {
 
 #[tokio::test]
 async fn a_spooled_file_with_other_content_is_no_repeat() {
-    let app = ToolRouter::new().tool("/", add_videos).build().unwrap();
-    for _ in 0..2 {
-        assert_eq!(post_videos(&app, "a", &[file("clips", "one")]).await.result()["text"], "[3]");
+    let runs = Runs::default();
+    let counted = runs.clone();
+    let add = move |input: Input<AddVideos>| {
+        counted.add();
+        add_videos(input)
+    };
+    let app = ToolRouter::new().tool("/", add).build().unwrap();
+    for (content, count) in [("one", 1), ("one", 1), ("two", 2)] {
+        post_videos(&app, "a", &[file("clips", content)]).await;
+        assert_eq!(runs.count(), count, "{content}");
     }
-    assert_ne!(post_videos(&app, "a", &[file("clips", "two")]).await.result()["text"], "[3]");
 }
 
 #[cfg(target_os = "linux")]
