@@ -139,16 +139,23 @@ test("without script, a lost file has to be chosen again or given up", async (t)
 test("a person is told of a time that happens twice, and can say which they mean", async (t) => {
   const page = await open(t);
   await page.getByLabel("Due (Europe/Paris)").fill("2027-10-31T02:30");
-  await press(page, "Send");
+  await field(page, "client").focus();
   await page.getByText(/happens twice in Europe\/Paris.*2027-10-31T02:30\+01:00 for the second/).first().waitFor();
   await field(page, "due").fill("2027-10-31T02:30+01:00");
   await press(page, "Send");
   assert.equal((await saved()).due, "2027-10-31T01:30:00Z");
 });
 
+test("a live check presses the first button, so that a check of the whole form can run", async (t) => {
+  const page = await open(t, { client: "Audited" });
+  const checked = page.waitForResponse(async (response) => /needs a receipt/.test(await response.text()));
+  await field(page, "client").focus();
+  assert.match((await checked).url(), /_check$/);
+});
+
 for (const [due, shown] of [["2027-07-01T10:00:00Z", "2027-07-01T12:00"], ["2027-10-31T00:30:00Z", "2027-10-31T02:30+02:00"]]) {
   test(`an agent's ${due} is shown in the visitor's zone, and its rows fill the table`, async (t) => {
-    const page = await open(t);
+    const page = await open(t, { lines: [] });
     const lines = [{ item: "Bolt" }, { item: "Chain", taxed: true }];
     const { status, text } = await call(page, "invoice", { client: "Acme", lines, due, action: "send" });
     assert.equal(status, "awaiting_user", text);

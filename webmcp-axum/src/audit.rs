@@ -69,7 +69,7 @@ pub enum ConfirmedIn {
 impl Channel {
     pub(crate) fn of(call: Call) -> Self {
         match call.caller {
-            Caller::Runtime(_) if call.is_visitors => Self::Form,
+            Caller::Runtime(_) if call.is_by_hand => Self::Form,
             Caller::Browser | Caller::Turbo | Caller::Htmx(_) => Self::Form,
             Caller::Json => Self::Json,
             Caller::Runtime(_) => Self::WebMcp,

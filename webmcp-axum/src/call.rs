@@ -20,8 +20,10 @@ pub struct Call {
     pub(crate) caller: Caller,
     confirmed: bool,
     listing: bool,
-    /// The runtime acts for the visitor alone: it checks a live form, searches a lookup or sends their files.
-    pub(crate) is_visitors: bool,
+    /// The runtime asks for the visitor, who is typing in a live form or a lookup.
+    pub(crate) is_background: bool,
+    /// No agent has filled the form. The runtime sends it only to keep its files.
+    pub(crate) is_by_hand: bool,
 }
 
 impl Call {
@@ -34,10 +36,11 @@ impl Call {
             _ if dry_run => Caller::Json,
             other => other,
         });
-        let is_visitors = headers.contains_key(if dry_run { "webmcp-inquiry" } else { "webmcp-visitor" });
-        let confirmed = caller.is_agent() && !is_visitors && headers.contains_key("webmcp-confirmed");
+        let is_by_hand = caller.is_agent() && headers.contains_key("webmcp-visitor");
+        let confirmed = caller.is_agent() && !is_by_hand && headers.contains_key("webmcp-confirmed");
+        let is_background = dry_run && headers.contains_key("webmcp-inquiry");
         let listing = dry_run && request.extensions().get::<ForListing>().is_some();
-        Self { tool, dry_run, caller, confirmed, listing, is_visitors }
+        Self { tool, dry_run, caller, confirmed, listing, is_background, is_by_hand }
     }
 
     pub(crate) fn is_write(&self) -> bool {
@@ -59,7 +62,7 @@ impl Call {
     /// Any other request may be a person's or an agent's. A client can forge or omit the header
     /// that this reads, so it must not decide what is allowed.
     pub fn is_agent(&self) -> bool {
-        self.caller.is_agent() && !self.is_visitors
+        self.caller.is_agent() && !self.is_background && !self.is_by_hand
     }
 
     /// Whether it came through the MCP endpoint. No header can make this true.

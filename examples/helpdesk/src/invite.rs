@@ -74,7 +74,9 @@ pub(crate) async fn first_step(
         .narrow {
             h1 { "Invite someone" }
             .panel { p.muted { "Step 1 of 2" } (page.form::<StartInvitation>()) }
-            @if !invitations.is_empty() {
+            @if invitations.is_empty() {
+                p.muted { "Nobody who was invited is waiting to join." }
+            } @else {
                 section.panel {
                     h2 { "Waiting to join" }
                     p.muted { "Pass each link on. It works once, and for a week." }

@@ -12,7 +12,7 @@ use webmcp_axum::prelude::*;
 use webmcp_axum::{Call, FieldError, Visit};
 
 /// Save an invoice.
-#[webmcp_tool(check = has_proof)]
+#[webmcp_tool(live, check = has_proof)]
 struct Invoice {
     #[webmcp(check = is_client)]
     client: String,

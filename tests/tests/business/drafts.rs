@@ -75,6 +75,7 @@ async fn only_the_named_button_needs_the_fields() {
         let answer = client.call("quote", &arguments).await;
         let errors: Vec<_> = answer.errors().iter().map(|error| (error.field(), error.code())).collect();
         assert_eq!(errors, Vec::from_iter(missing.iter().map(|field| (*field, "required"))), "{arguments}");
+        assert!(answer.errors().iter().all(|error| error.message() == "is required for “Send”"));
         assert_eq!(answer.status() == Status::Ok, missing.is_empty());
     }
 }

@@ -64,10 +64,7 @@ fn size_type_and_number_are_limited() {
 #[test]
 fn a_form_that_comes_back_asks_for_its_files_again() {
     let page = upload("", &[SCAN, ("letter", "a", "text/plain", 1)]).document();
-    assert_eq!(
-        page.texts("[type=file] + .webmcp-lost > p"),
-        ["Choose the file again."; 2]
-    );
+    assert_eq!(page.texts("[type=file] + .webmcp-lost > p"), ["Choose the file again."; 2]);
     // Only the optional file can be given up.
     assert_eq!(page.texts(".webmcp-lost label"), ["Send without Letter"]);
     page.assert_connected();

@@ -122,7 +122,7 @@ async fn the_limit_on_a_body_follows_from_the_fields_unless_it_is_set() {
     let parts = vec![file("videos", &"x".repeat(17 << 20)); 2];
     let routes = || ToolRouter::new().tool("/", add_videos);
     assert_eq!(
-        post_videos(&routes().build().unwrap(), "a", &parts).await.result()["text"],
+        post_videos(&routes().build().unwrap(), "a", &parts).await.json()["structuredContent"]["text"],
         "[17825792, 17825792]"
     );
     let limited =
@@ -136,7 +136,10 @@ async fn an_empty_file_is_refused_unless_the_field_allows_it() {
     let refused = post_videos(&app, "a", &[file("clips", "")]).await.result();
     assert_eq!(refused["errors"][0]["message"], "must not be an empty file");
     let unchosen = part("name=\"clips\"; filename=\"\"", "");
-    assert_eq!(post_videos(&app, "b", &[file("marker", ""), unchosen]).await.result()["text"], "[]");
+    assert_eq!(
+        post_videos(&app, "b", &[file("marker", ""), unchosen]).await.json()["structuredContent"]["text"],
+        "[]"
+    );
 }
 
 #[tokio::test]

@@ -48,7 +48,7 @@ pub(super) async fn conceal(
     };
     let mut shown = Vec::new();
     // A live check asks only for the errors.
-    if shows_values && is_unproven && !call.is_visitors {
+    if shows_values && is_unproven && !call.is_background {
         shown = ask_pages(context, call, parts, state, page).await;
     }
     form.conceal(&shown);

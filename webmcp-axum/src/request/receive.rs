@@ -165,7 +165,7 @@ impl<'a> Incoming<'a> {
     fn preview_for(&self, form: &BoundForm) -> Option<&'a BoxedPreview> {
         let Self { context, call, .. } = *self;
         let is_wanted = match call.dry_run {
-            true => !call.is_listing() && (call.is_visitors || !form.must_come_back()),
+            true => !call.is_listing() && (call.is_background || !form.must_come_back()),
             false => call.is_mcp() && call.is_confirmed() && !form.must_come_back(),
         };
         is_wanted.then(|| context.site().preview(call.tool)).flatten()

@@ -90,7 +90,7 @@ fn with_file(Handled { context, outcome, mut parts, content, .. }: Handled<'_>) 
 async fn what_to_show(handled: &mut Handled<'_>, htmx: Option<Htmx>) -> Option<(Show, String)> {
     if handled.returns_form {
         // An agent's own arguments and a live check leave the page alone.
-        if handled.was_sent(Sent::Arguments) || handled.call.is_visitors {
+        if handled.was_sent(Sent::Arguments) || handled.call.is_background {
             return None;
         }
         if htmx.is_some() {

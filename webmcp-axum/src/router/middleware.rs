@@ -71,7 +71,7 @@ impl Entry {
     fn call(&self, request: &Request) -> Call {
         let mut call = Call::new(self.tool, self.dry_run, request);
         // The library is asking, so a limit on agents' calls must not count the request.
-        call.is_visitors |= self.is_in_process && request.extensions().get::<ForReading>().is_none();
+        call.is_background |= self.is_in_process && request.extensions().get::<ForReading>().is_none();
         call
     }
 

@@ -102,7 +102,7 @@ pub trait Scalar: Sized {
     message = "`{Self}` cannot be a field of a tool",
     label = "unsupported field type",
     note = "derive `Choice` on an enum or `Fields` on a struct, implement `Scalar`, or wrap the type in `ViaSerde`",
-    note = "types from jiff, chrono, time, rust_decimal, uuid and url need the webmcp-axum feature of that name",
+    note = "types from jiff, chrono, time, rust_decimal, uuid and url need the webmcp-axum feature of that name, and the major version that it uses",
     note = "an instant is a field without its zone: use `jiff::Timestamp`, `chrono::DateTime<Utc>` or `time::OffsetDateTime`"
 )]
 pub trait Field: Sized {

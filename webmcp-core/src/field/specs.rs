@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Fields, Item, Kind, Spec, Value, Zone, condition, steps};
+use super::{Choice, Fields, Item, Kind, Spec, Value, Zone, condition, steps};
 use crate::locale::{Locale, translate};
 
 /// The fields of a struct. A request that changes some of them copies only those.
@@ -146,9 +146,10 @@ impl Specs {
         self.iter().map(of_field).fold(0, usize::saturating_add)
     }
 
-    /// The value of the submit button that was pressed, among a tool's checked values.
-    pub(crate) fn pressed<'v>(&self, values: &'v Value) -> Option<&'v str> {
-        values.child(self.iter().position(Spec::is_buttons)?).text()
+    /// The submit button that was pressed, given a tool's checked values.
+    pub(crate) fn pressed(&self, values: &Value) -> Option<&Choice> {
+        let (position, spec) = self.iter().enumerate().find(|(_, spec)| spec.is_buttons())?;
+        spec.rules.choices.as_ref()?.find(values.child(position).text()?)
     }
 
     pub(crate) fn initial(&self, inherited: &Value) -> Value {

@@ -7,7 +7,7 @@ use super::edit::{self, Edit};
 use super::{FormState, Line, Submission, patch};
 use crate::Field;
 use crate::error::{Errors, FieldError};
-use crate::field::{Condition, Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
+use crate::field::{Choice, Condition, Decoder, Item, Mode, Path, Spec, Specs, Value, steps};
 use crate::locale::Locale;
 use crate::schema::input_schema;
 use crate::setup::ResolvedFields;
@@ -245,13 +245,13 @@ impl BoundForm {
 
     /// Whether these values need a human-only field to be filled in.
     pub fn needs_visitor(&self) -> bool {
-        needs_visitor(self.specs(), &self.values, self.specs().pressed(&self.values))
+        needs_visitor(self.specs(), &self.values, self.specs().pressed(&self.values).map(Choice::value))
     }
 }
 
 /// Reports the empty fields that the pressed button needs. A dry run has no human-only values.
 fn require_for(
-    button: &str,
+    button: &Choice,
     specs: &Specs,
     values: &Value,
     dry_run: bool,
@@ -266,8 +266,12 @@ fn require_for(
         let has_rows = spec.fields().is_some() && spec.list.is_some() && !value.items().is_empty();
         let is_empty = spec.is_left_empty(value) && !has_rows;
         match spec.fields() {
-            _ if is_empty && spec.required_for == Some(button) => {
-                errors.push_with(|| FieldError::required().under(&path));
+            _ if is_empty && spec.required_for == Some(button.value()) => {
+                errors.push_with(|| {
+                    FieldError::new("required", "is required for “{button}”")
+                        .with("button", button.label())
+                        .under(&path)
+                });
             }
             Some(fields) if spec.list.is_some() => {
                 for (index, row) in value.items().iter().enumerate() {

@@ -126,9 +126,9 @@ impl<'a> Consent<'a> {
                 dt { (say("Your account")) } dd { (account) }
                 dt { (say("It returns you to")) } dd { (destination(&self.redirect)) }
             }
-            p.webmcp-help { (say("An app chooses its own name. Allow this only if you have just started to connect it, and you know the address that it returns you to.")) }
             // Neither htmx nor Turbo would follow the answer to another origin.
             form.webmcp-form method="post" action=(self.own_address()) hx-boost="false" data-turbo="false" {
+                p.webmcp-help { (say("An app chooses its own name. Allow this only if you have just started to connect it, and you know the address that it returns you to.")) }
                 @for (name, value) in &context.scope.visit().hidden { input type="hidden" name=(name) value=(value); }
                 input type="hidden" name="_visitor" value=[context.visitor()];
                 @if self.wants_to_write() {

@@ -12,6 +12,16 @@ const shareable = (form) =>
   elements(form).filter((control) => !control.matches(":disabled,[data-webmcp-human],[type=file]"));
 
 /**
+ * The submit button that Enter would press, if it gives a field its value.
+ * @param {HTMLFormElement} form
+ * @returns {Pairs}
+ */
+function firstButton(form) {
+  const button = /** @type {HTMLButtonElement | null} */ (form.querySelector("button[name][type=submit]:not([name^=_])"));
+  return button ? [[button.name, button.value]] : [];
+}
+
+/**
  * Reads the form at once, so the answer is about the values that it holds now.
  * @param {HTMLFormElement} form
  * @param {AbortSignal} signal
@@ -20,7 +30,7 @@ const shareable = (form) =>
  * @param {Pairs} [button] the submit button's name and value
  * @returns {Promise<Result["structuredContent"] | undefined>} nothing if the signal has withdrawn the question
  */
-export async function inquire(form, signal, query, read = valuesOf, button = []) {
+export async function inquire(form, signal, query, read = valuesOf, button = query ? [] : firstButton(form)) {
   const tool = registry.forms.get(form);
   if (!tool) return undefined;
   /** @type {Pairs} */

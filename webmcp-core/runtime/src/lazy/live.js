@@ -16,7 +16,7 @@ const left = new WeakSet();
 /** Each form's latest check. @type {WeakMap<HTMLFormElement, AbortController>} */
 const checks = new WeakMap();
 
-/** @typedef {{field: string, message: string}} FieldError */
+/** @typedef {{field: string, code: string, message: string}} FieldError */
 
 /** By marker, which a rejected submission replaces. @type {WeakMap<Element, FieldError[]>} */
 const submissionErrors = new WeakMap();
@@ -171,6 +171,8 @@ async function check(form) {
     const isCurrent = control.isConnected && left.has(control) && snapshotOf(control) === snapshot;
     if (!isCurrent || latest.signal.aborted) continue;
     const own = errors.filter(({ field }) => field === control.name || field.startsWith(`${control.name}[`));
+    // Only text can hold the offset that the error asks for.
+    if (own.some(({ code }) => code === "clock_change")) control.type = "text";
     // A result that was cut may have lost this field's errors.
     if (own.length || !answer.omitted) showErrors(control, [...new Set(own.map(({ message }) => message))]);
   }
