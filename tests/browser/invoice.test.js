@@ -116,11 +116,11 @@ test("files outlast the handler's own error", async (t) => {
 });
 
 test("a check that only fails for want of the file does not keep it from being sent", async (t) => {
-  const page = await open(t, { client: "Audited" });
-  await field(page, "receipts").setInputFiles(file("a.txt", RECEIPT));
+  const page = await open(t, { lines: ["Damage"] });
+  await field(page, "lines[0].photo").setInputFiles(file("dent.png", RECEIPT));
   await page.getByRole("button", { name: "Draft" }).dblclick();
-  const { receipts, uploads } = await saved();
-  assert.deepEqual([receipts, uploads], [[RECEIPT], 1]);
+  const { lines, uploads } = await saved();
+  assert.deepEqual([lines, uploads], [[["Damage", false, "dent.png"]], 1]);
 });
 
 test("without script, a lost file has to be chosen again or given up", async (t) => {
@@ -147,10 +147,10 @@ test("a person is told of a time that happens twice, and can say which they mean
 });
 
 test("a live check presses the first button, so that a check of the whole form can run", async (t) => {
-  const page = await open(t, { client: "Audited" });
-  const checked = page.waitForResponse(async (response) => /needs a receipt/.test(await response.text()));
+  const page = await open(t);
+  const checked = page.waitForResponse((response) => response.request().postData()?.includes("Anvil"));
   await field(page, "client").focus();
-  assert.match((await checked).url(), /_check$/);
+  assert.match(await (await checked).text(), /"status":"ok"/);
 });
 
 for (const [due, shown] of [["2027-07-01T10:00:00Z", "2027-07-01T12:00"], ["2027-10-31T00:30:00Z", "2027-10-31T02:30+02:00"]]) {
@@ -161,9 +161,10 @@ for (const [due, shown] of [["2027-07-01T10:00:00Z", "2027-07-01T12:00"], ["2027
     assert.equal(status, "awaiting_user", text);
     assert.deepEqual([await field(page, "due").inputValue(), await items(page)], [shown, ["Bolt", "Chain"]]);
     await field(page, "receipts").setInputFiles(file("a.txt", "a"));
-    await press(page, "Send");
+    await Promise.all([page.waitForEvent("load"), press(page, "Send")]);
     const invoice = await saved();
     assert.deepEqual([invoice.due, invoice.receipts, invoice.is_agent], [due, ["a"], true]);
-    await eventually(async () => assert.equal((await call(page, "get_page_context", { outcome_of: "invoice" })).status, "ok"));
+    await expectTools(page, ["invoice"]);
+    assert.match((await call(page, "get_page_context", { outcome_of: "invoice" })).text, /Saved\./);
   });
 }

@@ -12,7 +12,7 @@ use webmcp_axum::prelude::*;
 use webmcp_axum::{Call, FieldError, Visit};
 
 /// Save an invoice.
-#[webmcp_tool(live, check = has_proof)]
+#[webmcp_tool(live)]
 struct Invoice {
     #[webmcp(check = is_client)]
     client: String,
@@ -26,6 +26,7 @@ struct Invoice {
 }
 
 #[derive(Fields)]
+#[webmcp(check = has_proof)]
 struct Line {
     item: String,
     taxed: bool,
@@ -43,12 +44,8 @@ fn is_client(client: &str) -> Result<(), &'static str> {
 }
 
 /// A dry run has no files, so this fails there even if one is chosen.
-fn has_proof(invoice: &Invoice) -> Result<(), &'static str> {
-    if invoice.client == "Audited" && invoice.receipts.is_empty() {
-        Err("This client needs a receipt.")
-    } else {
-        Ok(())
-    }
+fn has_proof(line: &Line) -> Result<(), &'static str> {
+    if line.item == "Damage" && line.photo.is_none() { Err("needs a photo") } else { Ok(()) }
 }
 
 static LOG: Mutex<Vec<Value>> = Mutex::new(Vec::new());

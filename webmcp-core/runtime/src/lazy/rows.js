@@ -11,6 +11,13 @@ import { load } from "../modules.js";
 const listAt = (form, path) =>
   all("[data-webmcp-rows]", form).find((list) => list.dataset.webmcpRows === path);
 
+/**
+ * The template of a new row. The rows have templates of their own.
+ * @param {HTMLElement} list
+ */
+const templateOf = (list) =>
+  inList(list, "template").findLast((template) => !list.contains(template.closest("[data-webmcp-row]")));
+
 /** A whole path, such as `tasks[1].subtasks[1].title`, in an attribute. */
 const PATH = /[\w.[\]]+/g;
 
@@ -126,7 +133,7 @@ const idsOf = (row) => /** @type {HTMLInputElement[]} */ (all(":scope > [data-we
  * @param {number | null} [label] the default is above any that the server gives a stored row
  */
 function newRow(list, label) {
-  const template = /** @type {HTMLTemplateElement} */ (inList(list, "template").pop());
+  const template = /** @type {HTMLTemplateElement} */ (templateOf(list));
   const row = /** @type {HTMLElement} */ (document.importNode(template.content, true).firstElementChild);
   const [input] = idsOf(row);
   if (input) input.value = `${label ?? Math.floor((1 + Math.random()) * 2 ** 31)}`;
@@ -151,7 +158,7 @@ function setRows(list, rows) {
   for (const [index, row] of rows.entries()) {
     if (first < 0 || index < first) continue;
     if (!row.isConnected) rename(row, `${row.dataset.webmcpRow}`, `${list.dataset.webmcpRows}[_new${index}]`);
-    inList(list, "template").pop()?.before(row);
+    templateOf(list)?.before(row);
   }
   renumber(list);
   if (list.isConnected) window.htmx?.process(list);
@@ -216,7 +223,7 @@ function settle(list, change) {
   renumber(list);
   correctSummary();
   // New rows go before the template, and a drag library may have put a row after it.
-  const [last, template] = [rowsOf(list).pop(), inList(list, "template").pop()];
+  const [last, template] = [rowsOf(list).pop(), templateOf(list)];
   if (last && template && last.nextElementSibling !== template) last.after(template);
 }
 
