@@ -22,7 +22,7 @@ async function useToken(page, token) {
   await page.getByLabel("Bearer token").blur();
 }
 
-test("it lists what a client gets from the address that it says to copy", async (t) => {
+test("it lists what a model gets from the address that it says to copy", async (t) => {
   const permissions = ["clipboard-read", "clipboard-write"];
   const page = await openPage(t, browser, `${bistro.url}/_webmcp/`, { permissions });
   await page.getByRole("link", { name: "MCP endpoint" }).click();
@@ -31,7 +31,8 @@ test("it lists what a client gets from the address that it says to copy", async 
   await page.getByText("Copied.").waitFor();
 
   const { tools } = await connectRemote(t, await page.evaluate(() => navigator.clipboard.readText()));
-  assert.deepEqual((await toolsCard(page).locator("pre").allTextContents()).map(JSON.parse), tools);
+  const forModel = tools.filter(({ name }) => name !== "confirm_call");
+  assert.deepEqual((await toolsCard(page).locator("pre").allTextContents()).map(JSON.parse), forModel);
   assert.equal(await snippet(page, "Claude Code"), `claude mcp add --transport http the-copper-pot ${bistro.url}/mcp`);
 
   await toolsCard(page).getByRole("link", { name: "reserve_table" }).click();
