@@ -140,14 +140,14 @@ fn decoded(mut submission: Submission, dry_run: bool) -> (Option<Everything>, Bo
     let mut value = None;
     submission.set_zone(Some(ZONE));
     let form = submission.bind(dry_run, None, &mut |fields| value = Everything::decode_fields(fields));
-    (value.filter(|_| form.errors().is_empty()), form)
+    (value.filter(|_| !form.must_come_back()), form)
 }
 
 fn check(read: Result<Submission, ReadRejection>, dry_run: bool) -> Option<Sent> {
     let submission = read.ok()?;
     let tool = Everything::declaration();
     let (value, form) = decoded(submission, dry_run);
-    assert_eq!(value.is_some(), form.errors().is_empty(), "an input is valid or has an error");
+    assert_ne!(value.is_some(), form.must_come_back(), "an input is valid, or its form comes back");
 
     let json = match value {
         Some(_) => to_html_safe_json(&form.filling()),
